@@ -1,0 +1,23 @@
+/* The published limits. They count work, never time, and only ever rise. */
+#ifndef ANIM_BASE_LIMITS_H
+#define ANIM_BASE_LIMITS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define LIMIT_FILE_BYTES ((size_t)64 << 20) /* a source or data file */
+#define LIMIT_NESTING 256                   /* syntax, calls, components, imports, JSON */
+#define LIMIT_NODES 1000000
+#define LIMIT_EXPANSION_OPERATIONS 50000000
+#define LIMIT_STRING_BYTES ((size_t)16 << 20)
+#define LIMIT_LIST_ITEMS 10000000
+#define LIMIT_FRAMES 1000000
+#define LIMIT_FPS 1000
+#define LIMIT_IMAGE_PIXELS ((int64_t)1 << 27)
+#define LIMIT_GIF_SIDE 65535
+#define LIMIT_FRAME_OPERATIONS 100000000
+#define LIMIT_FRAME_EVENTS 1000000
+#define LIMIT_FRAME_SEGMENTS 10000000      /* after clipping */
+#define LIMIT_LIVE_BYTES ((size_t)2 << 30) /* layers and caches alive at once */
+
+#endif

@@ -1,0 +1,30 @@
+/* Source text to a flat, typed scene. */
+#ifndef ANIM_CHECK_CHECK_H
+#define ANIM_CHECK_CHECK_H
+
+#include "base/files.h"
+
+typedef struct Scene Scene;
+
+/* `-D name=value`. The value is data, never source. */
+typedef struct {
+    const char *name, *value;
+} Define;
+
+typedef struct {
+    const char *name; /* for diagnostics */
+    const char *path; /* the file that relative paths start from; NULL for the current folder */
+    Str bytes;        /* as stored; copied */
+    const Define *defines;
+    size_t define_count;
+    const char *const *probes; /* expressions to trace, read as if at the end of the file */
+    size_t probe_count;
+    Files *files;
+    Diagnostics *diagnostics;
+    bool bad_define; /* set when a failure was the fault of `defines` */
+} CheckRequest;
+
+/* NULL after reporting every mistake. The scene borrows nothing from the request; free it with scene_free. */
+Scene *check_scene(CheckRequest *request);
+
+#endif

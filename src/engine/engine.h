@@ -1,0 +1,34 @@
+/* Runs a scene: all that changes lives in an Engine, stepped in order. A scene's engines share one thread at
+ * a time. */
+#ifndef ANIM_ENGINE_ENGINE_H
+#define ANIM_ENGINE_ENGINE_H
+
+#include "base/diagnostics.h"
+#include "raster/draw_list.h"
+#include "scene/scene_info.h"
+
+typedef struct Engine Engine;
+
+/* Both are borrowed. Failures, here and below, are reported to `diagnostics`. */
+Engine *engine_create(const Scene *scene, Diagnostics *diagnostics);
+void engine_free(Engine *engine);
+
+/* Moves to `time` seconds, on a frame or between two, checking the assertions of the frames on the way.
+ * Going back starts over. A time past the last frame is fine. */
+bool engine_seek(Engine *engine, double time);
+
+typedef struct {
+    double scale; /* output pixels per unit; unused on a grid */
+    bool has_background;
+    Pixel background; /* instead of the scene's */
+} DrawSettings;
+
+/* The picture at the present time, for the caller to free before the scene. NULL on failure. */
+DrawList *engine_draw(Engine *engine, const DrawSettings *settings);
+
+/* Append the probes' CSV columns, each after a comma, with no line end: their names, or their values at the
+ * present time. */
+void engine_trace_header(const Engine *engine, Buffer *out);
+bool engine_trace_row(Engine *engine, Buffer *out);
+
+#endif

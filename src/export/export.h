@@ -1,0 +1,42 @@
+/* Frame sources to files. */
+#ifndef ANIM_EXPORT_EXPORT_H
+#define ANIM_EXPORT_EXPORT_H
+
+#include "base/files.h"
+#include "export/pump.h"
+
+typedef enum {
+    FORMAT_UNSET,
+    FORMAT_GIF,
+    FORMAT_PNG,
+    FORMAT_PPM,
+    FORMAT_TXT,
+    FORMAT_ANS
+} Format;
+
+/* From a name or extension without its dot, in any case; else FORMAT_UNSET. */
+Format format_from_name(Str name);
+
+typedef struct {
+    Format format; /* overrides the extensions */
+    int columns;   /* pixels as text; 0 for the default */
+    double hold;   /* seconds more for the last frame: a longer delay, or repeats in formats without timing */
+} ExportOptions;
+
+typedef struct {
+    const char *path;    /* a file, a `%03d` pattern, a folder or "-" */
+    FrameSource *source; /* outputs with the same source share one pass */
+    /* Set on success. */
+    uint64_t bytes;
+    int64_t frames;
+} ExportOutput;
+
+/* The format that `path` asks for. If the path and `forced` make no sense, reports why and returns
+ * FORMAT_UNSET. */
+Format export_format(const char *path, Format forced, bool text_source, Diagnostics *diagnostics);
+
+/* Writes every output, or leaves every old one as it was. No file of `inputs` is overwritten. */
+bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *options, const Files *inputs,
+                const PumpSettings *pump);
+
+#endif

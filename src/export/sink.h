@@ -1,0 +1,22 @@
+/* An output file that appears whole or not at all, and that remembers its first failure. */
+#ifndef ANIM_EXPORT_SINK_H
+#define ANIM_EXPORT_SINK_H
+
+#include "base/diagnostics.h"
+
+typedef struct Sink Sink;
+
+/* Writes go to a temporary file beside `path`, or straight to a pipe, a device or "-" (standard output).
+ * Reports and returns NULL on failure. */
+Sink *sink_open(const char *path, Diagnostics *diagnostics);
+/* Buffered. False once anything has failed; the failure is reported once. */
+bool sink_write(Sink *sink, const void *data, size_t size);
+uint64_t sink_size(const Sink *sink);
+/* Flushes and closes, with the old file still in place. */
+bool sink_finish(Sink *sink);
+/* After sink_finish: puts the new file in place. */
+bool sink_commit(Sink *sink);
+/* Removes the temporary file, unless it was committed. Accepts NULL. */
+void sink_free(Sink *sink);
+
+#endif

@@ -1,0 +1,37 @@
+/* What can be known of a checked scene without running it. */
+#ifndef ANIM_SCENE_SCENE_INFO_H
+#define ANIM_SCENE_SCENE_INFO_H
+
+#include "base/color.h"
+#include "base/geometry.h"
+
+typedef struct Scene Scene;
+
+typedef struct {
+    const char *name;
+    const char *type;  /* "number", "string"… */
+    const char *value; /* the one in force, as text */
+} SceneParam;
+
+typedef struct {
+    bool on_grid;
+    int width, height; /* in units, before `scale`; on a grid, in cells */
+    Vec2 cell;         /* on a grid, pixels per cell before `scale` */
+    double scale;
+    double fps;
+    int64_t frame_count;
+    /* How far `--fps` pictures reach, in seconds: up to just before `duration`, or with `shows_end`, to the
+     * first picture at or after it, which shows the last pose. */
+    double duration;
+    bool shows_end;
+    int plays; /* 0 is forever */
+    bool clear;
+    bool opaque; /* the background always is */
+    const SceneParam *params;
+    size_t param_count;
+} SceneInfo;
+
+const SceneInfo *scene_info(const Scene *scene);
+void scene_free(Scene *scene);
+
+#endif
