@@ -5,16 +5,30 @@
 #include "base/cells.h"
 #include "base/pixmap.h"
 
+#include <stdatomic.h>
+
 /* Getting a picture has two halves. `take` does what must happen in order (stepping a scene, compositing a
  * GIF) and gives an immutable recipe. `show` does the rest (drawing, decoding a file) on any thread, in that
  * thread's own viewer. Sources report their own failures to the diagnostics that they were made with. */
 typedef struct FrameSource FrameSource;
 typedef struct Viewer Viewer; /* each source has its own meaning for this */
 
-/* The first member of each source's recipes. */
+/* The first member of each source's recipes. Two viewers may hold one recipe at once, so they only read it,
+ * and each gives it up with `if (recipe_release(recipe)) { free it }`. */
 typedef struct {
-    size_t weight; /* about how many bytes it holds, so that few heavy ones are alive at once */
+    size_t weight;           /* about how many bytes it holds, so that few heavy ones are alive at once */
+    atomic_int extra_owners; /* starts at 0 */
 } Recipe;
+
+static inline Recipe *recipe_share(Recipe *recipe) {
+    atomic_fetch_add(&recipe->extra_owners, 1);
+    return recipe;
+}
+
+/* True for the last owner, who then frees it. */
+static inline bool recipe_release(Recipe *recipe) {
+    return atomic_fetch_sub(&recipe->extra_owners, 1) == 0;
+}
 
 enum {
     WANT_PIXELS = 1,
@@ -36,10 +50,10 @@ typedef struct {
     double (*time_of)(const FrameSource *source, int64_t index);
     /* Any thread; NULL on failure. */
     Viewer *(*viewer_create)(FrameSource *source, unsigned wants);
-    /* Takes over the recipe, even when it fails. A viewer may be shown frames in any order. */
+    /* Takes over one share of the recipe, even when it fails. A viewer may be shown frames in any order. */
     bool (*show)(Viewer *viewer, Recipe *recipe, Picture *picture);
     void (*viewer_free)(Viewer *viewer);
-    /* For a recipe that is never shown. Any thread. */
+    /* Releases a share that is never shown. Any thread. */
     void (*discard)(FrameSource *source, Recipe *recipe);
     void (*free)(FrameSource *source);
 } FrameSourceType;
