@@ -25,11 +25,12 @@ struct Consumer {
     bool needs_previous;
     /* On the lane's own thread. */
     void *(*lane_create)(Consumer *consumer);
-    /* Lanes run at once. `packet` starts empty; it is NULL for context. */
+    /* Lanes run at once. `packet` starts empty; it is NULL for context, which every consumer of a pass is
+     * shown if one needs it. The pump reports a packet that ran out of memory. */
     bool (*encode)(Consumer *consumer, void *lane, const LaneFrame *frame, Buffer *packet);
     /* One at a time, after all lanes have stopped, also on failure. */
     void (*lane_free)(Consumer *consumer, void *lane);
-    /* One at a time, in frame order, on any thread. */
+    /* One at a time, in frame order, on the thread that called pump_run. */
     bool (*write)(Consumer *consumer, int64_t index, Str packet);
     /* `write` sets this to end the pass early and successfully, once every consumer has. No later packet is
      * written. */

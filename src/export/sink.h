@@ -2,13 +2,15 @@
 #ifndef ANIM_EXPORT_SINK_H
 #define ANIM_EXPORT_SINK_H
 
-#include "base/diagnostics.h"
+#include "export/target.h"
 
 typedef struct Sink Sink;
 
 /* Writes go to a temporary file beside `path`, or straight to a pipe, a device or "-" (standard output).
  * Reports and returns NULL on failure. */
 Sink *sink_open(const char *path, Diagnostics *diagnostics);
+/* The same, but waiting for a pipe can be given up, which fails without a report. */
+Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diagnostics);
 /* Buffered. False once anything has failed; the failure is reported once. */
 bool sink_write(Sink *sink, const void *data, size_t size);
 uint64_t sink_size(const Sink *sink);
@@ -16,7 +18,7 @@ uint64_t sink_size(const Sink *sink);
 bool sink_finish(Sink *sink);
 /* After sink_finish: puts the new file in place. */
 bool sink_commit(Sink *sink);
-/* Removes the temporary file, unless it was committed. Accepts NULL. */
+/* Removes the temporary file and the folders made for it, unless it was committed. Accepts NULL. */
 void sink_free(Sink *sink);
 
 #endif

@@ -1,0 +1,127 @@
+#include "export/sink.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define SINK_BUFFER_BYTES 65536
+
+struct Sink {
+    Diagnostics *diagnostics;
+    Patience patience;
+    Target target;
+    MadeFolders folders;
+    int descriptor;
+    bool failed, has_temporary, committed;
+    uint64_t size;
+    size_t buffered;
+    char buffer[SINK_BUFFER_BYTES];
+    char temporary[PATH_MAX];
+    char path[]; /* as given, for messages */
+};
+
+/* Takes 0 or an errno value, and returns whether the sink is still sound. */
+static bool sink_check(Sink *sink, int error) {
+    if (error && !sink->failed) {
+        sink->failed = true;
+        report_write_failure(sink->diagnostics, sink->path, error);
+    }
+    return !sink->failed;
+}
+
+static bool sink_start(Sink *sink) {
+    Target *target = &sink->target;
+    if (!sink_check(sink, target_find(target, sink->path))) {
+        return false;
+    }
+    if (target->kind == TARGET_SPECIAL || target->kind == TARGET_DESCRIPTOR) {
+        return sink_check(sink, target_open_direct(target, sink->patience, &sink->descriptor));
+    }
+    sink->has_temporary =
+        sink_check(sink, folders_make(&sink->folders, target->path)) &&
+        sink_check(sink, target_temporary_path(target, temporary_token(), 0, sink->temporary)) &&
+        sink_check(sink, target_create_temporary(target, sink->temporary, &sink->descriptor));
+    return sink->has_temporary;
+}
+
+Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diagnostics) {
+    size_t path_size = strlen(path) + 1;
+    Sink *sink = calloc(1, sizeof *sink + path_size);
+    if (!sink) {
+        report_no_memory(diagnostics);
+        return NULL;
+    }
+    memcpy(sink->path, path, path_size);
+    sink->diagnostics = diagnostics;
+    sink->patience = patience;
+    sink->descriptor = -1;
+    if (!sink_start(sink)) {
+        sink_free(sink);
+        return NULL;
+    }
+    return sink;
+}
+
+Sink *sink_open(const char *path, Diagnostics *diagnostics) {
+    return sink_open_patiently(path, (Patience){0}, diagnostics);
+}
+
+static bool sink_send(Sink *sink, const void *data, size_t size) {
+    return !sink->failed &&
+           (size == 0 || sink_check(sink, descriptor_write(sink->descriptor, data, size, sink->patience)));
+}
+
+static bool sink_flush(Sink *sink) {
+    size_t size = sink->buffered;
+    sink->buffered = 0;
+    return sink_send(sink, sink->buffer, size);
+}
+
+bool sink_write(Sink *sink, const void *data, size_t size) {
+    if (sink->failed || (size > SINK_BUFFER_BYTES - sink->buffered && !sink_flush(sink))) {
+        return false;
+    }
+    sink->size += size;
+    if (size >= SINK_BUFFER_BYTES) {
+        return sink_send(sink, data, size);
+    }
+    if (size > 0) {
+        memcpy(sink->buffer + sink->buffered, data, size);
+        sink->buffered += size;
+    }
+    return true;
+}
+
+uint64_t sink_size(const Sink *sink) {
+    return sink->size;
+}
+
+bool sink_finish(Sink *sink) {
+    sink_flush(sink);
+    int error = close(sink->descriptor) == 0 ? 0 : errno;
+    sink->descriptor = -1;
+    return sink_check(sink, error);
+}
+
+bool sink_commit(Sink *sink) {
+    if (!sink->failed && sink->has_temporary && rename(sink->temporary, sink->target.path) != 0) {
+        sink_check(sink, errno);
+    }
+    sink->committed = !sink->failed;
+    return sink->committed;
+}
+
+void sink_free(Sink *sink) {
+    if (!sink) {
+        return;
+    }
+    if (sink->descriptor >= 0) {
+        close(sink->descriptor);
+    }
+    if (sink->has_temporary && !sink->committed) {
+        unlink(sink->temporary);
+    }
+    folders_release(&sink->folders, !sink->committed);
+    free(sink);
+}
