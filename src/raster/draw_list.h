@@ -101,6 +101,11 @@ typedef struct {
     size_t count, capacity;
 } DrawList;
 
+/* How many places in the list the item takes: itself and all that it holds. */
+static inline size_t draw_item_extent(const DrawItem *item) {
+    return item->kind == DRAW_LAYER ? (size_t)1 + item->layer.count + item->layer.mask_count : 1;
+}
+
 DrawList *draw_list_create(void);
 void draw_list_free(DrawList *list);
 /* A zeroed item at the end, valid until the next change; NULL without memory. */
