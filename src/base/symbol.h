@@ -19,5 +19,7 @@ typedef struct {
 
 /* NULL only when the arena fails. */
 const Symbol *symbol_intern(Symbols *symbols, Str text);
+/* NULL when `text` was never interned. */
+const Symbol *symbol_find(const Symbols *symbols, Str text);
 
 #endif
