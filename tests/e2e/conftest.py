@@ -1,0 +1,39 @@
+"""Runs the command under test: $ANIMC, or else build/animc."""
+
+import os
+import subprocess
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import pytest
+
+Result = subprocess.CompletedProcess[str]
+
+# Sanitizers exit with 1 by default, which would pass for a scene's own error.
+SANITIZER_STATUS = 99
+
+
+@pytest.fixture(scope="session")
+def animc_path() -> Path:
+    for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
+        os.environ[name] = f"{os.environ.get(name, '')}:exitcode={SANITIZER_STATUS}"
+    return Path(os.environ.get("ANIMC", Path(__file__).parents[2] / "build" / "animc")).resolve()
+
+
+@pytest.fixture
+def animc(animc_path: Path, tmp_path: Path) -> Callable[..., Result]:
+    """Runs animc, by default in `tmp_path`, and asserts its exit status unless `status` is None.
+
+    `stdin` is text, and `env` adds to the environment.
+    """
+
+    def run(*args: object, cwd: Path | None = None, stdin: str | None = None,
+            env: Mapping[str, str] | None = None, status: int | None = 0) -> Result:
+        result = subprocess.run([animc_path, *map(str, args)], cwd=cwd or tmp_path, input=stdin or "",
+                                env={**os.environ, **(env or {})}, capture_output=True, encoding="utf-8",
+                                errors="surrogateescape", timeout=300, check=False)
+        assert result.returncode >= 0 and result.returncode != SANITIZER_STATUS, result.stderr
+        assert status is None or result.returncode == status, result.stderr
+        return result
+
+    return run
