@@ -31,6 +31,10 @@ void number_sin_cos(double degrees, double *sine, double *cosine) {
     *cosine = cos(turn * (NUMBER_PI / 180));
 }
 
+double number_direction(double x, double y) {
+    return atan2(y + 0.0, x + 0.0) * (180 / NUMBER_PI); /* adding 0 turns -0 into 0 */
+}
+
 /* digits × 10^exponent. With no decimal point in it, strtod reads it alike in every locale. */
 typedef struct {
     char digits[KEPT_DIGITS + 32];

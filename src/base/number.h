@@ -43,6 +43,8 @@ static inline double number_clamp(double value, double low, double high) {
 double number_modulo(double value, double divisor);
 /* Exact at every multiple of 90 degrees. */
 void number_sin_cos(double degrees, double *sine, double *cosine);
+/* The degrees from the x axis to the point, above -180 and up to 180; 0 for the origin. */
+double number_direction(double x, double y);
 
 /* Reads `[+-] (digits [. [digits]] | . digits) [e [+-] digits]`, correctly rounded, from the start of `text`.
  * Returns the bytes used, or 0. Too large a number gives an infinity. */

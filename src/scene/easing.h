@@ -11,6 +11,7 @@ struct Easing {
 };
 
 double easing_apply(const Easing *easing, double u);
+bool easing_equal(const Easing *a, const Easing *b);
 
 typedef struct {
     const char *name;

@@ -2,7 +2,14 @@
 #ifndef ANIM_SCENE_VALUE_OPS_H
 #define ANIM_SCENE_VALUE_OPS_H
 
+#include "base/limits.h"
 #include "scene/builtin.h"
+
+/* Lets can wrap one list in another without end, so whatever walks a value stops at this depth. */
+#define VALUE_DEPTH_LIMIT (4 * LIMIT_NESTING)
+
+/* Fails the call when `depth` is past the limit. */
+void value_check_depth(const Call *call, int depth);
 
 /* Numbers within the tolerance, colours as 8-bit pixels, lists and records item by item; differing kinds are
  * unequal. */

@@ -1,0 +1,182 @@
+#include "scene/builtins/lists.h"
+
+#include "base/number.h"
+#include "base/utf8.h"
+#include "scene/builtins/groups.h"
+
+double range_count(const Call *call, double *first, double *step) {
+    double end = call->args[call->count > 1].number;
+    *first = call->count > 1 ? call->args[0].number : 0;
+    *step = call->count > 2 ? call->args[2].number : 1;
+    if (number_equal(*step, 0)) {
+        call_fail(call, "the step of a `range` cannot be 0");
+    }
+    /* An item within the tolerance of the end is the end, and so is left out. */
+    double reach = (*step > 0 ? end - *first : *first - end) - NUMBER_TOLERANCE;
+    return reach > 0 ? ceil(reach / fabs(*step)) : 0;
+}
+
+static Value call_range(const Call *call) {
+    double first, step;
+    Items *items = call_new_items(call, range_count(call, &first, &step));
+    for (size_t i = 0; i < items->count; i++) {
+        items->values[i] = value_number(first + (double)i * step);
+    }
+    return value_list(items);
+}
+
+static size_t index_argument(const Call *call, size_t argument, size_t lowest, size_t highest) {
+    return (size_t)number_clamp(number_floor(call->args[argument].number), (double)lowest, (double)highest);
+}
+
+static size_t skip_graphemes(Str text, size_t offset, size_t count) {
+    for (; count > 0 && offset < text.length; count--) {
+        utf8_next_grapheme(text, &offset);
+    }
+    return offset;
+}
+
+static Value call_slice_string(const Call *call) {
+    Str text = call->args[0].string;
+    size_t from = index_argument(call, 1, 0, text.length), to = index_argument(call, 2, from, text.length);
+    call_charge(call, text.length / 16);
+    size_t start = skip_graphemes(text, 0, from), end = skip_graphemes(text, start, to - from);
+    return value_string(end > start ? (Str){text.data + start, end - start} : str_from(""));
+}
+
+static Value call_slice_list(const Call *call) {
+    const Items *list = call->args[0].items;
+    size_t from = index_argument(call, 1, 0, list->count), to = index_argument(call, 2, from, list->count);
+    Items *part = call_new_items(call, (double)(to - from));
+    memcpy(part->values, list->values + from, part->count * sizeof(Value));
+    return value_list(part);
+}
+
+static Value call_len(const Call *call) {
+    if (call->args[0].kind != TYPE_STRING) {
+        return value_number((double)call->args[0].items->count);
+    }
+    call_charge(call, call->args[0].string.length / 16);
+    return value_number((double)utf8_grapheme_count(call->args[0].string));
+}
+
+static Value call_sum_numbers(const Call *call) {
+    const Items *list = call->args[0].items;
+    call_charge(call, list->count);
+    double total = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        total += list->values[i].number;
+    }
+    return value_number(total);
+}
+
+static Value call_sum_angles(const Call *call) {
+    return value_angle(call_sum_numbers(call).number);
+}
+
+static Value call_sum_vectors(const Call *call) {
+    const Items *list = call->args[0].items;
+    call_charge(call, list->count);
+    Vec2 total = {0, 0};
+    for (size_t i = 0; i < list->count; i++) {
+        total.x += list->values[i].vector.x;
+        total.y += list->values[i].vector.y;
+    }
+    return value_vector(total.x, total.y);
+}
+
+/* The order of UTF-8 bytes is that of code points. */
+static bool comes_before(const Call *call, const Value *a, const Value *b) {
+    if (a->kind != TYPE_STRING) {
+        return a->number < b->number;
+    }
+    size_t shared = a->string.length < b->string.length ? a->string.length : b->string.length;
+    call_charge(call, shared / 16);
+    int order = shared ? memcmp(a->string.data, b->string.data, shared) : 0;
+    return order ? order < 0 : a->string.length < b->string.length;
+}
+
+/* Not qsort, which need not be stable and cannot be left by longjmp. `spare` holds half of `count`. */
+static void merge_sort(const Call *call, Value *values, size_t count, Value *spare) {
+    if (count < 2) {
+        return;
+    }
+    size_t half = count / 2;
+    call_charge(call, count);
+    merge_sort(call, values, half, spare);
+    merge_sort(call, values + half, count - half, spare);
+    memcpy(spare, values, half * sizeof *spare);
+    for (size_t left = 0, right = half, next = 0; left < half; next++) {
+        bool take_right = right < count && comes_before(call, &values[right], &spare[left]);
+        values[next] = take_right ? values[right++] : spare[left++];
+    }
+}
+
+static Value call_sort(const Call *call) {
+    const Items *list = call->args[0].items;
+    Items *sorted = call_new_items(call, (double)list->count);
+    memcpy(sorted->values, list->values, list->count * sizeof(Value));
+    merge_sort(call, sorted->values, sorted->count, arena_array(call->arena, list->count / 2, sizeof(Value)));
+    return value_list(sorted);
+}
+
+static Value split_graphemes(const Call *call, Str text) {
+    Items *parts = call_new_items(call, (double)utf8_grapheme_count(text));
+    for (size_t i = 0, offset = 0; i < parts->count; i++) {
+        parts->values[i] = value_string(utf8_next_grapheme(text, &offset));
+    }
+    return value_list(parts);
+}
+
+/* The text up to the next separator. After the last part, `*offset` is past the end. */
+static Str next_part(Str text, Str separator, size_t *offset) {
+    Str rest = *offset < text.length ? (Str){text.data + *offset, text.length - *offset} : str_from("");
+    const char *found = memmem(rest.data, rest.length, separator.data, separator.length);
+    Str part = {rest.data, found ? (size_t)(found - rest.data) : rest.length};
+    *offset += part.length + separator.length;
+    return part;
+}
+
+static Value call_split(const Call *call) {
+    Str text = call->args[0].string, separator = call->count > 1 ? call->args[1].string : str_from("");
+    call_charge(call, text.length / 16);
+    if (separator.length == 0) {
+        return split_graphemes(call, text);
+    }
+    size_t count = 0;
+    for (size_t offset = 0; offset <= text.length; count++) {
+        next_part(text, separator, &offset);
+    }
+    Items *parts = call_new_items(call, (double)count);
+    for (size_t i = 0, offset = 0; i < count; i++) {
+        parts->values[i] = value_string(next_part(text, separator, &offset));
+    }
+    return value_list(parts);
+}
+
+const Builtin list_builtins[] = {
+    {"range", "n>N", .function = call_range, .usage = "range([from, ]to[, step])",
+     .doc = "The numbers from `from` (0) up to but not including `to`, `step` (1) apart.",
+     .constant_arguments = 0x1},
+    {"range", "nn>N", .function = call_range, .constant_arguments = 0x3},
+    {"range", "nnn>N", .function = call_range, .constant_arguments = 0x7},
+    {"slice", "snn>s", .function = call_slice_string, .usage = "slice(x, from, to)",
+     .doc = "The characters or items from `from` up to but not including `to`; both are rounded down and "
+            "clamped."},
+    {"slice", "lnn>1", .function = call_slice_list, .constant_arguments = 0x6},
+    {"len", "s>n", .function = call_len, .usage = "len(x)",
+     .doc = "How many whole characters a string has, or items a list."},
+    {"len", "l>n", .function = call_len},
+    {"sum", "N>n", .function = call_sum_numbers, .usage = "sum(list)",
+     .doc = "The total of a list of numbers, vectors or angles."},
+    {"sum", "V>v", .function = call_sum_vectors},
+    {"sum", "A>a", .function = call_sum_angles},
+    {"sort", "N>N", .function = call_sort, .usage = "sort(list)",
+     .doc = "Numbers or angles in rising order, or strings by code point."},
+    {"sort", "S>S", .function = call_sort},
+    {"sort", "A>A", .function = call_sort},
+    {"split", "ss>S", .function = call_split, .usage = "split(string[, separator])",
+     .doc = "The parts between separators; with none, the whole characters.", .constant_arguments = 0x3},
+    {"split", "s>S", .function = call_split, .constant_arguments = 0x1},
+    {0},
+};

@@ -1,0 +1,212 @@
+#include "base/number.h"
+#include "scene/builtins/groups.h"
+#include "scene/value_ops.h"
+
+static Value map_parts(Value value, double (*function)(double)) {
+    if (value.kind == TYPE_VECTOR) {
+        return value_vector(function(value.vector.x), function(value.vector.y));
+    }
+    return (Value){.kind = value.kind, .number = function(value.number)};
+}
+
+static double clamp_part(const Call *call, double value, double low, double high) {
+    if (number_less(high, low)) {
+        char low_text[NUMBER_TEXT_SIZE], high_text[NUMBER_TEXT_SIZE];
+        call_fail(call, "`clamp` has a lower bound of %s, above its upper bound of %s",
+                  number_text(low, low_text), number_text(high, high_text));
+    }
+    return number_clamp(value, low, high);
+}
+
+static Vec2 as_vector(Value value) {
+    return value.kind == TYPE_VECTOR ? value.vector : (Vec2){value.number, value.number};
+}
+
+static Value call_clamp(const Call *call) {
+    Value value = call->args[0];
+    Vec2 low = as_vector(call->args[1]), high = as_vector(call->args[2]);
+    if (value.kind != TYPE_VECTOR) {
+        return (Value){.kind = value.kind, .number = clamp_part(call, value.number, low.x, high.x)};
+    }
+    double x = clamp_part(call, value.vector.x, low.x, high.x);
+    return value_vector(x, clamp_part(call, value.vector.y, low.y, high.y));
+}
+
+static Value call_lerp(const Call *call) {
+    return value_lerp(call, call->args[0], call->args[1], call->args[2].number);
+}
+
+/* Folds the arguments, or the items of the one list among them. */
+static Value extreme(const Call *call, const char *name, double (*choose)(double, double)) {
+    const Value *values = call->args;
+    size_t count = call->count;
+    if (values[0].kind == TYPE_LIST) {
+        count = values[0].items->count;
+        values = values[0].items->values;
+        call_charge(call, count);
+    }
+    if (count == 0) {
+        call_fail(call, "`%s` needs a list with at least one item", name);
+    }
+    Value best = values[0];
+    for (size_t i = 1; i < count; i++) {
+        if (best.kind == TYPE_VECTOR) {
+            best = value_vector(choose(best.vector.x, values[i].vector.x),
+                                choose(best.vector.y, values[i].vector.y));
+        } else {
+            best.number = choose(best.number, values[i].number);
+        }
+    }
+    return best;
+}
+
+static double lower(double a, double b) {
+    return b < a ? b : a;
+}
+
+static double higher(double a, double b) {
+    return b > a ? b : a;
+}
+
+static Value call_min(const Call *call) {
+    return extreme(call, "min", lower);
+}
+
+static Value call_max(const Call *call) {
+    return extreme(call, "max", higher);
+}
+
+static Value call_abs(const Call *call) {
+    return map_parts(call->args[0], fabs);
+}
+
+static double sign_of(double value) {
+    return number_less(0, value) - number_less(value, 0);
+}
+
+static Value call_sign(const Call *call) {
+    return map_parts(call->args[0], sign_of);
+}
+
+static Value call_floor(const Call *call) {
+    return map_parts(call->args[0], number_floor);
+}
+
+static Value call_ceil(const Call *call) {
+    return map_parts(call->args[0], number_ceil);
+}
+
+static Value call_round(const Call *call) {
+    return map_parts(call->args[0], number_round);
+}
+
+static Value call_sqrt(const Call *call) {
+    double value = call->args[0].number;
+    if (number_less(value, 0)) {
+        char text[NUMBER_TEXT_SIZE];
+        call_fail(call, "`sqrt` needs a number that is not negative, but got %s", number_text(value, text));
+    }
+    return value_number(value > 0 ? sqrt(value) : 0);
+}
+
+static Value call_exp(const Call *call) {
+    return value_number(exp(call->args[0].number));
+}
+
+static Value call_log(const Call *call) {
+    double value = call->args[0].number;
+    if (value <= 0) {
+        char text[NUMBER_TEXT_SIZE];
+        call_fail(call, "`log` needs a number above 0, but got %s", number_text(value, text));
+    }
+    return value_number(log(value));
+}
+
+/* The cosine and sine of the first argument, an angle. */
+static Vec2 direction(const Call *call) {
+    Vec2 unit;
+    number_sin_cos(call->args[0].number, &unit.y, &unit.x);
+    return unit;
+}
+
+static Value call_sin(const Call *call) {
+    return value_number(call->args[0].kind == TYPE_ANGLE ? direction(call).y : sin(call->args[0].number));
+}
+
+static Value call_cos(const Call *call) {
+    return value_number(call->args[0].kind == TYPE_ANGLE ? direction(call).x : cos(call->args[0].number));
+}
+
+static Value call_tan(const Call *call) {
+    if (call->args[0].kind != TYPE_ANGLE) {
+        return value_number(tan(call->args[0].number));
+    }
+    Vec2 unit = direction(call);
+    if (unit.x == 0) {
+        char text[NUMBER_TEXT_SIZE];
+        call_fail(call, "the tangent of %sdeg is infinite", number_text(call->args[0].number, text));
+    }
+    return value_number(unit.y / unit.x);
+}
+
+static Value call_atan2(const Call *call) {
+    return value_angle(number_direction(call->args[1].number, call->args[0].number));
+}
+
+const Builtin maths_builtins[] = {
+    {"clamp", "nnn>n", .function = call_clamp, .usage = "clamp(v, lo, hi)",
+     .doc = "`v` kept within `lo` and `hi`: numbers, angles, or vectors part by part."},
+    {"clamp", "aaa>a", .function = call_clamp},
+    {"clamp", "vvv>v", .function = call_clamp},
+    {"clamp", "vnn>v", .function = call_clamp},
+    {"lerp", "nnn>n", .function = call_lerp, .usage = "lerp(a, b, u)",
+     .doc = "The blend that is `a` at 0 and `b` at 1: numbers, angles, vectors or colours."},
+    {"lerp", "aan>a", .function = call_lerp},
+    {"lerp", "vvn>v", .function = call_lerp},
+    {"lerp", "ccn>c", .function = call_lerp},
+    {"min", "nn*>n", .function = call_min, .usage = "min(a, b, ...)",
+     .doc = "The least of several numbers or angles, or of one list; vectors go part by part."},
+    {"min", "aa*>a", .function = call_min},
+    {"min", "vv*>v", .function = call_min},
+    {"min", "N>n", .function = call_min},
+    {"min", "A>a", .function = call_min},
+    {"min", "V>v", .function = call_min},
+    {"max", "nn*>n", .function = call_max, .usage = "max(a, b, ...)",
+     .doc = "The greatest of several numbers or angles, or of one list; vectors go part by part."},
+    {"max", "aa*>a", .function = call_max},
+    {"max", "vv*>v", .function = call_max},
+    {"max", "N>n", .function = call_max},
+    {"max", "A>a", .function = call_max},
+    {"max", "V>v", .function = call_max},
+    {"abs", "n>n", .function = call_abs, .usage = "abs(x)",
+     .doc = "A number, an angle or each part of a vector without its sign."},
+    {"abs", "a>a", .function = call_abs},
+    {"abs", "v>v", .function = call_abs},
+    {"sign", "n>n", .function = call_sign, .usage = "sign(x)",
+     .doc = "-1, 0 or 1, for a number or each part of a vector."},
+    {"sign", "v>v", .function = call_sign},
+    {"floor", "n>n", .function = call_floor, .usage = "floor(x)",
+     .doc = "Rounds a number, or each part of a vector, down."},
+    {"floor", "v>v", .function = call_floor},
+    {"ceil", "n>n", .function = call_ceil, .usage = "ceil(x)",
+     .doc = "Rounds a number, or each part of a vector, up."},
+    {"ceil", "v>v", .function = call_ceil},
+    {"round", "n>n", .function = call_round, .usage = "round(x)",
+     .doc = "Rounds a number, or each part of a vector, to the nearest whole; halves go up."},
+    {"round", "v>v", .function = call_round},
+    {"sqrt", "n>n", .function = call_sqrt, .usage = "sqrt(x)", .doc = "The square root."},
+    {"exp", "n>n", .function = call_exp, .usage = "exp(x)", .doc = "e to the power `x`."},
+    {"log", "n>n", .function = call_log, .usage = "log(x)", .doc = "The natural logarithm."},
+    {"sin", "n>n", .function = call_sin, .usage = "sin(x)",
+     .doc = "The sine of an angle, or of a number in radians."},
+    {"sin", "a>n", .function = call_sin},
+    {"cos", "n>n", .function = call_cos, .usage = "cos(x)",
+     .doc = "The cosine of an angle, or of a number in radians."},
+    {"cos", "a>n", .function = call_cos},
+    {"tan", "n>n", .function = call_tan, .usage = "tan(x)",
+     .doc = "The tangent of an angle, or of a number in radians."},
+    {"tan", "a>n", .function = call_tan},
+    {"atan2", "nn>a", .function = call_atan2, .usage = "atan2(y, x)",
+     .doc = "The angle of the point `(x, y)`, from -180deg to 180deg."},
+    {0},
+};
