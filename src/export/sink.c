@@ -40,6 +40,7 @@ static bool sink_start(Sink *sink) {
     }
     sink->has_temporary =
         sink_check(sink, folders_make(&sink->folders, target->path)) &&
+        sink_check(sink, target_find(target, sink->path)) && /* `new/../old` exists only now */
         sink_check(sink, target_temporary_path(target, temporary_token(), 0, sink->temporary)) &&
         sink_check(sink, target_create_temporary(target, sink->temporary, &sink->descriptor));
     return sink->has_temporary;

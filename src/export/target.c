@@ -62,7 +62,7 @@ int target_find(Target *target, const char *path) {
         target->descriptor = descriptor_named(target->path);
         if (target->descriptor >= 0) {
             target->kind = TARGET_DESCRIPTOR;
-            return 0;
+            return fcntl(target->descriptor, F_GETFD) < 0 ? errno : 0;
         }
         struct stat status;
         if (lstat(target->path, &status) != 0) {
@@ -109,7 +109,7 @@ int target_create_temporary(const Target *target, const char *temporary, int *de
     return 0;
 }
 
-static bool patience_lasts(Patience patience) {
+bool patience_lasts(Patience patience) {
     return !patience.keep_going || patience.keep_going(patience.context);
 }
 
@@ -219,6 +219,15 @@ int path_canonical(const char *path, char out[PATH_MAX]) {
         }
     }
     return 0;
+}
+
+int target_canonical(const char *path, char out[PATH_MAX]) {
+    Target target;
+    int error = target_find(&target, path);
+    if (!error && target.kind == TARGET_DESCRIPTOR) {
+        snprintf(target.path, sizeof target.path, "/dev/fd/%d", target.descriptor);
+    }
+    return error ? error : path_canonical(target.path, out);
 }
 
 bool report_write_failure(Diagnostics *diagnostics, const char *path, int error) {

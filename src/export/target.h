@@ -37,6 +37,8 @@ typedef struct {
     void *context;
 } Patience;
 
+bool patience_lasts(Patience patience);
+
 int target_open_direct(const Target *target, Patience patience, int *descriptor);
 /* Writes everything. A closed pipe or a size limit is an error, never a signal. */
 int descriptor_write(int descriptor, const void *data, size_t size, Patience patience);
@@ -53,6 +55,8 @@ void folders_release(MadeFolders *made, bool remove);
 
 /* An absolute name without links, `.` or `..`, whether or not all its parts exist. */
 int path_canonical(const char *path, char out[PATH_MAX]);
+/* The same for the file that writing to `path` would reach, through dangling links too. */
+int target_canonical(const char *path, char out[PATH_MAX]);
 /* The length up to and including the last slash. */
 size_t path_folder_length(const char *path);
 /* Says that `path` cannot be written, and why; ECANCELED says nothing. Returns false. */

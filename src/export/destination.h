@@ -1,0 +1,43 @@
+/* What an output's name asks for: the format, and the file or numbered files. */
+#ifndef ANIM_EXPORT_DESTINATION_H
+#define ANIM_EXPORT_DESTINATION_H
+
+#include "export/format.h"
+
+typedef struct {
+    const char *given; /* borrowed, for messages */
+    Format format;
+    bool is_sequence, is_folder;
+    /* The file, or for a sequence, the text on each side of a number of at least `digits` digits. */
+    char path[PATH_MAX], suffix[NAME_MAX + 1];
+    int digits;
+
+    /* Set by destination_plan. */
+    int64_t first_number, file_count;
+    int64_t repeats;          /* of the last frame, for `hold` */
+    bool is_whole;            /* no range of frames was picked */
+    char canonical[PATH_MAX]; /* `path`, made absolute and free of links */
+} Destination;
+
+/* All the outputs of one job, and the files that they must spare. */
+typedef struct {
+    Destination *items;
+    size_t count;
+    const Files *inputs; /* may be NULL */
+    Diagnostics *diagnostics;
+} Destinations;
+
+/* These three report why they fail. */
+bool destination_parse(Destination *destination, const char *path, Format forced, bool text_source,
+                       Diagnostics *diagnostics);
+bool destination_plan(Destination *destination, const FrameSource *source, double hold,
+                      Diagnostics *diagnostics);
+/* No file is an input, or belongs to two outputs. */
+bool destinations_check(const Destinations *all);
+
+/* The name of a sequence's file. Returns 0 or ENAMETOOLONG. */
+int destination_file(const Destination *destination, int64_t number, char out[PATH_MAX]);
+/* After a whole render into a sequence, removes the files that carry on its numbering. */
+void destination_remove_stale(const Destination *destination, const Destinations *all);
+
+#endif

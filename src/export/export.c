@@ -1,0 +1,179 @@
+#include "export/export.h"
+
+#include "export/still_encoder.h"
+
+#include <stdlib.h>
+
+/* An output while it is being written. It has a sink or a sequence. */
+typedef struct {
+    EncoderSetup setup;
+    Sequence *sequence;
+    Encoder *encoder;
+    bool is_written;
+} Writer;
+
+typedef struct {
+    ExportOutput *outputs;
+    size_t count;
+    const ExportOptions *options;
+    Destinations destinations;
+    Writer *writers;
+    Consumer **consumers; /* of the pass under way */
+
+    /* The caller's progress function is wrapped, so that a waiting write can ask it again. */
+    const PumpSettings *caller;
+    PumpSettings pump;
+    const char *stage;
+    int64_t done, total;
+    bool cancelled;
+} Job;
+
+static bool job_keep_going(void *context) {
+    Job *job = context;
+    if (!job->cancelled && job->caller->progress) {
+        job->cancelled =
+            !job->caller->progress(job->caller->progress_context, job->stage, job->done, job->total);
+    }
+    return !job->cancelled;
+}
+
+static bool job_progress(void *context, const char *stage, int64_t done, int64_t total) {
+    Job *job = context;
+    job->stage = stage;
+    job->done = done;
+    job->total = total;
+    return job_keep_going(job);
+}
+
+static bool job_plan(Job *job) {
+    bool ok = true;
+    for (size_t i = 0; i < job->count; i++) {
+        Destination *destination = &job->destinations.items[i];
+        const ExportOutput *output = &job->outputs[i];
+        if (!destination_parse(destination, output->path, job->options->format, output->source->columns > 0,
+                               job->pump.diagnostics) ||
+            !destination_plan(destination, output->source, job->options->hold, job->pump.diagnostics)) {
+            ok = false;
+        }
+    }
+    return ok && destinations_check(&job->destinations);
+}
+
+/* All are opened before any frame is drawn, so that a bad name wastes no work. */
+static bool job_open(Job *job) {
+    for (size_t i = 0; i < job->count; i++) {
+        const Destination *destination = &job->destinations.items[i];
+        Writer *writer = &job->writers[i];
+        writer->setup =
+            (EncoderSetup){job->outputs[i].source, job->options, &job->pump, destination->given, NULL};
+        if (destination->is_sequence) {
+            writer->sequence = sequence_open(destination, job->pump.diagnostics);
+        } else {
+            writer->setup.sink = sink_open_patiently(destination->path, (Patience){job_keep_going, job},
+                                                     job->pump.diagnostics);
+        }
+        if (!writer->sequence && !writer->setup.sink) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Encoder *encoder_create(Job *job, size_t index) {
+    const Destination *destination = &job->destinations.items[index];
+    const FormatInfo *format = format_info(destination->format);
+    Writer *writer = &job->writers[index];
+    return format->still ? still_encoder_create(&writer->setup, destination, writer->sequence,
+                                                (Patience){job_keep_going, job})
+                         : format->encoder_create(&writer->setup);
+}
+
+static bool writer_finish(Writer *writer) {
+    bool ok = (!writer->encoder->finish || writer->encoder->finish(writer->encoder)) &&
+              (writer->sequence || sink_finish(writer->setup.sink));
+    writer->encoder->free(writer->encoder);
+    writer->encoder = NULL;
+    writer->is_written = true;
+    return ok;
+}
+
+/* One pass for all the outputs of a source. */
+static bool job_write_source(Job *job, FrameSource *source) {
+    PumpPass pass = {.stage = "frames", .consumers = job->consumers};
+    for (size_t i = 0; i < job->count; i++) {
+        if (job->outputs[i].source == source) {
+            job->writers[i].encoder = encoder_create(job, i);
+            if (!job->writers[i].encoder) {
+                return false;
+            }
+            job->consumers[pass.consumer_count++] = &job->writers[i].encoder->consumer;
+        }
+    }
+    bool ok = pump_run(source, &pass, &job->pump);
+    for (size_t i = 0; ok && i < job->count; i++) {
+        ok = !job->writers[i].encoder || writer_finish(&job->writers[i]);
+    }
+    return ok;
+}
+
+static bool job_write(Job *job) {
+    for (size_t i = 0; i < job->count; i++) {
+        if (!job->writers[i].is_written && !job_write_source(job, job->outputs[i].source)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool job_commit(Job *job) {
+    for (size_t i = 0; i < job->count; i++) {
+        Writer *writer = &job->writers[i];
+        if (writer->sequence ? !sequence_commit(writer->sequence) : !sink_commit(writer->setup.sink)) {
+            return false;
+        }
+        job->outputs[i].bytes =
+            writer->sequence ? sequence_size(writer->sequence) : sink_size(writer->setup.sink);
+        job->outputs[i].frames = job->outputs[i].source->count + job->destinations.items[i].repeats;
+    }
+    for (size_t i = 0; i < job->count; i++) {
+        destination_remove_stale(&job->destinations.items[i], &job->destinations);
+    }
+    return true;
+}
+
+/* Last first, since a later output may lie in a folder that an earlier one made. */
+static void job_release(Job *job) {
+    for (size_t i = job->count; job->writers && i-- > 0;) {
+        Writer *writer = &job->writers[i];
+        if (writer->encoder) {
+            writer->encoder->free(writer->encoder);
+        }
+        sequence_free(writer->sequence);
+        sink_free(writer->setup.sink);
+    }
+    free(job->destinations.items);
+    free(job->writers);
+    free(job->consumers);
+}
+
+bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *options, const Files *inputs,
+                const PumpSettings *pump) {
+    if (count == 0) {
+        return true;
+    }
+    Job job = {.outputs = outputs,
+               .count = count,
+               .options = options,
+               .destinations = {calloc(count, sizeof(Destination)), count, inputs, pump->diagnostics},
+               .writers = calloc(count, sizeof(Writer)),
+               .consumers = calloc(count, sizeof(Consumer *)),
+               .caller = pump,
+               .pump = {pump->threads, pump->diagnostics, job_progress, &job},
+               .stage = "frames",
+               .total = outputs[0].source->count};
+    bool ok = job.destinations.items && job.writers && job.consumers
+                  ? job_plan(&job) && job_open(&job) && job_write(&job) && job_commit(&job)
+                  : report_no_memory(pump->diagnostics);
+    job_release(&job);
+    return ok;
+}

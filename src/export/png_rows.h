@@ -1,0 +1,35 @@
+/* Pixels to the compressed data of a PNG's IDAT, or of an APNG's frame. */
+#ifndef ANIM_EXPORT_PNG_ROWS_H
+#define ANIM_EXPORT_PNG_ROWS_H
+
+#include "base/buffer.h"
+#include "base/pixmap.h"
+
+#define PNG_PALETTE_SLOTS 2048
+
+/* Exact colours in order of first sight; all invisible ones count as 0. Zeroed, it is empty. */
+typedef struct {
+    int count;
+    Pixel colors[256];
+    uint16_t slots[PNG_PALETTE_SLOTS]; /* a hash table of index + 1 */
+} PngPalette;
+
+/* Adds the colours of `area`. False when they do not fit. */
+bool png_palette_add(PngPalette *palette, const Pixmap *pixmap, Rect area);
+/* Bits for each index: 1, 2, 4 or 8. */
+int png_palette_depth(const PngPalette *palette);
+
+typedef struct {
+    const PngPalette *palette; /* holds every colour; NULL for RGB or RGBA */
+    bool has_alpha;            /* without a palette */
+} PngLayout;
+
+/* One thread's working memory. */
+typedef struct PngRows PngRows;
+
+PngRows *png_rows_create(void);
+void png_rows_free(PngRows *rows);
+/* Appends a zlib stream that depends only on the layout and the pixels of `area`. False without memory. */
+bool png_rows_compress(PngRows *rows, const Pixmap *pixmap, Rect area, PngLayout layout, Buffer *out);
+
+#endif
