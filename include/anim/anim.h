@@ -1,0 +1,182 @@
+/* libanim: compiles .anim scenes, draws their frames and exports them.
+ *
+ *     AnimContext *context = anim_context_create();
+ *     AnimInput *input = NULL;
+ *     const char *outputs[] = {"hello.gif", "frames/%03d.png"};
+ *
+ *     AnimStatus status = anim_set_option(context, "scale", "2");
+ *     if (status == ANIM_OK) status = anim_open_file(context, "hello.anim", &input);
+ *     if (status == ANIM_OK) status = anim_export(input, outputs, 2);
+ *     for (size_t i = 0; i < anim_diagnostic_count(context); i++) {
+ *         fputs(anim_diagnostic_format(context, i, ANIM_STYLE_PLAIN), stderr);
+ *     }
+ *     anim_input_free(input);
+ *     anim_context_free(context);
+ *
+ * The library has no global state, and never prints or exits. A context and its inputs belong to one thread
+ * at a time; separate contexts may run at once. Strings are UTF-8. Those passed in are copied where they are
+ * needed later, and those returned belong to the library. No pointer may be NULL unless its function says so.
+ */
+#ifndef ANIM_ANIM_H
+#define ANIM_ANIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define ANIM_API __attribute__((visibility("default")))
+#else
+#define ANIM_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The library's version, such as "1.0.0". */
+ANIM_API const char *anim_version(void);
+
+/* Every failure but a cancellation leaves an error among the context's diagnostics. */
+typedef enum {
+    ANIM_OK = 0,
+    ANIM_FAILED = 1,       /* the input is wrong, an output could not be written, or memory ran out */
+    ANIM_BAD_ARGUMENT = 2, /* an option, a parameter, a frame number or an output's name is wrong */
+    ANIM_CANCELLED = 3     /* the progress function asked to stop */
+} AnimStatus;
+
+/* ---- Contexts: settings in, diagnostics out ---- */
+
+typedef struct AnimContext AnimContext;
+
+/* NULL without memory. */
+ANIM_API AnimContext *anim_context_create(void);
+/* Free the context's inputs first. Accepts NULL. */
+ANIM_API void anim_context_free(AnimContext *context);
+
+/* Options have the names and values of animc's flags. A NULL value restores the default.
+ *
+ * Read when an input is opened:
+ *   "frames"      "12", "10:20", "1.5s:last": a frame or a range, both ends included
+ *   "fps"         picture the scene at another rate
+ *   "scale"       output pixels per unit
+ *   "background"  a colour, instead of the scene's background
+ *   "plays"       how many times an animated file plays; "0" is forever
+ *   "root"        a further folder that scenes may read below; each call adds one
+ * Read by anim_export:
+ *   "format"      "gif", "png", "ppm", "txt" or "ans", instead of the outputs' extensions
+ *   "hold"        "2s": show the last frame that much longer
+ *   "columns"     the width in characters of pixels written as text
+ *   "jobs"        threads; the default is one for each core. It never changes the output
+ * Read by every call:
+ *   "strict"      "true" makes a call fail if it gives a warning */
+ANIM_API AnimStatus anim_set_option(AnimContext *context, const char *name, const char *value);
+
+/* Sets a `param` of the scenes opened from now on; NULL unsets it. The value is data, never source. Opening a
+ * scene that has no such parameter, or one of another type, gives ANIM_BAD_ARGUMENT. */
+ANIM_API AnimStatus anim_set_param(AnimContext *context, const char *name, const char *value);
+
+/* Adds an expression, such as "ball.y > 300", to the scenes opened from now on, for anim_trace to report.
+ * NULL removes them all. */
+ANIM_API AnimStatus anim_add_probe(AnimContext *context, const char *expression);
+
+/* Called often during any call that runs frames, on the thread that made that call. `done` rises to
+ * `total` within each stage, which is named by a word fit to show. Return false to cancel. */
+typedef bool AnimProgressFunction(void *user, const char *stage, int64_t done, int64_t total);
+/* `function` may be NULL. */
+ANIM_API void anim_set_progress(AnimContext *context, AnimProgressFunction *function, void *user);
+
+/* The files that the latest anim_open_* call read or tried to read, whether or not it succeeded. The paths
+ * last until the next such call. */
+ANIM_API size_t anim_file_count(const AnimContext *context);
+ANIM_API const char *anim_file_path(const AnimContext *context, size_t index);
+
+/* ---- Inputs: a compiled scene and its frames ---- */
+
+typedef struct AnimInput AnimInput;
+
+/* Compiles the scene in a file; "-" is standard input. The scene may read files below the current folder, its
+ * own folder and each "root". `*input` is NULL on failure. */
+ANIM_API AnimStatus anim_open_file(AnimContext *context, const char *path, AnimInput **input);
+/* The same for `size` bytes in memory. `name` appears in diagnostics; paths in the scene start from the
+ * current folder. */
+ANIM_API AnimStatus anim_open_memory(AnimContext *context, const char *name, const void *data, size_t size,
+                                     AnimInput **input);
+/* Accepts NULL. */
+ANIM_API void anim_input_free(AnimInput *input);
+
+/* A frame's size in pixels. */
+ANIM_API int anim_width(const AnimInput *input);
+ANIM_API int anim_height(const AnimInput *input);
+/* A frame's size in characters; 0 unless the frames are text. */
+ANIM_API int anim_columns(const AnimInput *input);
+ANIM_API int anim_rows(const AnimInput *input);
+/* At least 1. With the "frames" option, it counts the chosen frames, and the first of them has index 0. */
+ANIM_API int64_t anim_frame_count(const AnimInput *input);
+/* When a frame starts, in seconds from the start of the first. Index anim_frame_count gives the total time,
+ * and an index outside that range is clamped to it. */
+ANIM_API double anim_frame_time(const AnimInput *input, int64_t index);
+
+/* Draws a frame as anim_height rows, `stride` bytes apart, of anim_width pixels: the bytes red, green, blue
+ * and alpha, in sRGB, not premultiplied. Any order gives the same pictures; rising order is the fastest. */
+ANIM_API AnimStatus anim_draw(AnimInput *input, int64_t index, uint8_t *rgba, size_t stride);
+
+/* Writes the frames to every path: a file, a pattern such as "dir/f_%03d.png", a folder such as "dir/", or
+ * "-" for standard output. Each file appears whole or not at all, and none that the input read is replaced.
+ */
+ANIM_API AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count);
+/* What the latest successful anim_export wrote to its path number `output`; 0 if there is none. */
+ANIM_API uint64_t anim_output_bytes(const AnimInput *input, size_t output);
+ANIM_API int64_t anim_output_frames(const AnimInput *input, size_t output);
+ANIM_API double anim_output_seconds(const AnimInput *input, size_t output);
+
+/* Runs every frame, to find the errors and warnings that only show then. Writes nothing. */
+ANIM_API AnimStatus anim_check(AnimInput *input);
+
+/* Return false to stop with ANIM_FAILED; `errno` then gives the cause. */
+typedef bool AnimWriteFunction(void *user, const char *data, size_t size);
+/* Writes CSV, a line a call: a header, then each frame's number, its time and the probes' values. */
+ANIM_API AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, void *user);
+
+/* ---- Diagnostics: they gather in the context until it is told to forget them ---- */
+
+typedef enum {
+    ANIM_ERROR = 0,
+    ANIM_WARNING = 1,
+    ANIM_NOTE = 2
+} AnimSeverity;
+
+typedef enum {
+    ANIM_STYLE_PLAIN = 0, /* place, message, excerpt and hints, as animc prints them */
+    ANIM_STYLE_COLOR = 1, /* the same with ANSI colours */
+    ANIM_STYLE_JSON = 2   /* every part, as one object on one line */
+} AnimStyle;
+
+ANIM_API size_t anim_diagnostic_count(const AnimContext *context);
+ANIM_API void anim_diagnostics_clear(AnimContext *context);
+
+/* In all of these, `index` is below anim_diagnostic_count. */
+ANIM_API AnimSeverity anim_diagnostic_severity(const AnimContext *context, size_t index);
+ANIM_API const char *anim_diagnostic_message(const AnimContext *context, size_t index);
+/* NULL when it is about no file. */
+ANIM_API const char *anim_diagnostic_file(const AnimContext *context, size_t index);
+/* From 1, with columns in characters; 0 when it is about no one place. */
+ANIM_API int anim_diagnostic_line(const AnimContext *context, size_t index);
+ANIM_API int anim_diagnostic_column(const AnimContext *context, size_t index);
+/* Whole lines, with control characters made visible. Valid until the next call on the context. */
+ANIM_API const char *anim_diagnostic_format(AnimContext *context, size_t index, AnimStyle style);
+
+/* ---- For front ends, so that their own messages match the library's ---- */
+
+/* Adds a diagnostic. `hint` may be NULL. */
+ANIM_API void anim_report(AnimContext *context, AnimSeverity severity, const char *message, const char *hint);
+/* The name that `typed` is most likely a slip for, or NULL when none is near. */
+ANIM_API const char *anim_nearest_name(const char *typed, const char *const *names, size_t count);
+/* `text` with control characters made visible. Valid until the next call on the context. */
+ANIM_API const char *anim_printable(AnimContext *context, const char *text);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

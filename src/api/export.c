@@ -1,0 +1,129 @@
+/* anim_export: chooses each output's frames, and hands them to the exporters. */
+#include "api/input.h"
+#include "base/cpu.h"
+#include "base/number.h"
+
+#include <stdlib.h>
+
+#define GIF_MAX_FPS 50 /* browsers slow down delays under 2 cs */
+
+typedef struct {
+    AnimInput *input;
+    ExportOutput *outputs;
+    size_t count;
+    FrameSource *slower; /* for GIFs, when the input's rate is too high for them */
+} Export;
+
+static FrameSource *export_gif_source(Export *export, const char *path) {
+    AnimInput *input = export->input;
+    if (input->schedule.fps <= GIF_MAX_FPS || input->range.count == 1) {
+        return input->frames;
+    }
+    if (!export->slower) {
+        Schedule schedule =
+            schedule_slower(&input->schedule, input->range.first, input->range.count, GIF_MAX_FPS);
+        export->slower = scene_source_create(input->scene, &input->look, &schedule, input->context);
+    }
+    char fps[NUMBER_TEXT_SIZE];
+    report_file(input->context->diagnostics, SEVERITY_NOTE, path,
+                "pictured at %d fps instead of %s, since browsers slow down faster GIFs", GIF_MAX_FPS,
+                number_text(input->schedule.fps, fps));
+    return export->slower;
+}
+
+static AnimStatus export_plan(Export *export, const char *const *paths) {
+    AnimInput *input = export->input;
+    AnimContext *context = input->context;
+    for (size_t i = 0; i < export->count; i++) {
+        Format format = export_format(paths[i], context->options.format, input->frames->columns > 0,
+                                      context->diagnostics);
+        if (format == FORMAT_UNSET) {
+            return ANIM_BAD_ARGUMENT;
+        }
+        if (format != FORMAT_TXT && format != FORMAT_ANS && !input_fits_image(input)) {
+            return ANIM_FAILED;
+        }
+        FrameSource *source = format == FORMAT_GIF ? export_gif_source(export, paths[i]) : input->frames;
+        if (!source) {
+            return ANIM_FAILED;
+        }
+        export->outputs[i] = (ExportOutput){.path = paths[i], .source = source};
+    }
+    return ANIM_OK;
+}
+
+/* Exporters ask before they commit anything, so a warning under "strict" leaves the old outputs alone. */
+static bool export_progress(void *context, const char *stage, int64_t done, int64_t total) {
+    return context_progress(context, stage, done, total) && !context_fails_strict(context);
+}
+
+static AnimStatus export_write(Export *export) {
+    AnimInput *input = export->input;
+    AnimContext *context = input->context;
+    const Options *options = &context->options;
+    ExportOptions settings = {
+        .format = options->format,
+        .columns = options->columns,
+        .hold = moment_seconds(options->hold, scene_info(input->scene)->fps),
+    };
+    PumpSettings pump = {
+        .threads = options->jobs > 0 ? options->jobs : cpu_count(),
+        .diagnostics = context->diagnostics,
+        .progress = export_progress,
+        .progress_context = context,
+    };
+    AnimStatus status =
+        context_end(context, export_run(export->outputs, export->count, &settings, input->files, &pump));
+    if (status == ANIM_OK) {
+        double seconds = anim_frame_time(input, input->frames->count) + settings.hold;
+        for (size_t i = 0; i < export->count; i++) {
+            input->results[i] = (OutputResult){export->outputs[i].bytes, export->outputs[i].frames, seconds};
+        }
+        input->result_count = export->count;
+    }
+    return status;
+}
+
+AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count) {
+    AnimContext *context = input->context;
+    free(input->results);
+    input->results = NULL;
+    input->result_count = 0;
+    if (count == 0) {
+        report_file(context->diagnostics, SEVERITY_ERROR, input->name, "no output is given");
+        return ANIM_BAD_ARGUMENT;
+    }
+    context_begin(context);
+    input->results = calloc(count, sizeof *input->results);
+    Export export = {.input = input, .outputs = calloc(count, sizeof *export.outputs), .count = count};
+    AnimStatus status = ANIM_FAILED;
+    if (input->results && export.outputs) {
+        status = export_plan(&export, paths);
+    } else {
+        report_no_memory(context->diagnostics);
+    }
+    if (status == ANIM_OK) {
+        status = export_write(&export);
+    }
+    if (export.slower) {
+        export.slower->type->free(export.slower);
+    }
+    free(export.outputs);
+    return status;
+}
+
+static OutputResult input_result(const AnimInput *input, size_t output) {
+    return output < input->result_count ? input->results[output] : (OutputResult){0};
+}
+
+uint64_t anim_output_bytes(const AnimInput *input, size_t output) {
+    return input_result(input, output).bytes;
+}
+
+int64_t anim_output_frames(const AnimInput *input, size_t output) {
+    return input_result(input, output).frames;
+}
+
+double anim_output_seconds(const AnimInput *input, size_t output) {
+    return input_result(input, output).seconds;
+}

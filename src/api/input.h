@@ -1,0 +1,33 @@
+/* What an AnimInput holds. */
+#ifndef ANIM_API_INPUT_H
+#define ANIM_API_INPUT_H
+
+#include "api/context.h"
+#include "api/range_source.h"
+#include "api/scene_source.h"
+
+typedef struct {
+    uint64_t bytes;
+    int64_t frames;
+    double seconds;
+} OutputResult;
+
+struct AnimInput {
+    AnimContext *context;
+    char *name; /* for diagnostics */
+    Files *files;
+    Scene *scene;
+    SceneLook look;
+    Schedule schedule; /* of `whole` */
+    FrameSource *whole;
+    FrameRange range;
+    FrameSource *frames; /* `range` of `whole` */
+    Viewer *viewer;      /* anim_draw's; NULL until it is needed */
+    OutputResult *results;
+    size_t result_count;
+};
+
+/* Reports frames that are too large to be images. Text may be larger, since it needs no pixels. */
+bool input_fits_image(const AnimInput *input);
+
+#endif

@@ -1,0 +1,214 @@
+#include "api/options.h"
+
+#include "base/limits.h"
+#include "base/number.h"
+
+#include <stdlib.h>
+
+#define MAX_PLAYS 65536 /* the most that a GIF can hold */
+#define MAX_COLUMNS 10000
+#define MAX_JOBS 1024
+#define MAX_HOLD 1e6
+
+bool string_list_add(StringList *list, const char *text) {
+    char **items = realloc(list->items, (list->count + 1) * sizeof *items);
+    if (!items) {
+        return false;
+    }
+    list->items = items;
+    items[list->count] = strdup(text);
+    if (!items[list->count]) {
+        return false;
+    }
+    list->count++;
+    return true;
+}
+
+void string_list_free(StringList *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i]);
+    }
+    free(list->items);
+    *list = (StringList){0};
+}
+
+static bool read_number(Str text, double *number) {
+    return text.length > 0 && number_scan(text, number) == text.length && isfinite(*number);
+}
+
+static bool read_whole(Str text, int low, int high, int *whole) {
+    double number;
+    if (!read_number(text, &number) || number != floor(number) || number < low || number > high) {
+        return false;
+    }
+    *whole = (int)number;
+    return true;
+}
+
+static bool read_moment(Str text, Moment *moment) {
+    if (str_is(text, "last")) {
+        *moment = (Moment){MOMENT_LAST, 0};
+        return true;
+    }
+    double amount = 0;
+    size_t used = number_scan(text, &amount);
+    if (used == 0 || amount < 0 || !isfinite(amount)) {
+        return false;
+    }
+    Str unit = {text.data + used, text.length - used};
+    if (str_is(unit, "s") || str_is(unit, "ms")) {
+        *moment = (Moment){MOMENT_SECONDS, unit.length == 1 ? amount : amount / 1000};
+    } else if (str_is(unit, "f")) {
+        *moment = (Moment){MOMENT_STEPS, amount};
+    } else if (unit.length == 0 && amount == floor(amount)) {
+        *moment = (Moment){MOMENT_INDEX, amount};
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool parse_frames(Options *options, Str text) {
+    const char *colon = memchr(text.data, ':', text.length);
+    Str first = colon ? (Str){text.data, (size_t)(colon - text.data)} : text;
+    Str last = colon ? str_from(colon + 1) : text;
+    FrameChoice *choice = &options->frames;
+    *choice = (FrameChoice){true, {MOMENT_INDEX, 0}, {MOMENT_LAST, 0}};
+    return text.length > 0 && (first.length == 0 || read_moment(first, &choice->first)) &&
+           (last.length == 0 || read_moment(last, &choice->last));
+}
+
+static bool parse_fps(Options *options, Str text) {
+    return read_number(text, &options->fps) && number_less(0, options->fps) && options->fps <= LIMIT_FPS;
+}
+
+static bool parse_scale(Options *options, Str text) {
+    return read_number(text, &options->scale) && number_less(0, options->scale);
+}
+
+static bool parse_background(Options *options, Str text) {
+    options->background.given = true;
+    return color_parse(text, &options->background.color);
+}
+
+static bool parse_plays(Options *options, Str text) {
+    options->plays = (PlaysChoice){.given = true};
+    return str_is(text, "forever") || read_whole(text, 0, MAX_PLAYS, &options->plays.count);
+}
+
+static bool parse_format(Options *options, Str text) {
+    options->format = format_from_name(text);
+    return options->format != FORMAT_UNSET;
+}
+
+static bool parse_hold(Options *options, Str text) {
+    Moment *hold = &options->hold;
+    if (!read_moment(text, hold) || hold->amount > MAX_HOLD) {
+        return false;
+    }
+    /* Units are never guessed, but nothing is nothing in any of them. */
+    return hold->unit == MOMENT_INDEX ? hold->amount == 0 : hold->unit != MOMENT_LAST;
+}
+
+static bool parse_columns(Options *options, Str text) {
+    return read_whole(text, 1, MAX_COLUMNS, &options->columns);
+}
+
+static bool parse_jobs(Options *options, Str text) {
+    return read_whole(text, 1, MAX_JOBS, &options->jobs);
+}
+
+static bool parse_strict(Options *options, Str text) {
+    options->strict = str_is(text, "true");
+    return options->strict || str_is(text, "false");
+}
+
+typedef struct {
+    const char *name;
+    size_t offset, size;                       /* of its member of Options */
+    bool (*parse)(Options *options, Str text); /* NULL for a StringList, which gathers values as they are */
+    const char *expected;
+    void (*suggest)(Suggestion *suggestion); /* may be NULL */
+} OptionRow;
+
+#define MEMBER(name) offsetof(Options, name), sizeof(((Options *)0)->name)
+#define QUOTE(text) #text
+#define DIGITS(constant) QUOTE(constant)
+
+static const OptionRow option_rows[] = {
+    {"frames", MEMBER(frames), parse_frames, "a frame or a range, such as `12`, `10:20` or `1.5s:last`",
+     NULL},
+    {"fps", MEMBER(fps), parse_fps, "a number above 0, up to " DIGITS(LIMIT_FPS), NULL},
+    {"scale", MEMBER(scale), parse_scale, "a number above 0", NULL},
+    {"background", MEMBER(background), parse_background,
+     "a colour, such as `white`, `#202030` or `transparent`", color_suggest_name},
+    {"plays", MEMBER(plays), parse_plays, "a whole number from 0 (forever) to " DIGITS(MAX_PLAYS), NULL},
+    {"root", MEMBER(roots), NULL, NULL, NULL},
+    {"format", MEMBER(format), parse_format, "`gif`, `png`, `ppm`, `txt` or `ans`", NULL},
+    {"hold", MEMBER(hold), parse_hold, "a time with its unit, such as `2s`, `500ms` or `12f`, up to 1000000s",
+     NULL},
+    {"columns", MEMBER(columns), parse_columns, "a whole number from 1 to " DIGITS(MAX_COLUMNS), NULL},
+    {"jobs", MEMBER(jobs), parse_jobs, "a whole number from 1 to " DIGITS(MAX_JOBS), NULL},
+    {"strict", MEMBER(strict), parse_strict, "`true` or `false`", NULL},
+};
+
+static void hint_suggestion(Diagnostic *diagnostic, const Suggestion *suggestion) {
+    if (suggestion->best.data) {
+        diagnostic_hint(diagnostic, "did you mean `%.*s`?", STR_ARGS(suggestion->best));
+    }
+}
+
+static const OptionRow *option_find(const char *name, Diagnostics *diagnostics) {
+    Suggestion suggestion = {.typed = str_from(name)};
+    for (size_t i = 0; i < COUNT_OF(option_rows); i++) {
+        if (strcmp(name, option_rows[i].name) == 0) {
+            return &option_rows[i];
+        }
+        suggestion_offer(&suggestion, str_from(option_rows[i].name));
+    }
+    hint_suggestion(report_file(diagnostics, SEVERITY_ERROR, NULL, "there is no option `%s`", name),
+                    &suggestion);
+    return NULL;
+}
+
+static AnimStatus option_gather(StringList *list, const char *value, Diagnostics *diagnostics) {
+    if (!value) {
+        string_list_free(list);
+    } else if (!string_list_add(list, value)) {
+        report_no_memory(diagnostics);
+        return ANIM_FAILED;
+    }
+    return ANIM_OK;
+}
+
+static AnimStatus option_refuse(const OptionRow *row, const char *value, Diagnostics *diagnostics) {
+    Suggestion suggestion = {.typed = str_from(value)};
+    if (row->suggest) {
+        row->suggest(&suggestion);
+    }
+    hint_suggestion(report_file(diagnostics, SEVERITY_ERROR, NULL, "`--%s` takes %s, not `%s`", row->name,
+                                row->expected, value),
+                    &suggestion);
+    return ANIM_BAD_ARGUMENT;
+}
+
+AnimStatus options_set(Options *options, const char *name, const char *value, Diagnostics *diagnostics) {
+    const OptionRow *row = option_find(name, diagnostics);
+    if (!row) {
+        return ANIM_BAD_ARGUMENT;
+    }
+    void *member = (char *)options + row->offset;
+    if (!row->parse) {
+        return option_gather(member, value, diagnostics);
+    }
+    Options parsed = {0};
+    if (value && !row->parse(&parsed, str_from(value))) {
+        return option_refuse(row, value, diagnostics);
+    }
+    memcpy(member, (const char *)&parsed + row->offset, row->size);
+    return ANIM_OK;
+}
+
+void options_free(Options *options) {
+    string_list_free(&options->roots);
+}

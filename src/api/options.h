@@ -1,0 +1,65 @@
+/* The options that anim_set_option takes by name, parsed. */
+#ifndef ANIM_API_OPTIONS_H
+#define ANIM_API_OPTIONS_H
+
+#include "anim/anim.h"
+#include "export/export.h"
+
+/* A length of time or a place in it, which may need the input to be understood. */
+typedef struct {
+    enum {
+        MOMENT_INDEX, /* a pictured frame's number */
+        MOMENT_SECONDS,
+        MOMENT_STEPS, /* `12f`: frames at the input's own rate */
+        MOMENT_LAST,
+    } unit;
+    double amount;
+} Moment;
+
+typedef struct {
+    bool given;
+    Moment first, last;
+} FrameChoice;
+
+typedef struct {
+    bool given;
+    Pixel color;
+} ColorChoice;
+
+typedef struct {
+    bool given;
+    int count;
+} PlaysChoice;
+
+/* Heap copies. */
+typedef struct {
+    char **items;
+    size_t count;
+} StringList;
+
+bool string_list_add(StringList *list, const char *text);
+void string_list_free(StringList *list);
+
+/* Zero always means "not given". */
+typedef struct {
+    FrameChoice frames;
+    double fps, scale;
+    ColorChoice background;
+    PlaysChoice plays;
+    StringList roots;
+    Format format;
+    Moment hold;
+    int columns, jobs;
+    bool strict;
+} Options;
+
+/* A refused value changes nothing. */
+AnimStatus options_set(Options *options, const char *name, const char *value, Diagnostics *diagnostics);
+void options_free(Options *options);
+
+/* For MOMENT_SECONDS and MOMENT_STEPS. */
+static inline double moment_seconds(Moment moment, double own_fps) {
+    return moment.unit == MOMENT_STEPS ? moment.amount / own_fps : moment.amount;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* What a scene's frame source hands to its viewers. */
+#ifndef ANIM_API_SCENE_RECIPE_H
+#define ANIM_API_SCENE_RECIPE_H
+
+#include "api/scene_source.h"
+
+/* A list to draw; or with `clear: false`, the finished pixels or cells, since each depends on the last. */
+typedef struct {
+    Recipe base;
+    DrawList *list;
+    CellGrid cells;
+    Pixmap pixels;
+    /* With `pixels`: they hold the scene's frames up to `frame`, and differ from those up to `earlier_frame`
+     * only within `damage`. */
+    int64_t frame, earlier_frame;
+    Damage damage;
+} SceneRecipe;
+
+/* Gives up one share. Accepts NULL. */
+void scene_recipe_release(SceneRecipe *recipe);
+
+/* `look` is borrowed. These three are members of FrameSourceType. */
+Viewer *scene_viewer_create(const SceneLook *look, unsigned wants, Diagnostics *diagnostics);
+bool scene_viewer_show(Viewer *opaque, Recipe *taken, Picture *picture);
+void scene_viewer_free(Viewer *opaque);
+
+#endif

@@ -1,0 +1,23 @@
+/* A scene as a frame source. */
+#ifndef ANIM_API_SCENE_SOURCE_H
+#define ANIM_API_SCENE_SOURCE_H
+
+#include "api/context.h"
+#include "api/schedule.h"
+#include "engine/engine.h"
+#include "image/frame_source.h"
+
+/* The scene's own settings, with the options that override them applied. */
+typedef struct {
+    DrawSettings draw;
+    int width, height;           /* pixels */
+    int columns, rows;           /* 0 unless on a grid */
+    int cell_width, cell_height; /* pixels, on a grid */
+    int plays;
+} SceneLook;
+
+/* The scene and the context are borrowed. Reports and returns NULL on failure. */
+FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const Schedule *schedule,
+                                 AnimContext *context);
+
+#endif

@@ -1,0 +1,131 @@
+/* Turns a scene's recipes into pictures, on one thread. */
+#include "api/scene_recipe.h"
+#include "raster/cell_painter.h"
+#include "raster/grid.h"
+#include "raster/painter.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const SceneLook *look;
+    Diagnostics *diagnostics;
+    unsigned wants;
+    /* Each is made when a recipe first needs it. */
+    Painter *painter;
+    CellPainter *cell_painter;
+    Pixmap canvas;
+    CellGrid grid;
+    SceneRecipe *shown; /* the last picture's recipe; NULL before the first and after a failure */
+} SceneViewer;
+
+void scene_recipe_release(SceneRecipe *recipe) {
+    if (!recipe || !recipe_release(&recipe->base)) {
+        return;
+    }
+    if (recipe->list) {
+        draw_list_free(recipe->list);
+    }
+    cell_grid_free(&recipe->cells);
+    pixmap_free(&recipe->pixels);
+    free(recipe);
+}
+
+Viewer *scene_viewer_create(const SceneLook *look, unsigned wants, Diagnostics *diagnostics) {
+    SceneViewer *viewer = malloc(sizeof *viewer);
+    if (!viewer) {
+        report_no_memory(diagnostics);
+        return NULL;
+    }
+    *viewer = (SceneViewer){.look = look, .diagnostics = diagnostics, .wants = wants};
+    return (Viewer *)viewer;
+}
+
+static bool viewer_need_canvas(SceneViewer *viewer) {
+    return viewer->canvas.pixels ||
+           pixmap_create(&viewer->canvas, viewer->look->width, viewer->look->height) ||
+           report_no_memory(viewer->diagnostics);
+}
+
+static bool show_list(SceneViewer *viewer, const DrawList *list, Picture *picture) {
+    if (!viewer->painter) {
+        viewer->painter = painter_create(viewer->diagnostics);
+    }
+    if (!viewer->painter) {
+        return report_no_memory(viewer->diagnostics);
+    }
+    picture->pixels = &viewer->canvas;
+    const DrawList *shown = viewer->shown ? viewer->shown->list : NULL;
+    return viewer_need_canvas(viewer) &&
+           painter_update(viewer->painter, &viewer->canvas, shown, list, &picture->damage);
+}
+
+static void show_trails(const SceneViewer *viewer, const SceneRecipe *recipe, Picture *picture) {
+    picture->pixels = &recipe->pixels;
+    if (viewer->shown && viewer->shown->frame == recipe->earlier_frame) {
+        picture->damage = recipe->damage;
+    } else {
+        damage_add(&picture->damage, pixmap_rect(&recipe->pixels));
+    }
+}
+
+static bool paint_cells(SceneViewer *viewer, const CellGrid *grid, Picture *picture) {
+    if (!viewer->cell_painter) {
+        viewer->cell_painter = cell_painter_create(viewer->look->cell_width, viewer->look->cell_height,
+                                                   (Str){0}, viewer->diagnostics);
+    }
+    picture->pixels = &viewer->canvas;
+    return viewer->cell_painter && viewer_need_canvas(viewer) &&
+           cell_painter_update(viewer->cell_painter, &viewer->canvas, grid, &picture->damage);
+}
+
+static bool show_grid(SceneViewer *viewer, const SceneRecipe *recipe, Picture *picture) {
+    const CellGrid *grid = &recipe->cells;
+    if (recipe->list) {
+        if (!viewer->grid.cells &&
+            !cell_grid_create(&viewer->grid, viewer->look->columns, viewer->look->rows)) {
+            return report_no_memory(viewer->diagnostics);
+        }
+        if (!grid_draw(&viewer->grid, recipe->list, true, viewer->diagnostics)) {
+            return false;
+        }
+        grid = &viewer->grid;
+    }
+    if (viewer->wants & WANT_CELLS) {
+        picture->cells = grid;
+    }
+    return !(viewer->wants & WANT_PIXELS) || paint_cells(viewer, grid, picture);
+}
+
+bool scene_viewer_show(Viewer *opaque, Recipe *taken, Picture *picture) {
+    SceneViewer *viewer = (SceneViewer *)opaque;
+    SceneRecipe *recipe = (SceneRecipe *)taken;
+    *picture = (Picture){0};
+    bool shown = true;
+    if (viewer->look->columns > 0) {
+        shown = show_grid(viewer, recipe, picture);
+    } else if (!recipe->list) {
+        show_trails(viewer, recipe, picture);
+    } else if (viewer->wants & WANT_PIXELS) {
+        shown = show_list(viewer, recipe->list, picture);
+    }
+    scene_recipe_release(viewer->shown);
+    viewer->shown = shown ? recipe : NULL;
+    if (!shown) {
+        scene_recipe_release(recipe);
+    }
+    return shown;
+}
+
+void scene_viewer_free(Viewer *opaque) {
+    SceneViewer *viewer = (SceneViewer *)opaque;
+    if (viewer->painter) {
+        painter_free(viewer->painter);
+    }
+    if (viewer->cell_painter) {
+        cell_painter_free(viewer->cell_painter);
+    }
+    pixmap_free(&viewer->canvas);
+    cell_grid_free(&viewer->grid);
+    scene_recipe_release(viewer->shown);
+    free(viewer);
+}

@@ -1,0 +1,41 @@
+/* A command line, parsed. */
+#ifndef ANIM_CLI_COMMAND_H
+#define ANIM_CLI_COMMAND_H
+
+#include <anim/anim.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef enum {
+    VERB_RENDER,
+    VERB_CHECK,
+    VERB_TRACE,
+    VERB_COUNT
+} Verb;
+
+extern const char *const verb_names[VERB_COUNT];
+
+/* Borrowed from argv. */
+typedef struct {
+    const char **items;
+    size_t count;
+} Words;
+
+/* The flags that are the library's options and parameters go straight into the context. */
+typedef struct {
+    Verb verb;
+    bool verb_given;
+    Words operands, outputs;
+    const char *format; /* NULL when not given */
+    bool help, version, quiet, json;
+} Command;
+
+/* Reports every mistake to the context. Free the command whatever the result. */
+AnimStatus command_parse(Command *command, AnimContext *context, int argc, char **argv);
+void command_free(Command *command);
+
+/* Reports an error of the command's own; `hint` may be NULL. */
+void command_error(AnimContext *context, const char *hint, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

@@ -1,0 +1,80 @@
+#include "flags.h"
+
+#include <stdio.h>
+
+#define RENDER (1 << VERB_RENDER)
+#define TRACE (1 << VERB_TRACE)
+#define ALL ((1 << VERB_COUNT) - 1)
+
+const char *const verb_names[VERB_COUNT] = {"render", "check", "trace"};
+
+const Flag flags[] = {
+    {"output", "OUTPUT", 'o', RENDER, FLAG_OUTPUT, "where to write; may be repeated (default: NAME.gif)"},
+    {"define", "NAME=VALUE", 'D', ALL, FLAG_DEFINE, "set a `param` of the scene; may be repeated"},
+    {"frames", "N|A:B", 0, RENDER | TRACE, FLAG_OPTION, "a frame or a range: 12, 10:20, 1.5s:, last"},
+    {"fps", "N", 0, RENDER | TRACE, FLAG_OPTION, "picture the same motion at another rate"},
+    {"scale", "N", 0, RENDER, FLAG_OPTION, "output pixels per unit"},
+    {"background", "COLOUR", 0, RENDER, FLAG_OPTION, "instead of the scene's: white, '#123', transparent"},
+    {"plays", "N", 0, RENDER, FLAG_OPTION, "how many times a GIF plays; 0 is forever"},
+    {"hold", "TIME", 0, RENDER, FLAG_OPTION, "show the last frame longer: 2s, 500ms, 12f"},
+    {"format", "FORMAT", 0, RENDER, FLAG_FORMAT, "gif, png, ppm, txt or ans, whatever the extension"},
+    {"columns", "N", 0, RENDER, FLAG_OPTION, "the width of pixels written as text"},
+    {"jobs", "N", 'j', RENDER, FLAG_OPTION, "threads (default: all cores); same output with any"},
+    {"root", "DIR", 0, ALL, FLAG_REPEATED_OPTION, "let the scene read below DIR too; may be repeated"},
+    {"strict", NULL, 0, ALL, FLAG_OPTION, "fail on warnings"},
+    {"diagnostics", "STYLE", 0, ALL, FLAG_DIAGNOSTICS, "text, or json for one object a line"},
+    {"quiet", NULL, 'q', ALL, FLAG_QUIET, "show only errors and warnings"},
+    {"help", NULL, 'h', ALL, FLAG_HELP, "show this help"},
+    {"version", NULL, 0, ALL, FLAG_VERSION, "show the version"},
+};
+
+typedef struct {
+    const char *usage, *summary, *details, *examples;
+} VerbHelp;
+
+static const VerbHelp verb_helps[VERB_COUNT] = {
+    {"[render] SCENE [-o OUTPUT]...", "render a scene; `-` is standard input",
+     "Outputs:\n"
+     "  out.gif                   an animated GIF\n"
+     "  dir/f_%03d.png            a file a frame; also .ppm, .txt and .ans\n"
+     "  dir/                      dir/frame_000.png and so on; .txt for a grid\n"
+     "  out.png                   one frame\n"
+     "  out.ppm, out.txt, out.ans all frames in one stream\n"
+     "  -                         standard output, with --format\n\n",
+     "  animc hello.anim                            writes hello.gif\n"
+     "  animc hello.anim -o big.gif --scale 2 --hold 1s\n"
+     "  animc hello.anim --frames last -o poster.png\n"
+     "  animc badge.anim -D status=passing -o badge.gif -o frames/\n"
+     "  animc hello.anim -o - --format ppm | ffmpeg -f ppm_pipe -r 50 -i - hello.mp4\n"},
+    {"check SCENE...", "run every frame; write nothing", "", "  animc check --strict scenes/*.anim\n"},
+    {"trace SCENE EXPRESSION...", "print each frame's values as CSV", "",
+     "  animc trace ball.anim ball.position 'ball.y > 300' --frames 0:1s\n"},
+};
+
+static void help_print_flags(Verb verb) {
+    puts("Flags:");
+    for (const Flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
+        if (!flag_suits(flag, verb)) {
+            continue;
+        }
+        int width = flag->letter ? printf("  -%c, ", flag->letter) : printf("      ");
+        width += printf("--%s %s", flag->name, flag->value ? flag->value : "");
+        printf("%*s%s\n", 28 - width, "", flag->help);
+    }
+}
+
+void help_print(const Command *command) {
+    const VerbHelp *first = &verb_helps[command->verb];
+    const VerbHelp *end = command->verb_given ? first + 1 : verb_helps + VERB_COUNT;
+    puts("animc turns .anim scenes into GIF, PNG, PPM and text.\n\nUsage:");
+    for (const VerbHelp *help = first; help < end; help++) {
+        printf("  animc %-31s%s\n", help->usage, help->summary);
+    }
+    printf("\n%s", first->details);
+    help_print_flags(command->verb);
+    puts("\nExamples:");
+    for (const VerbHelp *help = first; help < end; help++) {
+        fputs(help->examples, stdout);
+    }
+    puts("\nExit status: 0 success, 1 wrong input or failed output, 2 wrong command line.");
+}

@@ -1,0 +1,49 @@
+#include "flags.h"
+#include "signals.h"
+#include "verbs.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    EXIT_OK,
+    EXIT_FAILED,
+    EXIT_USAGE
+};
+
+static AnimStatus run(const Command *command, AnimStatus parsed, Terminal *terminal) {
+    if (!command->help && !command->version) {
+        return parsed == ANIM_OK ? verb_run(command, terminal) : parsed;
+    }
+    /* Help is most wanted when the rest of the line is wrong. */
+    anim_diagnostics_clear(terminal->context);
+    if (command->help) {
+        help_print(command);
+    } else {
+        printf("animc %s\n", anim_version());
+    }
+    return ANIM_OK;
+}
+
+int main(int argc, char **argv) {
+    signals_ignore_write_faults();
+    AnimContext *context = anim_context_create();
+    if (!context) {
+        fputs("error: out of memory\n", stderr);
+        return EXIT_FAILED;
+    }
+    Command command;
+    AnimStatus status = command_parse(&command, context, argc, argv);
+    Terminal terminal;
+    terminal_init(&terminal, context, &command);
+    status = run(&command, status, &terminal);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == ANIM_OK) {
+        command_error(context, NULL, "cannot write to standard output: %s", strerror(errno));
+        status = ANIM_FAILED;
+    }
+    terminal_print_diagnostics(&terminal);
+    command_free(&command);
+    anim_context_free(context);
+    return status == ANIM_OK ? EXIT_OK : status == ANIM_BAD_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
+}

@@ -1,0 +1,147 @@
+#include "verbs.h"
+
+#include "signals.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_terminal(const char *path) {
+    struct stat output;
+    struct stat named;
+    if (strcmp(path, "/dev/tty") == 0) {
+        return true;
+    }
+    return isatty(STDOUT_FILENO) &&
+           (strcmp(path, "-") == 0 || (fstat(STDOUT_FILENO, &output) == 0 && stat(path, &named) == 0 &&
+                                       S_ISCHR(named.st_mode) && named.st_rdev == output.st_rdev));
+}
+
+/* Terminals have no extension, so only `--format` can ask for an image there. */
+static bool check_terminal_outputs(const Command *command, Terminal *terminal) {
+    const char *format = command->format;
+    bool binary = format && strcasecmp(format, "txt") != 0 && strcasecmp(format, "ans") != 0;
+    for (size_t i = 0; i < command->outputs.count; i++) {
+        if (!is_terminal(command->outputs.items[i])) {
+            continue;
+        }
+        if (binary) {
+            command_error(terminal->context, "redirect it to a file or a pipe, or use `--format ans`",
+                          "`%s` output is binary, and would garble the terminal", format);
+            return false;
+        }
+        terminal->wants_bar = false;
+    }
+    return true;
+}
+
+/* NAME.gif in the current folder, on the heap; NULL without memory. */
+static char *default_output(const char *scene, const char *format) {
+    const char *slash = strrchr(scene, '/');
+    const char *name = slash ? slash + 1 : scene;
+    const char *dot = strrchr(name, '.');
+    size_t length = dot && dot != name ? (size_t)(dot - name) : strlen(name);
+    const char *extension = format ? format : "gif";
+    size_t size = length + strlen(extension) + 2;
+    char *path = malloc(size);
+    if (path) {
+        snprintf(path, size, "%.*s.%s", (int)length, name, extension);
+    }
+    return path;
+}
+
+static AnimStatus export_outputs(AnimInput *input, const Words *outputs, Terminal *terminal) {
+    /* Standard output leaves nothing to clean up. */
+    if (outputs->count > 1 || strcmp(outputs->items[0], "-") != 0) {
+        signals_defer();
+    }
+    AnimStatus status = anim_export(input, outputs->items, outputs->count);
+    terminal_erase_bar(terminal);
+    signals_resume();
+    terminal_print_diagnostics(terminal);
+    for (size_t i = 0; status == ANIM_OK && i < outputs->count; i++) {
+        terminal_print_output(terminal, input, i, outputs->items[i]);
+    }
+    return status;
+}
+
+static AnimStatus export_default(AnimInput *input, const Command *command, Terminal *terminal) {
+    char *path = default_output(command->operands.items[0], command->format);
+    if (!path) {
+        command_error(terminal->context, NULL, "out of memory");
+        return ANIM_FAILED;
+    }
+    const char *paths[] = {path};
+    AnimStatus status = export_outputs(input, &(Words){paths, 1}, terminal);
+    free(path);
+    return status;
+}
+
+static AnimStatus run_render(const Command *command, Terminal *terminal) {
+    if (!check_terminal_outputs(command, terminal)) {
+        return ANIM_BAD_ARGUMENT;
+    }
+    AnimInput *input;
+    AnimStatus status = anim_open_file(terminal->context, command->operands.items[0], &input);
+    terminal_print_diagnostics(terminal);
+    if (status == ANIM_OK) {
+        status = command->outputs.count > 0 ? export_outputs(input, &command->outputs, terminal)
+                                            : export_default(input, command, terminal);
+    }
+    anim_input_free(input);
+    return status;
+}
+
+static AnimStatus check_file(const char *path, Terminal *terminal) {
+    AnimInput *input;
+    AnimStatus status = anim_open_file(terminal->context, path, &input);
+    if (status == ANIM_OK) {
+        status = anim_check(input);
+    }
+    terminal_flush_diagnostics(terminal);
+    if (status == ANIM_OK) {
+        terminal_print_checked(terminal, input, path);
+    }
+    anim_input_free(input);
+    return status;
+}
+
+static AnimStatus run_check(const Command *command, Terminal *terminal) {
+    AnimStatus worst = ANIM_OK;
+    for (size_t i = 0; i < command->operands.count; i++) {
+        AnimStatus status = check_file(command->operands.items[i], terminal);
+        worst = status > worst ? status : worst;
+    }
+    return worst;
+}
+
+static bool write_stream(void *stream, const char *data, size_t size) {
+    return fwrite(data, 1, size, stream) == size;
+}
+
+static AnimStatus run_trace(const Command *command, Terminal *terminal) {
+    AnimStatus status = ANIM_OK;
+    for (size_t i = 1; status == ANIM_OK && i < command->operands.count; i++) {
+        status = anim_add_probe(terminal->context, command->operands.items[i]);
+    }
+    AnimInput *input = NULL;
+    if (status == ANIM_OK) {
+        status = anim_open_file(terminal->context, command->operands.items[0], &input);
+    }
+    terminal_print_diagnostics(terminal);
+    if (status == ANIM_OK) {
+        terminal->wants_bar = false; /* the rows may well end up on the same terminal */
+        status = anim_trace(input, write_stream, stdout);
+    }
+    anim_input_free(input);
+    return status;
+}
+
+AnimStatus verb_run(const Command *command, Terminal *terminal) {
+    static AnimStatus (*const runners[VERB_COUNT])(const Command *, Terminal *) = {
+        [VERB_RENDER] = run_render, [VERB_CHECK] = run_check, [VERB_TRACE] = run_trace};
+    return runners[command->verb](command, terminal);
+}

@@ -1,0 +1,22 @@
+# Each unit/NAME_test.c is a cmocka program, built as NAME_test beside animc. The tests in e2e/ are pytest's.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_library(anim_internals INTERFACE)
+target_include_directories(anim_internals INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(anim_internals INTERFACE anim_static ${anim_dependencies} cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
+if(support_sources)
+  add_library(test_support STATIC ${support_sources})
+  anim_set_flags(test_support)
+  target_link_libraries(test_support PUBLIC anim_internals)
+endif()
+
+file(GLOB test_sources CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source IN LISTS test_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  anim_set_flags(${name})
+  target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:test_support> anim_internals)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
