@@ -37,3 +37,16 @@ def animc(animc_path: Path, tmp_path: Path) -> Callable[..., Result]:
         return result
 
     return run
+
+
+@pytest.fixture
+def scene(tmp_path: Path) -> Callable[..., str]:
+    """Writes source into `tmp_path` and returns the file's name."""
+
+    def write(source: str, name: str = "scene.anim") -> str:
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(source, encoding="utf-8")
+        return name
+
+    return write
