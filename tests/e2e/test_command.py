@@ -145,7 +145,7 @@ def test_check_reports_every_file_and_writes_nothing(animc, scene, tmp_path):
 
 def test_diagnostics_as_json(animc, scene):
     error = json.loads(animc("check", scene(MISSPELT), "--diagnostics", "json", status=1).stderr)
-    assert (error["severity"], error["file"], error["line"], error["column"]) == ("error", "scene.anim", 2, 14)
+    assert [error[key] for key in ("severity", "file", "line", "column")] == ["error", "scene.anim", 2, 14]
     assert "fill" in error["hints"][0]
     assert "--bogus" in json.loads(animc("--bogus", "--diagnostics=json", status=2).stderr)["message"]
 

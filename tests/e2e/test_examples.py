@@ -56,7 +56,7 @@ def test_trace_is_as_expected(animc, name, expressions):
 def test_readme_shows_hello_and_its_picture(animc, tmp_path):
     assert (SCENES / "hello.anim").read_text() in (ROOT / "README.md").read_text(encoding="utf-8")
     animc(SCENES / "hello.anim")
-    # Glyph edges may differ between releases of FreeType, so only what is above the text is compared, loosely.
+    # Glyph edges may differ between releases of FreeType, so only what is above the text is compared.
     fresh, shown = (gif_frames(folder / "hello.gif", 50) for folder in (tmp_path, ROOT / "docs" / "images"))
     assert len(fresh) == len(shown) == 100
     assert max(abs(a[:160].astype(int) - b[:160]).mean() for a, b in zip(fresh, shown)) < 0.1
