@@ -1,0 +1,88 @@
+#include "export/gif/flat.h"
+
+/* Wherever a flat square lies, it covers a whole block of this grid, so only the blocks need looking at. */
+#define BLOCK (FLAT_SIDE / 2)
+
+static bool is_filled(const Pixmap *pixmap, Rect area, Pixel pixel) {
+    if (area.left < 0 || area.top < 0 || area.right > pixmap->width || area.bottom > pixmap->height) {
+        return false;
+    }
+    for (int y = area.top; y < area.bottom; y++) {
+        const Pixel *row = pixmap_row(pixmap, y);
+        for (int x = area.left; x < area.right; x++) {
+            if (row[x] != pixel) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Grows the block sideways, then up and down. A picture narrower than a square need only be spanned. */
+static bool grows_to_square(const Pixmap *pixmap, Rect r, Pixel pixel) {
+    if (!is_filled(pixmap, r, pixel)) {
+        return false;
+    }
+    while (r.right - r.left < FLAT_SIDE && r.right - r.left < pixmap->width) {
+        if (is_filled(pixmap, (Rect){r.right, r.top, r.right + 1, r.bottom}, pixel)) {
+            r.right++;
+        } else if (is_filled(pixmap, (Rect){r.left - 1, r.top, r.left, r.bottom}, pixel)) {
+            r.left--;
+        } else {
+            return false;
+        }
+    }
+    while (r.bottom - r.top < FLAT_SIDE && r.bottom - r.top < pixmap->height) {
+        if (is_filled(pixmap, (Rect){r.left, r.bottom, r.right, r.bottom + 1}, pixel)) {
+            r.bottom++;
+        } else if (is_filled(pixmap, (Rect){r.left, r.top - 1, r.right, r.top}, pixel)) {
+            r.top--;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A quick test that nearly all blocks inside small shapes fail: a square reaches 2 pixels beyond the block,
+ * on one side or the other. */
+static bool may_grow(const Pixmap *pixmap, int x, int y) {
+    if (x < 2 || y < 2 || x + BLOCK + 2 > pixmap->width || y + BLOCK + 2 > pixmap->height) {
+        return true;
+    }
+    const Pixel *top = pixmap_row(pixmap, y) + x, *bottom = pixmap_row(pixmap, y + BLOCK - 1) + x;
+    const Pixel *above = pixmap_row(pixmap, y - 2) + x, *below = pixmap_row(pixmap, y + BLOCK + 1) + x;
+    Pixel p = top[0];
+    return (((top[-2] == p) & (bottom[-2] == p)) | ((top[BLOCK + 1] == p) & (bottom[BLOCK + 1] == p))) &
+           (((above[0] == p) & (above[BLOCK - 1] == p)) | ((below[0] == p) & (below[BLOCK - 1] == p)));
+}
+
+static void add_blocks(Tally *flats, Pixel pixel, uint64_t blocks) {
+    if (blocks > 0 && pixel_solid(pixel)) {
+        tally_add(flats, pixel_solid(pixel), blocks);
+    }
+}
+
+void flat_colors_find(const Pixmap *pixmap, Rect area, Tally *flats) {
+    Rect reach = {area.left - FLAT_SIDE, area.top - FLAT_SIDE, area.right + FLAT_SIDE,
+                  area.bottom + FLAT_SIDE};
+    reach = rect_intersect(reach, pixmap_rect(pixmap));
+    Pixel latest = 0; /* known to be flat, or clear, so further blocks of it need no proof */
+    uint64_t blocks = 0;
+    for (int y = reach.top / BLOCK * BLOCK; y + BLOCK <= reach.bottom; y += BLOCK) {
+        const Pixel *top = pixmap_row(pixmap, y), *bottom = pixmap_row(pixmap, y + BLOCK - 1);
+        for (int x = reach.left / BLOCK * BLOCK; x + BLOCK <= reach.right; x += BLOCK) {
+            Pixel pixel = top[x];
+            blocks += pixel == latest;
+            Pixel unlike =
+                (pixel ^ top[x + BLOCK - 1]) | (pixel ^ bottom[x]) | (pixel ^ bottom[x + BLOCK - 1]);
+            if ((unlike | (pixel == latest)) == 0 && may_grow(pixmap, x, y) &&
+                grows_to_square(pixmap, (Rect){x, y, x + BLOCK, y + BLOCK}, pixel)) {
+                add_blocks(flats, latest, blocks);
+                latest = pixel;
+                blocks = 1;
+            }
+        }
+    }
+    add_blocks(flats, latest, blocks);
+}

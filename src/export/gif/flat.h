@@ -1,0 +1,13 @@
+/* Finding flat areas: squares of one colour, which show a wrong shade as nothing else does. */
+#ifndef ANIM_EXPORT_GIF_FLAT_H
+#define ANIM_EXPORT_GIF_FLAT_H
+
+#include "base/pixmap.h"
+#include "export/gif/tally.h"
+
+#define FLAT_SIDE 8
+
+/* Adds the colours of the flat areas that reach into `area`, weighted by their size. */
+void flat_colors_find(const Pixmap *pixmap, Rect area, Tally *flats);
+
+#endif

@@ -1,0 +1,212 @@
+#include "export/gif/frame_coder.h"
+
+#include "export/gif/delta.h"
+#include "export/gif/flat.h"
+#include "export/gif/lzw.h"
+#include "export/gif/quantize.h"
+
+#include <stdlib.h>
+
+struct FrameCoder {
+    const ColorPlan *plan;
+    ColorKeeping keeping;
+    Delta delta;
+    Lzw *lzw;
+    /* The delta's planes, cut to the image's rectangle and in the image's table. */
+    uint8_t *needed, *allowed;
+    /* Strays are the changed pixels that the global palette does not serve. */
+    Tally flats, stray_colors;
+    Buffer strays; /* of Position */
+};
+
+typedef struct {
+    uint16_t x, y;
+} Position;
+
+FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, ColorKeeping keeping) {
+    FrameCoder *coder = calloc(1, sizeof *coder);
+    if (!coder) {
+        return NULL;
+    }
+    size_t size = (size_t)width * (size_t)height + LZW_PADDING;
+    *coder = (FrameCoder){.plan = plan, .keeping = keeping, .lzw = lzw_create(), .needed = calloc(2, size)};
+    if (!coder->lzw || !coder->needed || !delta_create(&coder->delta, width, height, plan)) {
+        frame_coder_free(coder);
+        return NULL;
+    }
+    coder->allowed = coder->needed + size;
+    return coder;
+}
+
+void frame_coder_free(FrameCoder *coder) {
+    if (coder) {
+        delta_free(&coder->delta);
+        lzw_free(coder->lzw);
+        free(coder->needed);
+        tally_free(&coder->flats);
+        tally_free(&coder->stray_colors);
+        buffer_free(&coder->strays);
+        free(coder);
+    }
+}
+
+void frame_coder_skip(FrameCoder *coder, const Pixmap *picture, const Damage *damage) {
+    delta_compare(&coder->delta, picture, damage);
+    delta_advance(&coder->delta, picture, damage);
+}
+
+/* Strays */
+
+static bool is_in_palette(FrameCoder *coder, Pixel color) {
+    return coder->plan->palette.colors[color_map_find(coder->delta.map, color) & 0xff] == color;
+}
+
+static bool may_have_strays(FrameCoder *coder, const Pixmap *picture) {
+    if (!coder->delta.has_inexact || coder->keeping == KEEP_ALL_COLORS) {
+        return coder->delta.has_inexact;
+    }
+    flat_colors_find(picture, coder->delta.changed, &coder->flats);
+    for (size_t i = 0; i < coder->flats.count; i++) {
+        if (!is_in_palette(coder, coder->flats.items[i].color)) {
+            return true;
+        }
+    }
+    return coder->delta.has_far;
+}
+
+/* `color` is not in the palette. */
+static bool is_stray(FrameCoder *coder, Pixel color) {
+    return coder->keeping == KEEP_ALL_COLORS || color_map_find(coder->delta.map, color) & MAPPING_FAR ||
+           tally_find(&coder->flats, color);
+}
+
+/* Takes the strays of `rect` out of the delta's planes. */
+static void collect_strays(FrameCoder *coder, const Pixmap *picture, Rect rect) {
+    Delta *delta = &coder->delta;
+    for (int y = rect.top; y < rect.bottom; y++) {
+        size_t at = (size_t)y * (size_t)picture->width + (size_t)rect.left;
+        for (int x = rect.left; x < rect.right; x++, at++) {
+            /* The two planes differ exactly where a pixel changed to a colour outside the palette. */
+            if (delta->allowed[at] != delta->exact[at] && is_stray(coder, pixel_solid(picture->pixels[at]))) {
+                tally_add(&coder->stray_colors, pixel_solid(picture->pixels[at]), 1);
+                buffer_append(&coder->strays, &(Position){x, y}, sizeof(Position));
+                delta->needed[at] = delta->allowed[at] = 0;
+                delta->drawn = rect_union(delta->drawn, (Rect){x, y, x + 1, y + 1});
+            }
+        }
+    }
+}
+
+/* The global entries that the image needs come first, then flat colours, then the other strays. */
+static bool choose_table(FrameCoder *coder, size_t area, Palette *table) {
+    bool used[PALETTE_COLORS + 1] = {0};
+    for (size_t i = 0; i < area; i++) {
+        used[coder->needed[i]] = true;
+    }
+    for (int i = 1; i <= PALETTE_COLORS; i++) {
+        if (used[i]) {
+            palette_add(table, coder->plan->palette.colors[i]);
+        }
+    }
+    int flats_end = PALETTE_COLORS - (PALETTE_COLORS - table->count) / 8;
+    tally_sort(&coder->flats);
+    for (size_t i = 0; i < coder->flats.count && table->count < flats_end; i++) {
+        if (tally_find(&coder->stray_colors, coder->flats.items[i].color)) {
+            palette_add(table, coder->flats.items[i].color);
+        }
+    }
+    bool ok = quantize(&coder->stray_colors, PALETTE_COLORS, (PALETTE_COLORS - table->count) / 4, table);
+    palette_sort(table);
+    return ok;
+}
+
+static void use_table(FrameCoder *coder, const Pixmap *picture, const GifImage *image) {
+    PaletteSearch search;
+    palette_search_init(&search, &image->table);
+    uint8_t local[PALETTE_COLORS + 1] = {0};
+    for (int i = 1; i <= coder->plan->palette.count; i++) {
+        Match match = palette_search(&search, coder->plan->palette.colors[i], 0);
+        local[i] = match.distance == 0 ? match.index : 0;
+    }
+    Rect rect = image->rect;
+    uint8_t *needed = coder->needed, *allowed = coder->allowed;
+    for (size_t i = 0, area = image_rect_area(rect); i < area; i++) {
+        needed[i] = local[needed[i]];
+        allowed[i] = local[allowed[i]];
+    }
+    const Position *strays = (const Position *)coder->strays.data;
+    Pixel latest = 0;
+    int index = 0;
+    for (size_t i = 0; i < coder->strays.length / sizeof *strays; i++) {
+        Pixel color = pixel_solid(pixmap_row(picture, strays[i].y)[strays[i].x]);
+        index = color == latest ? index : palette_search(&search, color, 0).index;
+        latest = color;
+        size_t at = (size_t)(strays[i].y - rect.top) * (size_t)(rect.right - rect.left) +
+                    (size_t)(strays[i].x - rect.left);
+        needed[at] = allowed[at] = index;
+    }
+}
+
+/* Images */
+
+static void cut_plane(uint8_t *to, const uint8_t *plane, int plane_width, Rect rect) {
+    size_t width = (size_t)(rect.right - rect.left);
+    for (int y = rect.top; y < rect.bottom; y++, to += width) {
+        memcpy(to, plane + (size_t)y * (size_t)plane_width + rect.left, width);
+    }
+}
+
+bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *damage, Rect cover,
+                      GifImage *image) {
+    Delta *delta = &coder->delta;
+    tally_clear(&coder->flats);
+    tally_clear(&coder->stray_colors);
+    buffer_clear(&coder->strays);
+    delta_compare(delta, picture, damage);
+    if (may_have_strays(coder, picture)) {
+        for (int i = 0; i < damage->count; i++) {
+            collect_strays(coder, picture, rect_intersect(damage->rects[i], delta->changed));
+        }
+    }
+    *image = (GifImage){.rect = rect_union(delta->drawn, cover), .erased = delta->erased};
+    cut_plane(coder->needed, delta->needed, picture->width, image->rect);
+    cut_plane(coder->allowed, delta->allowed, picture->width, image->rect);
+    delta_advance(delta, picture, damage);
+    if (coder->flats.failed || coder->stray_colors.failed || coder->strays.failed) {
+        return false;
+    }
+    if (coder->strays.length > 0) {
+        if (!choose_table(coder, image_rect_area(image->rect), &image->table)) {
+            return false;
+        }
+        use_table(coder, picture, image);
+    }
+    return true;
+}
+
+const uint8_t *frame_coder_indices(const FrameCoder *coder) {
+    return coder->needed;
+}
+
+/* How often the index changes from one pixel to the next: a cheap guess at the compressed size. */
+static size_t count_breaks(const uint8_t *indices, size_t count) {
+    size_t breaks = 0, at = 1;
+    for (; at + 240 <= count; at += 240) {
+        uint8_t some = 0; /* a byte, so that the compiler counts a whole vector at once */
+        for (size_t i = at; i < at + 240; i++) {
+            some += indices[i] != indices[i - 1];
+        }
+        breaks += some;
+    }
+    for (; at < count; at++) {
+        breaks += indices[at] != indices[at - 1];
+    }
+    return breaks;
+}
+
+void frame_coder_compress(FrameCoder *coder, const GifImage *image, Buffer *codes) {
+    size_t area = image_rect_area(image->rect);
+    bool literal = count_breaks(coder->allowed, area) < count_breaks(coder->needed, area);
+    int bits = palette_bits(image->table.count ? &image->table : &coder->plan->palette);
+    lzw_compress(coder->lzw, literal ? coder->allowed : coder->needed, area, bits, codes);
+}

@@ -1,0 +1,19 @@
+/* GIF's LZW compression. */
+#ifndef ANIM_EXPORT_GIF_LZW_H
+#define ANIM_EXPORT_GIF_LZW_H
+
+#include "base/buffer.h"
+
+#define LZW_PADDING 32 /* bytes after the indices that may be read, though they count for nothing */
+
+typedef struct Lzw Lzw;
+
+/* NULL without memory. */
+Lzw *lzw_create(void);
+/* Accepts NULL. */
+void lzw_free(Lzw *lzw);
+/* Appends the codes, not yet cut into blocks, for `count` indices (at least 1) into a table of 2^`table_bits`
+ * entries. Without memory, it marks `out` as failed. */
+void lzw_compress(Lzw *lzw, const uint8_t *indices, size_t count, int table_bits, Buffer *out);
+
+#endif

@@ -1,0 +1,202 @@
+#include "export/gif/sequence.h"
+
+#include "export/gif/frame_coder.h"
+#include "export/gif/gif_file.h"
+#include "export/gif/schedule.h"
+
+#include <stdlib.h>
+
+struct Sequence {
+    const EncoderSetup *setup;
+    const ColorPlan *plan;
+    GifWriter *file;
+    int64_t image_count;
+    /* The image held back. Without codes it is still to be coded. */
+    GifImage held;
+    Buffer codes;
+    int64_t start, end;
+    /* The rest is for sources that are not opaque. */
+    Pixmap under, shown; /* the screen before and after the held image is drawn */
+    Rect unlike;         /* where those two may differ */
+    FrameCoder *coder;   /* made on first use */
+    Rect unseen;         /* where the coder's last picture may differ from `under` */
+    bool starts_with_holes;
+};
+
+static bool no_memory(const Sequence *sequence) {
+    return report_no_memory(sequence->setup->pump->diagnostics);
+}
+
+static bool follows_screen(const Sequence *sequence) {
+    return !sequence->setup->source->opaque;
+}
+
+Sequence *sequence_create(const EncoderSetup *setup, const ColorPlan *plan) {
+    Sequence *sequence = calloc(1, sizeof *sequence);
+    if (!sequence) {
+        report_no_memory(setup->pump->diagnostics);
+        return NULL;
+    }
+    *sequence = (Sequence){.setup = setup, .plan = plan};
+    int width = setup->source->width, height = setup->source->height;
+    if (follows_screen(sequence) &&
+        !(pixmap_create(&sequence->under, width, height) && pixmap_create(&sequence->shown, width, height))) {
+        no_memory(sequence);
+    } else {
+        sequence->file = gif_file_open(setup, &plan->palette);
+    }
+    if (!sequence->file) {
+        sequence_free(sequence);
+        return NULL;
+    }
+    return sequence;
+}
+
+void sequence_free(Sequence *sequence) {
+    if (sequence) {
+        gif_file_free(sequence->file);
+        buffer_free(&sequence->codes);
+        pixmap_free(&sequence->under);
+        pixmap_free(&sequence->shown);
+        frame_coder_free(sequence->coder);
+        free(sequence);
+    }
+}
+
+/* The screen */
+
+static void show_frame(Sequence *sequence, const CodedFrame *frame) {
+    const GifImage *image = &frame->image;
+    const Pixel *colors = image->table.count ? image->table.colors : sequence->plan->palette.colors;
+    const uint8_t *index = frame->indices, *opacity = frame->opacities;
+    for (int y = image->rect.top; y < image->rect.bottom; y++) {
+        Pixel *row = pixmap_row(&sequence->shown, y);
+        for (int x = image->rect.left, right = image->rect.right; x < right; x++, index++) {
+            row[x] = colors[*index] | (row[x] & -(Pixel)(*index == 0));
+        }
+    }
+    for (int y = image->erased.top; y < image->erased.bottom; y++) {
+        Pixel *row = pixmap_row(&sequence->shown, y);
+        for (int x = image->erased.left, right = image->erased.right; x < right; x++, opacity++) {
+            row[x] = *opacity ? row[x] : 0;
+        }
+    }
+    sequence->unlike = rect_union(sequence->unlike, rect_union(image->rect, image->erased));
+}
+
+static Rect opaque_bounds(const Pixmap *pixmap) {
+    Rect bounds = {0};
+    for (int y = 0; y < pixmap->height; y++) {
+        const Pixel *row = pixmap_row(pixmap, y);
+        int left = 0, right = pixmap->width;
+        while (left < right && !row[left]) {
+            left++;
+        }
+        while (left < right && !row[right - 1]) {
+            right--;
+        }
+        bounds = rect_union(bounds, (Rect){left, y, right, y + 1});
+    }
+    return bounds;
+}
+
+/* Brings `under` up to date once the held image has been written. */
+static void pass_image(Sequence *sequence, bool disposed) {
+    if (!rect_is_empty(sequence->unlike)) {
+        pixmap_copy(&sequence->under, &sequence->shown, sequence->unlike);
+    }
+    sequence->unseen = rect_union(sequence->unseen, sequence->unlike);
+    sequence->unlike = (Rect){0};
+    if (disposed) {
+        pixmap_fill(&sequence->under, sequence->held.rect, 0);
+        sequence->unlike = sequence->held.rect;
+        sequence->unseen = rect_union(sequence->unseen, sequence->held.rect);
+    }
+}
+
+/* The held image */
+
+static Damage damage_of(Rect rect) {
+    return (Damage){.count = !rect_is_empty(rect), .rects = {rect}};
+}
+
+static bool recode_held(Sequence *sequence, Rect cover) {
+    if (!sequence->coder) {
+        sequence->coder = frame_coder_create(sequence->shown.width, sequence->shown.height, sequence->plan,
+                                             KEEP_ALL_COLORS);
+    }
+    if (!sequence->coder) {
+        return no_memory(sequence);
+    }
+    Damage unseen = damage_of(sequence->unseen), unlike = damage_of(sequence->unlike);
+    frame_coder_skip(sequence->coder, &sequence->under, &unseen);
+    sequence->unseen = (Rect){0};
+    buffer_clear(&sequence->codes);
+    if (!frame_coder_draw(sequence->coder, &sequence->shown, &unlike, cover, &sequence->held)) {
+        return no_memory(sequence);
+    }
+    if (!rect_is_empty(sequence->held.rect)) {
+        frame_coder_compress(sequence->coder, &sequence->held, &sequence->codes);
+    }
+    return !sequence->codes.failed || no_memory(sequence);
+}
+
+/* Writes the held image so that `erase`, if not empty, is clear afterwards. The image is then used up. */
+static bool put_held(Sequence *sequence, int delay, Rect erase) {
+    bool dispose = !rect_is_empty(erase);
+    bool covers = image_rect_area(rect_intersect(sequence->held.rect, erase)) == image_rect_area(erase);
+    if (follows_screen(sequence) && (sequence->codes.length == 0 || !covers) &&
+        !recode_held(sequence, erase)) {
+        return false;
+    }
+    bool ok = sequence->codes.length == 0 ? gif_file_put_pause(sequence->file, delay)
+                                          : gif_file_put(sequence->file, &sequence->held,
+                                                         buffer_str(&sequence->codes), delay, dispose);
+    if (follows_screen(sequence)) {
+        pass_image(sequence, dispose);
+    }
+    buffer_clear(&sequence->codes);
+    sequence->start += delay;
+    return ok;
+}
+
+/* A delay too long for one image is shared with images that draw nothing. */
+static bool release_held(Sequence *sequence, Rect erase) {
+    while (sequence->end - sequence->start > DELAY_MOST) {
+        bool leaves_enough = sequence->end - sequence->start >= DELAY_MOST + DELAY_LEAST;
+        if (!put_held(sequence, leaves_enough ? DELAY_MOST : DELAY_MOST - DELAY_LEAST, (Rect){0})) {
+            return false;
+        }
+    }
+    return put_held(sequence, (int)(sequence->end - sequence->start), erase);
+}
+
+bool sequence_add(Sequence *sequence, const CodedFrame *frame, int64_t end) {
+    const GifImage *image = &frame->image;
+    if (rect_is_empty(image->rect) && rect_is_empty(image->erased)) {
+        sequence->end = end;
+        return true;
+    }
+    if (sequence->image_count > 0 && !release_held(sequence, image->erased)) {
+        return false;
+    }
+    if (follows_screen(sequence)) {
+        show_frame(sequence, frame);
+        if (sequence->image_count == 0) {
+            sequence->starts_with_holes = memchr(frame->indices, 0, image_rect_area(image->rect)) != NULL;
+        }
+    }
+    sequence->image_count++;
+    sequence->held = *image;
+    sequence->end = end;
+    buffer_append(&sequence->codes, frame->codes.data, frame->codes.length);
+    return !sequence->codes.failed || no_memory(sequence);
+}
+
+bool sequence_finish(Sequence *sequence) {
+    /* Not every player clears the screen between plays. */
+    bool wipes =
+        sequence->starts_with_holes && sequence->image_count > 1 && sequence->setup->source->plays != 1;
+    return release_held(sequence, wipes ? opaque_bounds(&sequence->shown) : (Rect){0}) &&
+           gif_file_finish(sequence->file);
+}

@@ -1,0 +1,32 @@
+/* Puts images into the file in order, holding one back: the next decides its delay, and whether it is
+ * disposed.
+ *
+ * A pixel turns clear only when the image before is disposed with a rectangle around it, and then all else in
+ * that rectangle must be drawn again. So for a source that may have clear pixels the sequence follows what is
+ * on the screen, and itself codes the images that disposal touches. */
+#ifndef ANIM_EXPORT_GIF_SEQUENCE_H
+#define ANIM_EXPORT_GIF_SEQUENCE_H
+
+#include "export/encoder.h"
+#include "export/gif/color_map.h"
+#include "export/gif/image.h"
+
+typedef struct Sequence Sequence;
+
+/* A frame as its lane coded it. The planes are needed only if the source is not opaque. */
+typedef struct {
+    GifImage image;
+    Str codes;                /* empty if the frame erases, since it is then coded anew */
+    const uint8_t *indices;   /* over image.rect */
+    const uint8_t *opacities; /* over image.erased: 0 where the picture is clear */
+} CodedFrame;
+
+/* These report their own failures. `setup` and `plan` outlive the sequence. */
+Sequence *sequence_create(const EncoderSetup *setup, const ColorPlan *plan);
+/* `end` is in cs from the start of the animation. The first frame covers the screen. */
+bool sequence_add(Sequence *sequence, const CodedFrame *frame, int64_t end);
+bool sequence_finish(Sequence *sequence);
+/* Accepts NULL. */
+void sequence_free(Sequence *sequence);
+
+#endif
