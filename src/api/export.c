@@ -2,6 +2,7 @@
 #include "api/input.h"
 #include "base/cpu.h"
 #include "base/number.h"
+#include "export/destination.h"
 
 #include <stdlib.h>
 
@@ -31,12 +32,27 @@ static FrameSource *export_gif_source(Export *export, const char *path) {
     return export->slower;
 }
 
+/* Reports a name that cannot hold these frames, and returns FORMAT_UNSET. */
+static Format output_format(const AnimInput *input, const char *path) {
+    AnimContext *context = input->context;
+    const FrameSource *frames = input->frames;
+    Destination destination;
+    if (!destination_parse(&destination, path, context->options.format, frames->columns > 0,
+                           context->diagnostics)) {
+        return FORMAT_UNSET;
+    }
+    /* Planning says what to write instead. Its other failures are the file system's, not the caller's. */
+    bool overfull = destination.format == FORMAT_PNG && !destination.is_sequence && frames->count > 1;
+    if (overfull && !destination_plan(&destination, frames, 0, context->diagnostics)) {
+        return FORMAT_UNSET;
+    }
+    return destination.format;
+}
+
 static AnimStatus export_plan(Export *export, const char *const *paths) {
     AnimInput *input = export->input;
-    AnimContext *context = input->context;
     for (size_t i = 0; i < export->count; i++) {
-        Format format = export_format(paths[i], context->options.format, input->frames->columns > 0,
-                                      context->diagnostics);
+        Format format = output_format(input, paths[i]);
         if (format == FORMAT_UNSET) {
             return ANIM_BAD_ARGUMENT;
         }

@@ -302,12 +302,13 @@ AnimStatus command_parse(Command *command, AnimContext *context, int argc, char 
     size_t room = (size_t)argc + 1;
     *command = (Command){.operands.items = calloc(room, sizeof(char *)),
                          .outputs.items = calloc(room, sizeof(char *))};
+    Setting *settings = calloc(room, sizeof *settings);
     Parser parser = {.command = command,
                      .context = context,
                      .next = argv + (argc > 0),
                      .end = argv + argc,
-                     .settings = calloc(room, sizeof(Setting))};
-    if (command->operands.items && command->outputs.items && parser.settings) {
+                     .settings = settings};
+    if (command->operands.items && command->outputs.items && settings) {
         parse_words(&parser);
         apply_settings(&parser);
     } else {
@@ -318,7 +319,7 @@ AnimStatus command_parse(Command *command, AnimContext *context, int argc, char 
     if (parser.status == ANIM_OK && !command->help && !command->version) {
         check_operands(&parser);
     }
-    free(parser.settings);
+    free(settings);
     return parser.status;
 }
 
