@@ -1,32 +1,20 @@
 #include "export/png_rows.h"
 
-#include <libdeflate.h>
+#include "export/png_deflate.h"
+
 #include <stdlib.h>
 
-#define RUN_BLOCK 8   /* pixels compared at once */
-#define SAMPLE_STEP 7 /* rows; odd, so that scaled pixel art is sampled in every phase */
-#define TRIAL_ROWS 6  /* compressed on trial out of every TRIAL_STEP */
-#define TRIAL_STEP 61
+#define HASH_FACTOR 0x9e3779b1U
+#define RUN_BLOCK 8      /* pixels compared at once */
+#define SAMPLE_STEP 7    /* rows; odd, so that scaled pixel art is sampled in every phase */
 #define BUSY_PERCENT 40  /* of pixels unlike their left neighbour: gradients and photographs */
 #define SPARSE_PERCENT 5 /* below it, matches are so long that a thorough search costs nothing */
-
-enum {
-    FILTER_NONE = 0,
-    FILTER_UP = 2,
-    FILTER_PAETH = 4
-};
-
-typedef enum {
-    SEARCH_FAST,
-    SEARCH_THOROUGH,
-    SEARCH_COUNT
-} Search;
-
-static const int search_levels[SEARCH_COUNT] = {1, 5};
+#define PATTERN_STEP 29  /* rows between those searched for repeated patterns */
+#define PATTERN_BITS 12
 
 struct PngRows {
-    struct libdeflate_compressor *compressors[SEARCH_COUNT];
-    Buffer filtered, scratch, trial;
+    PngDeflater deflater;
+    Buffer filtered, scratch;
 };
 
 /* What is being compressed. */
@@ -64,7 +52,7 @@ static inline int run_end(const Pixel *row, int x, int width) {
 
 /* The slot that holds the colour, or the empty one where it belongs. */
 static size_t palette_slot(const PngPalette *palette, Pixel color) {
-    size_t slot = (color * 0x9e3779b1U >> 21) % PNG_PALETTE_SLOTS;
+    size_t slot = (color * HASH_FACTOR >> 21) % PNG_PALETTE_SLOTS;
     while (palette->slots[slot] && palette->colors[palette->slots[slot] - 1] != color) {
         slot = (slot + 1) % PNG_PALETTE_SLOTS;
     }
@@ -153,21 +141,19 @@ static void row_paeth(uint8_t *restrict out, const uint8_t *row, const uint8_t *
     }
 }
 
-/* Appends rows `top` to `bottom` to `filtered`. A row that repeats the one above becomes zeros. */
-static bool rows_filter(PngRows *rows, const Image *image, int top, int bottom, int filter) {
+/* Fills `filtered`. A row that repeats the one above becomes zeros. */
+static bool rows_filter(PngRows *rows, const Image *image, int filter) {
     size_t size = image->row_bytes, room = row_room(image);
-    uint8_t *out = buffer_reserve(&rows->filtered, (size + 1) * (size_t)(bottom - top));
+    buffer_clear(&rows->filtered);
+    buffer_clear(&rows->scratch);
+    uint8_t *out = buffer_reserve(&rows->filtered, (size + 1) * (size_t)image->height);
     uint8_t *row = buffer_reserve(&rows->scratch, room * 2);
     if (!out || !row) {
         return false;
     }
     uint8_t *above = row + room;
-    if (top > 0) {
-        row_convert(image, top - 1, above);
-    } else {
-        memset(above, 0, size);
-    }
-    for (int y = top; y < bottom; y++, out += size + 1) {
+    memset(above, 0, size);
+    for (int y = 0; y < image->height; y++, out += size + 1) {
         bool repeats =
             y > 0 && memcmp(image_row(image, y), image_row(image, y - 1), image->width * sizeof(Pixel)) == 0;
         if (!repeats) {
@@ -188,24 +174,8 @@ static bool rows_filter(PngRows *rows, const Image *image, int top, int bottom, 
         above = row;
         row = spare;
     }
-    rows->filtered.length += (size + 1) * (size_t)(bottom - top);
+    rows->filtered.length = (size + 1) * (size_t)image->height;
     return true;
-}
-
-/* Empties `filtered`. */
-static bool rows_deflate(PngRows *rows, Search search, Buffer *out) {
-    if (!rows->compressors[search]) {
-        rows->compressors[search] = libdeflate_alloc_compressor(search_levels[search]);
-    }
-    struct libdeflate_compressor *compressor = rows->compressors[search];
-    size_t bound = compressor ? libdeflate_zlib_compress_bound(compressor, rows->filtered.length) : 0;
-    void *room = compressor ? buffer_reserve(out, bound) : NULL;
-    if (room) {
-        out->length +=
-            libdeflate_zlib_compress(compressor, rows->filtered.data, rows->filtered.length, room, bound);
-    }
-    buffer_clear(&rows->filtered);
-    return room != NULL;
 }
 
 static int busy_percent(const Image *image) {
@@ -224,36 +194,39 @@ static int busy_percent(const Image *image) {
     return (int)(changes * 100 / pixels);
 }
 
-/* The compressed size of a tenth of the rows; 0 without memory. */
-static size_t trial_size(PngRows *rows, const Image *image, int filter) {
-    for (int top = 0; top < image->height; top += TRIAL_STEP) {
-        int bottom = top + TRIAL_ROWS < image->height ? top + TRIAL_ROWS : image->height;
-        if (!rows_filter(rows, image, top, bottom, filter)) {
-            return 0;
+/* Whether a third of the changes of colour, as runs of three pixels, were already seen in their row or the
+ * one above. */
+static bool patterns_repeat(const Image *image) {
+    int64_t changes = 0, repeats = 0;
+    for (int sampled = image->height > 1; sampled < image->height; sampled += PATTERN_STEP) {
+        uint32_t seen[1 << PATTERN_BITS] = {0};
+        for (int y = sampled > 0 ? sampled - 1 : 0; y <= sampled; y++) {
+            const Pixel *row = image_row(image, y);
+            for (int x = 2; x < image->width; x++) {
+                Pixel a = pixel_visible(row[x - 2]), b = pixel_visible(row[x - 1]), c = pixel_visible(row[x]);
+                uint32_t hash = ((a * HASH_FACTOR + b) * HASH_FACTOR + c) * HASH_FACTOR;
+                uint32_t *slot = &seen[hash >> (32 - PATTERN_BITS)];
+                bool counts = y == sampled && b != c;
+                changes += counts;
+                repeats += counts && *slot == hash;
+                *slot = hash;
+            }
         }
     }
-    buffer_clear(&rows->trial);
-    return rows_deflate(rows, SEARCH_FAST, &rows->trial) ? rows->trial.length : 0;
+    return repeats * 3 > changes;
 }
 
 bool png_rows_compress(PngRows *rows, const Pixmap *pixmap, Rect area, PngLayout layout, Buffer *out) {
     Image image = {pixmap, area, layout, area.right - area.left, area.bottom - area.top, 0};
     int bits = layout.palette ? png_palette_depth(layout.palette) : layout.has_alpha ? 32 : 24;
     image.row_bytes = ((size_t)image.width * (size_t)bits + 7) / 8;
-    buffer_clear(&rows->filtered);
     /* Flat shapes compress best unfiltered, and their edges gain little from a longer search. Busy pictures
      * may go either way: a drawn gradient repeats its colours exactly, and a photograph does not. */
-    int busy = layout.palette ? 0 : busy_percent(&image), filter = FILTER_NONE;
-    if (busy >= BUSY_PERCENT) {
-        size_t plain = trial_size(rows, &image, FILTER_NONE),
-               predicted = trial_size(rows, &image, FILTER_PAETH);
-        if (!plain || !predicted) {
-            return false;
-        }
-        filter = predicted < plain ? FILTER_PAETH : FILTER_NONE;
-    }
+    int busy = layout.palette ? 0 : busy_percent(&image);
+    int filter = busy >= BUSY_PERCENT && !patterns_repeat(&image) ? FILTER_PAETH : FILTER_NONE;
     Search search = busy >= SPARSE_PERCENT && busy < BUSY_PERCENT ? SEARCH_FAST : SEARCH_THOROUGH;
-    return rows_filter(rows, &image, 0, image.height, filter) && rows_deflate(rows, search, out);
+    return rows_filter(rows, &image, filter) &&
+           png_deflate(&rows->deflater, buffer_str(&rows->filtered), image.row_bytes + 1, search, out);
 }
 
 PngRows *png_rows_create(void) {
@@ -264,11 +237,8 @@ void png_rows_free(PngRows *rows) {
     if (!rows) {
         return;
     }
-    for (int i = 0; i < SEARCH_COUNT; i++) {
-        libdeflate_free_compressor(rows->compressors[i]);
-    }
+    png_deflater_free(&rows->deflater);
     buffer_free(&rows->filtered);
     buffer_free(&rows->scratch);
-    buffer_free(&rows->trial);
     free(rows);
 }

@@ -119,6 +119,29 @@ static void png_filters_smooth_pictures(void **state) {
     pixmap_free(&pixmap);
 }
 
+/* Bands of noise of every size, between and after blank bands, give pieces of one block and of many. */
+static void png_splices_blank_bands(void **state) {
+    (void)state;
+    Pixmap pixmap;
+    assert_true(pixmap_create(&pixmap, 1024, 200));
+    uint32_t noise = 1;
+    for (int size = 0; size < 24; size++) {
+        pixmap_fill(&pixmap, pixmap_rect(&pixmap), PIXEL_WHITE);
+        for (int i = 0; i < 300 + size * size * size * 7; i++) {
+            noise = noise * 1664525 + 1013904223;
+            pixmap_row(&pixmap, 33 + size % 8)[i] = (i & 8192 ? noise >> 28 : noise >> 8) | PIXEL_BLACK;
+        }
+        assert_png_holds(&pixmap, PNG_COLOR_TYPE_RGB, 8);
+    }
+    pixmap_fill(&pixmap, pixmap_rect(&pixmap), PIXEL_WHITE);
+    for (Pixel x = 0; x < 300; x++) {
+        pixmap.pixels[x] = x | PIXEL_BLACK;
+    }
+    pixmap.height = 2 + 32 * 2; /* ends with a whole band */
+    assert_png_holds(&pixmap, PNG_COLOR_TYPE_RGB, 8);
+    pixmap_free(&pixmap);
+}
+
 static void png_reuses_only_an_unchanged_frame(void **state) {
     (void)state;
     Pixel pixel = PIXEL_BLACK;
@@ -147,6 +170,7 @@ int main(void) {
         cmocka_unit_test(pixels_become_a_ramp_or_half_blocks),
         cmocka_unit_test(png_takes_the_smallest_exact_layout),
         cmocka_unit_test(png_filters_smooth_pictures),
+        cmocka_unit_test(png_splices_blank_bands),
         cmocka_unit_test(png_reuses_only_an_unchanged_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
