@@ -27,11 +27,10 @@ Box box_union(Box a, Box b) {
 }
 
 Box matrix_apply_box(const Matrix *m, Box box) {
-    const Vec2 others[] = {{box.max.x, box.min.y}, {box.min.x, box.max.y}, box.max};
     Vec2 corner = matrix_apply(m, box.min);
     Box mapped = {corner, corner};
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        corner = matrix_apply(m, others[i]);
+    for (int i = 1; i < 4; i++) {
+        corner = matrix_apply(m, (Vec2){i & 1 ? box.max.x : box.min.x, i & 2 ? box.max.y : box.min.y});
         mapped = box_union(mapped, (Box){corner, corner});
     }
     return mapped;
