@@ -109,7 +109,7 @@ static void colours_parse_and_blend(void **state) {
 
 static void matrices_invert_and_boxes_clip(void **state) {
     (void)state;
-    Matrix placed = matrix_place((Vec2){10, 20}, 90, (Vec2){2, 4}), inverse;
+    Matrix placed = matrix_place((Vec2){10, 20}, 90, (Vec2){2, 4}), inverse = {0};
     Vec2 point = matrix_apply(&placed, (Vec2){1, 1});
     assert_true(point.x == 6 && point.y == 22 && matrix_invert(&placed, &inverse));
     point = matrix_apply(&inverse, point);
