@@ -391,8 +391,9 @@ static int workers_start(Lane *lanes, int wanted) {
 }
 
 static void lanes_run(Pump *pump, Lane *lanes) {
-    for (int i = 0; i < pump->lane_count; i++) {
-        lanes[i] = (Lane){.pump = pump, .is_caller = i == 0};
+    lanes[0] = (Lane){.pump = pump, .is_caller = true};
+    for (int i = 1; i < pump->lane_count; i++) {
+        lanes[i] = (Lane){.pump = pump};
     }
     int started = workers_start(lanes, pump->lane_count);
     lane_work(&lanes[0]);

@@ -3,6 +3,7 @@
 #include "support/test_folder.h"
 #include "support/test_source.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -178,6 +179,37 @@ static void only_a_whole_render_removes_stale_frames(void **state) {
     assert_reported_once(*state, "`f02.txt` is named like a frame");
 }
 
+static void assert_files_equal(const char *first, const char *second) {
+    Buffer a = test_file_read(first), b = test_file_read(second);
+    assert_true(str_equal(buffer_str(&a), buffer_str(&b)));
+    buffer_free(&a);
+    buffer_free(&b);
+}
+
+static void draw_steps(void *context, int64_t index, Pixmap *pixmap) {
+    (void)context;
+    pixmap->pixels[index / 3 % 4] = (Pixel)(index / 3) | PIXEL_BLACK;
+}
+
+/* A GIF makes the pump show context frames, which the PNG coder must note without writing them. */
+static void threads_and_other_outputs_never_change_the_bytes(void **state) {
+    Rig rig;
+    rig_init(&rig, 100, *state);
+    rig.source.draw = draw_steps;
+    assert_true(run(&rig, "many.gif", "many/%d.png"));
+    rig.pump.threads = 1;
+    assert_true(run(&rig, "one.gif", NULL));
+    rig.source.full_damage = true;
+    assert_true(run(&rig, "one/%d.png", NULL));
+    assert_files_equal("one.gif", "many.gif");
+    for (int i = 0; i < 100; i++) {
+        char one[32], many[32];
+        snprintf(one, sizeof one, "one/%d.png", i);
+        snprintf(many, sizeof many, "many/%d.png", i);
+        assert_files_equal(one, many);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(outputs_share_a_pass_and_hold_the_last_frame),
@@ -187,6 +219,7 @@ int main(void) {
         FOLDER_TEST(inputs_are_safe_by_any_name),
         FOLDER_TEST(a_failed_job_leaves_everything_as_it_was),
         FOLDER_TEST(only_a_whole_render_removes_stale_frames),
+        FOLDER_TEST(threads_and_other_outputs_never_change_the_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
