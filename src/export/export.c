@@ -7,7 +7,7 @@
 /* An output while it is being written. It has a sink or a sequence. */
 typedef struct {
     EncoderSetup setup;
-    Sequence *sequence;
+    FileSequence *sequence;
     Encoder *encoder;
     bool is_written;
 } Writer;
@@ -67,7 +67,7 @@ static bool job_open(Job *job) {
         writer->setup =
             (EncoderSetup){job->outputs[i].source, job->options, &job->pump, destination->given, NULL};
         if (destination->is_sequence) {
-            writer->sequence = sequence_open(destination, job->pump.diagnostics);
+            writer->sequence = file_sequence_open(destination, job->pump.diagnostics);
         } else {
             writer->setup.sink = sink_open_patiently(destination->path, (Patience){job_keep_going, job},
                                                      job->pump.diagnostics);
@@ -128,11 +128,11 @@ static bool job_write(Job *job) {
 static bool job_commit(Job *job) {
     for (size_t i = 0; i < job->count; i++) {
         Writer *writer = &job->writers[i];
-        if (writer->sequence ? !sequence_commit(writer->sequence) : !sink_commit(writer->setup.sink)) {
+        if (writer->sequence ? !file_sequence_commit(writer->sequence) : !sink_commit(writer->setup.sink)) {
             return false;
         }
         job->outputs[i].bytes =
-            writer->sequence ? sequence_size(writer->sequence) : sink_size(writer->setup.sink);
+            writer->sequence ? file_sequence_size(writer->sequence) : sink_size(writer->setup.sink);
         job->outputs[i].frames = job->outputs[i].source->count + job->destinations.items[i].repeats;
     }
     for (size_t i = 0; i < job->count; i++) {
@@ -148,7 +148,7 @@ static void job_release(Job *job) {
         if (writer->encoder) {
             writer->encoder->free(writer->encoder);
         }
-        sequence_free(writer->sequence);
+        file_sequence_free(writer->sequence);
         sink_free(writer->setup.sink);
     }
     free(job->destinations.items);

@@ -6,7 +6,7 @@ typedef struct {
     Encoder base;
     EncoderSetup setup;
     const StillFormat *format;
-    Sequence *sequence;
+    FileSequence *sequence;
     int64_t repeats;
     Patience patience;
 } StillEncoder;
@@ -54,12 +54,12 @@ static bool still_encode(Consumer *consumer, void *state, const LaneFrame *frame
     if (!encoder->format->encode(lane->coder, frame->picture, writes_now ? &lane->file : packet)) {
         return report_no_memory(encoder->setup.pump->diagnostics);
     }
-    return !writes_now || sequence_write(encoder->sequence, frame->index, buffer_str(&lane->file));
+    return !writes_now || file_sequence_write(encoder->sequence, frame->index, buffer_str(&lane->file));
 }
 
 static bool frame_write(StillEncoder *encoder, int64_t index, Str bytes) {
     if (encoder->sequence) {
-        return sequence_write(encoder->sequence, index, bytes);
+        return file_sequence_write(encoder->sequence, index, bytes);
     }
     Str separator = str_from(index > 0 ? encoder->format->separator : "");
     return sink_write(encoder->setup.sink, separator.data, separator.length) &&
@@ -83,8 +83,8 @@ static void still_free(Encoder *encoder) {
     free(encoder);
 }
 
-Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *destination, Sequence *sequence,
-                              Patience patience) {
+Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *destination,
+                              FileSequence *sequence, Patience patience) {
     StillEncoder *encoder = malloc(sizeof *encoder);
     if (!encoder) {
         report_no_memory(setup->pump->diagnostics);

@@ -2,11 +2,11 @@
 #ifndef ANIM_EXPORT_STILL_ENCODER_H
 #define ANIM_EXPORT_STILL_ENCODER_H
 
-#include "export/sequence.h"
+#include "export/file_sequence.h"
 
 /* Writes to `sequence` if there is one, else to the setup's sink. Everything is borrowed. Reports and returns
  * NULL on failure. */
-Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *destination, Sequence *sequence,
-                              Patience patience);
+Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *destination,
+                              FileSequence *sequence, Patience patience);
 
 #endif

@@ -1,11 +1,11 @@
-#include "export/sequence.h"
+#include "export/file_sequence.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-struct Sequence {
+struct FileSequence {
     const Destination *destination;
     Diagnostics *diagnostics;
     MadeFolders folders;
@@ -21,7 +21,7 @@ typedef struct {
     Target target;
 } FrameFile;
 
-static int frame_file_find(const Sequence *sequence, int64_t index, FrameFile *file) {
+static int frame_file_find(const FileSequence *sequence, int64_t index, FrameFile *file) {
     int error =
         destination_file(sequence->destination, sequence->destination->first_number + index, file->name);
     error = error ? error : target_find(&file->target, file->name);
@@ -29,15 +29,15 @@ static int frame_file_find(const Sequence *sequence, int64_t index, FrameFile *f
 }
 
 /* A full disk fails on every lane, but is one mistake. */
-static bool sequence_check(Sequence *sequence, const char *name, int error) {
+static bool sequence_check(FileSequence *sequence, const char *name, int error) {
     if (error && !atomic_exchange(&sequence->failed, true)) {
         report_write_failure(sequence->diagnostics, name, error);
     }
     return !error;
 }
 
-Sequence *sequence_open(const Destination *destination, Diagnostics *diagnostics) {
-    Sequence *sequence = calloc(1, sizeof *sequence);
+FileSequence *file_sequence_open(const Destination *destination, Diagnostics *diagnostics) {
+    FileSequence *sequence = calloc(1, sizeof *sequence);
     if (!sequence) {
         report_no_memory(diagnostics);
         return NULL;
@@ -46,13 +46,13 @@ Sequence *sequence_open(const Destination *destination, Diagnostics *diagnostics
     sequence->diagnostics = diagnostics;
     sequence->token = temporary_token();
     if (!sequence_check(sequence, destination->given, folders_make(&sequence->folders, destination->path))) {
-        sequence_free(sequence);
+        file_sequence_free(sequence);
         return NULL;
     }
     return sequence;
 }
 
-bool sequence_write(Sequence *sequence, int64_t index, Str bytes) {
+bool file_sequence_write(FileSequence *sequence, int64_t index, Str bytes) {
     int64_t started = sequence->started;
     while (started <= index && !atomic_compare_exchange_weak(&sequence->started, &started, index + 1)) {
     }
@@ -70,11 +70,11 @@ bool sequence_write(Sequence *sequence, int64_t index, Str bytes) {
     return sequence_check(sequence, file.name, error);
 }
 
-uint64_t sequence_size(const Sequence *sequence) {
+uint64_t file_sequence_size(const FileSequence *sequence) {
     return sequence->size;
 }
 
-bool sequence_commit(Sequence *sequence) {
+bool file_sequence_commit(FileSequence *sequence) {
     for (; sequence->committed < sequence->destination->file_count; sequence->committed++) {
         FrameFile file;
         int error = frame_file_find(sequence, sequence->committed, &file);
@@ -88,7 +88,7 @@ bool sequence_commit(Sequence *sequence) {
     return true;
 }
 
-void sequence_free(Sequence *sequence) {
+void file_sequence_free(FileSequence *sequence) {
     if (!sequence) {
         return;
     }
