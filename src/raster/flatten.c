@@ -70,6 +70,10 @@ void polylines_line(Polylines *lines, Vec2 to) {
     add_point(lines, to, 0, false);
 }
 
+void polylines_add(Polylines *lines, FlatPoint point) {
+    add_point(lines, point.at, point.detour, point.smooth);
+}
+
 void polylines_close(Polylines *lines) {
     if (!lines->failed) {
         lines->contours[lines->contour_count - 1].closed = true;

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     size_t first, count; /* at least one point */
     bool closed;
+    Vec2 heading; /* which way a dash of no length faces; else zero */
 } Contour;
 
 /* Zero it and call polylines_reset. After a failure, adding does nothing. */
@@ -38,6 +39,7 @@ void polylines_free(Polylines *lines);
 void polylines_move(Polylines *lines, Vec2 to);
 /* These continue the last contour. */
 void polylines_line(Polylines *lines, Vec2 to);
+void polylines_add(Polylines *lines, FlatPoint point);
 void polylines_cubic(Polylines *lines, const Cubic *cubic);
 /* Follows center + u cos θ + v sin θ from θ = 0, where the contour must be, to `sweep` radians (at most π),
  * which is at `to`. */

@@ -1,0 +1,361 @@
+#include "raster/item.h"
+
+#include "raster/fill.h"
+#include "raster/stroke.h"
+
+#include <stdlib.h>
+
+#define ROUNDNESS 1e-13 /* an ellipse whose axes agree this well is a circle */
+
+/* One item on its way to a surface. */
+typedef struct {
+    Drawing *drawing;
+    const DrawItem *item;
+    const Rect *bounds; /* its own, then those of what it holds */
+    Surface surface;    /* with the clips cut down to the bounds; at least one is left */
+} Job;
+
+typedef struct {
+    /* On the canvas. NULL for layers, whose bounds come from what they hold. */
+    Box (*bounds)(const DrawItem *item);
+    bool (*equal)(const DrawItem *a, const DrawItem *b);
+    bool (*draw)(const Job *job);
+} ItemKind;
+
+static bool job_fail(const Job *job, RasterStatus status) {
+    if (job->drawing->status == RASTER_OK) {
+        job->drawing->status = status;
+        job->drawing->culprit = job->item->origin;
+    }
+    return false;
+}
+
+static void job_brush(const Job *job, const Paint *paint, Brush *brush) {
+    brush_init(brush, &job->surface, job->drawing->blender, paint, job->item->opacity);
+}
+
+/* Shapes */
+
+static Box rect_bounds(const DrawItem *item) {
+    /* A box's mitres are square, so they reach no further than a square cap. */
+    double reach = item->stroke ? fmin(stroke_reach(item->stroke), item->stroke->width * M_SQRT1_2) : 0;
+    return matrix_apply_box(&item->transform, box_grown((Box){{0, 0}, item->box.size}, reach));
+}
+
+/* An ellipse on the canvas is center + u cos θ + v sin θ. */
+typedef struct {
+    Vec2 center, u, v;
+} Ellipse;
+
+static Ellipse place_ellipse(const DrawItem *item) {
+    const Matrix *m = &item->transform;
+    Vec2 half = {item->box.size.x / 2, item->box.size.y / 2};
+    return (Ellipse){matrix_apply(m, half), {m->a * half.x, m->b * half.x}, {m->c * half.y, m->d * half.y}};
+}
+
+static Box ellipse_bounds(const DrawItem *item) {
+    if (item->stroke) {
+        return rect_bounds(item);
+    }
+    Ellipse e = place_ellipse(item);
+    Vec2 reach = {point_norm((Vec2){e.u.x, e.v.x}), point_norm((Vec2){e.u.y, e.v.y})};
+    return (Box){point_step(e.center, reach, -1), point_step(e.center, reach, 1)};
+}
+
+static Box path_bounds(const DrawItem *item) {
+    return matrix_apply_box(&item->transform,
+                            box_grown(item->path->bounds, item->stroke ? stroke_reach(item->stroke) : 0));
+}
+
+static bool boxes_equal(const DrawItem *a, const DrawItem *b) {
+    return a->box.size.x == b->box.size.x && a->box.size.y == b->box.size.y &&
+           a->box.corner_radius == b->box.corner_radius;
+}
+
+static bool paths_equal(const DrawItem *a, const DrawItem *b) {
+    return path_equal(a->path, b->path);
+}
+
+static bool draw_outline(const Job *job) {
+    Drawing *drawing = job->drawing;
+    if (!drawing->outliner) {
+        drawing->outliner = outliner_create();
+    }
+    const Coverage *coverage = NULL;
+    RasterStatus status = drawing->outliner ? outliner_cover(drawing->outliner, job->item, drawing->canvas,
+                                                             &drawing->budget, &coverage)
+                                            : RASTER_NO_MEMORY;
+    if (status != RASTER_OK) {
+        return job_fail(job, status);
+    }
+    Brush brush;
+    job_brush(job, &job->item->paint, &brush);
+    for (int i = 0; i < job->surface.clips->count; i++) {
+        coverage_paint(coverage, &brush, job->surface.clips->rects[i]);
+    }
+    return true;
+}
+
+static bool draw_rect(const Job *job) {
+    const DrawItem *item = job->item;
+    const Matrix *m = &item->transform;
+    bool upright = (m->b == 0 && m->c == 0) || (m->a == 0 && m->d == 0);
+    if (item->stroke || item->box.corner_radius > 0 || !upright) {
+        return draw_outline(job);
+    }
+    Box box = rect_bounds(item);
+    Rect touched = rect_covering(box, job->drawing->canvas);
+    Brush brush;
+    job_brush(job, &item->paint, &brush);
+    for (int i = 0; i < job->surface.clips->count; i++) {
+        Rect clip = rect_intersect(job->surface.clips->rects[i], touched);
+        if (!rect_is_empty(clip)) {
+            fill_box(&brush, box, clip);
+        }
+    }
+    return true;
+}
+
+static bool draw_ellipse(const Job *job) {
+    Ellipse e = place_ellipse(job->item);
+    double square = e.u.x * e.u.x + e.u.y * e.u.y;
+    double mismatch = fabs(e.v.x * e.v.x + e.v.y * e.v.y - square) + fabs(e.u.x * e.v.x + e.u.y * e.v.y);
+    if (job->item->stroke || !(mismatch < square * ROUNDNESS)) {
+        return draw_outline(job);
+    }
+    Brush brush;
+    job_brush(job, &job->item->paint, &brush);
+    for (int i = 0; i < job->surface.clips->count; i++) {
+        fill_disc(&brush, e.center, sqrt(square), job->surface.clips->rects[i]);
+    }
+    return true;
+}
+
+/* Layers */
+
+static size_t bytes_of(Rect area) {
+    return (size_t)(area.right - area.left) * (size_t)(area.bottom - area.top) * sizeof(Pixel);
+}
+
+/* A transparent surface with the job's clips. It is charged as if all of the item were being drawn, so that
+ * the limit does not depend on what has changed. */
+static bool open_layer(const Job *job, Surface *layer) {
+    if (bytes_of(*job->bounds) > job->drawing->budget.bytes) {
+        return job_fail(job, RASTER_TOO_LARGE);
+    }
+    Rect area = damage_bounds(job->surface.clips);
+    *layer = (Surface){calloc(1, bytes_of(area)), area, job->surface.clips};
+    if (!layer->pixels) {
+        return job_fail(job, RASTER_NO_MEMORY);
+    }
+    job->drawing->budget.bytes -= bytes_of(*job->bounds);
+    return true;
+}
+
+static void close_layer(const Job *job, Surface *layer) {
+    if (layer->pixels) {
+        job->drawing->budget.bytes += bytes_of(*job->bounds);
+        free(layer->pixels);
+    }
+}
+
+static void mask_row(Pixel *row, const Pixel *mask, int count) {
+    for (int i = 0; i < count; i++) {
+        row[i] = (row[i] & 0xffffff) | divide_by_255(pixel_alpha(row[i]) * pixel_alpha(mask[i])) << 24;
+    }
+}
+
+/* `mask` may be NULL. */
+static void blend_layer(const Job *job, const Surface *picture, const Surface *mask) {
+    for (int i = 0; i < job->surface.clips->count; i++) {
+        Rect clip = job->surface.clips->rects[i];
+        for (int y = clip.top; y < clip.bottom; y++) {
+            Pixel *row = surface_at(picture, clip.left, y);
+            if (mask) {
+                mask_row(row, surface_at(mask, clip.left, y), clip.right - clip.left);
+            }
+            job->drawing->blender->pixels(surface_at(&job->surface, clip.left, y), clip.right - clip.left,
+                                          row, level_of(job->item->opacity));
+        }
+    }
+}
+
+static bool draw_layer(const Job *job) {
+    const DrawItem *item = job->item;
+    size_t count = item->layer.count;
+    Surface picture = {0}, mask = {0};
+    bool ok =
+        open_layer(job, &picture) && items_draw(job->drawing, &picture, item + 1, job->bounds + 1, count);
+    if (ok && item->layer.masked) {
+        ok = open_layer(job, &mask) && items_draw(job->drawing, &mask, item + 1 + count,
+                                                  job->bounds + 1 + count, item->layer.mask_count);
+    }
+    if (ok) {
+        blend_layer(job, &picture, item->layer.masked ? &mask : NULL);
+    }
+    close_layer(job, &mask);
+    close_layer(job, &picture);
+    return ok;
+}
+
+static bool layers_equal(const DrawItem *a, const DrawItem *b) {
+    return a->layer.masked == b->layer.masked;
+}
+
+static Rect run_bounds(const DrawItem *items, size_t count, Rect canvas, Rect *all) {
+    Rect bounds = {0};
+    for (size_t i = 0; i < count; i += draw_item_extent(&items[i])) {
+        bounds = rect_union(bounds, item_bounds(&items[i], canvas, all ? all + i : NULL));
+    }
+    return bounds;
+}
+
+static Rect layer_bounds(const DrawItem *item, Rect canvas, Rect *all) {
+    size_t count = item->layer.count;
+    Rect picture = run_bounds(item + 1, count, canvas, all ? all + 1 : NULL);
+    Rect mask = run_bounds(item + 1 + count, item->layer.mask_count, canvas, all ? all + 1 + count : NULL);
+    return item->layer.masked ? rect_intersect(picture, mask) : picture;
+}
+
+/* Text */
+
+typedef struct {
+    const Job *job;
+    bool needs_layer; /* it is faded and has a background, which must not show through its glyphs */
+} TextJob;
+
+static Box text_bounds(const DrawItem *item) {
+    return text_paint_bounds(item->text, &item->transform, item->stroke ? stroke_reach(item->stroke) : 0);
+}
+
+static bool texts_equal(const DrawItem *a, const DrawItem *b) {
+    return a->text == b->text || text_layout_equal(a->text, b->text);
+}
+
+static bool draw_text_box(void *context, Box box, Pixel color) {
+    TextJob *text = context;
+    DrawItem rect = *text->job->item;
+    if (rect.opacity < 1) {
+        text->needs_layer = true;
+        return false;
+    }
+    rect.kind = DRAW_RECT;
+    rect.transform = matrix_translated(&rect.transform, box.min);
+    rect.paint = (Paint){.color = color};
+    rect.box.size = point_difference(box.max, box.min);
+    rect.box.corner_radius = 0;
+    Job job = *text->job;
+    job.item = &rect;
+    return draw_rect(&job);
+}
+
+static bool draw_glyph_mask(void *context, const GlyphMask *mask, const Pixel *fill) {
+    const Job *job = ((const TextJob *)context)->job;
+    Brush brush;
+    job_brush(job, fill ? &(Paint){.color = *fill} : &job->item->paint, &brush);
+    for (int i = 0; i < job->surface.clips->count; i++) {
+        Rect clip = rect_intersect(job->surface.clips->rects[i], mask->area);
+        for (int y = clip.top; y < clip.bottom && clip.left < clip.right; y++) {
+            const uint8_t *row = mask->coverage + (size_t)(y - mask->area.top) * mask->stride;
+            brush_mask(&brush, clip.left, y, clip.right - clip.left, row + (clip.left - mask->area.left));
+        }
+    }
+    return true;
+}
+
+static bool draw_glyph_outline(void *context, const Path *path, const Pixel *fill) {
+    Job job = *((const TextJob *)context)->job;
+    DrawItem glyph = *job.item;
+    glyph.kind = DRAW_PATH;
+    glyph.path = path;
+    glyph.even_odd = false;
+    if (fill && !glyph.stroke) {
+        glyph.paint = (Paint){.color = *fill};
+    }
+    job.item = &glyph;
+    return draw_outline(&job);
+}
+
+static bool draw_text_in_layer(const Job *job) {
+    DrawItem solid = *job->item;
+    solid.opacity = 1;
+    Surface picture = {0};
+    bool ok = open_layer(job, &picture) && items_draw(job->drawing, &picture, &solid, job->bounds, 1);
+    if (ok) {
+        blend_layer(job, &picture, NULL);
+    }
+    close_layer(job, &picture);
+    return ok;
+}
+
+static bool draw_text(const Job *job) {
+    Drawing *drawing = job->drawing;
+    const DrawItem *item = job->item;
+    if (!drawing->glyphs) {
+        drawing->glyphs = glyph_cache_create();
+    }
+    TextJob text = {job, false};
+    TextSink sink = {.context = &text,
+                     .box = draw_text_box,
+                     .mask = draw_glyph_mask,
+                     .outline = draw_glyph_outline,
+                     .outlines_only = item->stroke != NULL,
+                     .reach = item->stroke ? stroke_reach(item->stroke) : 0};
+    /* Whether faded text needs a layer must not depend on which part of it is being drawn. */
+    Rect clip = item->opacity < 1 ? *job->bounds : damage_bounds(job->surface.clips);
+    if (drawing->glyphs && text_paint(drawing->glyphs, item->text, &item->transform, clip, &sink)) {
+        return true;
+    }
+    return text.needs_layer ? draw_text_in_layer(job) : job_fail(job, RASTER_NO_MEMORY);
+}
+
+/* Any kind */
+
+static const ItemKind kinds[] = {
+    [DRAW_RECT] = {rect_bounds, boxes_equal, draw_rect},
+    [DRAW_ELLIPSE] = {ellipse_bounds, boxes_equal, draw_ellipse},
+    [DRAW_PATH] = {path_bounds, paths_equal, draw_outline},
+    [DRAW_TEXT] = {text_bounds, texts_equal, draw_text},
+    [DRAW_LAYER] = {NULL, layers_equal, draw_layer},
+};
+
+Rect item_bounds(const DrawItem *item, Rect canvas, Rect *all) {
+    Rect bounds = {0};
+    if (item->kind == DRAW_LAYER) {
+        bounds = layer_bounds(item, canvas, all);
+    } else if (transform_is_finite(&item->transform)) {
+        bounds = rect_covering(kinds[item->kind].bounds(item), canvas);
+    }
+    if (!(item->opacity > 0) || rect_is_empty(bounds)) {
+        bounds = (Rect){0};
+    }
+    if (all) {
+        *all = bounds;
+    }
+    return bounds;
+}
+
+bool item_equal(const DrawItem *a, const DrawItem *b) {
+    return a->kind == b->kind && transform_equal(&a->transform, &b->transform) && a->opacity == b->opacity &&
+           a->even_odd == b->even_odd && paint_equal(&a->paint, &b->paint) &&
+           stroke_equal(a->stroke, b->stroke) && kinds[a->kind].equal(a, b);
+}
+
+bool items_draw(Drawing *drawing, const Surface *surface, const DrawItem *items, const Rect *bounds,
+                size_t count) {
+    Damage clips;
+    for (size_t i = 0; i < count; i += draw_item_extent(&items[i])) {
+        clips.count = 0;
+        for (int k = 0; k < surface->clips->count; k++) {
+            Rect clip = rect_intersect(surface->clips->rects[k], bounds[i]);
+            if (!rect_is_empty(clip)) {
+                clips.rects[clips.count++] = clip;
+            }
+        }
+        Job job = {drawing, &items[i], &bounds[i], {surface->pixels, surface->area, &clips}};
+        if (clips.count > 0 && !kinds[items[i].kind].draw(&job)) {
+            return false;
+        }
+    }
+    return true;
+}

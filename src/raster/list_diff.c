@@ -1,0 +1,191 @@
+/* Equal items are paired off in order, and all others are damage. Any such pairing is right, since a pixel
+ * that only paired items touch gets the same items in the same order; a better one only saves work. */
+#include "raster/list_diff.h"
+
+#include "raster/item.h"
+
+#define NO_ITEM UINT32_MAX
+/* Up to this many changes are merged with care. More are gathered in a grid, at a fixed cost each. */
+#define FEW_CHANGES 96
+#define GRID_COLUMNS 8
+#define GRID_ROWS (DAMAGE_RECTS / GRID_COLUMNS)
+/* Damage that fills this much of its bounds is quicker to draw as one piece. */
+#define DENSE_SHARE 0.75
+
+typedef struct {
+    Arena *scratch;
+    Rect canvas;
+    Rect *changes;
+    size_t change_count;
+} Diff;
+
+/* Siblings, with all that they hold. */
+typedef struct {
+    const DrawItem *items;
+    size_t count;
+} Run;
+
+/* The items of a run by hash, each chain in list order. */
+typedef struct {
+    uint32_t *heads, *next;
+    size_t mask;
+} Index;
+
+static size_t item_hash(const DrawItem *item) {
+    uint64_t x, y;
+    memcpy(&x, &item->transform.e, sizeof x);
+    memcpy(&y, &item->transform.f, sizeof y);
+    uint64_t hash = ((uint64_t)item->key << 32 | item->paint.color) + item->kind;
+    hash = (hash ^ x ^ x >> 32) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ y ^ (hash ^ y) >> 32) * 0x9e3779b97f4a7c15U;
+    return (size_t)(hash >> 32);
+}
+
+static bool index_build(Index *index, Run run, Arena *scratch) {
+    size_t size = 4;
+    while (size < 2 * run.count) {
+        size *= 2;
+    }
+    *index = (Index){arena_array(scratch, size, sizeof(uint32_t)),
+                     arena_array(scratch, run.count, sizeof(uint32_t)), size - 1};
+    if (!index->heads || !index->next) {
+        return false;
+    }
+    memset(index->heads, 0xff, size * sizeof(uint32_t));
+    /* Siblings can only be walked forwards, so first link each to the one before. */
+    uint32_t last = NO_ITEM;
+    for (size_t i = 0; i < run.count; i += draw_item_extent(&run.items[i])) {
+        index->next[i] = last;
+        last = (uint32_t)i;
+    }
+    while (last != NO_ITEM) {
+        uint32_t before = index->next[last], *head = &index->heads[item_hash(&run.items[last]) & index->mask];
+        index->next[last] = *head;
+        *head = last;
+        last = before;
+    }
+    return true;
+}
+
+/* An item from `first` on that equals `item`. Only the first few with its hash are tried. */
+static uint32_t index_find(Index *index, Run run, size_t first, const DrawItem *item) {
+    uint32_t *head = &index->heads[item_hash(item) & index->mask];
+    while (*head < first) {
+        *head = index->next[*head];
+    }
+    uint32_t at = *head;
+    for (int tries = 0; tries < 8 && at != NO_ITEM; tries++, at = index->next[at]) {
+        if (item_equal(&run.items[at], item)) {
+            return at;
+        }
+    }
+    return NO_ITEM;
+}
+
+static void note_change(Diff *diff, Rect bounds) {
+    if (!rect_is_empty(bounds)) {
+        diff->changes[diff->change_count++] = bounds;
+    }
+}
+
+static void note_gone(Diff *diff, Run old, size_t from, size_t to) {
+    for (size_t i = from; i < to; i += draw_item_extent(&old.items[i])) {
+        note_change(diff, item_bounds(&old.items[i], diff->canvas, NULL));
+    }
+}
+
+static bool diff_runs(Diff *diff, Run old, Run new, const Rect *bounds);
+
+static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *new, const Rect *bounds) {
+    size_t old_count = old->layer.count, new_count = new->layer.count;
+    return diff_runs(diff, (Run){old + 1, old_count}, (Run){new + 1, new_count}, bounds + 1) &&
+           diff_runs(diff, (Run){old + 1 + old_count, old->layer.mask_count},
+                     (Run){new + 1 + new_count, new->layer.mask_count}, bounds + 1 + new_count);
+}
+
+static bool diff_runs(Diff *diff, Run old, Run new, const Rect *bounds) {
+    Index index = {0};
+    size_t cursor = 0; /* the old items before it are dealt with */
+    for (size_t i = 0, next = 0; i < new.count; i = next) {
+        const DrawItem *item = &new.items[i];
+        next = i + draw_item_extent(item);
+        size_t match = NO_ITEM;
+        if (cursor < old.count && item_equal(&old.items[cursor], item)) {
+            match = cursor;
+        } else if (cursor < old.count &&
+                   !(next < new.count &&item_equal(&old.items[cursor], &new.items[next]))) {
+            /* Not when this item alone has jumped the queue: pairing it would lose all those that it passed.
+             */
+            if (!index.heads && !index_build(&index, old, diff->scratch)) {
+                return false;
+            }
+            match = index_find(&index, old, cursor, item);
+        }
+        if (match == NO_ITEM) {
+            note_change(diff, bounds[i]);
+            continue;
+        }
+        note_gone(diff, old, cursor, match);
+        cursor = match + draw_item_extent(&old.items[match]);
+        if (item->kind == DRAW_LAYER && !diff_layers(diff, &old.items[match], item, bounds + i)) {
+            return false;
+        }
+    }
+    note_gone(diff, old, cursor, old.count);
+    return true;
+}
+
+static void gather_in_grid(const Diff *diff, Damage *damage) {
+    int width = diff->canvas.right / GRID_COLUMNS + 1, height = diff->canvas.bottom / GRID_ROWS + 1;
+    Rect cells[GRID_ROWS * GRID_COLUMNS] = {{0}};
+    for (size_t i = 0; i < diff->change_count; i++) {
+        Rect change = diff->changes[i];
+        for (int row = change.top / height; row * height < change.bottom; row++) {
+            for (int column = change.left / width; column * width < change.right; column++) {
+                Rect cell = {column * width, row * height, (column + 1) * width, (row + 1) * height};
+                Rect *gathered = &cells[row * GRID_COLUMNS + column];
+                *gathered = rect_union(*gathered, rect_intersect(change, cell));
+            }
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        if (!rect_is_empty(cells[i])) {
+            damage->rects[damage->count++] = cells[i];
+        }
+    }
+}
+
+static double area_of(Rect rect) {
+    return (double)(rect.right - rect.left) * (rect.bottom - rect.top);
+}
+
+static void gather_changes(const Diff *diff, Damage *damage) {
+    damage->count = 0;
+    if (diff->change_count > FEW_CHANGES) {
+        gather_in_grid(diff, damage);
+    } else {
+        for (size_t i = 0; i < diff->change_count; i++) {
+            damage_add(damage, diff->changes[i]);
+        }
+    }
+    double area = 0;
+    for (int i = 0; i < damage->count; i++) {
+        area += area_of(damage->rects[i]);
+    }
+    Rect bounds = damage_bounds(damage);
+    if (damage->count > 1 && area >= area_of(bounds) * DENSE_SHARE) {
+        damage->rects[0] = bounds;
+        damage->count = 1;
+    }
+}
+
+bool list_diff(const DrawList *shown, const DrawList *list, const Rect *bounds, Rect canvas, Arena *scratch,
+               Damage *damage) {
+    Run old = shown ? (Run){shown->items, shown->count} : (Run){0};
+    Diff diff = {scratch, canvas, arena_array(scratch, old.count + list->count, sizeof(Rect)), 0};
+    if (!diff.changes || !diff_runs(&diff, old, (Run){list->items, list->count}, bounds)) {
+        return false;
+    }
+    gather_changes(&diff, damage);
+    return true;
+}

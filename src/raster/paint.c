@@ -1,0 +1,118 @@
+#include "raster/paint.h"
+
+#include "raster/cubic.h"
+
+#include <float.h>
+
+Shader shader_make(const PlacedGradient *placed) {
+    const Gradient *gradient = placed->gradient;
+    Vec2 axis = gradient->radial ? (Vec2){fmax(gradient->radius, 0), 0}
+                                 : point_difference(gradient->to, gradient->from);
+    Matrix unit = {axis.x, axis.y, -axis.y, axis.x, gradient->from.x, gradient->from.y};
+    Matrix to_canvas = matrix_multiply(&placed->transform, &unit);
+    Shader shader = {.gradient = gradient};
+    if (!matrix_invert(&to_canvas, &shader.to_unit) || !transform_is_finite(&shader.to_unit)) {
+        shader.to_unit = (Matrix){.e = 2};
+    }
+    return shader;
+}
+
+static void find_offsets(const Shader *shader, int x, int y, int count, float *offsets) {
+    const Matrix *m = &shader->to_unit;
+    Vec2 start = matrix_apply(m, (Vec2){0.5, y + 0.5});
+    if (shader->gradient->radial) {
+        for (int i = 0; i < count; i++) {
+            double u = start.x + m->a * (x + i), v = start.y + m->b * (x + i), square = u * u + v * v;
+            offsets[i] = (float)(square < 4 ? square : 4);
+        }
+        for (int i = 0; i < count; i++) {
+            offsets[i] = sqrtf(offsets[i]);
+        }
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        double u = start.x + m->a * (x + i);
+        u = u < 2 ? u : 2;
+        offsets[i] = (float)(u > -1 ? u : -1);
+    }
+}
+
+static size_t stops_up_to(const Gradient *gradient, float offset) {
+    size_t low = 0, high = gradient->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if ((float)gradient->stops[middle].offset <= offset) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static Pixel pack_channels(float r, float g, float b, int alpha) {
+    return pixel_rgba((int)(r + 0.5F), (int)(g + 0.5F), (int)(b + 0.5F), alpha);
+}
+
+/* Both loops are free of branches, so that the compiler makes vector code of them. */
+static void shade_between(const GradientStop *from, const GradientStop *to, const float *offsets, int count,
+                          Pixel *out) {
+    Color a = from->color, b = to->color, change = {b.r - a.r, b.g - a.g, b.b - a.b, b.a - a.a};
+    float start = (float)from->offset, width = (float)to->offset - start;
+    float scale = width > FLT_MIN ? 1 / width : 0;
+    if (a.a == 1 && b.a == 1) {
+        for (int i = 0; i < count; i++) {
+            float u = (offsets[i] - start) * scale;
+            out[i] = pack_channels(a.r + change.r * u, a.g + change.g * u, a.b + change.b * u, 255);
+        }
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        float u = (offsets[i] - start) * scale, later = b.a * u, alpha = a.a * fabsf(1 - u) + later;
+        float share = later / (alpha + FLT_MIN); /* premultiplied, each colour counts by its alpha */
+        int level = (int)(alpha * 255 + 0.5F);
+        out[i] =
+            pack_channels(a.r + change.r * share, a.g + change.g * share, a.b + change.b * share, level) &
+            -(Pixel)(level > 0);
+    }
+}
+
+void shader_row(const Shader *shader, int x, int y, int count, Pixel *out) {
+    const Gradient *gradient = shader->gradient;
+    float offsets[SHADER_MOST_PIXELS];
+    find_offsets(shader, x, y, count, offsets);
+    for (int first = 0, end = 1; first < count; first = end++) {
+        size_t passed = stops_up_to(gradient, offsets[first]);
+        const GradientStop *from = &gradient->stops[passed > 0 ? passed - 1 : 0];
+        const GradientStop *to = &gradient->stops[passed < gradient->count ? passed : passed - 1];
+        float low = passed > 0 ? (float)from->offset : -FLT_MAX;
+        float high = passed < gradient->count ? (float)to->offset : FLT_MAX;
+        while (end < count && offsets[end] >= low && offsets[end] < high) {
+            end++;
+        }
+        shade_between(from, to, offsets + first, end - first, out + first);
+    }
+}
+
+static bool stop_equal(const GradientStop *a, const GradientStop *b) {
+    return a->offset == b->offset && a->color.r == b->color.r && a->color.g == b->color.g &&
+           a->color.b == b->color.b && a->color.a == b->color.a;
+}
+
+static bool gradient_equal(const Gradient *a, const Gradient *b) {
+    bool equal = a->radial == b->radial && a->from.x == b->from.x && a->from.y == b->from.y &&
+                 a->count == b->count &&
+                 (a->radial ? a->radius == b->radius : a->to.x == b->to.x && a->to.y == b->to.y);
+    for (size_t i = 0; equal && a->stops != b->stops && i < a->count; i++) {
+        equal = stop_equal(&a->stops[i], &b->stops[i]);
+    }
+    return equal;
+}
+
+bool paint_equal(const Paint *a, const Paint *b) {
+    if (!a->gradient || !b->gradient) {
+        return a->gradient == b->gradient && a->color == b->color;
+    }
+    return transform_equal(&a->gradient->transform, &b->gradient->transform) &&
+           gradient_equal(a->gradient->gradient, b->gradient->gradient);
+}

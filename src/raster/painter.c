@@ -1,0 +1,174 @@
+#include "raster/painter.h"
+
+#include "base/cpu.h"
+#include "base/limits.h"
+#include "raster/item.h"
+#include "raster/list_diff.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* A larger gradient background is shaded again wherever it is needed, rather than held by every thread. */
+#define BACKDROP_BYTES ((size_t)8 << 20)
+
+/* A gradient background that has stayed the same, and a copy of its paint. */
+typedef struct {
+    Pixmap pixmap;
+    PlacedGradient placed;
+    Gradient gradient;
+    GradientStop stops[];
+} Backdrop;
+
+struct Painter {
+    Diagnostics *diagnostics;
+    Drawing drawing;
+    Arena scratch; /* for one frame */
+    Backdrop *backdrop;
+};
+
+Painter *painter_create(Diagnostics *diagnostics) {
+    Painter *painter = calloc(1, sizeof *painter);
+    if (!painter) {
+        report_no_memory(diagnostics);
+        return NULL;
+    }
+    painter->diagnostics = diagnostics;
+    painter->drawing.blender = blender_choose(cpu_has_avx2());
+    return painter;
+}
+
+static void backdrop_free(Backdrop *backdrop) {
+    if (backdrop) {
+        pixmap_free(&backdrop->pixmap);
+        free(backdrop);
+    }
+}
+
+void painter_free(Painter *painter) {
+    if (painter) {
+        outliner_free(painter->drawing.outliner);
+        if (painter->drawing.glyphs) {
+            glyph_cache_free(painter->drawing.glyphs);
+        }
+        backdrop_free(painter->backdrop);
+        arena_free(&painter->scratch);
+        free(painter);
+    }
+}
+
+static void shade_area(Pixmap *pixmap, const PlacedGradient *placed, Rect area) {
+    Shader shader = shader_make(placed);
+    for (int y = area.top; y < area.bottom; y++) {
+        for (int x = area.left; x < area.right; x += SHADER_MOST_PIXELS) {
+            int count = area.right - x < SHADER_MOST_PIXELS ? area.right - x : SHADER_MOST_PIXELS;
+            shader_row(&shader, x, y, count, pixmap_row(pixmap, y) + x);
+        }
+    }
+}
+
+static Backdrop *backdrop_create(const PlacedGradient *placed, const Pixmap *canvas) {
+    size_t stop_bytes = placed->gradient->count * sizeof(GradientStop);
+    Backdrop *backdrop = malloc(sizeof *backdrop + stop_bytes);
+    if (!backdrop || !pixmap_create(&backdrop->pixmap, canvas->width, canvas->height)) {
+        free(backdrop);
+        return NULL;
+    }
+    backdrop->gradient = *placed->gradient;
+    backdrop->gradient.stops = memcpy(backdrop->stops, placed->gradient->stops, stop_bytes);
+    backdrop->placed = (PlacedGradient){&backdrop->gradient, placed->transform};
+    shade_area(&backdrop->pixmap, placed, pixmap_rect(canvas));
+    return backdrop;
+}
+
+/* Leaves a backdrop only if it shows `paint`. One is made once the paint has proved `steady`. */
+static bool prepare_backdrop(Painter *painter, const Pixmap *canvas, const Paint *paint, bool steady) {
+    Backdrop *held = painter->backdrop;
+    if (held && held->pixmap.width == canvas->width && held->pixmap.height == canvas->height &&
+        paint_equal(&(Paint){.gradient = &held->placed}, paint)) {
+        return true;
+    }
+    backdrop_free(held);
+    painter->backdrop = NULL;
+    if (!paint->gradient || !steady ||
+        (size_t)canvas->width * (size_t)canvas->height > BACKDROP_BYTES / sizeof(Pixel)) {
+        return true;
+    }
+    painter->backdrop = backdrop_create(paint->gradient, canvas);
+    return painter->backdrop != NULL;
+}
+
+static void draw_background(const Painter *painter, Pixmap *canvas, const Paint *paint, Rect area) {
+    if (painter->backdrop) {
+        pixmap_copy(canvas, &painter->backdrop->pixmap, area);
+    } else if (paint->gradient) {
+        shade_area(canvas, paint->gradient, area);
+    } else {
+        pixmap_fill(canvas, area, pixel_alpha(paint->color) ? paint->color : 0);
+    }
+}
+
+static bool report_failure(const Painter *painter, int64_t frame) {
+    const Drawing *drawing = &painter->drawing;
+    Span place = drawing->culprit ? *drawing->culprit : (Span){0};
+    if (drawing->status == RASTER_TOO_MANY_SEGMENTS) {
+        diagnostic_hint(report(painter->diagnostics, SEVERITY_ERROR, place,
+                               "frame %" PRId64 " needs more than %d million path segments", frame,
+                               LIMIT_FRAME_SEGMENTS / 1000000),
+                        "use fewer points or longer dashes");
+    } else if (drawing->status == RASTER_TOO_LARGE) {
+        diagnostic_hint(
+            report(painter->diagnostics, SEVERITY_ERROR, place,
+                   "frame %" PRId64 " needs more than %zu GiB of layers at once", frame,
+                   LIMIT_LIVE_BYTES >> 30),
+            "each faded or masked group inside another is a layer; nest fewer, or make them smaller");
+    } else {
+        report_no_memory(painter->diagnostics);
+    }
+    return false;
+}
+
+/* Starts a frame. Returns the bounds of each item, or NULL without memory. */
+static const Rect *measure_items(Painter *painter, const Pixmap *canvas, const DrawList *list) {
+    arena_reset(&painter->scratch);
+    Rect *bounds = arena_array(&painter->scratch, list->count, sizeof *bounds);
+    for (size_t i = 0; bounds && i < list->count; i += draw_item_extent(&list->items[i])) {
+        item_bounds(&list->items[i], pixmap_rect(canvas), bounds + i);
+    }
+    return bounds;
+}
+
+static bool draw_items(Painter *painter, Pixmap *canvas, const DrawList *list, const Rect *bounds,
+                       const Damage *damage) {
+    Drawing *drawing = &painter->drawing;
+    drawing->canvas = pixmap_rect(canvas);
+    drawing->budget =
+        (RasterBudget){LIMIT_FRAME_SEGMENTS, LIMIT_LIVE_BYTES - OUTLINE_CACHE_BYTES - BACKDROP_BYTES};
+    drawing->status = RASTER_OK;
+    Surface surface = {canvas->pixels, drawing->canvas, damage};
+    return items_draw(drawing, &surface, list->items, bounds, list->count) ||
+           report_failure(painter, list->frame);
+}
+
+bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, const DrawList *list,
+                    Damage *damage) {
+    const Rect *bounds = measure_items(painter, canvas, list);
+    bool steady = shown && paint_equal(&shown->background, &list->background);
+    damage->count = 1;
+    damage->rects[0] = pixmap_rect(canvas);
+    if (!bounds || !prepare_backdrop(painter, canvas, &list->background, steady) ||
+        (steady && !list_diff(shown, list, bounds, pixmap_rect(canvas), &painter->scratch, damage))) {
+        return report_no_memory(painter->diagnostics);
+    }
+    for (int i = 0; i < damage->count; i++) {
+        draw_background(painter, canvas, &list->background, damage->rects[i]);
+    }
+    return draw_items(painter, canvas, list, bounds, damage);
+}
+
+bool painter_overlay(Painter *painter, Pixmap *canvas, const DrawList *list, Damage *damage) {
+    const Rect *bounds = measure_items(painter, canvas, list);
+    if (!bounds || !list_diff(NULL, list, bounds, pixmap_rect(canvas), &painter->scratch, damage)) {
+        return report_no_memory(painter->diagnostics);
+    }
+    return draw_items(painter, canvas, list, bounds, damage);
+}
