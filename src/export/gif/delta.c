@@ -96,12 +96,15 @@ TARGET_AVX2 static inline __m256i has_flag(__m256i mappings, int flag) {
     return _mm256_cmpeq_epi32(_mm256_and_si256(mappings, ALL(flag)), ALL(flag));
 }
 
-/* As color_map_find, but a colour that needs a search comes back without MAPPING_KNOWN. */
-TARGET_AVX2 static inline __m256i find_mappings(const ColorMap *map, __m256i colors) {
+TARGET_AVX2 static inline __m256i read_cells(const ColorMap *map, __m256i colors) {
     __m256i cells = _mm256_and_si256(_mm256_srli_epi32(colors, 2), ALL(0x3f));
     cells = _mm256_or_si256(cells, _mm256_and_si256(_mm256_srli_epi32(colors, 4), ALL(0xfc0)));
     cells = _mm256_or_si256(cells, _mm256_and_si256(_mm256_srli_epi32(colors, 6), ALL(0x3f000)));
-    __m256i mappings = _mm256_i32gather_epi32((const int *)map->cells, cells, sizeof(Mapping));
+    return _mm256_i32gather_epi32((const int *)map->cells, cells, sizeof(Mapping));
+}
+
+/* As color_map_find, but a colour that needs a search comes back without MAPPING_KNOWN. */
+TARGET_AVX2 static inline __m256i find_mappings(const ColorMap *map, __m256i colors, __m256i mappings) {
     if (lane_bits(has_flag(mappings, MAPPING_KNOWN)) == 0xff) {
         return mappings;
     }
@@ -136,9 +139,9 @@ TARGET_AVX2 static inline void store_planes(const Delta *delta, size_t at, __m25
 }
 
 /* As map_changes, for 8 pixels from `i` on. Returns the bits of those that it dealt with. */
-TARGET_AVX2 static inline uint64_t map_eight(Delta *delta, Stretch *span, int i) {
+TARGET_AVX2 static inline uint64_t map_eight(Delta *delta, Stretch *span, int i, __m256i cells) {
     size_t at = span->offset + (size_t)i;
-    __m256i colors = load_solid(span->after + i), mappings = find_mappings(delta->map, colors);
+    __m256i colors = load_solid(span->after + i), mappings = find_mappings(delta->map, colors, cells);
     __m256i indices = _mm256_and_si256(mappings, ALL(0xff));
     __m256i done = _mm256_andnot_si256(has_flag(mappings, MAPPING_FAR), has_flag(mappings, MAPPING_KNOWN));
     done = _mm256_and_si256(done, _mm256_srai_epi32(colors, 31));
@@ -166,8 +169,12 @@ TARGET_AVX2 static void compare_avx2(Delta *delta, Stretch *span) {
     }
     span->changed = changed;
     if (__builtin_popcountll(changed) >= DENSE_CHANGES) {
+        __m256i cells[SPAN / 8]; /* read first, so that their cache misses overlap */
         for (int i = 0; i < whole; i += 8) {
-            changed &= ~map_eight(delta, span, i);
+            cells[i / 8] = read_cells(delta->map, load_solid(span->after + i));
+        }
+        for (int i = 0; i < whole; i += 8) {
+            changed &= ~map_eight(delta, span, i, cells[i / 8]);
         }
     }
     if (changed) {

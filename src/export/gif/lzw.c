@@ -7,31 +7,48 @@
 
 #define CODES 4096
 #define ROW (CODES + 32) /* padded, or the same code of every row would share a cache set */
+#define RUN_PAGE 32      /* most runs are short, so the first of every index lie together */
 #define PARTS 4
 /* A part that ends leaves its dictionary half learnt, so cutting pays only with this many still to fill. */
 #define BUSY_DICTIONARIES 3
 #define BUSY_STRING_LENGTH 32 /* with longer strings, skipping runs is faster */
 
+#define FOLDED_ROWS 16
+#define FOLD_SHIFT 263 /* between the indices that share a row, so that their popular codes do not meet */
+
+/* The parts' dictionaries must fit in the cache together, so 16 indices share each row, and an entry carries
+ * the rest of its index above its code. A string whose slot is taken is not learnt, which costs a little
+ * size. */
 typedef struct {
+    uint16_t children[FOLDED_ROWS * ROW + 256 / FOLDED_ROWS * FOLD_SHIFT];
+    uint16_t sent[CODES]; /* the code that was sent as each was entered */
+} FoldedDictionary;
+
+typedef struct {
+    uint32_t offset, tag;
+} Fold;
+
+struct Lzw {
+    unsigned clear_code;
+    Buffer codes[PARTS]; /* of uint16_t */
+    Fold folds[256];
+    FoldedDictionary parts[PARTS];
     /* At `index * ROW + code`, the code of that string with that index added, or 0. By index first, since a
      * few indices are most pixels. */
     uint16_t children[256 * ROW];
-    /* Where in `children` each code was entered. That gives both the code sent just then, and what to clear.
-     */
-    uint32_t slots[CODES];
-} Dictionary;
-
-struct Lzw {
-    Dictionary dictionaries[PARTS];
+    uint32_t slots[CODES]; /* where in `children` each code was entered */
     /* The code of each index repeated 1…longest_run times, so that a run is matched without walking it. */
-    uint16_t runs[256][ROW];
+    uint16_t runs[CODES / RUN_PAGE][256][RUN_PAGE];
     uint16_t longest_run[256];
-    Buffer codes[PARTS]; /* of uint16_t */
-    unsigned clear_code;
 };
 
 Lzw *lzw_create(void) {
-    return calloc(1, sizeof(Lzw));
+    Lzw *lzw = calloc(1, sizeof *lzw);
+    for (unsigned index = 0; lzw && index < 256; index++) {
+        unsigned rest = index / FOLDED_ROWS;
+        lzw->folds[index] = (Fold){index % FOLDED_ROWS * ROW + rest * FOLD_SHIFT, rest * CODES};
+    }
+    return lzw;
 }
 
 void lzw_free(Lzw *lzw) {
@@ -49,25 +66,23 @@ static void send_code(Lzw *lzw, int part, unsigned code) {
     buffer_append(&lzw->codes[part], &(uint16_t){code}, sizeof(uint16_t));
 }
 
+/* Run by run */
+
 /* Sends a clear code and the codes that filled the dictionary up to `next_code`, and empties it. */
-static void send_dictionary(Lzw *lzw, int part, unsigned next_code) {
-    Dictionary *dictionary = &lzw->dictionaries[part];
-    const uint32_t *slots = dictionary->slots + first_free_code(lzw);
-    size_t count = next_code - first_free_code(lzw);
-    for (size_t i = 0; i < count; i++) {
-        dictionary->children[slots[i]] = 0;
+static void send_dictionary(Lzw *lzw, unsigned next_code) {
+    uint16_t codes[CODES];
+    size_t count = 0;
+    codes[count++] = lzw->clear_code;
+    for (unsigned code = first_free_code(lzw); code < next_code; code++) {
+        lzw->children[lzw->slots[code]] = 0;
+        codes[count++] = lzw->slots[code] % ROW;
     }
-    uint16_t *codes = buffer_reserve(&lzw->codes[part], (1 + count) * sizeof *codes);
-    if (codes) {
-        codes[0] = lzw->clear_code;
-        for (size_t i = 0; i < count; i++) {
-            codes[1 + i] = slots[i] % ROW;
-        }
-        lzw->codes[part].length += (1 + count) * sizeof *codes;
-    }
+    buffer_append(&lzw->codes[0], codes, count * sizeof *codes);
 }
 
-/* Run by run */
+static inline uint16_t *run_code(Lzw *lzw, unsigned index, size_t length) {
+    return &lzw->runs[length / RUN_PAGE][index][length % RUN_PAGE];
+}
 
 static inline uint64_t load_word(const uint8_t *bytes) {
     uint64_t word;
@@ -90,9 +105,9 @@ static inline size_t run_length(const uint8_t *bytes, size_t most) {
 
 /* Fills one dictionary, or reaches the end. Returns how many indices that took. */
 static size_t match_runs(Lzw *lzw, const uint8_t *indices, size_t count) {
-    Dictionary *dictionary = &lzw->dictionaries[0];
     for (unsigned index = 0; index < lzw->clear_code; index++) {
         lzw->longest_run[index] = 1;
+        *run_code(lzw, index, 1) = index;
     }
     size_t at = 0;
     for (unsigned next_code = first_free_code(lzw); next_code < CODES; next_code++) {
@@ -100,22 +115,22 @@ static size_t match_runs(Lzw *lzw, const uint8_t *indices, size_t count) {
         size_t longest = lzw->longest_run[index];
         size_t run = run_length(indices + at, longest < count - at ? longest : count - at);
         size_t run_end = at += run;
-        unsigned code = run > 1 ? lzw->runs[index][run] : index;
-        for (unsigned child; at < count && (child = dictionary->children[indices[at] * ROW + code]); at++) {
+        unsigned code = *run_code(lzw, index, run);
+        for (unsigned child; at < count && (child = lzw->children[indices[at] * ROW + code]); at++) {
             code = child;
         }
         if (at == count) {
-            send_dictionary(lzw, 0, next_code);
+            send_dictionary(lzw, next_code);
             send_code(lzw, 0, code);
             return at;
         }
         if ((indices[at] == index) & (at == run_end)) {
-            lzw->runs[index][++lzw->longest_run[index]] = next_code;
+            *run_code(lzw, index, ++lzw->longest_run[index]) = next_code;
         }
-        dictionary->slots[next_code] = indices[at] * ROW + code;
-        dictionary->children[dictionary->slots[next_code]] = next_code;
+        lzw->slots[next_code] = indices[at] * ROW + code;
+        lzw->children[lzw->slots[next_code]] = next_code;
     }
-    send_dictionary(lzw, 0, CODES);
+    send_dictionary(lzw, CODES);
     return at;
 }
 
@@ -126,20 +141,30 @@ typedef struct {
 } Cursor;
 
 /* The stores are harmless when the string is known: they change nothing, or are overwritten later. */
-static inline void step(Dictionary *dictionary, Cursor *cursor, size_t index) {
-    size_t slot = index * ROW + cursor->code;
-    size_t child = dictionary->children[slot];
-    size_t is_new = -(size_t)(child == 0);
-    dictionary->children[slot] = child | (cursor->next_code & is_new);
-    dictionary->slots[cursor->next_code] = slot;
-    cursor->next_code -= is_new;
-    cursor->code = child | (index & is_new);
+static inline void step(Lzw *lzw, int part, Cursor *cursor, size_t index) {
+    Fold fold = lzw->folds[index];
+    uint16_t *slot = &lzw->parts[part].children[fold.offset + cursor->code];
+    size_t entry = *slot, child = entry ^ fold.tag;
+    size_t is_known = -(size_t)(child - 1 < CODES - 1);
+    *slot = entry | ((cursor->next_code | fold.tag) & -(size_t)(entry == 0));
+    lzw->parts[part].sent[cursor->next_code] = cursor->code;
+    cursor->next_code += 1 + is_known;
+    cursor->code = index ^ ((child ^ index) & is_known);
+}
+
+/* As send_dictionary. */
+static void send_part(Lzw *lzw, int part, size_t next_code) {
+    FoldedDictionary *dictionary = &lzw->parts[part];
+    send_code(lzw, part, lzw->clear_code);
+    buffer_append(&lzw->codes[part], dictionary->sent + first_free_code(lzw),
+                  (next_code - first_free_code(lzw)) * sizeof *dictionary->sent);
+    memset(dictionary->children, 0, sizeof dictionary->children);
 }
 
 /* Empties the dictionary if it is full, and returns how many steps cannot overfill it. */
 static size_t make_room(Lzw *lzw, int part, Cursor *cursor) {
     if (cursor->next_code == CODES) {
-        send_dictionary(lzw, part, CODES);
+        send_part(lzw, part, CODES);
         cursor->next_code = first_free_code(lzw);
     }
     return CODES - cursor->next_code;
@@ -148,10 +173,10 @@ static size_t make_room(Lzw *lzw, int part, Cursor *cursor) {
 static void step_parts(Lzw *lzw, Cursor cursors[PARTS], const uint8_t *indices, size_t stride, size_t steps) {
     Cursor a = cursors[0], b = cursors[1], c = cursors[2], d = cursors[3]; /* copies stay in registers */
     for (const uint8_t *end = indices + steps; indices < end; indices++) {
-        step(&lzw->dictionaries[0], &a, indices[0]);
-        step(&lzw->dictionaries[1], &b, indices[stride]);
-        step(&lzw->dictionaries[2], &c, indices[2 * stride]);
-        step(&lzw->dictionaries[3], &d, indices[3 * stride]);
+        step(lzw, 0, &a, indices[0]);
+        step(lzw, 1, &b, indices[stride]);
+        step(lzw, 2, &c, indices[2 * stride]);
+        step(lzw, 3, &d, indices[3 * stride]);
     }
     cursors[0] = a;
     cursors[1] = b;
@@ -175,11 +200,11 @@ static void match_parts(Lzw *lzw, const uint8_t *indices, size_t count) {
     }
     for (size_t at = PARTS * length; at < count; at++) {
         make_room(lzw, PARTS - 1, &cursors[PARTS - 1]);
-        step(&lzw->dictionaries[PARTS - 1], &cursors[PARTS - 1], indices[at]);
+        step(lzw, PARTS - 1, &cursors[PARTS - 1], indices[at]);
     }
     for (int part = 0; part < PARTS; part++) {
         make_room(lzw, part, &cursors[part]);
-        send_dictionary(lzw, part, cursors[part].next_code);
+        send_part(lzw, part, cursors[part].next_code);
         send_code(lzw, part, cursors[part].code);
     }
 }
