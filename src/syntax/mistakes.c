@@ -105,6 +105,12 @@ bool statement_seems_next(const Parser *parser) {
     }
     Lexer fork = lexer_fork(&parser->lexer);
     lexer_advance(&fork);
+    if (first == TOKEN_NAME && fork.token.kind == TOKEN_MINUS &&
+        fork.token.start == parser->lexer.token.end) {
+        lexer_advance(&fork); /* `font-size:` */
+        lexer_skip(&fork);
+        return fork.token.kind == TOKEN_COLON && !fork.token.on_new_line;
+    }
     if (fork.token.on_new_line) {
         return false;
     }

@@ -3,9 +3,11 @@
 #include "syntax/lexer.h"
 
 #define BROKEN_STRING_LINES 20 /* how far to look for the closing quote of a string that runs over lines */
+#define MOST_BYTES_READ_AGAIN 1024
 
 typedef struct {
     const Source *source;
+    size_t reach;   /* how far the measuring has read */
     uint32_t brace; /* the outermost string's latest `{` */
     bool too_deep;
 } Measure;
@@ -35,6 +37,7 @@ static size_t interpolation_end(Measure *measure, size_t start, int depth) {
     for (;;) {
         bool may_break = brackets > 0 || token_continues_line(lexer.token.kind);
         lexer_advance(&lexer);
+        measure->reach = lexer.token.start;
         TokenKind kind = lexer.token.kind;
         if (kind == TOKEN_END || (lexer.token.on_new_line && !may_break)) {
             return 0;
@@ -68,6 +71,7 @@ static size_t string_end(Measure *measure, size_t start, int depth) {
     }
     for (size_t at = start + 1; at != 0; at = interpolation_end(measure, at, depth)) {
         at = text_end(text, at, true);
+        measure->reach = at;
         if (text.data[at] != '{') {
             return text.data[at] == '"' ? at + 1 : 0;
         }
@@ -109,6 +113,10 @@ StringExtent lexer_measure_string(const Source *source, uint32_t start) {
     size_t end = string_end(&measure, start, 0);
     if (end != 0 || measure.too_deep) { /* the parser refuses the latter at the exact place */
         return (StringExtent){STRING_CLOSED, (uint32_t)(end ? end : text.length), 0};
+    }
+    /* Going back a long way for each of many broken strings would take quadratic time. */
+    if (measure.brace != 0 && measure.reach > measure.brace + MOST_BYTES_READ_AGAIN) {
+        return (StringExtent){STRING_UNCLOSED, (uint32_t)measure.reach, 0};
     }
     end = text_end(text, start + 1, false);
     if (text.data[end] == '"') {
