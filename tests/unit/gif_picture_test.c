@@ -146,6 +146,15 @@ static void draw_slide(void *context, int64_t index, Pixmap *pixmap) {
     }
 }
 
+/* Boxes pile up for a while, and then a hole opens. */
+static void draw_late_holes(void *context, int64_t index, Pixmap *pixmap) {
+    (void)context;
+    for (int i = 0; i <= index; i++) {
+        int x = i * 7 % 80, y = i * 11 % 50;
+        pixmap_fill(pixmap, (Rect){x, y, x + 20, y + 15}, i % 9 == 8 ? 0 : pixel_rgba(i, 9, 9, 255));
+    }
+}
+
 /* Tests */
 
 static void up_to_255_colors_are_exact(void **state) {
@@ -239,6 +248,8 @@ static void clear_pixels_leave_no_trails_or_holes(void **state) {
     for (source.base.count = 1; source.base.count <= FRAMES; source.base.count += 4) {
         play_faithfully(&source, 0);
     }
+    source = source_of(draw_late_holes, NULL);
+    play_faithfully(&source, 0);
 }
 
 static void what_is_drawn_again_after_disposal_does_not_flicker(void **state) {

@@ -129,8 +129,9 @@ static void long_delays_are_split(void **state) {
     for (size_t i = 0; i < 2 * COUNT_OF(holds); i++) {
         TestSource source = numbered(2, 10);
         source.base.opaque = i % 2;
-        PlayedGif gif = gif_play(&source.base, holds[i / 2] / 100.0, 1, diagnostics);
-        assert_int_equal(gif.total, 20 + holds[i / 2]);
+        int hold = holds[i / 2];
+        PlayedGif gif = gif_play(&source.base, hold / 100.0, 1, diagnostics);
+        assert_int_equal(gif.total, 20 + hold);
         assert_int_equal(gif.count, counts[i / 2]);
         assert_int_equal(gif.images[gif.count - 1].screen.pixels[0], pixel_rgba(1, 0, 0, 255));
         played_free(&gif);

@@ -2,6 +2,7 @@
 
 /* Wherever a flat square lies, it covers a whole block of this grid, so only the blocks need looking at. */
 #define BLOCK (FLAT_SIDE / 2)
+#define STRIDE 16 /* blocks of a background that are passed over at once */
 
 static bool is_filled(const Pixmap *pixmap, Rect area, Pixel pixel) {
     if (area.left < 0 || area.top < 0 || area.right > pixmap->width || area.bottom > pixmap->height) {
@@ -57,6 +58,14 @@ static bool may_grow(const Pixmap *pixmap, int x, int y) {
            (((above[0] == p) & (above[BLOCK - 1] == p)) | ((below[0] == p) & (below[BLOCK - 1] == p)));
 }
 
+static bool all_start_with(const Pixel *top, Pixel pixel) {
+    Pixel unlike = 0;
+    for (int block = 0; block < STRIDE; block++) {
+        unlike |= top[block * BLOCK] ^ pixel;
+    }
+    return unlike == 0;
+}
+
 static void add_blocks(Tally *flats, Pixel pixel, uint64_t blocks) {
     if (blocks > 0 && pixel_solid(pixel)) {
         tally_add(flats, pixel_solid(pixel), blocks);
@@ -72,6 +81,12 @@ void flat_colors_find(const Pixmap *pixmap, Rect area, Tally *flats) {
     for (int y = reach.top / BLOCK * BLOCK; y + BLOCK <= reach.bottom; y += BLOCK) {
         const Pixel *top = pixmap_row(pixmap, y), *bottom = pixmap_row(pixmap, y + BLOCK - 1);
         for (int x = reach.left / BLOCK * BLOCK; x + BLOCK <= reach.right; x += BLOCK) {
+            if (x % (STRIDE * BLOCK) == 0 && x + STRIDE * BLOCK <= reach.right &&
+                all_start_with(top + x, latest)) {
+                blocks += STRIDE;
+                x += (STRIDE - 1) * BLOCK;
+                continue;
+            }
             Pixel pixel = top[x];
             blocks += pixel == latest;
             Pixel unlike =

@@ -11,6 +11,14 @@ typedef struct {
     Palette table; /* empty when the global one serves */
 } GifImage;
 
+/* A frame as its lane coded it. The planes are needed only if the source is not opaque. */
+typedef struct {
+    GifImage image;
+    Str codes;                /* empty if the frame erases, since it is then coded anew */
+    const uint8_t *indices;   /* over image.rect */
+    const uint8_t *opacities; /* over image.erased: 0 where the picture is clear */
+} CodedFrame;
+
 static inline size_t image_rect_area(Rect rect) {
     return rect_is_empty(rect) ? 0 : (size_t)(rect.right - rect.left) * (size_t)(rect.bottom - rect.top);
 }

@@ -3,6 +3,7 @@
 #include "export/gif/frame_coder.h"
 #include "export/gif/gif_file.h"
 #include "export/gif/schedule.h"
+#include "export/gif/screen.h"
 
 #include <stdlib.h>
 
@@ -16,10 +17,9 @@ struct Sequence {
     Buffer codes;
     int64_t start, end;
     /* The rest is for sources that are not opaque. */
-    Pixmap under, shown; /* the screen before and after the held image is drawn */
-    Rect unlike;         /* where those two may differ */
-    FrameCoder *coder;   /* made on first use */
-    Rect unseen;         /* where the coder's last picture may differ from `under` */
+    Screen screen;
+    FrameCoder
+        *coder; /* made on first use; its last picture is the screen's `under`, bar what is `touched` */
     bool starts_with_holes;
 };
 
@@ -39,8 +39,7 @@ Sequence *sequence_create(const EncoderSetup *setup, const ColorPlan *plan) {
     }
     *sequence = (Sequence){.setup = setup, .plan = plan};
     int width = setup->source->width, height = setup->source->height;
-    if (follows_screen(sequence) &&
-        !(pixmap_create(&sequence->under, width, height) && pixmap_create(&sequence->shown, width, height))) {
+    if (follows_screen(sequence) && !screen_create(&sequence->screen, width, height, &plan->palette)) {
         no_memory(sequence);
     } else {
         sequence->file = gif_file_open(setup, &plan->palette);
@@ -56,83 +55,31 @@ void sequence_free(Sequence *sequence) {
     if (sequence) {
         gif_file_free(sequence->file);
         buffer_free(&sequence->codes);
-        pixmap_free(&sequence->under);
-        pixmap_free(&sequence->shown);
+        screen_free(&sequence->screen);
         frame_coder_free(sequence->coder);
         free(sequence);
     }
 }
-
-/* The screen */
-
-static void show_frame(Sequence *sequence, const CodedFrame *frame) {
-    const GifImage *image = &frame->image;
-    const Pixel *colors = image->table.count ? image->table.colors : sequence->plan->palette.colors;
-    const uint8_t *index = frame->indices, *opacity = frame->opacities;
-    for (int y = image->rect.top; y < image->rect.bottom; y++) {
-        Pixel *row = pixmap_row(&sequence->shown, y);
-        for (int x = image->rect.left, right = image->rect.right; x < right; x++, index++) {
-            row[x] = colors[*index] | (row[x] & -(Pixel)(*index == 0));
-        }
-    }
-    for (int y = image->erased.top; y < image->erased.bottom; y++) {
-        Pixel *row = pixmap_row(&sequence->shown, y);
-        for (int x = image->erased.left, right = image->erased.right; x < right; x++, opacity++) {
-            row[x] = *opacity ? row[x] : 0;
-        }
-    }
-    sequence->unlike = rect_union(sequence->unlike, rect_union(image->rect, image->erased));
-}
-
-static Rect opaque_bounds(const Pixmap *pixmap) {
-    Rect bounds = {0};
-    for (int y = 0; y < pixmap->height; y++) {
-        const Pixel *row = pixmap_row(pixmap, y);
-        int left = 0, right = pixmap->width;
-        while (left < right && !row[left]) {
-            left++;
-        }
-        while (left < right && !row[right - 1]) {
-            right--;
-        }
-        bounds = rect_union(bounds, (Rect){left, y, right, y + 1});
-    }
-    return bounds;
-}
-
-/* Brings `under` up to date once the held image has been written. */
-static void pass_image(Sequence *sequence, bool disposed) {
-    if (!rect_is_empty(sequence->unlike)) {
-        pixmap_copy(&sequence->under, &sequence->shown, sequence->unlike);
-    }
-    sequence->unseen = rect_union(sequence->unseen, sequence->unlike);
-    sequence->unlike = (Rect){0};
-    if (disposed) {
-        pixmap_fill(&sequence->under, sequence->held.rect, 0);
-        sequence->unlike = sequence->held.rect;
-        sequence->unseen = rect_union(sequence->unseen, sequence->held.rect);
-    }
-}
-
-/* The held image */
 
 static Damage damage_of(Rect rect) {
     return (Damage){.count = !rect_is_empty(rect), .rects = {rect}};
 }
 
 static bool recode_held(Sequence *sequence, Rect cover) {
+    Screen *screen = &sequence->screen;
     if (!sequence->coder) {
-        sequence->coder = frame_coder_create(sequence->shown.width, sequence->shown.height, sequence->plan,
-                                             KEEP_ALL_COLORS);
+        sequence->coder =
+            frame_coder_create(screen->shown.width, screen->shown.height, sequence->plan, KEEP_ALL_COLORS);
     }
     if (!sequence->coder) {
         return no_memory(sequence);
     }
-    Damage unseen = damage_of(sequence->unseen), unlike = damage_of(sequence->unlike);
-    frame_coder_skip(sequence->coder, &sequence->under, &unseen);
-    sequence->unseen = (Rect){0};
+    screen_settle(screen);
+    Damage touched = damage_of(screen->touched), unlike = damage_of(screen->unlike);
+    frame_coder_skip(sequence->coder, &screen->under, &touched);
+    screen->touched = (Rect){0};
     buffer_clear(&sequence->codes);
-    if (!frame_coder_draw(sequence->coder, &sequence->shown, &unlike, cover, &sequence->held)) {
+    if (!frame_coder_draw(sequence->coder, &screen->shown, &unlike, cover, &sequence->held)) {
         return no_memory(sequence);
     }
     if (!rect_is_empty(sequence->held.rect)) {
@@ -153,7 +100,7 @@ static bool put_held(Sequence *sequence, int delay, Rect erase) {
                                           : gif_file_put(sequence->file, &sequence->held,
                                                          buffer_str(&sequence->codes), delay, dispose);
     if (follows_screen(sequence)) {
-        pass_image(sequence, dispose);
+        screen_pass(&sequence->screen, dispose ? sequence->held.rect : (Rect){0});
     }
     buffer_clear(&sequence->codes);
     sequence->start += delay;
@@ -181,7 +128,9 @@ bool sequence_add(Sequence *sequence, const CodedFrame *frame, int64_t end) {
         return false;
     }
     if (follows_screen(sequence)) {
-        show_frame(sequence, frame);
+        if (!screen_draw(&sequence->screen, frame)) {
+            return no_memory(sequence);
+        }
         if (sequence->image_count == 0) {
             sequence->starts_with_holes = memchr(frame->indices, 0, image_rect_area(image->rect)) != NULL;
         }
@@ -197,6 +146,6 @@ bool sequence_finish(Sequence *sequence) {
     /* Not every player clears the screen between plays. */
     bool wipes =
         sequence->starts_with_holes && sequence->image_count > 1 && sequence->setup->source->plays != 1;
-    return release_held(sequence, wipes ? opaque_bounds(&sequence->shown) : (Rect){0}) &&
+    return release_held(sequence, wipes ? screen_opaque_bounds(&sequence->screen) : (Rect){0}) &&
            gif_file_finish(sequence->file);
 }

@@ -13,14 +13,6 @@
 
 typedef struct Sequence Sequence;
 
-/* A frame as its lane coded it. The planes are needed only if the source is not opaque. */
-typedef struct {
-    GifImage image;
-    Str codes;                /* empty if the frame erases, since it is then coded anew */
-    const uint8_t *indices;   /* over image.rect */
-    const uint8_t *opacities; /* over image.erased: 0 where the picture is clear */
-} CodedFrame;
-
 /* These report their own failures. `setup` and `plan` outlive the sequence. */
 Sequence *sequence_create(const EncoderSetup *setup, const ColorPlan *plan);
 /* `end` is in cs from the start of the animation. The first frame covers the screen. */
