@@ -11,12 +11,15 @@
 #define GRID_ROWS (DAMAGE_RECTS / GRID_COLUMNS)
 /* Damage that fills this much of its bounds is quicker to draw as one piece. */
 #define DENSE_SHARE 0.75
+/* Tracking one change costs about as much as redrawing this many pixels. */
+#define PIXELS_PER_CHANGE 384
 
 typedef struct {
     Arena *scratch;
     Rect canvas;
     Rect *changes;
     size_t change_count;
+    size_t most_changes; /* past which the whole canvas is damage */
 } Diff;
 
 /* Siblings, with all that they hold. */
@@ -89,7 +92,8 @@ static void note_change(Diff *diff, Rect bounds) {
 }
 
 static void note_gone(Diff *diff, Run old, size_t from, size_t to) {
-    for (size_t i = from; i < to; i += draw_item_extent(&old.items[i])) {
+    for (size_t i = from; i < to && diff->change_count <= diff->most_changes;
+         i += draw_item_extent(&old.items[i])) {
         note_change(diff, item_bounds(&old.items[i], diff->canvas, NULL));
     }
 }
@@ -106,7 +110,7 @@ static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *new, co
 static bool diff_runs(Diff *diff, Run old, Run new, const Rect *bounds) {
     Index index = {0};
     size_t cursor = 0; /* the old items before it are dealt with */
-    for (size_t i = 0, next = 0; i < new.count; i = next) {
+    for (size_t i = 0, next = 0; i < new.count && diff->change_count <= diff->most_changes; i = next) {
         const DrawItem *item = &new.items[i];
         next = i + draw_item_extent(item);
         size_t match = NO_ITEM;
@@ -161,7 +165,9 @@ static double area_of(Rect rect) {
 
 static void gather_changes(const Diff *diff, Damage *damage) {
     damage->count = 0;
-    if (diff->change_count > FEW_CHANGES) {
+    if (diff->change_count > diff->most_changes) {
+        damage_add(damage, diff->canvas);
+    } else if (diff->change_count > FEW_CHANGES) {
         gather_in_grid(diff, damage);
     } else {
         for (size_t i = 0; i < diff->change_count; i++) {
@@ -182,7 +188,8 @@ static void gather_changes(const Diff *diff, Damage *damage) {
 bool list_diff(const DrawList *shown, const DrawList *list, const Rect *bounds, Rect canvas, Arena *scratch,
                Damage *damage) {
     Run old = shown ? (Run){shown->items, shown->count} : (Run){0};
-    Diff diff = {scratch, canvas, arena_array(scratch, old.count + list->count, sizeof(Rect)), 0};
+    Diff diff = {scratch, canvas, arena_array(scratch, old.count + list->count, sizeof(Rect)), 0,
+                 FEW_CHANGES + (size_t)fmax(area_of(canvas) / PIXELS_PER_CHANGE, (double)list->count / 2)};
     if (!diff.changes || !diff_runs(&diff, old, (Run){list->items, list->count}, bounds)) {
         return false;
     }

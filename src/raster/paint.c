@@ -22,18 +22,17 @@ static void find_offsets(const Shader *shader, int x, int y, int count, float *o
     Vec2 start = matrix_apply(m, (Vec2){0.5, y + 0.5});
     if (shader->gradient->radial) {
         for (int i = 0; i < count; i++) {
-            double u = start.x + m->a * (x + i), v = start.y + m->b * (x + i), square = u * u + v * v;
-            offsets[i] = (float)(square < 4 ? square : 4);
+            float u = (float)(start.x + m->a * (x + i)), v = (float)(start.y + m->b * (x + i));
+            offsets[i] = sqrtf(u * u + v * v);
         }
+    } else {
         for (int i = 0; i < count; i++) {
-            offsets[i] = sqrtf(offsets[i]);
+            offsets[i] = (float)(start.x + m->a * (x + i));
         }
-        return;
     }
+    /* Only to keep them finite. A loop of its own, or the compiler makes vector code of neither. */
     for (int i = 0; i < count; i++) {
-        double u = start.x + m->a * (x + i);
-        u = u < 2 ? u : 2;
-        offsets[i] = (float)(u > -1 ? u : -1);
+        offsets[i] = fabsf(offsets[i]) < 2 ? offsets[i] : copysignf(2, offsets[i]);
     }
 }
 
@@ -77,6 +76,14 @@ static void shade_between(const GradientStop *from, const GradientStop *to, cons
     }
 }
 
+static bool all_within(const float *offsets, int count, float low, float high) {
+    int outside = 0;
+    for (int i = 0; i < count; i++) {
+        outside |= (offsets[i] < low) | (offsets[i] >= high);
+    }
+    return !outside;
+}
+
 void shader_row(const Shader *shader, int x, int y, int count, Pixel *out) {
     const Gradient *gradient = shader->gradient;
     float offsets[SHADER_MOST_PIXELS];
@@ -87,6 +94,9 @@ void shader_row(const Shader *shader, int x, int y, int count, Pixel *out) {
         const GradientStop *to = &gradient->stops[passed < gradient->count ? passed : passed - 1];
         float low = passed > 0 ? (float)from->offset : -FLT_MAX;
         float high = passed < gradient->count ? (float)to->offset : FLT_MAX;
+        while (end + 16 <= count && all_within(offsets + end, 16, low, high)) {
+            end += 16;
+        }
         while (end < count && offsets[end] >= low && offsets[end] < high) {
             end++;
         }
