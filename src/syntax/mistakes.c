@@ -134,6 +134,13 @@ static bool comma_parts_statements(const Parser *parser) {
            (next->kind == TOKEN_NAME && parser_second(&ahead).kind == TOKEN_ASSIGN);
 }
 
+static void fail_at_stray_closer(Parser *parser) {
+    TokenKind kind = parser->lexer.token.kind;
+    diagnostic_hint(
+        parser_fail(parser, parser_here(parser), "this `%s` closes nothing", token_spelling(kind)),
+        "remove it, or add the missing `%s`", token_spelling(kind - 1));
+}
+
 AstExpr *mend_bare_commas(Parser *parser, AstExpr *first) {
     Span comma = parser_here(parser);
     AstExpr *second = NULL;
@@ -148,7 +155,9 @@ AstExpr *mend_bare_commas(Parser *parser, AstExpr *first) {
     AstExpr *expr = parser_new_expr(parser, AST_ERROR, first->span.start);
     const char *text = parser_quote(parser, expr->span);
     const char *source = parser->lexer.source->text.data;
-    if (count > 2) {
+    if (parser_peek(parser) == TOKEN_CLOSE_PAREN || parser_peek(parser) == TOKEN_CLOSE_SQUARE) {
+        fail_at_stray_closer(parser);
+    } else if (count > 2) {
         diagnostic_hint(parser_error(parser, expr->span, "several values need brackets around them"),
                         "for a list, write `[%s]`", text);
     } else if (char_is_digit(source[comma.start - 1]) && char_is_digit(source[comma.end]) &&
@@ -180,7 +189,7 @@ void mend_statement_end(Parser *parser) {
         parser_error(parser, parser_here(parser), "expected `;` or a new line before `%s`",
                      parser_quote(parser, parser_here(parser)));
     } else if (token_closes(token->kind)) {
-        parser_fail(parser, parser_here(parser), "this `%s` closes nothing", token_spelling(token->kind));
+        fail_at_stray_closer(parser);
     } else {
         Diagnostic *error = parser_expected(parser, "the end of the statement");
         if (ends_operand(parser->previous.kind) && token->kind >= TOKEN_NUMBER && token->kind <= TOKEN_NAME) {
@@ -315,7 +324,7 @@ AstItem *mend_statement_start(Parser *parser, StatementRule *rule, const char *w
         return NULL;
     }
     if (token.kind == TOKEN_CLOSE_PAREN || token.kind == TOKEN_CLOSE_SQUARE) {
-        parser_fail(parser, parser_here(parser), "this `%s` closes nothing", token_spelling(token.kind));
+        fail_at_stray_closer(parser);
         return NULL;
     }
     parser->lexer.token.on_new_line = false; /* the fault is here, not at the end of the line before */

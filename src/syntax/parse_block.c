@@ -130,11 +130,13 @@ AstBlock *parse_block(Parser *parser, StatementRule *rule, unsigned indent) {
     AstBlock *block = ARENA_NEW(parser->arena, AstBlock);
     OpenBlock open = {.indent = indent};
     open.imagined = token->kind != TOKEN_OPEN_BRACE && mend_missing_brace(parser, indent);
-    if (parser->failed && !recover_at_block(parser)) {
+    if (parser->failed) {
         if (!parser->stopped && !parser->bracket && braces_survey(parser)->surplus < 0) {
             parser->forgiven_closers++;
         }
-        return block;
+        if (!recover_at_block(parser)) {
+            return block;
+        }
     }
     Bracket *bracket = parser->bracket;
     bool in_head = parser->in_head;

@@ -269,7 +269,7 @@ static AstExpr *mend_false_string(Parser *parser) {
     size_t first = 0;
     size_t last = text.length - 1;
     utf8_next(text, &first);
-    while ((text.data[last] & 0xc0) == 0x80) {
+    while (last > first && (text.data[last] & 0xc0) == 0x80) {
         last--;
     }
     Str inside = {text.data + first, last - first};
