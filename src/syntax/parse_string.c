@@ -267,10 +267,10 @@ static AstExpr *mend_false_string(Parser *parser) {
     Span span = parser_here(parser);
     Str text = span_text(span);
     size_t first = 0;
-    size_t last = text.length - 1;
     utf8_next(text, &first);
-    while (last > first && (text.data[last] & 0xc0) == 0x80) {
-        last--;
+    size_t last = first;
+    for (size_t at = first; at < text.length; utf8_next(text, &at)) {
+        last = at;
     }
     Str inside = {text.data + first, last - first};
     Diagnostic *error = parser_error(parser, span, "a string needs straight double quotes");
