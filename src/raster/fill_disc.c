@@ -52,7 +52,7 @@ static float corner_area(const Disc *disc, const GridLines *columns, int column,
 
 static void fill_small(const Brush *brush, const Disc *disc, Rect clip) {
     int width = clip.right - clip.left, height = clip.bottom - clip.top;
-    GridLines columns, rows;
+    GridLines columns = {0}, rows = {0};
     measure_lines(disc, clip.left - disc->x, disc->inset_x, width + 1, &columns);
     measure_lines(disc, clip.top - disc->y, disc->inset_y, height + 1, &rows);
     float above[MOST_LINES] = {0};

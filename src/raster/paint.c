@@ -49,8 +49,14 @@ static size_t stops_up_to(const Gradient *gradient, float offset) {
     return low;
 }
 
+/* Half up, of a value that is never negative. Unlike lround, it can become vector code. */
+static int round_level(float value) {
+    float raised = value + 0.5F;
+    return (int)raised;
+}
+
 static Pixel pack_channels(float r, float g, float b, int alpha) {
-    return pixel_rgba((int)(r + 0.5F), (int)(g + 0.5F), (int)(b + 0.5F), alpha);
+    return pixel_rgba(round_level(r), round_level(g), round_level(b), alpha);
 }
 
 /* Both loops are free of branches, so that the compiler makes vector code of them. */
@@ -69,7 +75,7 @@ static void shade_between(const GradientStop *from, const GradientStop *to, cons
     for (int i = 0; i < count; i++) {
         float u = (offsets[i] - start) * scale, later = b.a * u, alpha = a.a * fabsf(1 - u) + later;
         float share = later / (alpha + FLT_MIN); /* premultiplied, each colour counts by its alpha */
-        int level = (int)(alpha * 255 + 0.5F);
+        int level = round_level(alpha * 255);
         out[i] =
             pack_channels(a.r + change.r * share, a.g + change.g * share, a.b + change.b * share, level) &
             -(Pixel)(level > 0);
