@@ -35,6 +35,8 @@ typedef struct Node Node;
 
 typedef struct {
     TypeKind kind;
+    uint32_t
+        origin; /* of a constant string: which file wrote it, as a path is relative to that; 0 if unknown */
     union {
         double number; /* also an angle, in degrees */
         Vec2 vector;

@@ -1,0 +1,108 @@
+#include "check/checker.h"
+
+#include "base/limits.h"
+
+#define MOST_TRAIL_STEPS 6
+/* A mistake in a loop is shown once, but found on every pass. */
+#define MOST_ERRORS 100000
+/* Syntax, calls and components may each nest 256 deep; together they must still fit the C stack. */
+#define MOST_DEPTH 2048
+
+static void add_trail(const Checker *checker, Diagnostic *diagnostic) {
+    int steps = 0;
+    for (const Scope *scope = checker->context.scope; diagnostic && scope && steps < MOST_TRAIL_STEPS;
+         scope = scope->from) {
+        if (scope->kind == SCOPE_BLOCK || !scope->site.symbol) {
+            continue;
+        }
+        const char *name = scope->site.symbol->text.data;
+        steps++;
+        if (scope->kind == SCOPE_PASS) {
+            diagnostic_trail(diagnostic, scope->site.span, "in pass %zu of the loop over `%s`",
+                             scope->pass + 1, name);
+        } else if (scope->kind == SCOPE_FILE) {
+            diagnostic_trail(diagnostic, scope->site.span, "in the import of \"%s\"", name);
+        } else {
+            diagnostic_trail(diagnostic, scope->site.span, "in this %s of `%s`",
+                             scope->kind == SCOPE_CALL ? "call" : "instance", name);
+        }
+    }
+}
+
+Diagnostic *checker_error(Checker *checker, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Diagnostic *diagnostic = vreport(checker->diagnostics, SEVERITY_ERROR, span, format, arguments);
+    va_end(arguments);
+    add_trail(checker, diagnostic);
+    if (diagnostics_total(checker->diagnostics, SEVERITY_ERROR) - checker->errors_before > MOST_ERRORS) {
+        longjmp(checker->abandon, 1);
+    }
+    return diagnostic;
+}
+
+Diagnostic *checker_warning(Checker *checker, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Diagnostic *diagnostic = vreport(checker->diagnostics, SEVERITY_WARNING, span, format, arguments);
+    va_end(arguments);
+    add_trail(checker, diagnostic);
+    return diagnostic;
+}
+
+void checker_abandon(Checker *checker, Span span, const char *message) {
+    checker_error(checker, span, "%s", message);
+    longjmp(checker->abandon, 1);
+}
+
+bool checker_has_failed(const Checker *checker) {
+    return diagnostics_total(checker->diagnostics, SEVERITY_ERROR) > checker->errors_before;
+}
+
+void checker_charge(Checker *checker, size_t operations, Span span) {
+    checker->folder.operations += operations;
+    if (checker->folder.operations > checker->folder.operation_limit) {
+        checker_abandon(checker, span.source ? span : checker->at, checker->folder.over_limit);
+    }
+}
+
+void checker_descend(Checker *checker, Span span) {
+    if (++checker->depth > MOST_DEPTH) {
+        checker_abandon(
+            checker, span,
+            "blocks, expressions, calls and components together pass the limit of 2,048 levels of nesting");
+    }
+}
+
+void checker_ascend(Checker *checker) {
+    checker->depth--;
+}
+
+void checker_note_motion(Checker *checker, Span span) {
+    if (!checker->moves) {
+        checker->moves = true;
+        checker->first_motion = span;
+    }
+}
+
+void hint_suggestion(Diagnostic *diagnostic, const Suggestion *suggestion) {
+    if (suggestion->best.data) {
+        diagnostic_hint(diagnostic, "did you mean `%.*s`?", STR_ARGS(suggestion->best));
+    }
+}
+
+const char *checker_text(Checker *checker, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Str text = arena_vformat(&checker->work, format, arguments);
+    va_end(arguments);
+    return text.data;
+}
+
+const char *checker_node_label(Checker *checker, const Node *node) {
+    if (!node->parent) {
+        return "`scene`";
+    }
+    return node->name ? checker_text(checker, "`%s`", node->name)
+                      : checker_text(checker, "this `%s`", checker_info(checker, node)->kind_name);
+}

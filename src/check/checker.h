@@ -1,0 +1,132 @@
+/* What the checker's files share.
+ *
+ * Checking has two phases. Expansion walks the blocks, making nodes and recording each `let` and property as
+ * a thunk. Then the thunks are forced, each on first need, which is why order in the file doesn't matter.
+ * Running out of memory or passing a limit leaves by longjmp, so all heap memory hangs off the Checker. */
+#ifndef ANIM_CHECK_CHECKER_H
+#define ANIM_CHECK_CHECKER_H
+
+#include "check/check.h"
+#include "check/scope.h"
+
+typedef enum {
+    ROLE_FILE,
+    ROLE_IMPORT,
+    ROLE_SCENE,
+    ROLE_NODE,
+    ROLE_INSTANCE,  /* the caller's block */
+    ROLE_COMPONENT, /* the component's body, whose settings yield to the caller's */
+} BlockRole;
+
+/* Where the checker stands. Whoever changes it puts it back. */
+typedef struct {
+    Scope *scope;
+    Node *self;
+    const Node *clock; /* whose time `t` is */
+    const Node *space; /* whose children's space `along` and `point` answer in */
+    Thunk *thunk;      /* being forced */
+    uint64_t identity; /* of this place, for `random` */
+    BlockRole role;
+    bool in_loop;
+    bool guarded; /* a condition that changes may skip this */
+    Probe *probe; /* being checked */
+} Context;
+
+typedef struct Ordinal Ordinal;
+
+typedef struct {
+    Node *node;
+    Node *last_child;
+    Thunk *thunks;     /* of its properties */
+    Scope *scope;      /* where it is written */
+    Scope *parameters; /* of a component's instance */
+    const char *kind_name;
+    Ordinal *counts, *statements;
+    bool unknown;  /* of no known kind: nothing more is said about it */
+    bool misspelt; /* so a missing property may be the same mistake */
+    bool mortal;   /* it or an ancestor may end or be destroyed */
+} NodeInfo;
+
+/* Motion that bears on the default duration. Times are on the node's clock. */
+typedef struct {
+    const Node *clock;
+    double time; /* when it ends, or its period */
+    bool loops;
+} Motion;
+
+/* A place that paths are relative to. A string's `origin` is its index plus 1. */
+typedef struct {
+    const Source *source;
+    const char *path; /* NULL for the current folder */
+} Origin;
+
+typedef struct SourceFile SourceFile;
+typedef struct LoadedFile LoadedFile;
+typedef struct KindDefaults KindDefaults;
+typedef struct Global Global;
+
+struct Checker {
+    CheckRequest *request;
+    Diagnostics *diagnostics;
+    size_t errors_before;
+    Scene *scene;
+    Arena *lasting; /* the scene's */
+    Arena work;     /* freed when checking ends */
+    Symbols symbols;
+    jmp_buf abandon;
+    Span at; /* for errors that have no better place */
+
+    Context context;
+    uint32_t draws; /* calls of `random` so far in the present thunk */
+    int depth;      /* of the checker's own recursion */
+    bool expanding;
+    Eval folder;
+    Buffer term_stack, file_bytes, text;
+
+    ARENA_LIST(Thunk *) forcing; /* in progress, outermost first */
+    jmp_buf *resume;
+    int resume_depth;
+
+    ARENA_LIST(NodeInfo *) nodes; /* by index */
+    ARENA_LIST(Thunk *) lets;
+    ARENA_LIST(Thunk *) params;
+    ARENA_LIST(Motion) motions;
+    ARENA_LIST(Origin) origins;
+    bool moves; /* something changes for which no end or period is known */
+    Span first_motion;
+    SourceFile *files;
+    LoadedFile *loaded;
+    KindDefaults *defaults;
+    ARENA_LIST(Global *) globals; /* by symbol */
+
+    size_t captures; /* counts what has kept a pointer to a scope */
+    Scope *spare_scopes;
+    Binding *spare_bindings;
+};
+
+static inline NodeInfo *checker_info(const Checker *checker, const Node *node) {
+    return checker->nodes.items[node->index];
+}
+
+/* Both add the trail of loops, components, calls and imports that led here. */
+Diagnostic *checker_error(Checker *checker, Span span, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+Diagnostic *checker_warning(Checker *checker, Span span, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Reports, and gives up on the whole scene. */
+_Noreturn void checker_abandon(Checker *checker, Span span, const char *message);
+bool checker_has_failed(const Checker *checker);
+void checker_charge(Checker *checker, size_t operations, Span span);
+/* Bracket each level of recursion. */
+void checker_descend(Checker *checker, Span span);
+void checker_ascend(Checker *checker);
+/* Notes motion that doesn't say how long it lasts. */
+void checker_note_motion(Checker *checker, Span span);
+
+void hint_suggestion(Diagnostic *diagnostic, const Suggestion *suggestion);
+/* Text for a message, valid while checking lasts. */
+const char *checker_text(Checker *checker, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* "`ball`", or for one without a name, "this `circle`". */
+const char *checker_node_label(Checker *checker, const Node *node);
+
+#endif

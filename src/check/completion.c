@@ -1,0 +1,143 @@
+/* What a node needs once its block is expanded, and once all its properties can be checked. */
+#include "check/convert.h"
+#include "check/properties.h"
+
+static bool is_given(const Checker *checker, const Node *node, int number) {
+    const int *parts = kind_property(node->kind, number)->parts;
+    return parts[0] ? property_is_set(checker, node, parts[0]) && property_is_set(checker, node, parts[1])
+                    : property_is_set(checker, node, number);
+}
+
+static void check_required(Checker *checker, const Node *node) {
+    const Kind *kind = node->kind;
+    for (int number = 1; number < kind->property_count && !checker_info(checker, node)->misspelt; number++) {
+        const Property *property = &kind->properties[number];
+        if (property->required && !is_given(checker, node, number)) {
+            Diagnostic *error =
+                checker_error(checker, node->span, "`%s` needs `%s`", kind->name, property->name);
+            diagnostic_hint(error, "`%s`: %s", property->name, property->doc);
+        }
+    }
+}
+
+static void move_setting(Checker *checker, const Node *node, int from, int to) {
+    Thunk *thunk = property_find(checker, node, from);
+    if (thunk) {
+        thunk->property = (uint8_t)to;
+    }
+}
+
+static void make_body(Checker *checker, Node *node, bool fixed) {
+    node->body =
+        arena_copy(checker->lasting, &(Body){node, .fixed = fixed, .tracks = {-1, -1, -1, -1}}, sizeof(Body));
+    node->body->has_bounds = property_is_set(checker, node, NODE_BOUNDS);
+    if (!fixed) {
+        move_setting(checker, node, NODE_X, NODE_START_X);
+        move_setting(checker, node, NODE_Y, NODE_START_Y);
+        move_setting(checker, node, NODE_VELOCITY, NODE_ASKED_VELOCITY);
+        checker_note_motion(checker, node->span);
+    }
+}
+
+static void report_needless_physics(Checker *checker, const Node *node) {
+    const NodeInfo *info = checker_info(checker, node);
+    for (const Thunk *thunk = info->thunks; thunk && !info->misspelt; thunk = thunk->next) {
+        const Property *property = kind_property(node->kind, thunk->property);
+        if (property->physical && !(node->body && thunk->property == NODE_RESTITUTION)) {
+            Diagnostic *error =
+                checker_error(checker, thunk->name.span, "`%s` does nothing here, as %s is not a body",
+                              property->name, checker_node_label(checker, node));
+            diagnostic_hint(error, "a node is a body once it has `velocity` or `gravity`");
+            return;
+        }
+    }
+}
+
+void node_close(Checker *checker, Node *node) {
+    check_required(checker, node);
+    bool moves =
+        property_is_set(checker, node, NODE_VELOCITY) || property_is_set(checker, node, NODE_GRAVITY);
+    if (moves || property_is_set(checker, node, NODE_COLLIDE)) {
+        make_body(checker, node, !moves);
+    }
+    if (!moves) {
+        report_needless_physics(checker, node);
+    }
+    node->anchored = node->kind->centered || property_is_set(checker, node, NODE_ANCHOR);
+    node->parent->sorts_children |= property_is_set(checker, node, NODE_Z);
+}
+
+static void need(Checker *checker, const Node *node, int number) {
+    thunk_force(checker, property_thunk(checker, node, number), (Span){0});
+}
+
+static void complete_body(Checker *checker, Node *node) {
+    need(checker, node, NODE_X);
+    need(checker, node, NODE_Y);
+    const Thunk *edges = property_find(checker, node, NODE_EDGES);
+    if (edges || property_find(checker, node, NODE_COLLIDE)) {
+        need(checker, node, NODE_CORNER);
+        need(checker, node, NODE_SIZE);
+    }
+    if (edges && term_kind(edges->term) == TYPE_WORD &&
+        (term_type(checker, edges->term)->words & WORD_BIT(WORD_DESTROY))) {
+        node->destroyable = node;
+    }
+    for (int part = 0; part < BODY_PARTS && !node->body->fixed; part++) {
+        const Thunk *thunk = property_find(checker, node,
+                                           part == BODY_X   ? NODE_X
+                                           : part == BODY_Y ? NODE_Y
+                                                            : NODE_VELOCITY);
+        node->body->tracks[part] = thunk && thunk->targeted ? thunk->tracks[part == BODY_VELOCITY_Y] : -1;
+    }
+    node->body->index = (uint32_t)checker->scene->bodies.count;
+    ARENA_PUSH(checker->lasting, checker->scene->bodies, node->body);
+}
+
+void node_complete(Checker *checker, Node *node) {
+    const Kind *kind = node->kind;
+    if (checker_info(checker, node)->unknown) {
+        return;
+    }
+    /* Thunks that forcing adds go to the front, and are done by then. */
+    for (Thunk *thunk = checker_info(checker, node)->thunks; thunk; thunk = thunk->next) {
+        thunk_force(checker, thunk, (Span){0});
+    }
+    for (int number = 1; number < kind->property_count; number++) {
+        if (kind->properties[number].drawn) {
+            need(checker, node, number);
+        }
+    }
+    if (kind->styled &&
+        property_is_set(checker, node, STYLE_FILL) != property_is_set(checker, node, STYLE_STROKE)) {
+        int unset = property_is_set(checker, node, STYLE_FILL) ? STYLE_STROKE : STYLE_FILL;
+        if (kind_property(kind, unset)->yields_to) {
+            need(checker, node, unset);
+        }
+    }
+    if (node->anchored) {
+        need(checker, node, NODE_SHIFT);
+    }
+    node->destroyable = node->parent ? node->parent->destroyable : NULL;
+    if (node->body) {
+        complete_body(checker, node);
+    }
+    const Expr *const *defaults = kind_defaults(checker, kind);
+    for (int number = kind_property_limit(kind) - 1; number > 0; number--) {
+        node->values[number] = node->values[number] ? node->values[number] : defaults[number];
+    }
+}
+
+bool node_clock(Checker *checker, const Node *node, Clock *clock) {
+    *clock = (Clock){0, 1};
+    for (; node->parent; node = node->parent) {
+        Term start = property_read(checker, node, NODE_START, (Span){0});
+        Term rate = property_read(checker, node, NODE_TIME_SCALE, (Span){0});
+        if (term_failed(start) || term_failed(rate)) {
+            return false;
+        }
+        *clock =
+            (Clock){start.value.number + clock->origin / rate.value.number, clock->rate * rate.value.number};
+    }
+    return true;
+}

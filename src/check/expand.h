@@ -1,0 +1,32 @@
+/* The first phase: blocks to nodes, names and thunks. */
+#ifndef ANIM_CHECK_EXPAND_H
+#define ANIM_CHECK_EXPAND_H
+
+#include "check/checker.h"
+
+/* In the present scope, for the present node. It fits BlockFunction. */
+void expand_block(Checker *checker, const AstBlock *block, void *unused);
+/* Declares the block's `let`s and definitions, so that they can be used above the line that they are on. */
+void declare_block(Checker *checker, const AstBlock *block);
+
+/* nodes.c */
+Node *node_create(Checker *checker, const Kind *kind, Node *parent, Span span);
+void expand_node(Checker *checker, const AstItem *item);
+/* A built-in kind, or NULL. */
+const Kind *kind_find(Str name);
+
+/* imports.c: parses and expands the request's own file, and returns its scope. */
+Scope *expand_main_file(Checker *checker);
+void expand_import(Checker *checker, const AstItem *item);
+
+/* params.c */
+void declare_param(Checker *checker, const AstItem *item);
+/* Reports `-D`s that match no `param`, and lists the parameters in the scene. */
+void finish_params(Checker *checker);
+
+/* clocks.c, once every node is complete: sets each node's clock and lifetime, and the scene's settings and
+ * length. */
+void finish_clocks(Checker *checker);
+void finish_settings(Checker *checker);
+
+#endif

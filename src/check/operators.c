@@ -1,0 +1,204 @@
+/* Operators and `?:`. */
+#include "check/convert.h"
+#include "check/expr.h"
+#include "scene/primitives.h"
+
+static const struct {
+    const char *sign;
+    CallFunction *compare;
+    ExprOp arithmetic;
+} operators[] = {
+    [OP_OR] = {"or", .compare = NULL},
+    [OP_AND] = {"and", .compare = NULL},
+    [OP_EQUAL] = {"==", .compare = primitive_equal},
+    [OP_NOT_EQUAL] = {"!=", .compare = primitive_not_equal},
+    [OP_LESS] = {"<", .compare = primitive_less},
+    [OP_LESS_EQUAL] = {"<=", .compare = primitive_less_equal},
+    [OP_GREATER] = {">", .compare = primitive_greater},
+    [OP_GREATER_EQUAL] = {">=", .compare = primitive_greater_equal},
+    [OP_ADD] = {"+", .arithmetic = EXPR_ADD},
+    [OP_SUBTRACT] = {"-", .arithmetic = EXPR_SUBTRACT},
+    [OP_MULTIPLY] = {"*", .arithmetic = EXPR_MULTIPLY},
+    [OP_DIVIDE] = {"/", .arithmetic = EXPR_DIVIDE},
+    [OP_MODULO] = {"%", .arithmetic = EXPR_MODULO},
+    [OP_POWER] = {"^", .arithmetic = EXPR_POWER},
+};
+
+static bool is_scalar(Term term) {
+    return term_kind(term) == TYPE_NUMBER || term_kind(term) == TYPE_ANGLE;
+}
+
+static Term report_operands(Checker *checker, AstOperator op, Term left, Term right, Span span) {
+    Diagnostic *error = checker_error(checker, span, "`%s` can't be used on %s and %s", operators[op].sign,
+                                      term_describe(checker, left), term_describe(checker, right));
+    if (is_scalar(left) && is_scalar(right) && term_kind(left) != term_kind(right)) {
+        diagnostic_hint(error, "give the number a unit, as in `90deg`, or divide the angle by `1deg`");
+    } else if (op == OP_ADD && (term_kind(left) == TYPE_STRING || term_kind(right) == TYPE_STRING)) {
+        diagnostic_hint(error, "put values into a string with braces: \"score: {n}\"");
+    } else if (!operators[op].compare && (term_kind(left) == TYPE_COLOR || term_kind(right) == TYPE_COLOR)) {
+        diagnostic_hint(error, "mix colours with `lerp`, and fade them with `alpha`");
+    } else if (term_kind(left) == TYPE_NODE || term_kind(right) == TYPE_NODE) {
+        diagnostic_hint(error, "read one of the node's properties, such as `.position`");
+    }
+    return TERM_ERROR;
+}
+
+/* The kind of the result, or TYPE_ERROR if these units don't combine. */
+static TypeKind scalar_result(AstOperator op, Term left, Term right) {
+    bool left_angle = term_kind(left) == TYPE_ANGLE;
+    bool right_angle = term_kind(right) == TYPE_ANGLE;
+    if (!left_angle && !right_angle) {
+        return TYPE_NUMBER;
+    }
+    switch (op) {
+    case OP_MULTIPLY:
+        return left_angle != right_angle ? TYPE_ANGLE : TYPE_ERROR;
+    case OP_DIVIDE:
+        return !left_angle ? TYPE_ERROR : right_angle ? TYPE_NUMBER : TYPE_ANGLE;
+    case OP_POWER:
+        return TYPE_ERROR;
+    default:
+        return (left_angle || left.bare_zero) && (right_angle || right.bare_zero) ? TYPE_ANGLE : TYPE_ERROR;
+    }
+}
+
+static Term apply_arithmetic(Checker *checker, AstOperator op, Term left, Term right, Span span) {
+    if (term_failed(left) || term_failed(right)) {
+        return TERM_ERROR;
+    }
+    TypeKind kind = is_scalar(left) && is_scalar(right) ? scalar_result(op, left, right) : TYPE_ERROR;
+    if (kind != TYPE_ERROR) {
+        return term_arithmetic(checker, operators[op].arithmetic, kind, left, right, span);
+    }
+    if (op == OP_ADD && term_kind(left) == TYPE_LIST && term_kind(right) == TYPE_LIST) {
+        return term_join(checker, left, right, span);
+    }
+    Term result;
+    const Builtin *forms = builtin_find(str_from(operators[op].sign));
+    if (!forms || !builtin_apply(checker, forms, (Term[]){left, right}, 2, span, &result)) {
+        return report_operands(checker, op, left, right, span);
+    }
+    if (result.value.kind == TYPE_STRING) {
+        result.value.origin = left.value.string.length > 0 ? left.value.origin : right.value.origin;
+    }
+    return result;
+}
+
+const Property *want_opposite(Term left, Property *room) {
+    *room = (Property){"this side", TYPE_WORD, .words = WORD_BIT(WORD_COUNT) - 1};
+    return term_kind(left) == TYPE_WORD ? room : NULL;
+}
+
+static Term match_kind(Checker *checker, Term term, Term other) {
+    TypeKind kind = term_kind(other);
+    bool converts = (kind == TYPE_ANGLE && term.bare_zero) ||
+                    (kind == TYPE_COLOR && term_kind(term) == TYPE_STRING && !term.expr);
+    return converts ? term_convert_kind(checker, term, kind, "this side") : term;
+}
+
+Term term_compare(Checker *checker, AstOperator op, Term left, Term right, Span span) {
+    left = match_kind(checker, left, right);
+    right = match_kind(checker, right, left);
+    if (term_failed(left) || term_failed(right)) {
+        return TERM_ERROR;
+    }
+    TypeKind kind = type_unify(checker, term_type(checker, left), term_type(checker, right))->kind;
+    bool ordered = kind == TYPE_NUMBER || kind == TYPE_ANGLE || kind == TYPE_STRING;
+    if (kind == TYPE_MIXED || (!ordered && op != OP_EQUAL && op != OP_NOT_EQUAL)) {
+        return report_operands(checker, op, left, right, span);
+    }
+    return term_call(checker, operators[op].compare, NULL, type_simple(TYPE_BOOL), (Term[]){left, right}, 2,
+                     span);
+}
+
+static Term check_guarded(Checker *checker, const AstExpr *ast, const Property *want, bool guarded) {
+    bool outer = checker->context.guarded;
+    checker->context.guarded |= guarded;
+    Term term = check_expr(checker, ast, want);
+    checker->context.guarded = outer;
+    return term;
+}
+
+static Term apply_logic(Checker *checker, Term left, const AstLink *link, Span span) {
+    const char *what = link->op == OP_OR ? "each side of `or`" : "each side of `and`";
+    Term settled = term_constant(value_bool(link->op == OP_OR), span);
+    left = term_convert_kind(checker, left, TYPE_BOOL, what);
+    if (left.value.kind == TYPE_BOOL && left.value.boolean == settled.value.boolean) {
+        return settled;
+    }
+    Term right = term_convert_kind(
+        checker, check_guarded(checker, link->operand, NULL, left.value.kind != TYPE_BOOL), TYPE_BOOL, what);
+    return link->op == OP_OR ? term_choice(checker, left, settled, right, span)
+                             : term_choice(checker, left, right, settled, span);
+}
+
+/* CSS spells its easings with hyphens. */
+static bool report_hyphenated(Checker *checker, const AstExpr *ast) {
+    Str text = span_text(ast->span);
+    if (ast->chain.first->kind != AST_NAME || ast->chain.links[0].op != OP_SUBTRACT || text.length > 32 ||
+        memchr(text.data, ' ', text.length)) {
+        return false;
+    }
+    char joined[33] = {0};
+    for (size_t i = 0; i < text.length; i++) {
+        joined[i] = text.data[i] == '-' ? '_' : text.data[i];
+    }
+    const Symbol *name = symbol_intern(&checker->symbols, str_from(joined));
+    if (global_find(checker, name)->value.kind == TYPE_ERROR ||
+        scope_lookup(checker, ast->chain.first->name)) {
+        return false;
+    }
+    diagnostic_hint(checker_error(checker, ast->span, "names have no hyphens"), "write `%s`", joined);
+    return true;
+}
+
+Term check_chain(Checker *checker, const AstExpr *ast) {
+    if (report_hyphenated(checker, ast)) {
+        return TERM_ERROR;
+    }
+    Term left = check_expr(checker, ast->chain.first, NULL);
+    for (size_t i = 0; i < ast->chain.count; i++) {
+        const AstLink *link = &ast->chain.links[i];
+        Span span = span_join(ast->chain.first->span, link->operand->span);
+        Property room;
+        if (link->op == OP_OR || link->op == OP_AND) {
+            left = apply_logic(checker, left, link, span);
+        } else if (operators[link->op].compare) {
+            left = term_compare(checker, link->op, left,
+                                check_expr(checker, link->operand, want_opposite(left, &room)), span);
+        } else {
+            left = apply_arithmetic(checker, link->op, left, check_expr(checker, link->operand, NULL), span);
+        }
+        left.span = span;
+    }
+    return left;
+}
+
+Term check_negate(Checker *checker, const AstExpr *ast, const Property *want) {
+    Term operand = check_expr(checker, ast->operand, want);
+    Term result = TERM_ERROR;
+    if (is_scalar(operand)) {
+        return term_arithmetic(checker, EXPR_NEGATE, term_kind(operand), operand, operand, ast->span);
+    }
+    if (!term_failed(operand) &&
+        !builtin_apply(checker, builtin_find(str_from("-")), &operand, 1, ast->span, &result)) {
+        checker_error(checker, ast->span, "`-` can't be used on %s", term_describe(checker, operand));
+    }
+    return result;
+}
+
+Term check_conditional(Checker *checker, const AstExpr *ast, const Property *want) {
+    Term condition = term_convert_kind(checker, check_expr(checker, ast->conditional.condition, NULL),
+                                       TYPE_BOOL, "the condition before `?`");
+    if (condition.value.kind == TYPE_BOOL) {
+        return check_expr(checker,
+                          condition.value.boolean ? ast->conditional.then : ast->conditional.otherwise, want);
+    }
+    Term sides[2];
+    sides[0] = check_guarded(checker, ast->conditional.then, want, true);
+    sides[1] = check_guarded(checker, ast->conditional.otherwise, want, true);
+    if (!terms_unify(checker, sides, 2, want, "both sides of `:`")) {
+        return TERM_ERROR;
+    }
+    return term_choice(checker, condition, sides[0], sides[1], ast->span);
+}

@@ -1,0 +1,348 @@
+/* Setting and reading properties. */
+#include "check/properties.h"
+
+#include "check/convert.h"
+#include "check/expr.h"
+#include "check/identity.h"
+#include "scene/primitives.h"
+
+Thunk *property_find(const Checker *checker, const Node *node, int number) {
+    Thunk *thunk = checker_info(checker, node)->thunks;
+    while (thunk && thunk->property != number) {
+        thunk = thunk->next;
+    }
+    return thunk;
+}
+
+bool property_is_set(const Checker *checker, const Node *node, int number) {
+    const Thunk *thunk = property_find(checker, node, number);
+    return thunk && (thunk->ast || thunk->other);
+}
+
+static Term derive(Checker *checker, const Node *node, const Property *property) {
+    size_t base = term_stack_height(checker);
+    for (size_t i = 0; i < PROPERTY_MAX_READS && property->reads[i]; i++) {
+        term_push(checker, property_read(checker, node, property->reads[i], (Span){0}));
+    }
+    for (const Node *child = property->gathers ? node->first_child : NULL; child;
+         child = child->next_sibling) {
+        term_push(checker, property_read(checker, child, property->gathers, (Span){0}));
+    }
+    Term term = term_call(checker, property->derive, node, type_simple(property->type),
+                          term_stack_from(checker, base), term_stack_height(checker) - base, node->span);
+    term_stack_cut(checker, base);
+    return term;
+}
+
+/* What the engine keeps for this property, if anything. */
+static CallFunction *stored_reader(const Node *node, int number) {
+    if (!node->parent) {
+        return number == SCENE_DURATION ? read_duration : NULL;
+    }
+    bool moves = node->body && !node->body->fixed;
+    switch (number) {
+    case NODE_EXISTS:
+        return read_exists;
+    case NODE_TOUCHING:
+        return node->body ? read_body_touching : NULL;
+    case NODE_X:
+        return moves ? read_body_x : NULL;
+    case NODE_Y:
+        return moves ? read_body_y : NULL;
+    case NODE_VELOCITY:
+        return moves ? read_body_velocity : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static Term compute_unset(Checker *checker, const Node *node, int number) {
+    const Property *property = kind_property(node->kind, number);
+    CallFunction *reader = stored_reader(node, number);
+    if (reader) {
+        Term term = term_reader(checker, reader, node, property->type, node->span);
+        ((Expr *)term.expr)->changes = reader != read_duration;
+        return term;
+    }
+    if (!node->parent && number == SCENE_TIME) {
+        return term_time(checker, node, node->span);
+    }
+    if (property->parts[0]) {
+        Term x = property_read(checker, node, property->parts[0], (Span){0});
+        return term_vector(checker, x, property_read(checker, node, property->parts[1], (Span){0}),
+                           node->span);
+    }
+    if (property->derive && (number != NODE_SHIFT || node->anchored)) {
+        return derive(checker, node, property);
+    }
+    if (property->yields_to && property_is_set(checker, node, property->yields_to)) {
+        return term_constant(value_color((Color){0, 0, 0, 0}), node->span);
+    }
+    const Expr *fallback = property_default(checker, node->kind, number);
+    return fallback ? term_of(fallback) : TERM_ERROR; /* a required one has been reported */
+}
+
+static Term compute_property(Checker *checker, Thunk *thunk) {
+    const Property *property = kind_property(thunk->node->kind, thunk->property);
+    if (!thunk->ast && !thunk->other) {
+        return compute_unset(checker, thunk->node, thunk->property);
+    }
+    Term term;
+    if (thunk->ast) {
+        term = check_as(checker, thunk->ast, property);
+    } else {
+        Term whole = thunk_force(checker, thunk->other, thunk->name.span);
+        term =
+            term_convert(checker, term_part(checker, whole, thunk->axis, thunk->other->ast->span), property);
+    }
+    bool is_start =
+        thunk->node->parent && (thunk->property == NODE_START_X || thunk->property == NODE_START_Y);
+    if (is_start && term.expr && term.expr->changes) {
+        Span span = thunk->ast ? thunk->ast->span : thunk->other->ast->span;
+        Diagnostic *error =
+            checker_error(checker, span, "a body's position is where it starts, but this changes with time");
+        diagnostic_hint(error, "`once(…)` takes its value at the body's start");
+        return TERM_ERROR;
+    }
+    return term;
+}
+
+static void attach(Checker *checker, Thunk *thunk, int number) {
+    NodeInfo *info = checker_info(checker, thunk->node);
+    thunk->property = (uint8_t)number;
+    thunk->next = info->thunks;
+    info->thunks = thunk;
+}
+
+Thunk *property_thunk(Checker *checker, const Node *node, int number) {
+    Thunk *thunk = property_find(checker, node, number);
+    if (!thunk) {
+        thunk = ARENA_NEW(&checker->work, Thunk);
+        *thunk = (Thunk){compute_property, .scope = checker_info(checker, node)->scope, .node = (Node *)node};
+        attach(checker, thunk, number);
+    }
+    return thunk;
+}
+
+/* Another node reads this one's property, so its last value must outlive it. */
+static void keep_last_value(Checker *checker, const Node *node, Term term) {
+    Slot *slot = (Slot *)term.expr->slot;
+    if (!slot->owner) {
+        slot->owner = node;
+        slot->keepsake = (uint32_t)checker->scene->keepsakes.count;
+        ARENA_PUSH(checker->lasting, checker->scene->keepsakes, slot);
+    }
+}
+
+Term property_read(Checker *checker, const Node *node, int number, Span span) {
+    if (checker_info(checker, node)->unknown) {
+        return TERM_ERROR;
+    }
+    Term term = thunk_force(checker, property_thunk(checker, node, number), span);
+    Probe *probe = checker->context.probe;
+    if (number == NODE_EXISTS) {
+        return term;
+    }
+    if (probe) {
+        ARENA_PUSH(checker->lasting, probe->nodes, node);
+    } else if (term.expr && checker_info(checker, node)->mortal && checker->context.self != node) {
+        keep_last_value(checker, node, term);
+    }
+    return term;
+}
+
+static const AstFormal *find_formal(const Scope *parameters, const Symbol *name) {
+    for (size_t i = 0; parameters && i < parameters->definition->definition.count; i++) {
+        if (parameters->definition->definition.formals[i].name.symbol == name) {
+            return &parameters->definition->definition.formals[i];
+        }
+    }
+    return NULL;
+}
+
+/* What other tools call our properties. */
+static const struct {
+    const char *theirs, *ours;
+} synonyms[] = {
+    {"color", "fill"},
+    {"colour", "fill"},
+    {"color", "background"},
+    {"colour", "background"},
+    {"background", "fill"},
+    {"text", "content"},
+    {"r", "radius"},
+    {"radius", "corner_radius"},
+    {"w", "width"},
+    {"h", "height"},
+    {"pos", "position"},
+    {"center", "position"},
+    {"cx", "x"},
+    {"cy", "y"},
+    {"angle", "rotation"},
+    {"rotate", "rotation"},
+    {"alpha", "opacity"},
+    {"speed", "velocity"},
+    {"src", "image"},
+    {"path", "d"},
+    {"delay", "start"},
+    {"length", "duration"},
+    {"loop", "plays"},
+    {"framerate", "fps"},
+};
+
+static void report_no_property(Checker *checker, const Node *node, AstName name, bool writing) {
+    NodeInfo *info = checker_info(checker, node);
+    Str text = name.symbol->text;
+    Diagnostic *error =
+        checker_error(checker, name.span, "`%s` has no property `%s`", info->kind_name, text.data);
+    Suggestion suggestion = {.typed = text};
+    for (size_t i = 0; info->parameters && i < info->parameters->definition->definition.count; i++) {
+        suggestion_offer(&suggestion, info->parameters->definition->definition.formals[i].name.symbol->text);
+    }
+    for (int number = kind_property_limit(node->kind) - 1; error && number > 0; number--) {
+        const Property *property = kind_property(node->kind, number);
+        if (property && !property_is_hidden(property) && !(writing && property_is_readonly(property))) {
+            suggestion_offer(&suggestion, str_from(property->name));
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (str_is(text, synonyms[i].theirs) && kind_find_property(node->kind, str_from(synonyms[i].ours))) {
+            suggestion.best = str_from(synonyms[i].ours);
+        }
+    }
+    hint_suggestion(error, &suggestion);
+    if (!suggestion.best.data && node->parent && kind_find_property(&scene_kind, text)) {
+        diagnostic_hint(error, "it belongs to the `scene`");
+    }
+    info->misspelt |= writing;
+}
+
+bool member_find(Checker *checker, const Node *node, AstName name, Thunk **parameter, int *number) {
+    const NodeInfo *info = checker_info(checker, node);
+    const Binding *binding =
+        find_formal(info->parameters, name.symbol) ? scope_find_own(info->parameters, name.symbol) : NULL;
+    *parameter = binding && binding->kind == BINDING_THUNK ? binding->thunk : NULL;
+    *number = binding ? 0 : kind_find_property(node->kind, name.symbol->text);
+    if (!binding && !*number && !info->unknown) {
+        report_no_property(checker, node, name, false);
+    }
+    return !info->unknown && (*parameter || *number);
+}
+
+Term member_read(Checker *checker, const Node *node, AstName name) {
+    Thunk *parameter = NULL;
+    int number = 0;
+    if (checker->expanding && node->parent) {
+        Diagnostic *error =
+            checker_error(checker, name.span, "the head of a `for` or `if` may read no node's properties");
+        diagnostic_hint(error, "give the value a name with `let`, and use that in both places");
+        return TERM_ERROR;
+    }
+    if (!member_find(checker, node, name, &parameter, &number)) {
+        return TERM_ERROR;
+    }
+    if (parameter) {
+        return thunk_force(checker, parameter, name.span);
+    }
+    if (node->parent && number == NODE_END && !property_is_set(checker, node, number)) {
+        checker_error(checker, name.span, "%s never ends, so it has no `end` to read",
+                      checker_node_label(checker, node));
+        return TERM_ERROR;
+    }
+    return property_read(checker, node, number, name.span);
+}
+
+static void report_set_twice(Checker *checker, AstName name, const Thunk *first) {
+    const char *text = name.symbol->text.data;
+    if (!first->name.symbol) {
+        checker_error(checker, name.span,
+                      "a `for` or `if` has already read `scene.%s`, so it must be set before that", text);
+        return;
+    }
+    Diagnostic *error = first->name.symbol == name.symbol
+                            ? checker_error(checker, name.span, "`%s` is set twice", text)
+                            : checker_error(checker, name.span, "`%s` sets what `%s` has already set", text,
+                                            first->name.symbol->text.data);
+    if (first->name.span.start == name.span.start) {
+        diagnostic_hint(error, "each pass of the loop sets it again");
+    } else {
+        diagnostic_trail(error, first->name.span, "first set here");
+    }
+}
+
+static Thunk *add_setting(Checker *checker, int number, AstName name, const AstExpr *ast) {
+    Node *node = checker->context.self;
+    const Thunk *first = property_find(checker, node, number);
+    Thunk *thunk = thunk_create(checker, compute_property, name, ast);
+    /* `position: (a, b)` draws by chance as `x: a; y: b` does. */
+    thunk->identity =
+        identity_mix(checker->context.identity, str_hash(str_from(kind_property(node->kind, number)->name)));
+    thunk->yields = checker->context.role == ROLE_COMPONENT;
+    if (!first) {
+        attach(checker, thunk, number);
+    } else if (first->yields || !thunk->yields) {
+        report_set_twice(checker, name, first);
+    }
+    return thunk;
+}
+
+static Term compute_whole(Checker *checker, Thunk *thunk) {
+    const Kind *kind = thunk->node->kind;
+    return check_as(checker, thunk->ast,
+                    kind_property(kind, kind_find_property(kind, thunk->name.symbol->text)));
+}
+
+/* The parts of a written vector stay apart, so that one may read the other. */
+static void set_parts(Checker *checker, const Property *property, AstName name, const AstExpr *ast) {
+    Thunk *whole = ast->kind == AST_VECTOR ? NULL : thunk_create(checker, compute_whole, name, ast);
+    for (uint8_t axis = 0; axis < 2; axis++) {
+        Thunk *part = add_setting(checker, property->parts[axis], name,
+                                  whole  ? NULL
+                                  : axis ? ast->vector.y
+                                         : ast->vector.x);
+        part->other = whole;
+        part->axis = axis;
+    }
+}
+
+static void set_argument(Checker *checker, Scope *parameters, AstName name, const AstExpr *ast) {
+    const Binding *first = scope_find_own(parameters, name.symbol);
+    if (first) {
+        report_set_twice(checker, name, first->thunk);
+    } else {
+        scope_declare(checker, parameters, name, BINDING_THUNK)->thunk = thunk_create_let(checker, name, ast);
+    }
+}
+
+void property_set(Checker *checker, const AstItem *item) {
+    Node *node = checker->context.self;
+    NodeInfo *info = checker_info(checker, node);
+    AstName name = item->binding.name;
+    if (checker->context.role == ROLE_INSTANCE && find_formal(info->parameters, name.symbol)) {
+        set_argument(checker, info->parameters, name, item->binding.value);
+        return;
+    }
+    int number = kind_find_property(node->kind, name.symbol->text);
+    const Property *property = kind_property(node->kind, number);
+    if (info->unknown) {
+        return;
+    }
+    if (!property) {
+        report_no_property(checker, node, name, true);
+    } else if (property_is_readonly(property)) {
+        Diagnostic *error = checker_error(checker, name.span, "`%s` of a `%s` can be read, but not set",
+                                          property->name, info->kind_name);
+        if (number >= NODE_SIZE && number <= NODE_HEIGHT) {
+            diagnostic_hint(error, "its box follows from what it holds%s",
+                            node->kind == &text_kind ? "; try `font_size` or `wrap`"
+                            : node->kind->is_round   ? "; try `radius`"
+                                                     : "; try `scale`");
+        }
+        info->misspelt = true;
+    } else if (property->parts[0]) {
+        checker->scene->info.on_grid |= !node->parent && number == SCENE_GRID;
+        set_parts(checker, property, name, item->binding.value);
+    } else {
+        add_setting(checker, number, name, item->binding.value);
+    }
+}

@@ -1,0 +1,31 @@
+/* Nodes' properties: setting them, reading them, and their defaults. */
+#ifndef ANIM_CHECK_PROPERTIES_H
+#define ANIM_CHECK_PROPERTIES_H
+
+#include "check/thunk.h"
+
+/* `name: value` in the present block. */
+void property_set(Checker *checker, const AstItem *item);
+/* NULL if nothing has set, targeted or computed it. */
+Thunk *property_find(const Checker *checker, const Node *node, int number);
+bool property_is_set(const Checker *checker, const Node *node, int number);
+Thunk *property_thunk(Checker *checker, const Node *node, int number);
+Term property_read(Checker *checker, const Node *node, int number, Span span);
+
+/* Finds `node.name`: a parameter of its component, or else a property's number. False after a report. */
+bool member_find(Checker *checker, const Node *node, AstName name, Thunk **parameter, int *number);
+Term member_read(Checker *checker, const Node *node, AstName name);
+
+/* When its block has been expanded: checks what is required, and makes it a body if it is one. */
+void node_close(Checker *checker, Node *node);
+/* Checks what was set, and fills in all that the engine will read. */
+void node_complete(Checker *checker, Node *node);
+/* False after a mistake in a `start` or `time_scale`. */
+bool node_clock(Checker *checker, const Node *node, Clock *clock);
+
+/* defaults.c: the row's fallback; NULL if it has none. */
+const Expr *property_default(Checker *checker, const Kind *kind, int number);
+/* Every plain default of a kind, by number. */
+const Expr *const *kind_defaults(Checker *checker, const Kind *kind);
+
+#endif

@@ -1,0 +1,41 @@
+/* Definitions that are checked on first need, once. */
+#ifndef ANIM_CHECK_THUNK_H
+#define ANIM_CHECK_THUNK_H
+
+#include "check/checker.h"
+
+typedef enum {
+    THUNK_WAITING,
+    THUNK_BUSY,
+    THUNK_DONE
+} ThunkState;
+
+/* Runs in the thunk's own context. It may be abandoned and run again, so it must be safe to repeat. */
+typedef Term ThunkFunction(Checker *checker, Thunk *thunk);
+
+struct Thunk {
+    ThunkFunction *compute;
+    uint8_t state;     /* a ThunkState */
+    uint8_t property;  /* its number, or 0 for a `let` and the like */
+    uint8_t axis;      /* which part of `other` it is */
+    bool targeted;     /* by a timeline step */
+    bool yields;       /* set by a component's body */
+    int32_t tracks[2]; /* once a targeted one is done: one for each part of a vector, else one */
+    AstName name;
+    const AstExpr *ast;
+    Thunk *other; /* the whole that it is a part of, or the time that it follows */
+    Scope *scope;
+    Node *node;
+    uint64_t identity;
+    Term term;
+    Thunk *next; /* among its node's */
+};
+
+/* In the present context. */
+Thunk *thunk_create(Checker *checker, ThunkFunction *compute, AstName name, const AstExpr *ast);
+/* A `let`, or an argument of a component. It is checked even if nothing reads it. */
+Thunk *thunk_create_let(Checker *checker, AstName name, const AstExpr *ast);
+/* `read_at` is where a cycle is reported. */
+Term thunk_force(Checker *checker, Thunk *thunk, Span read_at);
+
+#endif

@@ -1,0 +1,175 @@
+#include "engine/draw.h"
+
+#include "base/number.h"
+#include "engine/bodies.h"
+#include "scene/placement.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Eval *eval;
+    DrawList *list;
+    Box canvas;
+    double snap; /* the output pixels in a unit, if nodes snap to units; else 0 */
+} Walk;
+
+typedef struct {
+    double z;
+    size_t order;
+    const Node *node;
+} Layered;
+
+static Matrix place(Eval *eval, const Node *node, Vec2 position) {
+    double rotation = node_number(eval, node, NODE_ROTATION);
+    Vec2 scale = scale_axes(node_value(eval, node, NODE_SCALE));
+    return rotation == 0 ? (Matrix){scale.x, 0, 0, scale.y, position.x, position.y}
+                         : matrix_place(position, rotation, scale);
+}
+
+static Vec2 read_position(Eval *eval, const Node *node) {
+    return (Vec2){node_number(eval, node, NODE_X), node_number(eval, node, NODE_Y)};
+}
+
+Matrix children_to_scene(Eval *eval, const Node *node) {
+    Matrix matrix = MATRIX_IDENTITY;
+    for (; node->parent; node = node->parent) {
+        Matrix local = place(eval, node, read_position(eval, node));
+        if (node->kind->is_group) {
+            local = matrix_translated(&local, node_value(eval, node, NODE_SHIFT).vector);
+        }
+        matrix = matrix_multiply(&local, &matrix);
+        eval_charge(eval, 1, node->span);
+    }
+    return matrix;
+}
+
+/* A wrapping body that would round to the cell past its far wall shows in the first one. */
+static Vec2 wrap_cell(Eval *eval, const Node *node, Vec2 position) {
+    Box bounds = body_bounds(eval, node);
+    if (!number_less(number_round(position.x), bounds.max.x)) {
+        position.x -= bounds.max.x - bounds.min.x;
+    }
+    if (!number_less(number_round(position.y), bounds.max.y)) {
+        position.y -= bounds.max.y - bounds.min.y;
+    }
+    return position;
+}
+
+static Matrix snapped(const Walk *walk, Matrix matrix) {
+    if (walk->snap > 0) {
+        matrix.e = number_round(matrix.e / walk->snap) * walk->snap;
+        matrix.f = number_round(matrix.f / walk->snap) * walk->snap;
+    }
+    return matrix;
+}
+
+static int compare_layered(const void *first, const void *second) {
+    const Layered *a = first;
+    const Layered *b = second;
+    return a->z != b->z ? (a->z < b->z ? -1 : 1) : (a->order < b->order ? -1 : a->order > b->order);
+}
+
+static void draw_node(const Walk *walk, const Node *node, const Matrix *parent);
+
+static void draw_children(const Walk *walk, const Node *node, const Matrix *space) {
+    Eval *eval = walk->eval;
+    ARENA_LIST(Layered) layers = {0};
+    for (const Node *child = node->first_child; child; child = child->next_sibling) {
+        if (!node->sorts_children) {
+            draw_node(walk, child, space);
+        } else if (node_exists(eval, child)) {
+            Layered layered = {node_number(eval, child, NODE_Z), layers.count, child};
+            ARENA_PUSH(eval->arena, layers, layered);
+        }
+    }
+    if (layers.count > 0) {
+        qsort(layers.items, layers.count, sizeof(Layered), compare_layered);
+    }
+    for (size_t i = 0; i < layers.count; i++) {
+        draw_node(walk, layers.items[i].node, space);
+    }
+}
+
+static void draw_node(const Walk *walk, const Node *node, const Matrix *parent) {
+    Eval *eval = walk->eval;
+    if (!node_exists(eval, node) || !node_value(eval, node, NODE_VISIBLE).boolean) {
+        return;
+    }
+    double opacity = node_number(eval, node, NODE_OPACITY);
+    if (opacity <= 0) {
+        return;
+    }
+    Vec2 position = read_position(eval, node);
+    if (node->body && eval->scene->info.on_grid && node_value(eval, node, NODE_EDGES).word == WORD_WRAP) {
+        position = wrap_cell(eval, node, position);
+    }
+    Matrix local = place(eval, node, position);
+    Drawing drawing = {eval, walk->list, node, .space = snapped(walk, matrix_multiply(parent, &local)),
+                       .canvas = walk->canvas};
+    drawing.transform =
+        snapped(walk, matrix_translated(&drawing.space, node_value(eval, node, NODE_SHIFT).vector));
+
+    size_t first = walk->list->count;
+    if (node->kind->draw) {
+        node->kind->draw(&drawing);
+    }
+    const Matrix *inside = node->kind->is_group ? &drawing.transform : &drawing.space;
+    if (node->first_child) {
+        draw_children(walk, node, inside);
+    }
+    bool has_memory = true;
+    if (node->mask && walk->list->count > first && node_exists(eval, node->mask)) {
+        size_t first_mask = walk->list->count;
+        draw_node(walk, node->mask, inside);
+        has_memory = draw_list_mask(walk->list, first, first_mask);
+    }
+    if (!has_memory ||
+        (opacity < 1 && walk->list->count > first && !draw_list_fade(walk->list, first, (float)opacity))) {
+        eval_fail(eval, node->span, "out of memory");
+    }
+}
+
+static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *settings) {
+    const Scene *scene = engine->scene;
+    Eval *eval = &engine->eval;
+    double scale = scene->info.on_grid ? 1 : settings->scale;
+    Matrix view = {scale, 0, 0, scale, 0, 0};
+    Walk walk = {eval,
+                 list,
+                 {{0, 0}, {ceil(scene->info.width * scale), ceil(scene->info.height * scale)}},
+                 scene->snap ? scale : 0};
+
+    list->frame = eval->frame;
+    list->blank = &scene->blank;
+    list->background.color = settings->background;
+    if (!settings->has_background) {
+        Drawing drawing = {eval, list, scene->root, view, view, walk.canvas};
+        list->background = drawing_paint(&drawing, node_value(eval, scene->root, SCENE_BACKGROUND));
+    }
+    draw_children(&walk, scene->root, &view);
+}
+
+DrawList *engine_draw(Engine *engine, const DrawSettings *settings) {
+    Eval *eval = &engine->eval;
+    engine->drawing = draw_list_create();
+    if (!engine->drawing) {
+        report_no_memory(eval->diagnostics);
+        return NULL;
+    }
+    if (setjmp(engine->failure)) {
+        draw_list_free(engine->drawing);
+        engine_report_failure(engine);
+        return NULL;
+    }
+    /* Values are computed afresh in the list's own arena, so that it can point to them. */
+    DrawList *list = engine->drawing;
+    engine_guard_arena(engine, &list->arena);
+    eval->arena = &list->arena;
+    eval->operations = 0;
+    eval->moment++;
+    draw_scene(engine, list, settings);
+    list->arena.on_failure = NULL;
+    eval->arena = &engine->scratch;
+    eval->moment++;
+    return list;
+}

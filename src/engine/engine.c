@@ -1,0 +1,236 @@
+/* The clock: takes the scene from frame to frame, in the order that the language fixes. */
+#include "base/limits.h"
+#include "base/number.h"
+#include "engine/bodies.h"
+
+#include <stdlib.h>
+
+static void on_arena_failure(void *context, bool over_limit) {
+    Engine *engine = context;
+    Eval *eval = &engine->eval;
+    Span span =
+        eval->active_count > 0 ? eval->active[eval->active_count - 1]->expr->span : engine->scene->root->span;
+    eval_fail(eval, span, "%s",
+              over_limit ? "the values of one frame pass the limit of 2 GiB" : "out of memory");
+}
+
+void engine_guard_arena(Engine *engine, Arena *arena) {
+    arena->limit = LIMIT_LIVE_BYTES;
+    arena->on_failure = on_arena_failure;
+    arena->failure_context = engine;
+}
+
+void engine_keep(Engine *engine, KeptValue *kept, Value value, Span span) {
+    if (!value_keep(kept, value)) {
+        eval_fail(&engine->eval, span, "out of memory");
+    }
+}
+
+bool engine_report_failure(Engine *engine) {
+    Eval *eval = &engine->eval;
+    long long frame = engine->stepping ? engine->done + 1 : eval->frame;
+    report(eval->diagnostics, SEVERITY_ERROR, eval->problem_span, "%s, in frame %lld", eval->problem, frame);
+    engine->broken = true;
+    return false;
+}
+
+void engine_set_time(Engine *engine, double time) {
+    Eval *eval = &engine->eval;
+    eval->time = time;
+    eval->frame = (int64_t)floor((time + NUMBER_TOLERANCE) * engine->scene->info.fps);
+    eval->moment++;
+    eval->picturing = false;
+    eval->arena = &engine->scratch;
+    arena_reset(&engine->scratch);
+}
+
+static double frame_time(const Engine *engine, int64_t frame) {
+    return (double)frame / engine->scene->info.fps;
+}
+
+static int compare_births(const void *first, const void *second) {
+    const Birth *a = first;
+    const Birth *b = second;
+    return a->time != b->time ? (a->time < b->time ? -1 : 1)
+                              : (a->order < b->order ? -1 : a->order > b->order);
+}
+
+static void list_births(Engine *engine) {
+    const Scene *scene = engine->scene;
+    engine->births = arena_array(&engine->state, scene->onces.count + scene->bodies.count, sizeof(Birth));
+    size_t count = 0;
+    for (size_t i = 0; i < scene->onces.count; i++, count++) {
+        engine->births[count] =
+            (Birth){scene->onces.items[i]->node->begin, count, .once = scene->onces.items[i]};
+    }
+    for (size_t i = 0; i < scene->bodies.count; i++, count++) {
+        engine->births[count] =
+            (Birth){scene->bodies.items[i]->node->begin, count, .body = scene->bodies.items[i]};
+    }
+    qsort(engine->births, count, sizeof(Birth), compare_births);
+    engine->birth_count = count;
+}
+
+static void free_kept(KeptValue *values, size_t count) {
+    for (size_t i = 0; values && i < count; i++) {
+        kept_value_free(&values[i]);
+    }
+}
+
+static void forget_state(Engine *engine) {
+    const Scene *scene = engine->scene;
+    Eval *eval = &engine->eval;
+    for (size_t i = 0; eval->tracks && i < scene->track_count; i++) {
+        kept_value_free(&eval->tracks[i].from);
+        kept_value_free(&eval->tracks[i].to);
+    }
+    free_kept(eval->keepsakes, scene->keepsakes.count);
+    free_kept(eval->onces, scene->onces.count);
+    eval->tracks = NULL;
+    eval->keepsakes = eval->onces = NULL;
+    arena_free(&engine->state);
+}
+
+static void start_over(Engine *engine) {
+    const Scene *scene = engine->scene;
+    Eval *eval = &engine->eval;
+    forget_state(engine);
+    engine->done = -1;
+    engine->stepping = false;
+    engine->next_birth = 0;
+    eval->slots = arena_array(&engine->state, scene->slot_count, sizeof *eval->slots);
+    eval->tracks = arena_array(&engine->state, scene->track_count, sizeof *eval->tracks);
+    eval->bodies = arena_array(&engine->state, scene->bodies.count, sizeof *eval->bodies);
+    eval->keepsakes = arena_array(&engine->state, scene->keepsakes.count, sizeof *eval->keepsakes);
+    eval->onces = arena_array(&engine->state, scene->onces.count, sizeof *eval->onces);
+    eval->sinces = arena_array(&engine->state, scene->sinces.count, sizeof *eval->sinces);
+    for (size_t i = 0; i < scene->sinces.count; i++) {
+        eval->sinces[i] = NAN;
+    }
+    list_births(engine);
+    engine->broken = false;
+}
+
+/* An event within the tolerance of a frame happens exactly on it. */
+static void enter_event(Engine *engine, double time) {
+    engine_set_time(engine, number_equal(time, engine->eval.step_time) ? engine->eval.step_time : time);
+}
+
+static void run_birth(Engine *engine, const Birth *birth) {
+    Eval *eval = &engine->eval;
+    enter_event(engine, birth->time);
+    if (birth->body) {
+        body_start(engine, birth->body);
+    } else {
+        engine_keep(engine, &eval->onces[birth->once->index], eval_value(eval, birth->once->expr),
+                    birth->once->expr->span);
+    }
+}
+
+static void run_events(Engine *engine, double until) {
+    while (engine->next_birth < engine->birth_count &&
+           !number_less(until, engine->births[engine->next_birth].time)) {
+        run_birth(engine, &engine->births[engine->next_birth++]);
+    }
+}
+
+static void begin_frame(Engine *engine) {
+    if (engine->stepping) {
+        return;
+    }
+    engine->stepping = true;
+    engine->eval.operations = 0;
+    if (engine->done >= 0) {
+        engine_set_time(engine, frame_time(engine, engine->done));
+        bodies_step(engine, frame_time(engine, engine->done + 1));
+    }
+    engine->eval.step_time = frame_time(engine, engine->done + 1);
+}
+
+/* Takes what `since` needs, and the values of nodes that may be gone by the next frame. */
+static void remember_frame(Engine *engine) {
+    const Scene *scene = engine->scene;
+    Eval *eval = &engine->eval;
+    for (size_t i = 0; i < scene->sinces.count; i++) {
+        if (eval_value(eval, scene->sinces.items[i]->expr).boolean) {
+            eval->sinces[i] = eval->time;
+        }
+    }
+    double next = frame_time(engine, engine->done + 2);
+    for (size_t i = 0; i < scene->keepsakes.count; i++) {
+        const Slot *slot = scene->keepsakes.items[i];
+        if ((slot->owner->destroyable || !number_less(next, slot->owner->finish)) &&
+            node_exists(eval, slot->owner)) {
+            Value value = eval_value(eval, &(Expr){EXPR_SLOT, .slot = slot});
+            engine_keep(engine, &eval->keepsakes[i], value, slot->expr->span);
+        }
+    }
+}
+
+static void complete_frame(Engine *engine) {
+    begin_frame(engine);
+    double time = engine->eval.step_time;
+    run_events(engine, time);
+    engine_set_time(engine, time);
+    bodies_settle(engine);
+    engine_set_time(engine, time);
+    remember_frame(engine);
+    engine->done++;
+    engine->stepping = false;
+}
+
+static void advance(Engine *engine, double time) {
+    if (engine->broken || (engine->has_memory && number_less(time, engine->position))) {
+        start_over(engine);
+    }
+    int64_t frame = (int64_t)floor((time + NUMBER_TOLERANCE) * engine->scene->info.fps);
+    bool between = number_less(frame_time(engine, frame), time);
+    engine->position = between ? time : frame_time(engine, frame);
+    while (engine->has_memory && engine->done < frame) {
+        complete_frame(engine);
+    }
+    if (engine->has_memory && between) {
+        begin_frame(engine);
+        run_events(engine, time);
+    }
+    engine_set_time(engine, engine->position);
+    engine->eval.picturing = between;
+}
+
+bool engine_seek(Engine *engine, double time) {
+    if (setjmp(engine->failure)) {
+        return engine_report_failure(engine);
+    }
+    advance(engine, time);
+    return true;
+}
+
+Engine *engine_create(const Scene *scene, Diagnostics *diagnostics) {
+    Engine *engine = calloc(1, sizeof *engine);
+    if (!engine) {
+        report_no_memory(diagnostics);
+        return NULL;
+    }
+    engine->scene = scene;
+    engine->broken = true; /* so the first seek sets it up */
+    engine->has_memory = scene->bodies.count || scene->onces.count || scene->sinces.count ||
+                         scene->keepsakes.count || scene->track_count;
+    engine->eval = (Eval){
+        .scene = scene,
+        .diagnostics = diagnostics,
+        .failure = &engine->failure,
+        .operation_limit = LIMIT_FRAME_OPERATIONS,
+        .over_limit = "one frame's work passes the limit of 100 million operations",
+    };
+    engine_guard_arena(engine, &engine->state);
+    engine_guard_arena(engine, &engine->scratch);
+    return engine;
+}
+
+void engine_free(Engine *engine) {
+    if (engine) {
+        forget_state(engine);
+        arena_free(&engine->scratch);
+        free(engine);
+    }
+}

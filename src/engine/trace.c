@@ -1,0 +1,83 @@
+/* The probes' values as CSV. */
+#include "base/number.h"
+#include "base/utf8.h"
+#include "engine/state.h"
+
+/* A spreadsheet runs a cell that starts like this, unless it is a plain number. */
+static bool looks_like_formula(Str text) {
+    size_t first = 0;
+    while (first < text.length && text.data[first] == ' ') {
+        first++;
+    }
+    double number = 0;
+    return first < text.length && text.data[first] && strchr("=+-@", text.data[first]) &&
+           number_scan(text, &number) != text.length;
+}
+
+static void append_text_cell(Buffer *out, Str text, const char *suffix) {
+    Buffer printable = {0};
+    utf8_append_printable(&printable, text);
+    const char *cell = buffer_text(&printable);
+    const char *quote = strpbrk(cell, ",\"") ? "\"" : "";
+    buffer_format(out, ",%s%s", quote, looks_like_formula(text) ? "'" : "");
+    for (; *cell; cell++) {
+        buffer_append(out, *cell == '"' ? "\"\"" : cell, *cell == '"' ? 2 : 1);
+    }
+    buffer_format(out, "%s%s", suffix, quote);
+    out->failed |= printable.failed;
+    buffer_free(&printable);
+}
+
+static void append_number_cell(Buffer *out, double number) {
+    char text[NUMBER_TEXT_SIZE];
+    buffer_format(out, ",%s", number_text(number_equal(number, 0) ? 0 : number, text));
+}
+
+static void append_value(Eval *eval, Buffer *out, const Expr *expr) {
+    Value value = eval_value(eval, expr);
+    if (value.kind == TYPE_NUMBER || value.kind == TYPE_ANGLE) {
+        append_number_cell(out, value.number);
+    } else if (expr->kind == TYPE_VECTOR) {
+        append_number_cell(out, value.vector.x);
+        append_number_cell(out, value.vector.y);
+    } else if (value.kind == TYPE_COLOR) {
+        Pixel pixel = color_to_pixel(value.color);
+        buffer_format(out, ",#%02x%02x%02x%02x", pixel & 255, pixel >> 8 & 255, pixel >> 16 & 255,
+                      pixel_alpha(pixel));
+    } else {
+        Call call = {.eval = eval, .arena = eval->arena, .span = expr->span};
+        append_text_cell(out, value_format(&call, value, &(TextFormat){0}), "");
+    }
+}
+
+void engine_trace_header(const Engine *engine, Buffer *out) {
+    for (size_t i = 0; i < engine->scene->probes.count; i++) {
+        const Probe *probe = &engine->scene->probes.items[i];
+        bool is_vector = probe->expr->kind == TYPE_VECTOR;
+        append_text_cell(out, str_from(probe->text), is_vector ? ".x" : "");
+        if (is_vector) {
+            append_text_cell(out, str_from(probe->text), ".y");
+        }
+    }
+}
+
+static void append_probe(Eval *eval, Buffer *out, const Probe *probe) {
+    for (size_t i = 0; i < probe->nodes.count; i++) {
+        if (!node_exists(eval, probe->nodes.items[i])) {
+            buffer_append_text(out, probe->expr->kind == TYPE_VECTOR ? ",," : ",");
+            return;
+        }
+    }
+    append_value(eval, out, probe->expr);
+}
+
+bool engine_trace_row(Engine *engine, Buffer *out) {
+    if (setjmp(engine->failure)) {
+        return engine_report_failure(engine);
+    }
+    engine->eval.operations = 0;
+    for (size_t i = 0; i < engine->scene->probes.count; i++) {
+        append_probe(&engine->eval, out, &engine->scene->probes.items[i]);
+    }
+    return !out->failed || report_no_memory(engine->eval.diagnostics);
+}

@@ -1,0 +1,100 @@
+/* The one evaluator, and the changing state that it reads. The engine owns and steps that state. */
+#ifndef ANIM_SCENE_EVAL_H
+#define ANIM_SCENE_EVAL_H
+
+#include "base/diagnostics.h"
+#include "scene/scene.h"
+#include "scene/value_ops.h"
+
+#include <setjmp.h>
+
+/* How many slots may be in progress on the C stack. */
+#define EVAL_MAX_ACTIVE 48
+
+typedef struct {
+    Value value;
+    uint64_t moment;
+} SlotCache;
+
+/* The timeline step that last took over a slot. Times are the scene's. */
+typedef struct {
+    bool active;
+    double start, duration;
+    const Easing *easing;
+    KeptValue from, to;
+} Track;
+
+typedef struct {
+    double parts[BODY_PARTS];
+    bool touching, destroyed;
+} Pose;
+
+typedef struct {
+    bool started;
+    Pose before, now;   /* around its latest step */
+    double before_time; /* the scene's time of `before` */
+    bool wrapped;       /* in that step, so there is no line between the two */
+    Vec2 asked;         /* the `velocity` expression when it was last read */
+} BodyState;
+
+struct Eval {
+    const Scene *scene;
+    Arena *arena;             /* for values; its `on_failure` must be set */
+    Diagnostics *diagnostics; /* for warnings */
+
+    /* A failure fills these in and jumps to `failure`. */
+    jmp_buf *failure;
+    Span problem_span;
+    char problem[320];
+
+    size_t operations, operation_limit;
+    const char *over_limit; /* the message for passing it */
+
+    double time;   /* the scene's */
+    int64_t frame; /* the latest at or before `time` */
+    double
+        step_time;   /* the time that bodies have been stepped to; after `time` when that is between frames */
+    bool picturing;  /* between frames, a picture doesn't yet show what the coming step finds */
+    uint64_t moment; /* raise it whenever anything changes */
+
+    SlotCache *slots;
+    Track *tracks;
+    BodyState *bodies;
+    KeptValue *keepsakes, *onces; /* of kind TYPE_ERROR until taken */
+    double *sinces;               /* the scene's time, or NAN for never */
+
+    const Slot *active[EVAL_MAX_ACTIVE];
+    int active_count;
+    struct SlotBacklog *backlog;
+};
+
+_Noreturn void eval_fail(Eval *eval, Span span, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void eval_charge(Eval *eval, size_t operations, Span span);
+
+Value eval_changing(Eval *eval, const Expr *expr);
+double eval_changing_number(Eval *eval, const Expr *expr);
+
+static inline Value eval_value(Eval *eval, const Expr *expr) {
+    return expr->op == EXPR_CONSTANT ? expr->value : eval_changing(eval, expr);
+}
+
+static inline double eval_number(Eval *eval, const Expr *expr) {
+    return expr->op == EXPR_CONSTANT ? expr->value.number : eval_changing_number(eval, expr);
+}
+
+/* The steps that constant folding shares with evaluation. */
+double eval_arithmetic(Eval *eval, ExprOp op, double a, double b, Span span);
+Value eval_call(Eval *eval, CallFunction *function, const void *data, const Value *args, size_t count,
+                Span span);
+size_t eval_item_position(Eval *eval, size_t count, const Str *keys, Value index, Span span);
+
+/* Whether this slot's own computation is what is asking. */
+bool eval_is_computing(const Eval *eval, const Expr *expr);
+Value track_value(Eval *eval, const Track *track, Span span);
+/* Its own time: 0 before it starts. */
+double node_time(const Eval *eval, const Node *node);
+bool node_is_gone(const Eval *eval, const Node *node);
+bool node_exists(const Eval *eval, const Node *node);
+
+#endif

@@ -1,0 +1,185 @@
+/* Node kinds: a table of properties, and a function that appends to the draw list. */
+#ifndef ANIM_SCENE_KIND_H
+#define ANIM_SCENE_KIND_H
+
+#include "scene/eval.h"
+#include "scene/word.h"
+
+#define PROPERTY_MAX_READS 8
+
+/* Forms that a plain type can't express; the checker has one function for each. */
+typedef enum {
+    FORM_PLAIN,
+    FORM_CONTENT,
+    FORM_FONT
+} PropertyForm;
+
+/* One row. The checker also uses rows on their own, to say what belongs in some place. */
+typedef struct {
+    const char *name; /* names that start with a space are the engine's own */
+    TypeKind type;
+    TypeKind item; /* of a list */
+    PropertyForm form;
+    bool is_time;   /* so a literal needs a unit */
+    bool or_vector; /* a number, or one for each axis */
+    bool required, constant;
+    bool physical; /* means something only on a body */
+    bool rounds_up;
+    WordSet words;
+    CallFunction *from_word; /* if the type is not a word, what the words stand for */
+
+    /* The default, as source text. `grid_fallback` replaces it on a grid, and `none` if `yields_to` is set.
+     */
+    const char *fallback, *grid_fallback;
+    int yields_to;
+    const char *default_doc; /* for the reference, where `fallback` doesn't say it all */
+    /* For a constant: what is wrong with it, as in "`radius` …", or NULL. */
+    const char *(*validate)(Value value);
+
+    /* A vector that is stored as these two properties, so that they can be set, read and animated apart. */
+    int parts[2];
+
+    /* Read-only, and computed from the properties in `reads` (ending at 0), or from `gathers` of each child.
+     * Its `data` is the node. */
+    CallFunction *derive;
+    int reads[PROPERTY_MAX_READS], gathers;
+    bool stored; /* read-only, and kept by the engine */
+    bool drawn;  /* computed for every node, rather than only when something reads it */
+
+    const char *doc;
+} Property;
+
+/* A property's number is its place in Node.values. 0 stands for none. */
+enum {
+    NODE_POSITION = 1,
+    NODE_X,
+    NODE_Y,
+    NODE_ANCHOR,
+    NODE_ROTATION,
+    NODE_SCALE,
+    NODE_OPACITY,
+    NODE_VISIBLE,
+    NODE_Z,
+    NODE_START,
+    NODE_END,
+    NODE_TIME_SCALE,
+    NODE_EXISTS,
+    NODE_SIZE,
+    NODE_WIDTH,
+    NODE_HEIGHT,
+    NODE_CORNER,    /* the top left of its box, in its drawing's space */
+    NODE_SHIFT,     /* of its drawing, by the anchor */
+    NODE_SPACE,     /* the Matrix from its own space to its parent's */
+    NODE_PLACEMENT, /* the Matrix from its drawing's space to its parent's */
+    NODE_EXTENT,    /* the Box around its box, in its parent's space */
+    NODE_OUTLINE,   /* a Path in its drawing's space */
+    NODE_VELOCITY,
+    NODE_GRAVITY,
+    NODE_DRAG,
+    NODE_EDGES,
+    NODE_BOUNDS,
+    NODE_RESTITUTION,
+    NODE_COLLIDE,
+    NODE_MASS,
+    NODE_TOUCHING,
+    /* What the author wrote for a body's position and velocity; reading those gives the stored values. */
+    NODE_START_X,
+    NODE_START_Y,
+    NODE_ASKED_VELOCITY,
+    NODE_OWN, /* the first number for a kind without a style */
+
+    STYLE_FILL = NODE_OWN,
+    STYLE_FILL_RULE,
+    STYLE_STROKE,
+    STYLE_STROKE_WIDTH,
+    STYLE_CAP,
+    STYLE_JOIN,
+    STYLE_DASH,
+    STYLE_DASH_OFFSET,
+    STYLE_TRIM,
+    STYLE_CHAR,
+    STYLE_OWN, /* the first number for a kind with one */
+};
+
+enum {
+    SCENE_GRID = NODE_OWN,
+    SCENE_CENTER,
+    SCENE_FPS,
+    SCENE_DURATION,
+    SCENE_TIME,
+    SCENE_BACKGROUND,
+    SCENE_CLEAR,
+    SCENE_SCALE,
+    SCENE_SNAP,
+    SCENE_PLAYS,
+    SCENE_SEED,
+    SCENE_BLANK,
+    SCENE_CELL,
+};
+
+/* One node being drawn. Failures leave through eval_fail. */
+typedef struct {
+    Eval *eval;
+    DrawList *list;
+    const Node *node;
+    Matrix space;     /* from the node's space to the canvas */
+    Matrix transform; /* the same for its drawing, which the anchor shifts */
+    Box canvas;
+} Drawing;
+
+struct Kind {
+    const char *name;
+    const char *doc;
+    /* By number. A row here replaces the shared one of that number; rows without a name are gaps. */
+    const Property *properties;
+    int property_count;
+    bool standalone; /* shares no rows */
+    bool styled;     /* shares the STYLE_ rows too */
+    bool centered;   /* its default anchor shifts it */
+    bool is_group;   /* its children are its drawing */
+    bool is_round;   /* collides as a circle, not as a box */
+    void (*draw)(const Drawing *drawing);
+};
+
+#define KIND_PROPERTIES(table) .properties = (table), .property_count = COUNT_OF(table)
+
+/* Those that authors write by name; ends with NULL. */
+extern const Kind *const node_kinds[];
+extern const Kind scene_kind, group_kind, mask_kind;
+extern const Kind rect_kind, circle_kind, ellipse_kind, line_kind, polygon_kind, text_kind;
+extern const Property node_properties[NODE_OWN], style_properties[STYLE_OWN];
+
+/* One more than the kind's highest property number. */
+int kind_property_limit(const Kind *kind);
+/* NULL for a gap. */
+const Property *kind_property(const Kind *kind, int number);
+/* 0 for none. */
+int kind_find_property(const Kind *kind, Str name);
+
+static inline bool property_is_hidden(const Property *property) {
+    return property->name[0] == ' ';
+}
+
+static inline bool property_is_readonly(const Property *property) {
+    return property->derive || property->stored;
+}
+
+static inline Value node_value(Eval *eval, const Node *node, int property) {
+    return eval_value(eval, node->values[property]);
+}
+
+static inline double node_number(Eval *eval, const Node *node, int property) {
+    return eval_number(eval, node->values[property]);
+}
+
+/* Shared by the kinds' tables. */
+const char *validate_not_negative(Value value);
+const char *validate_positive(Value value);
+const char *validate_character(Value value);
+CallFunction paint_from_word;
+
+/* An item that belongs to the node, placed by its transform; valid until the next one. */
+DrawItem *drawing_add(const Drawing *drawing, DrawKind kind);
+Paint drawing_paint(const Drawing *drawing, Value paint);
+
+#endif

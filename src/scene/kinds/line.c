@@ -1,0 +1,33 @@
+#include "scene/placement.h"
+#include "scene/style.h"
+
+enum {
+    LINE_FROM = STYLE_OWN,
+    LINE_TO
+};
+
+static Value derive_outline(const Call *call) {
+    Vec2 ends[] = {call->args[0].vector, call->args[1].vector};
+    return value_internal(path_polygon(call->arena, ends, COUNT_OF(ends), false));
+}
+
+static const Property properties[] = {
+    OUTLINE_BOX_PROPERTIES,
+    [NODE_OUTLINE] = {" outline", TYPE_INTERNAL, .derive = derive_outline, .reads = {LINE_FROM, LINE_TO},
+                      .drawn = true},
+    [STYLE_FILL] = {PAINT_PROPERTY("fill"), .fallback = "none",
+                    .doc = "Colours the line if it has no `stroke`."},
+    [STYLE_STROKE] = {PAINT_PROPERTY("stroke"), .fallback = "black", .grid_fallback = "white",
+                      .yields_to = STYLE_FILL, .doc = "The paint of the line."},
+    [LINE_FROM] = {"from", TYPE_VECTOR, .fallback = "(0, 0)", .doc = "Where it begins, in its own space."},
+    [LINE_TO] = {"to", TYPE_VECTOR, .required = true, .doc = "Where it ends, in its own space."},
+};
+
+static void draw(const Drawing *drawing) {
+    DrawItem shape = {DRAW_PATH, .path = node_value(drawing->eval, drawing->node, NODE_OUTLINE).internal};
+    style_stroke(drawing, &shape, STYLE_FILL);
+    style_stroke(drawing, &shape, STYLE_STROKE);
+}
+
+const Kind line_kind = {"line", "A straight line, anchored at its origin.", KIND_PROPERTIES(properties),
+                        .styled = true, .draw = draw};

@@ -1,0 +1,78 @@
+/* The `scene` block: the root node, whose properties set up the canvas and the clock. */
+#include "base/limits.h"
+#include "base/number.h"
+#include "scene/style.h"
+
+#define MOST_PLAYS 65536 /* what a GIF can hold */
+
+static const char *validate_side(Value value) {
+    return value.number < 1                    ? "must be at least 1"
+           : value.number > LIMIT_IMAGE_PIXELS ? "passes the limit of 2^27 pixels in one image"
+                                               : NULL;
+}
+
+static const char *validate_fps(Value value) {
+    return value.number > LIMIT_FPS       ? "passes the limit of 1,000"
+           : number_less(0, value.number) ? NULL
+                                          : "must be above 0";
+}
+
+static const char *validate_plays(Value value) {
+    bool fits = number_is_whole(value.number) && value.number >= 0 && value.number <= MOST_PLAYS;
+    return fits ? NULL : "must be `forever` or a whole number up to 65536";
+}
+
+static const char *validate_cell(Value value) {
+    Vec2 cell = value.vector;
+    bool fits = cell.x >= 1 && cell.y >= 1 && number_is_whole(cell.x) && number_is_whole(cell.y);
+    return fits ? NULL : "must be a whole number of pixels each way";
+}
+
+static Value plays_from_word(const Call *call) {
+    (void)call;
+    return value_number(0);
+}
+
+static Value derive_center(const Call *call) {
+    return value_vector(call->args[0].number / 2, call->args[1].number / 2);
+}
+
+static const Property properties[] = {
+    [NODE_SIZE] = {"size", TYPE_VECTOR, .constant = true, .parts = {NODE_WIDTH, NODE_HEIGHT},
+                   .fallback = "640x360", .doc = "A pixel canvas, rounded up. The origin is top left."},
+    [NODE_WIDTH] = {"width", TYPE_NUMBER, .constant = true, .rounds_up = true, .fallback = "640",
+                    .validate = validate_side, .doc = "The first part of `size` or `grid`."},
+    [NODE_HEIGHT] = {"height", TYPE_NUMBER, .constant = true, .rounds_up = true, .fallback = "360",
+                     .validate = validate_side, .doc = "The second part of `size` or `grid`."},
+    [SCENE_GRID] = {"grid", TYPE_VECTOR, .constant = true, .parts = {NODE_WIDTH, NODE_HEIGHT},
+                    .doc = "Instead of `size`: a canvas of character cells."},
+    [SCENE_CENTER] = {"center", TYPE_VECTOR, .derive = derive_center, .reads = {NODE_WIDTH, NODE_HEIGHT},
+                      .doc = "The middle of the canvas."},
+    [SCENE_FPS] = {"fps", TYPE_NUMBER, .constant = true, .fallback = "25", .validate = validate_fps,
+                   .doc = "Frames, and physics steps, per second."},
+    [SCENE_DURATION] = {"duration", TYPE_NUMBER, .is_time = true, .constant = true,
+                        .default_doc = "until its motion ends", .validate = validate_positive,
+                        .doc = "How long it runs: ceil(duration × fps) frames."},
+    [SCENE_TIME] = {"t", TYPE_NUMBER, .stored = true, .doc = "The scene's own clock, in seconds."},
+    [SCENE_BACKGROUND] = {PAINT_PROPERTY("background"), .fallback = "white", .grid_fallback = "black",
+                          .default_doc = "`white`; `black` on a grid",
+                          .doc = "The paint behind everything, `transparent` included."},
+    [SCENE_CLEAR] = {"clear", TYPE_BOOL, .constant = true, .fallback = "true",
+                     .doc = "With `false`, each frame draws over the last, so things leave trails."},
+    [SCENE_SCALE] = {"scale", TYPE_NUMBER, .constant = true, .fallback = "1", .validate = validate_positive,
+                     .doc = "Output pixels per unit."},
+    [SCENE_SNAP] = {"snap", TYPE_BOOL, .constant = true, .fallback = "false",
+                    .doc = "Draws every node at whole units, for pixel art."},
+    [SCENE_PLAYS] = {"plays", TYPE_NUMBER, .constant = true, .words = WORD_BIT(WORD_FOREVER),
+                     .from_word = plays_from_word, .fallback = "forever", .validate = validate_plays,
+                     .doc = "How many times an animated file plays; 0 is forever."},
+    [SCENE_SEED] = {"seed", TYPE_NUMBER, .constant = true, .fallback = "0",
+                    .doc = "Chooses what `random` and `noise` give."},
+    [SCENE_BLANK] = {"blank", TYPE_STRING, .constant = true, .fallback = "\".\"",
+                     .validate = validate_character, .doc = "On a grid, the character in empty cells."},
+    [SCENE_CELL] = {"cell", TYPE_VECTOR, .constant = true, .fallback = "10x20", .validate = validate_cell,
+                    .doc = "On a grid, the pixels of a cell in images."},
+};
+
+const Kind scene_kind = {"scene", "The canvas and its clock.", KIND_PROPERTIES(properties),
+                         .standalone = true};

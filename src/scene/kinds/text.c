@@ -1,0 +1,103 @@
+#include "base/number.h"
+#include "scene/style.h"
+
+enum {
+    TEXT_CONTENT = STYLE_OWN,
+    TEXT_FONT,
+    TEXT_FONT_SIZE,
+    TEXT_BOLD,
+    TEXT_ALIGN,
+    TEXT_LINE_HEIGHT,
+    TEXT_WRAP,
+    TEXT_LAYOUT
+};
+
+static TextSpan read_span(Value value, bool bold) {
+    if (value.kind == TYPE_STRING) {
+        return (TextSpan){.text = value.string, .bold = bold};
+    }
+    const Value *fill = items_find(value.items, str_from("fill"));
+    const Value *background = items_find(value.items, str_from("background"));
+    const Value *own_bold = items_find(value.items, str_from("bold"));
+    return (TextSpan){
+        .text = items_find(value.items, str_from("text"))->string,
+        .bold = own_bold ? own_bold->boolean : bold,
+        .has_fill = fill != NULL,
+        .fill = fill ? color_to_pixel(fill->color) : 0,
+        .background = background && background->color.a > 0 ? color_to_pixel(background->color) : 0,
+    };
+}
+
+static Value derive_layout(const Call *call) {
+    const Value *args = call->args;
+    bool is_list = args[0].kind == TYPE_LIST;
+    size_t span_count = is_list ? args[0].items->count : 1;
+    TextSpan *spans = arena_array(call->arena, span_count, sizeof *spans);
+    for (size_t i = 0; i < span_count; i++) {
+        spans[i] = read_span(is_list ? args[0].items->values[i] : args[0], args[3].boolean);
+        call_charge(call, 1 + spans[i].text.length); /* shaping a byte is as much work as any operation */
+    }
+    const Items *chosen = args[1].items;
+    const Font **fonts = arena_array(call->arena, chosen->count, sizeof *fonts);
+    for (size_t i = 0; i < chosen->count; i++) {
+        fonts[i] = chosen->values[i].internal;
+    }
+    const Scene *scene = call->eval->scene;
+    const Node *node = call->data;
+    TextRequest request = {
+        .spans = spans,
+        .span_count = span_count,
+        .fonts = fonts,
+        .font_count = chosen->count,
+        .font_size = fmax(args[2].number, 0),
+        .align = args[4].word == WORD_CENTER  ? ALIGN_CENTER
+                 : args[4].word == WORD_RIGHT ? ALIGN_RIGHT
+                                              : ALIGN_LEFT,
+        .line_height = fmax(args[5].number, 0),
+        .wrap = fmax(args[6].number, 0),
+        .on_grid = scene->info.on_grid,
+        .origin = node->values[TEXT_CONTENT]->span,
+    };
+    const TextLayout *layout = text_layout(scene->fonts, &request, call->arena, call->eval->diagnostics);
+    if (!layout) {
+        call_fail(call, "out of memory");
+    }
+    return value_internal(layout);
+}
+
+static Value derive_size(const Call *call) {
+    Vec2 size = text_layout_size(call->args[0].internal);
+    return value_vector(size.x, size.y);
+}
+
+static const Property properties[] = {
+    [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .reads = {TEXT_LAYOUT}},
+    [TEXT_CONTENT] = {"content", TYPE_STRING, .form = FORM_CONTENT, .required = true,
+                      .doc = "A string, or a list of strings and `{ text, fill, background, bold }` spans."},
+    [TEXT_FONT] = {"font", TYPE_STRING, .form = FORM_FONT, .constant = true, .fallback = "\"sans\"",
+                   .doc = "`\"sans\"`, `\"mono\"`, a font file, or a list of those to fall back through."},
+    [TEXT_FONT_SIZE] = {"font_size", TYPE_NUMBER, .fallback = "16", .validate = validate_not_negative,
+                        .doc = "The height of the font's em."},
+    [TEXT_BOLD] = {"bold", TYPE_BOOL, .fallback = "false",
+                   .doc = "Whether it is bold. A font file's letters are thickened."},
+    [TEXT_ALIGN] = {"align", TYPE_WORD,
+                    .words = WORD_BIT(WORD_LEFT) | WORD_BIT(WORD_CENTER) | WORD_BIT(WORD_RIGHT),
+                    .fallback = "left", .doc = "How its lines sit within its box; `anchor` places the box."},
+    [TEXT_LINE_HEIGHT] = {"line_height", TYPE_NUMBER, .fallback = "0", .default_doc = "the font's own",
+                          .validate = validate_not_negative,
+                          .doc = "The distance between lines, as a multiple of `font_size`."},
+    [TEXT_WRAP] = {"wrap", TYPE_NUMBER, .fallback = "0", .default_doc = "no wrapping",
+                   .validate = validate_not_negative, .doc = "The width at which lines break."},
+    [TEXT_LAYOUT] = {" layout", TYPE_INTERNAL, .derive = derive_layout, .drawn = true,
+                     .reads = {TEXT_CONTENT, TEXT_FONT, TEXT_FONT_SIZE, TEXT_BOLD, TEXT_ALIGN,
+                               TEXT_LINE_HEIGHT, TEXT_WRAP}},
+};
+
+static void draw(const Drawing *drawing) {
+    style_draw(drawing, &(DrawItem){DRAW_TEXT,
+                                    .text = node_value(drawing->eval, drawing->node, TEXT_LAYOUT).internal});
+}
+
+const Kind text_kind = {"text",
+                        "Text, anchored at its top left. Its box is its advance by the height of its lines.",
+                        KIND_PROPERTIES(properties), .styled = true, .draw = draw};

@@ -1,0 +1,74 @@
+#include "scene/placement.h"
+
+#include "scene/word.h"
+
+Value value_matrix(const Call *call, Matrix matrix) {
+    return value_internal(arena_copy(call->arena, &matrix, sizeof matrix));
+}
+
+/* The words run row by row through a 3 by 3 grid. */
+Value anchor_from_word(const Call *call) {
+    int place = call->args[0].word - WORD_TOP_LEFT;
+    int row = place / 3;
+    return value_vector(place % 3 / 2.0, row / 2.0);
+}
+
+/* anchor, corner, size */
+Value derive_shift(const Call *call) {
+    Vec2 anchor = call->args[0].vector;
+    Vec2 corner = call->args[1].vector;
+    Vec2 size = call->args[2].vector;
+    return value_vector(0 - (corner.x + anchor.x * size.x), 0 - (corner.y + anchor.y * size.y));
+}
+
+/* x, y, rotation, scale */
+Value derive_space(const Call *call) {
+    const Value *args = call->args;
+    return value_matrix(
+        call, matrix_place((Vec2){args[0].number, args[1].number}, args[2].number, scale_axes(args[3])));
+}
+
+/* space, shift */
+Value derive_placement(const Call *call) {
+    return value_matrix(call, matrix_translated(call->args[0].internal, call->args[1].vector));
+}
+
+/* placement, corner, size */
+Value derive_extent(const Call *call) {
+    Vec2 corner = call->args[1].vector;
+    Vec2 size = call->args[2].vector;
+    Box box = matrix_apply_box(call->args[0].internal, (Box){corner, {corner.x + size.x, corner.y + size.y}});
+    return value_internal(arena_copy(call->arena, &box, sizeof box));
+}
+
+/* corner, size */
+Value derive_box_outline(const Call *call) {
+    Vec2 min = call->args[0].vector;
+    Vec2 max = {min.x + call->args[1].vector.x, min.y + call->args[1].vector.y};
+    Vec2 corners[] = {min, {max.x, min.y}, max, {min.x, max.y}};
+    return value_internal(path_polygon(call->arena, corners, COUNT_OF(corners), true));
+}
+
+static Value box_corner(const Box *box) {
+    return value_vector(box->min.x, box->min.y);
+}
+
+static Value box_size(const Box *box) {
+    return value_vector(box->max.x - box->min.x, box->max.y - box->min.y);
+}
+
+Value derive_path_corner(const Call *call) {
+    return box_corner(&((const Path *)call->args[0].internal)->bounds);
+}
+
+Value derive_path_size(const Call *call) {
+    return box_size(&((const Path *)call->args[0].internal)->bounds);
+}
+
+Value derive_box_corner(const Call *call) {
+    return box_corner(call->args[0].internal);
+}
+
+Value derive_box_size(const Call *call) {
+    return box_size(call->args[0].internal);
+}

@@ -1,0 +1,20 @@
+/* Where a node and its box lie in its parent's space. */
+#ifndef ANIM_SCENE_PLACEMENT_H
+#define ANIM_SCENE_PLACEMENT_H
+
+#include "scene/builtin.h"
+
+/* A `scale`, which is a number or a vector. */
+static inline Vec2 scale_axes(Value scale) {
+    return scale.kind == TYPE_VECTOR ? scale.vector : (Vec2){scale.number, scale.number};
+}
+
+Value value_matrix(const Call *call, Matrix matrix);
+
+/* The derived rows of node_properties. */
+CallFunction anchor_from_word, derive_shift, derive_space, derive_placement, derive_extent,
+    derive_box_outline;
+/* For kinds whose first argument is a Path, or a Box. */
+CallFunction derive_path_corner, derive_path_size, derive_box_corner, derive_box_size;
+
+#endif

@@ -1,0 +1,87 @@
+/* A checked scene: a tree of nodes whose properties are expressions. Immutable, apart from the caches in
+ * `fonts`. */
+#ifndef ANIM_SCENE_SCENE_H
+#define ANIM_SCENE_SCENE_H
+
+#include "raster/font.h"
+#include "scene/expr.h"
+#include "scene/scene_info.h"
+
+typedef struct Kind Kind;
+
+/* A node's own time is (the scene's time - origin) * rate. */
+typedef struct {
+    double origin, rate;
+} Clock;
+
+enum {
+    BODY_X,
+    BODY_Y,
+    BODY_VELOCITY_X,
+    BODY_VELOCITY_Y,
+    BODY_PARTS
+};
+
+/* A node that physics moves, or that others collide with. */
+typedef struct {
+    const Node *node;
+    uint32_t index;
+    bool fixed;                 /* only collided with */
+    bool has_bounds;            /* else they are the canvas */
+    int32_t tracks[BODY_PARTS]; /* -1 where no step targets the part */
+} Body;
+
+struct Node {
+    const Kind *kind;
+    Node *parent, *first_child, *next_sibling;
+    Node *mask;
+    const Expr **values; /* by property; NULL for those that nothing needs */
+    const char *name;    /* NULL if unnamed */
+    Span span;
+    uint32_t index;
+    bool anchored;       /* its drawing is shifted by an anchor */
+    bool sorts_children; /* some child has a `z` */
+    Clock clock;
+    double begin, finish; /* in the scene's time, within its parent's */
+    Body *body;
+    const Node *destroyable; /* the nearest of itself and its ancestors that an edge may destroy */
+};
+
+/* What `once` or `since` remembers. */
+typedef struct {
+    const Expr *expr;
+    const Node *node;
+    uint32_t index;
+} Memory;
+
+/* An expression of `animc trace`, and the nodes that must exist for it to have a value. */
+typedef struct {
+    const char *text;
+    const Expr *expr;
+    ARENA_LIST(const Node *) nodes;
+} Probe;
+
+struct Scene {
+    Arena arena; /* holds everything here but `fonts` */
+    Fonts *fonts;
+    SceneInfo info;
+    Node *root; /* its properties are the scene's */
+    bool snap;
+    Cell blank;
+    size_t slot_count, track_count;
+    ARENA_LIST(const Slot *) keepsakes;
+    ARENA_LIST(const Body *) bodies; /* in file order */
+    ARENA_LIST(const Memory *) onces;
+    ARENA_LIST(const Memory *) sinces;
+    ARENA_LIST(Probe) probes;
+};
+
+static inline double clock_to_scene(Clock clock, double own_time) {
+    return clock.origin + own_time / clock.rate;
+}
+
+static inline double clock_from_scene(Clock clock, double scene_time) {
+    return (scene_time - clock.origin) * clock.rate;
+}
+
+#endif

@@ -1,0 +1,130 @@
+#include "scene/style.h"
+
+#include "base/number.h"
+
+static const char *validate_dash(Value value) {
+    double total = 0;
+    for (size_t i = 0; i < value.items->count; i++) {
+        if (value.items->values[i].number < 0) {
+            return "can't hold a negative length";
+        }
+        total += value.items->values[i].number;
+    }
+    return value.items->count == 0 || (number_less(0, total) && isfinite(total))
+               ? NULL
+               : "must add up to more than 0";
+}
+
+const Property style_properties[STYLE_OWN] = {
+    [STYLE_FILL] = {PAINT_PROPERTY("fill"), .fallback = "black", .grid_fallback = "white",
+                    .yields_to = STYLE_STROKE,
+                    .default_doc = "`black` (`white` on a grid); `none` if only `stroke` is given",
+                    .doc = "The paint inside it."},
+    [STYLE_FILL_RULE] = {"fill_rule", TYPE_WORD, .words = WORD_BIT(WORD_NONZERO) | WORD_BIT(WORD_EVEN_ODD),
+                         .fallback = "nonzero",
+                         .doc = "What counts as inside where the outline crosses itself, as in SVG."},
+    [STYLE_STROKE] = {PAINT_PROPERTY("stroke"), .fallback = "none", .doc = "The paint of its outline."},
+    [STYLE_STROKE_WIDTH] = {"stroke_width", TYPE_NUMBER, .fallback = "1", .validate = validate_not_negative,
+                            .doc = "The pen's width, centred on the outline."},
+    [STYLE_CAP] = {"cap", TYPE_WORD,
+                   .words = WORD_BIT(WORD_BUTT) | WORD_BIT(WORD_ROUND) | WORD_BIT(WORD_SQUARE),
+                   .fallback = "butt", .doc = "The shape of a stroke's ends."},
+    [STYLE_JOIN] = {"join", TYPE_WORD,
+                    .words = WORD_BIT(WORD_MITER) | WORD_BIT(WORD_ROUND) | WORD_BIT(WORD_BEVEL),
+                    .fallback = "miter",
+                    .doc = "The shape of a stroke's corners. A mitre longer than 4 widths is bevelled."},
+    [STYLE_DASH] = {"dash", TYPE_LIST, TYPE_NUMBER, .fallback = "[]", .validate = validate_dash,
+                    .doc = "The lengths of dashes and gaps, in turn."},
+    [STYLE_DASH_OFFSET] = {"dash_offset", TYPE_NUMBER, .fallback = "0",
+                           .doc = "How far into the dash pattern the outline starts."},
+    [STYLE_TRIM] = {"trim", TYPE_VECTOR, .fallback = "(0, 1)",
+                    .doc = "The fractions of the outline between which it is stroked; it wraps past 1."},
+    [STYLE_CHAR] = {"char", TYPE_STRING, .fallback = "\"#\"", .validate = validate_character,
+                    .doc = "On a grid, the character that a shape is made of."},
+};
+
+Vec2 size_drawn(Vec2 size) {
+    return (Vec2){size.x > 0 ? size.x : 0, size.y > 0 ? size.y : 0};
+}
+
+/* The checker can only validate constants. */
+static Value read_validated(const Drawing *drawing, int number) {
+    const Expr *expr = drawing->node->values[number];
+    Value value = eval_value(drawing->eval, expr);
+    const char *problem = expr->op == EXPR_CONSTANT ? NULL : style_properties[number].validate(value);
+    if (problem) {
+        eval_fail(drawing->eval, expr->span, "`%s` %s", style_properties[number].name, problem);
+    }
+    return value;
+}
+
+static bool is_clear(Value paint) {
+    return paint.kind == TYPE_COLOR && paint.color.a <= 0;
+}
+
+static DrawItem *add_painted(const Drawing *drawing, const DrawItem *shape, Value paint) {
+    const Cell *stamp = NULL;
+    if (drawing->eval->scene->info.on_grid) {
+        Cell cell = cell_from_grapheme(read_validated(drawing, STYLE_CHAR).string);
+        stamp = arena_copy(&drawing->list->arena, &cell, sizeof cell);
+    }
+    DrawItem *item = drawing_add(drawing, shape->kind);
+    item->box = shape->box; /* the largest member of the union */
+    item->paint = drawing_paint(drawing, paint);
+    item->stamp = stamp;
+    return item;
+}
+
+static const Stroke *read_stroke(const Drawing *drawing, double width) {
+    Eval *eval = drawing->eval;
+    const Node *node = drawing->node;
+    int cap = node_value(eval, node, STYLE_CAP).word;
+    int join = node_value(eval, node, STYLE_JOIN).word;
+    Vec2 trim = node_value(eval, node, STYLE_TRIM).vector;
+    const Items *lengths = read_validated(drawing, STYLE_DASH).items;
+    eval_charge(eval, lengths->count, node->span);
+    double *dashes = arena_array(&drawing->list->arena, lengths->count, sizeof *dashes);
+    for (size_t i = 0; i < lengths->count; i++) {
+        dashes[i] = lengths->values[i].number;
+    }
+    Stroke stroke = {
+        .width = width,
+        .cap = cap == WORD_ROUND    ? CAP_ROUND
+               : cap == WORD_SQUARE ? CAP_SQUARE
+                                    : CAP_BUTT,
+        .join = join == WORD_ROUND   ? JOIN_ROUND
+                : join == WORD_BEVEL ? JOIN_BEVEL
+                                     : JOIN_MITER,
+        .dashes = dashes,
+        .dash_count = lengths->count,
+        .dash_offset = node_number(eval, node, STYLE_DASH_OFFSET),
+        .trim_from = trim.x,
+        .trim_to = number_equal(trim.x, trim.y) ? trim.x : trim.y,
+    };
+    return arena_copy(&drawing->list->arena, &stroke, sizeof stroke);
+}
+
+void style_stroke(const Drawing *drawing, const DrawItem *shape, int property) {
+    Value paint = node_value(drawing->eval, drawing->node, property);
+    double width = is_clear(paint) ? 0 : node_number(drawing->eval, drawing->node, STYLE_STROKE_WIDTH);
+    if (width > 0) {
+        const Stroke *stroke = read_stroke(drawing, width);
+        add_painted(drawing, shape, paint)->stroke = stroke;
+    }
+}
+
+void style_draw(const Drawing *drawing, const DrawItem *shape) {
+    Eval *eval = drawing->eval;
+    const Node *node = drawing->node;
+    Value fill = node_value(eval, node, STYLE_FILL);
+    if (!is_clear(fill) || shape->kind == DRAW_TEXT) { /* spans may have fills of their own */
+        bool even_odd = node_value(eval, node, STYLE_FILL_RULE).word == WORD_EVEN_ODD;
+        add_painted(drawing, shape, fill)->even_odd = even_odd;
+    }
+    style_stroke(drawing, shape, STYLE_STROKE);
+}
+
+void style_draw_outline(const Drawing *drawing) {
+    style_draw(drawing, &(DrawItem){DRAW_PATH,
+                                    .path = node_value(drawing->eval, drawing->node, NODE_OUTLINE).internal});
+}
