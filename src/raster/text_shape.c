@@ -164,7 +164,7 @@ static bool item_set(TextSetter *setter, Item item) {
         return false;
     }
     FontFace *face = setter->chars[item.start].face;
-    const TextSpan *run_span = NULL;
+    uint32_t run_span = UINT32_MAX;
     GlyphRun run = {0};
     double left = setter->pen;
     int64_t x = 0, run_x = 0; /* font units from `left` */
@@ -172,10 +172,11 @@ static bool item_set(TextSetter *setter, Item item) {
         const hb_glyph_info_t *info = &shaped.infos[i];
         const hb_glyph_position_t *position = &shaped.positions[i];
         const TextSpan *span = text_setter_span(setter, info->cluster);
-        if (span != run_span || run.count == RUN_GLYPHS || x - run_x > RUN_REACH / 2) {
+        if (setter->chars[info->cluster].span != run_span || run.count == RUN_GLYPHS ||
+            x - run_x > RUN_REACH / 2) {
             run_finish(setter, &run);
             run = run_start(setter, face, span);
-            run_span = span;
+            run_span = setter->chars[info->cluster].span;
             run_x = x;
         }
         if (info->codepoint == 0) {
