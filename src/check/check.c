@@ -3,6 +3,7 @@
 #include "check/expand.h"
 #include "check/expr.h"
 #include "check/properties.h"
+#include "check/timeline.h"
 #include "syntax/parser.h"
 
 #include <stdlib.h>
@@ -54,6 +55,7 @@ static void run_phases(Checker *checker) {
     checker->context.self = scene->root;
     checker->expanding = true;
     Scope *file = expand_main_file(checker);
+    timelines_expand(checker);
     checker->expanding = false;
     mark_mortals(checker);
 
@@ -61,12 +63,14 @@ static void run_phases(Checker *checker) {
     for (size_t i = 0; i < checker->nodes.count; i++) {
         node_complete(checker, checker->nodes.items[i]->node);
     }
+    timelines_check(checker);
     /* What follows is checked, but draws nothing, so it has no say in the duration. */
     size_t motions = checker->motions.count;
     bool moves = checker->moves;
     for (size_t i = 0; i < checker->lets.count; i++) {
         thunk_force(checker, checker->lets.items[i], (Span){0});
     }
+    assertions_check(checker);
     for (size_t i = 0; i < checker->request->probe_count; i++) {
         check_probe(checker, checker->request->probes[i], file);
     }
@@ -76,6 +80,9 @@ static void run_phases(Checker *checker) {
     if (!checker_has_failed(checker)) {
         finish_settings(checker);
         finish_clocks(checker);
+    }
+    if (!checker_has_failed(checker)) {
+        assertions_schedule(checker);
     }
 }
 

@@ -60,6 +60,13 @@ typedef struct {
     const char *path; /* NULL for the current folder */
 } Origin;
 
+/* A statement that waits for a later phase. */
+typedef struct {
+    const AstItem *item;
+    Context context;
+} Deferred;
+
+typedef struct Plan Plan;
 typedef struct SourceFile SourceFile;
 typedef struct LoadedFile LoadedFile;
 typedef struct KindDefaults KindDefaults;
@@ -90,6 +97,10 @@ struct Checker {
     ARENA_LIST(NodeInfo *) nodes; /* by index */
     ARENA_LIST(Thunk *) lets;
     ARENA_LIST(Thunk *) params;
+    ARENA_LIST(Deferred) timelines;
+    ARENA_LIST(Deferred) assertions;
+    Plan *plans;
+    size_t step_count;
     ARENA_LIST(Motion) motions;
     ARENA_LIST(Origin) origins;
     bool moves; /* something changes for which no end or period is known */

@@ -80,7 +80,7 @@ static void complete_body(Checker *checker, Node *node) {
         need(checker, node, NODE_SIZE);
     }
     if (edges && term_kind(edges->term) == TYPE_WORD &&
-        (term_type(checker, edges->term)->words & WORD_BIT(WORD_DESTROY))) {
+        (edges->targeted || (term_type(checker, edges->term)->words & WORD_BIT(WORD_DESTROY)))) {
         node->destroyable = node;
     }
     for (int part = 0; part < BODY_PARTS && !node->body->fixed; part++) {

@@ -4,8 +4,7 @@
 #include "check/loops.h"
 #include "check/properties.h"
 
-/* Its first word. */
-static Span item_head(const AstItem *item) {
+Span item_head(const AstItem *item) {
     Str text = span_text(item->span);
     uint32_t length = 0;
     while (length < text.length && !strchr(" \t\n{:(\"", text.data[length])) {
@@ -104,6 +103,11 @@ static bool is_content(const AstItem *item) {
            item->kind == ITEM_TIMELINE || item->kind == ITEM_ASSERT;
 }
 
+static Deferred defer(Checker *checker, const AstItem *item) {
+    checker->captures++;
+    return (Deferred){item, checker->context};
+}
+
 static void expand_item(Checker *checker, const AstItem *item) {
     BlockRole role = checker->context.role;
     checker->at = item->span;
@@ -121,9 +125,10 @@ static void expand_item(Checker *checker, const AstItem *item) {
         expand_property(checker, item);
     } else if (item->kind == ITEM_FOR || item->kind == ITEM_IF) {
         splice_item(checker, item, expand_block, NULL);
-    } else if (item->kind == ITEM_TIMELINE || item->kind == ITEM_ASSERT) {
-        checker_error(checker, item_head(item), "this version does not support `%s`",
-                      item->kind == ITEM_TIMELINE ? "timeline" : "assert");
+    } else if (item->kind == ITEM_TIMELINE) {
+        ARENA_PUSH(&checker->work, checker->timelines, defer(checker, item));
+    } else if (item->kind == ITEM_ASSERT) {
+        ARENA_PUSH(&checker->work, checker->assertions, defer(checker, item));
     }
 }
 

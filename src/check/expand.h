@@ -9,6 +9,9 @@ void expand_block(Checker *checker, const AstBlock *block, void *unused);
 /* Declares the block's `let`s and definitions, so that they can be used above the line that they are on. */
 void declare_block(Checker *checker, const AstBlock *block);
 
+/* Its first word. */
+Span item_head(const AstItem *item);
+
 /* nodes.c */
 Node *node_create(Checker *checker, const Kind *kind, Node *parent, Span span);
 void expand_node(Checker *checker, const AstItem *item);

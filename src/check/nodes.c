@@ -171,6 +171,10 @@ void expand_node(Checker *checker, const AstItem *item) {
     info->kind_name = item->node.kind.symbol->text.data;
     info->unknown = !component && !kind;
     add_child(checker, outer.self, node);
+    if (item->node.quoted) {
+        diagnostic_hint(checker_error(checker, item->node.name.span, "a node's name has no quotes"),
+                        "only a sprite's `state` takes a quoted label");
+    }
     if (item->node.name.symbol) {
         node->name = item->node.name.symbol->text.data;
         scope_declare_member(checker, item->node.name, BINDING_TERM)->term =

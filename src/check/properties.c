@@ -229,16 +229,20 @@ bool member_find(Checker *checker, const Node *node, AstName name, Thunk **param
     return !info->unknown && (*parameter || *number);
 }
 
+bool may_read_nodes(Checker *checker, Span span) {
+    if (checker->expanding) {
+        Diagnostic *error =
+            checker_error(checker, span, "the head of a `for` or `if` may read no node's properties");
+        diagnostic_hint(error, "give the value a name with `let`, and use that in both places");
+    }
+    return !checker->expanding;
+}
+
 Term member_read(Checker *checker, const Node *node, AstName name) {
     Thunk *parameter = NULL;
     int number = 0;
-    if (checker->expanding && node->parent) {
-        Diagnostic *error =
-            checker_error(checker, name.span, "the head of a `for` or `if` may read no node's properties");
-        diagnostic_hint(error, "give the value a name with `let`, and use that in both places");
-        return TERM_ERROR;
-    }
-    if (!member_find(checker, node, name, &parameter, &number)) {
+    if ((node->parent && !may_read_nodes(checker, name.span)) ||
+        !member_find(checker, node, name, &parameter, &number)) {
         return TERM_ERROR;
     }
     if (parameter) {

@@ -12,6 +12,8 @@ bool property_is_set(const Checker *checker, const Node *node, int number);
 Thunk *property_thunk(Checker *checker, const Node *node, int number);
 Term property_read(Checker *checker, const Node *node, int number, Span span);
 
+/* False, after a report, while the heads of `for` and `if` are being settled. */
+bool may_read_nodes(Checker *checker, Span span);
 /* Finds `node.name`: a parameter of its component, or else a property's number. False after a report. */
 bool member_find(Checker *checker, const Node *node, AstName name, Thunk **parameter, int *number);
 Term member_read(Checker *checker, const Node *node, AstName name);

@@ -5,14 +5,19 @@
 
 #include "check/expr.h"
 
+typedef Term SpecialCheck(Checker *checker, AstExpr *const *args, Span span);
+
 struct SpecialFunction {
     const char *name;
     size_t argument_count;
-    Term (*check)(Checker *checker, AstExpr *const *args, Span span);
+    SpecialCheck *check;
     const char *group, *usage, *doc; /* for the reference */
 };
 
 /* Ends with a NULL name. */
 extern const SpecialFunction special_functions[];
+
+/* chance.c and places.c */
+SpecialCheck check_random, check_noise, check_along, check_heading, check_point;
 
 #endif

@@ -73,10 +73,26 @@ static Term with_track(Checker *checker, Term term, int32_t *track) {
     return term_slot(checker, slot);
 }
 
+/* Steps may give it a form that it wasn't written in. */
+static Term widen(Checker *checker, const Thunk *thunk, Term term) {
+    if (thunk->as_vector && term_kind(term) == TYPE_NUMBER) {
+        term = term_share(checker, term);
+        return term_vector(checker, term, term, term.span);
+    }
+    if (term_kind(term) == TYPE_LIST && thunk->property &&
+        kind_property(thunk->node->kind, thunk->property)->form == FORM_CONTENT) {
+        const Type *span = arena_copy(checker->lasting, &(Type){TYPE_MIXED, .depth = 1}, sizeof *span);
+        term = term_slot(checker, slot_create(checker, term));
+        ((Expr *)term.expr)->type = type_list(checker, span, LENGTH_VARIES);
+    }
+    return term;
+}
+
 static Term settle(Checker *checker, Thunk *thunk, Term term) {
     if (term_failed(term)) {
         return term;
     }
+    term = thunk->targeted ? widen(checker, thunk, term) : term;
     if (thunk->targeted && term_kind(term) == TYPE_VECTOR) {
         term = term_share(checker, term);
         Term x = with_track(checker, term_part(checker, term, 0, term.span), &thunk->tracks[0]);

@@ -147,3 +147,25 @@ const char *type_describe(Checker *checker, const Type *type) {
     return checker_text(checker, "%s %s", type->kind == TYPE_ANGLE || type->kind == TYPE_EASING ? "an" : "a",
                         kind_names[type->kind]);
 }
+
+bool type_accepts(Checker *checker, const Type *type, const Type *given) {
+    checker_charge(checker, 1, checker->at);
+    if (!given || type == given ||
+        (type && (type->kind == TYPE_MIXED || (type->kind == TYPE_PAINT && is_paint(given))))) {
+        return !given || given->depth <= type->depth;
+    }
+    if (!type || type->kind != given->kind) {
+        return false;
+    }
+    if (type->kind == TYPE_LIST) {
+        return (type->length == LENGTH_VARIES || type->length == given->length) &&
+               type_accepts(checker, type->item, given->item);
+    }
+    for (int64_t i = 0; type->kind == TYPE_RECORD && i < type->length; i++) {
+        const Type *field = type_field(given, type->keys[i]);
+        if (!field || !type_accepts(checker, type->fields[i], field)) {
+            return false;
+        }
+    }
+    return given->depth <= type->depth;
+}

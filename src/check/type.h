@@ -26,6 +26,8 @@ const Type *type_record(Checker *checker, const Str *keys, const Type *const *fi
 const Type *type_of_value(Checker *checker, Value value);
 /* What either could be: TYPE_MIXED if they have nothing in common. NULL stands for nothing at all. */
 const Type *type_unify(Checker *checker, const Type *a, const Type *b);
+/* Whether a value of type `given` may stand where readers expect `type`. */
+bool type_accepts(Checker *checker, const Type *type, const Type *given);
 /* NULL for none. */
 const Type *type_field(const Type *record, Str key);
 

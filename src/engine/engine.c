@@ -1,7 +1,9 @@
 /* The clock: takes the scene from frame to frame, in the order that the language fixes. */
 #include "base/limits.h"
 #include "base/number.h"
+#include "engine/assertions.h"
 #include "engine/bodies.h"
+#include "engine/timelines.h"
 
 #include <stdlib.h>
 
@@ -51,8 +53,7 @@ static double frame_time(const Engine *engine, int64_t frame) {
 static int compare_births(const void *first, const void *second) {
     const Birth *a = first;
     const Birth *b = second;
-    return a->time != b->time ? (a->time < b->time ? -1 : 1)
-                              : (a->order < b->order ? -1 : a->order > b->order);
+    return event_order(a->time, a->order, b->time, b->order);
 }
 
 static void list_births(Engine *engine) {
@@ -108,6 +109,8 @@ static void start_over(Engine *engine) {
         eval->sinces[i] = NAN;
     }
     list_births(engine);
+    timelines_start_over(engine);
+    engine->next_assertion = 0;
     engine->broken = false;
 }
 
@@ -128,9 +131,22 @@ static void run_birth(Engine *engine, const Birth *birth) {
 }
 
 static void run_events(Engine *engine, double until) {
-    while (engine->next_birth < engine->birth_count &&
-           !number_less(until, engine->births[engine->next_birth].time)) {
-        run_birth(engine, &engine->births[engine->next_birth++]);
+    for (;;) {
+        double birth =
+            engine->next_birth < engine->birth_count ? engine->births[engine->next_birth].time : INFINITY;
+        double step = timelines_next_time(engine);
+        if (number_less(until, fmin(birth, step))) {
+            return;
+        }
+        if (!number_less(step, birth)) { /* a step finds a node that starts with it already there */
+            run_birth(engine, &engine->births[engine->next_birth++]);
+            continue;
+        }
+        enter_event(engine, step);
+        Span span = timelines_start_step(engine);
+        if (++engine->events > LIMIT_FRAME_EVENTS) {
+            eval_fail(&engine->eval, span, "the steps of one frame pass the limit of 1 million events");
+        }
     }
 }
 
@@ -140,6 +156,7 @@ static void begin_frame(Engine *engine) {
     }
     engine->stepping = true;
     engine->eval.operations = 0;
+    engine->events = 0;
     if (engine->done >= 0) {
         engine_set_time(engine, frame_time(engine, engine->done));
         bodies_step(engine, frame_time(engine, engine->done + 1));
@@ -174,6 +191,7 @@ static void complete_frame(Engine *engine) {
     engine_set_time(engine, time);
     bodies_settle(engine);
     engine_set_time(engine, time);
+    assertions_run(engine, engine->done + 1);
     remember_frame(engine);
     engine->done++;
     engine->stepping = false;
@@ -214,7 +232,7 @@ Engine *engine_create(const Scene *scene, Diagnostics *diagnostics) {
     engine->scene = scene;
     engine->broken = true; /* so the first seek sets it up */
     engine->has_memory = scene->bodies.count || scene->onces.count || scene->sinces.count ||
-                         scene->keepsakes.count || scene->track_count;
+                         scene->keepsakes.count || scene->track_count || scene->assertions.count;
     engine->eval = (Eval){
         .scene = scene,
         .diagnostics = diagnostics,
@@ -231,6 +249,7 @@ void engine_free(Engine *engine) {
     if (engine) {
         forget_state(engine);
         arena_free(&engine->scratch);
+        buffer_free(&engine->text);
         free(engine);
     }
 }

@@ -13,6 +13,8 @@ typedef struct {
     const Body *body;   /* or this */
 } Birth;
 
+typedef struct Playhead Playhead;
+
 struct Engine {
     const Scene *scene;
     Eval eval;
@@ -29,6 +31,11 @@ struct Engine {
 
     Birth *births; /* by time */
     size_t birth_count, next_birth;
+    Playhead *playheads;
+    size_t playhead_count;
+    size_t events; /* in the frame being stepped */
+    size_t next_assertion;
+    Buffer text;
 };
 
 /* Starts a new moment at `time`, forgetting every value computed so far. */

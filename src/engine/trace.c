@@ -14,12 +14,12 @@ static bool looks_like_formula(Str text) {
            number_scan(text, &number) != text.length;
 }
 
-static void append_text_cell(Buffer *out, Str text, const char *suffix) {
+static void append_text_cell(Buffer *out, Str text, const char *prefix, const char *suffix) {
     Buffer printable = {0};
     utf8_append_printable(&printable, text);
     const char *cell = buffer_text(&printable);
     const char *quote = strpbrk(cell, ",\"") ? "\"" : "";
-    buffer_format(out, ",%s%s", quote, looks_like_formula(text) ? "'" : "");
+    buffer_format(out, ",%s%s", quote, prefix);
     for (; *cell; cell++) {
         buffer_append(out, *cell == '"' ? "\"\"" : cell, *cell == '"' ? 2 : 1);
     }
@@ -46,7 +46,8 @@ static void append_value(Eval *eval, Buffer *out, const Expr *expr) {
                       pixel_alpha(pixel));
     } else {
         Call call = {.eval = eval, .arena = eval->arena, .span = expr->span};
-        append_text_cell(out, value_format(&call, value, &(TextFormat){0}), "");
+        Str text = value_format(&call, value, &(TextFormat){0});
+        append_text_cell(out, text, looks_like_formula(text) ? "'" : "", "");
     }
 }
 
@@ -54,9 +55,9 @@ void engine_trace_header(const Engine *engine, Buffer *out) {
     for (size_t i = 0; i < engine->scene->probes.count; i++) {
         const Probe *probe = &engine->scene->probes.items[i];
         bool is_vector = probe->expr->kind == TYPE_VECTOR;
-        append_text_cell(out, str_from(probe->text), is_vector ? ".x" : "");
+        append_text_cell(out, str_from(probe->text), "", is_vector ? ".x" : "");
         if (is_vector) {
-            append_text_cell(out, str_from(probe->text), ".y");
+            append_text_cell(out, str_from(probe->text), "", ".y");
         }
     }
 }

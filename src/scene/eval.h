@@ -45,7 +45,7 @@ struct Eval {
     /* A failure fills these in and jumps to `failure`. */
     jmp_buf *failure;
     Span problem_span;
-    char problem[320];
+    char problem[512];
 
     size_t operations, operation_limit;
     const char *over_limit; /* the message for passing it */

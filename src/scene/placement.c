@@ -1,5 +1,7 @@
 #include "scene/placement.h"
 
+#include "base/number.h"
+#include "raster/path_measure.h"
 #include "scene/word.h"
 
 Value value_matrix(const Call *call, Matrix matrix) {
@@ -71,4 +73,54 @@ Value derive_box_corner(const Call *call) {
 
 Value derive_box_size(const Call *call) {
     return box_size(call->args[0].internal);
+}
+
+Value place_chain(const Call *call) {
+    Matrix matrix = MATRIX_IDENTITY;
+    for (size_t i = 0; i < call->count; i++) {
+        Value step = call->args[i];
+        Matrix outer = step.kind == TYPE_VECTOR ? (Matrix){1, 0, 0, 1, step.vector.x, step.vector.y}
+                                                : *(const Matrix *)step.internal;
+        matrix = matrix_multiply(&outer, &matrix);
+    }
+    return value_matrix(call, matrix);
+}
+
+/* A reader that is scaled to nothing has no place to name, and shows nothing, so it gets its origin. */
+Value place_relative(const Call *call) {
+    Matrix back;
+    return value_matrix(call, matrix_invert(call->args[1].internal, &back)
+                                  ? matrix_multiply(&back, call->args[0].internal)
+                                  : (Matrix){0});
+}
+
+static PathPlace outline_place(const Call *call) {
+    const Path *path = call->args[2].internal;
+    double u = call->args[1].number;
+    bool closed = path->verb_count > 0 && path->verbs[path->verb_count - 1] == PATH_CLOSE;
+    call_charge(call, 8 * path->verb_count);
+    return path_place(path, closed && (number_less(u, 0) || number_less(1, u)) ? number_modulo(u, 1) : u);
+}
+
+static Value mapped_point(const Call *call, Vec2 point) {
+    point = matrix_apply(call->args[0].internal, point);
+    return value_vector(point.x, point.y);
+}
+
+Value place_along(const Call *call) {
+    return mapped_point(call, outline_place(call).point);
+}
+
+Value place_heading(const Call *call) {
+    const Matrix *m = call->args[0].internal;
+    Vec2 d = outline_place(call).direction;
+    return value_angle(atan2(m->b * d.x + m->d * d.y + 0.0, m->a * d.x + m->c * d.y + 0.0) *
+                       (180 / NUMBER_PI));
+}
+
+Value place_point(const Call *call) {
+    Vec2 anchor = call->args[1].vector;
+    Vec2 corner = call->args[2].vector;
+    Vec2 size = call->args[3].vector;
+    return mapped_point(call, (Vec2){corner.x + anchor.x * size.x, corner.y + anchor.y * size.y});
 }

@@ -17,4 +17,11 @@ CallFunction anchor_from_word, derive_shift, derive_space, derive_placement, der
 /* For kinds whose first argument is a Path, or a Box. */
 CallFunction derive_path_corner, derive_path_size, derive_box_corner, derive_box_size;
 
+/* Matrices, or vectors to move by, applied in turn. */
+CallFunction place_chain;
+/* One Matrix, and then the inverse of another. */
+CallFunction place_relative;
+/* A Matrix, a fraction and an outline; for `place_point`, a Matrix, an anchor, a corner and a size. */
+CallFunction place_along, place_heading, place_point;
+
 #endif

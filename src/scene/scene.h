@@ -3,6 +3,7 @@
 #ifndef ANIM_SCENE_SCENE_H
 #define ANIM_SCENE_SCENE_H
 
+#include "base/number.h"
 #include "raster/font.h"
 #include "scene/expr.h"
 #include "scene/scene_info.h"
@@ -54,6 +55,35 @@ typedef struct {
     uint32_t index;
 } Memory;
 
+/* Times are on the clock of its timeline's node. */
+typedef struct {
+    double start, duration;
+    size_t order; /* in the file */
+    const Easing *easing;
+    const Expr *from, *to;
+    int32_t tracks[2]; /* a vector has one for each part; else the second is -1 */
+    Span span;
+} Step;
+
+typedef struct {
+    const Node *node;
+    const Step *steps; /* at least one, in event_order */
+    size_t count;
+    double period; /* 0 unless it loops */
+} Timeline;
+
+#define EVERY_FRAME (-1)
+
+typedef struct {
+    const Node *node;
+    const Expr *condition;
+    const Expr *left, *right;   /* if it is a comparison */
+    const Expr *message, *time; /* if given */
+    int64_t frame;
+    size_t order;
+    Span span;
+} Assertion;
+
 /* An expression of `animc trace`, and the nodes that must exist for it to have a value. */
 typedef struct {
     const char *text;
@@ -73,8 +103,17 @@ struct Scene {
     ARENA_LIST(const Body *) bodies; /* in file order */
     ARENA_LIST(const Memory *) onces;
     ARENA_LIST(const Memory *) sinces;
+    ARENA_LIST(Timeline) timelines;
+    ARENA_LIST(Assertion) assertions; /* by frame */
     ARENA_LIST(Probe) probes;
 };
+
+/* By time and then by order, for sorting. Times are rounded, since "nearly equal" would be no ordering. */
+static inline int event_order(double time_a, size_t order_a, double time_b, size_t order_b) {
+    double a = floor(time_a / NUMBER_TOLERANCE + 0.5);
+    double b = floor(time_b / NUMBER_TOLERANCE + 0.5);
+    return a != b ? (a < b ? -1 : 1) : (order_a < order_b ? -1 : order_a > order_b);
+}
 
 static inline double clock_to_scene(Clock clock, double own_time) {
     return clock.origin + own_time / clock.rate;

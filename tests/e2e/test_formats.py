@@ -54,7 +54,7 @@ def test_gif_png_and_ppm_hold_the_same_pixels(animc, scene, tmp_path):
 
 @MOVING
 def test_gifsicle_and_pngcheck_have_no_complaint(animc, scene, tmp_path, source):
-    animc(scene(source), "-o", "out.gif", "-o", "png/")
+    animc(scene(source), "-o", "out.gif", "-o", "png/%03d.png")
     for command in (["gifsicle", "-O2", "out.gif", "-o", "copy.gif"],
                     ["pngcheck", "-q", *(tmp_path / "png").iterdir()]):
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)

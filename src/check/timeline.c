@@ -1,0 +1,292 @@
+/* Each time within a timeline is a thunk (a cue) that follows an earlier one, so that marks can be read from
+ * anywhere. */
+#include "check/timeline.h"
+
+#include "base/number.h"
+#include "check/convert.h"
+#include "check/expand.h"
+#include "check/expr.h"
+#include "check/identity.h"
+#include "check/loops.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const AstItem *item;
+    Scope *scope;
+    uint64_t identity;
+    size_t order;
+    Target target;
+    Thunk *start, *end;
+} PlannedStep;
+
+struct Plan {
+    const Deferred *source;
+    ARENA_LIST(PlannedStep) steps;
+    ARENA_LIST(Thunk *) cues;
+    Thunk *end;
+    bool failed;
+    Plan *next;
+};
+
+/* A NULL cue is the timeline's start. */
+typedef struct {
+    Plan *plan;
+    bool together;
+    Thunk *now;    /* where the next step starts */
+    Thunk *latest; /* in `together`, the end of the longest step so far */
+} Cursor;
+
+static Term cue_time(Checker *checker, Thunk *cue, Span span) {
+    return cue ? thunk_force(checker, cue, span) : term_constant(value_number(0), span);
+}
+
+static Term compute_mark(Checker *checker, Thunk *cue) {
+    return cue_time(checker, cue->other, cue->name.span);
+}
+
+static Term compute_after(Checker *checker, Thunk *cue) {
+    Term before = cue_time(checker, cue->other, cue->name.span);
+    Term length = check_as(checker, cue->ast,
+                           &(Property){"a step's length", TYPE_NUMBER, .is_time = true, .constant = true,
+                                       .validate = validate_not_negative});
+    return term_failed(before) || term_failed(length)
+               ? TERM_ERROR
+               : term_arithmetic(checker, EXPR_ADD, TYPE_NUMBER, before, length, length.span);
+}
+
+static Term compute_at(Checker *checker, Thunk *cue) {
+    Term before = cue_time(checker, cue->other, cue->name.span);
+    Term time = check_time(checker, cue->ast, "what follows `at`");
+    if (!term_failed(before) && !term_failed(time) && number_less(time.value.number, before.value.number)) {
+        char asked[NUMBER_TEXT_SIZE];
+        char reached[NUMBER_TEXT_SIZE];
+        Diagnostic *error =
+            checker_error(checker, time.span, "%ss is already past: the timeline is at %ss here",
+                          number_text(time.value.number, asked), number_text(before.value.number, reached));
+        diagnostic_hint(error, "to overlap steps, use `together` or a second `timeline`");
+    }
+    return time;
+}
+
+static Term compute_latest(Checker *checker, Thunk *cue) {
+    Term a = cue_time(checker, cue->other, cue->name.span);
+    Term b = cue_time(checker, cue->next, cue->name.span);
+    return term_failed(a) || (!term_failed(b) && a.value.number > b.value.number) ? a : b;
+}
+
+static uint64_t statement_identity(Checker *checker, const AstItem *item) {
+    const Symbol *name = symbol_intern(&checker->symbols, str_from("timeline"));
+    return identity_mix(identity_mix(checker->context.identity, name->hash),
+                        identity_ordinal(checker, name, item));
+}
+
+static Thunk *add_cue(Checker *checker, Cursor *cursor, ThunkFunction *compute, const AstItem *item,
+                      const AstExpr *ast) {
+    Thunk *cue = thunk_create(checker, compute, (AstName){NULL, item->span}, ast);
+    cue->other = cursor->now;
+    cue->identity = ast ? statement_identity(checker, item) : 0;
+    ARENA_PUSH(&checker->work, cursor->plan->cues, cue);
+    return cue;
+}
+
+static void end_at(Checker *checker, Cursor *cursor, const AstItem *item, Thunk *end) {
+    if (!cursor->together) {
+        cursor->now = end;
+    } else if (end != cursor->now) {
+        Thunk *latest = add_cue(checker, cursor, compute_latest, item, NULL);
+        latest->other = cursor->latest;
+        latest->next = end;
+        cursor->latest = latest;
+    }
+}
+
+static void plan_step(Checker *checker, Cursor *cursor, const AstItem *item) {
+    PlannedStep step = {item, checker->context.scope, statement_identity(checker, item),
+                        checker->step_count++, .start = cursor->now};
+    step.end = item->step.duration ? add_cue(checker, cursor, compute_after, item, item->step.duration)
+                                   : cursor->now;
+    checker->captures++;
+    if (target_resolve(checker, item, &step.target)) {
+        ARENA_PUSH(&checker->work, cursor->plan->steps, step);
+    }
+    end_at(checker, cursor, item, step.end);
+}
+
+static void plan_steps(Checker *checker, const AstBlock *block, void *data);
+
+/* Returns where the block ends. */
+static Thunk *plan_block(Checker *checker, const AstBlock *block, Plan *plan, Thunk *start, bool together) {
+    Scope *outer = checker->context.scope;
+    size_t captures = checker->captures;
+    Cursor cursor = {plan, together, start, start};
+    checker->context.scope = scope_create(checker, SCOPE_BLOCK, outer, (AstName){0});
+    checker_descend(checker, block->span);
+    plan_steps(checker, block, &cursor);
+    checker_ascend(checker);
+    if (checker->captures == captures) {
+        scope_release(checker, checker->context.scope);
+    }
+    checker->context.scope = outer;
+    return together ? cursor.latest : cursor.now;
+}
+
+static void plan_item(Checker *checker, Cursor *cursor, const AstItem *item) {
+    checker->at = item->span;
+    if (item->kind == ITEM_STEP) {
+        plan_step(checker, cursor, item);
+    } else if (item->kind == ITEM_WAIT || item->kind == ITEM_AT) {
+        end_at(
+            checker, cursor, item,
+            add_cue(checker, cursor, item->kind == ITEM_AT ? compute_at : compute_after, item, item->time));
+    } else if (item->kind == ITEM_MARK) {
+        Thunk *mark = add_cue(checker, cursor, compute_mark, item, NULL);
+        mark->name = item->binding.name;
+        scope_declare_member(checker, mark->name, BINDING_MARK)->thunk = mark;
+    } else if (item->kind == ITEM_TOGETHER || item->kind == ITEM_SEQUENCE) {
+        end_at(checker, cursor, item,
+               plan_block(checker, item->block, cursor->plan, cursor->now, item->kind == ITEM_TOGETHER));
+    } else if (item->kind == ITEM_FOR || item->kind == ITEM_IF) {
+        cursor->plan->failed |= !splice_item(checker, item, plan_steps, cursor);
+    }
+}
+
+static void plan_steps(Checker *checker, const AstBlock *block, void *data) {
+    declare_block(checker, block);
+    for (size_t i = 0; i < block->count; i++) {
+        plan_item(checker, data, block->items[i]);
+    }
+}
+
+void timelines_expand(Checker *checker) {
+    const Context outer = checker->context;
+    Plan **last = &checker->plans;
+    for (size_t i = 0; i < checker->timelines.count; i++) {
+        Plan *plan = *last = ARENA_NEW(&checker->work, Plan);
+        last = &plan->next;
+        plan->source = &checker->timelines.items[i];
+        checker->context = plan->source->context;
+        plan->end = plan_block(checker, plan->source->item->timeline.body, plan, NULL, false);
+    }
+    checker->context = outer;
+}
+
+/* Reads the target, and says which tracks the step takes over. */
+static Term read_target(Checker *checker, const Target *target, Span span, int32_t tracks[2]) {
+    Term term = thunk_force(checker, target->thunks[0], span);
+    tracks[0] = target->thunks[0]->tracks[target->axis == 1];
+    tracks[1] = -1;
+    if (target->thunks[1]) {
+        term = term_vector(checker, term, thunk_force(checker, target->thunks[1], span), span);
+        tracks[1] = target->thunks[1]->tracks[0];
+    } else if (target->axis < 0) {
+        tracks[1] = term_kind(term) == TYPE_VECTOR ? target->thunks[0]->tracks[1] : -1;
+    } else if (term_kind(term) == TYPE_VECTOR) {
+        term = term_part(checker, term, target->axis, span);
+    } else if (!term_failed(term)) {
+        checker_error(checker, span, "a step can target `.x` or `.y` of a vector, but this is a part of %s",
+                      term_describe(checker, term));
+        return TERM_ERROR;
+    }
+    return term;
+}
+
+static Term check_destination(Checker *checker, const PlannedStep *planned, Term from) {
+    const Target *target = &planned->target;
+    const Type *type = term_type(checker, from);
+    Property own = {"this step's value", type->kind,
+                    .words = type->kind == TYPE_WORD ? WORD_BIT(WORD_COUNT) - 1 : 0};
+    own.item = type->item && type->item->kind <= TYPE_STRING ? type->item->kind : TYPE_ERROR;
+    Term to = check_as(checker, planned->item->step.value,
+                       target->property && target->axis < 0 ? target->property : &own);
+    if (type->kind == TYPE_VECTOR && term_kind(to) == TYPE_NUMBER) { /* a `scale` */
+        to = term_share(checker, to);
+        to = term_vector(checker, to, to, to.span);
+    }
+    if (!term_failed(to) && !type_accepts(checker, type, term_type(checker, to))) {
+        const char *given =
+            type->kind == term_kind(to) ? "one of another length or shape" : term_describe(checker, to);
+        Diagnostic *error = checker_error(checker, to.span, "the target is %s, but this step gives it %s",
+                                          type_describe(checker, type), given);
+        diagnostic_hint(error, "write its first value in the same form");
+        return TERM_ERROR;
+    }
+    return to;
+}
+
+static bool blends(const Type *type) {
+    while (type->item) {
+        type = type->item;
+    }
+    return type->kind <= TYPE_COLOR || type->kind == TYPE_PAINT || type->kind == TYPE_RECORD ||
+           type->kind == TYPE_LIST;
+}
+
+static bool check_step(Checker *checker, const PlannedStep *planned, Step *step) {
+    const AstItem *item = planned->item;
+    const Node *reader = planned->target.node ? planned->target.node : checker->context.self;
+    checker->context.scope = planned->scope;
+    checker->context.identity = identity_mix(planned->identity, 0); /* apart from its length's */
+    checker->context.space = reader->parent ? reader->parent : reader;
+    checker->draws = 0;
+    Term start = cue_time(checker, planned->start, item->span);
+    Term end = cue_time(checker, planned->end, item->span);
+    Term from = read_target(checker, &planned->target, item->step.target->span, step->tracks);
+    Term to = term_failed(from) ? from : check_destination(checker, planned, from);
+    step->easing = check_easing(checker, item->step.easing, easing_default());
+    if (item->step.duration && !term_failed(to) && !blends(term_type(checker, from))) {
+        Diagnostic *error = checker_error(checker, item->step.target->span, "%s can't change gradually",
+                                          term_describe(checker, from));
+        diagnostic_hint(error, "switch it with `=`");
+    }
+    step->start = start.value.number;
+    step->duration = end.value.number - start.value.number;
+    step->order = planned->order;
+    step->from = term_expr(checker, from);
+    step->to = term_expr(checker, to);
+    step->span = item->span;
+    return !term_failed(start) && !term_failed(end) && !term_failed(to);
+}
+
+static int compare_steps(const void *first, const void *second) {
+    const Step *a = first;
+    const Step *b = second;
+    return event_order(a->start, a->order, b->start, b->order);
+}
+
+static void check_plan(Checker *checker, Plan *plan) {
+    const AstItem *item = plan->source->item;
+    for (size_t i = 0; i < plan->cues.count; i++) {
+        thunk_force(checker, plan->cues.items[i], (Span){0});
+    }
+    checker->context = plan->source->context;
+    Step *steps = arena_array(checker->lasting, plan->steps.count, sizeof *steps);
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        plan->failed |= !check_step(checker, &plan->steps.items[i], &steps[i]);
+    }
+    checker->context = plan->source->context;
+    Term end = cue_time(checker, plan->end, item->span);
+    if (plan->failed || term_failed(end)) {
+        return;
+    }
+    if (item->timeline.loops && !number_less(0, end.value.number)) {
+        Diagnostic *error = checker_error(checker, item_head(item), "this timeline loops, but takes no time");
+        diagnostic_hint(error, "give it a `wait`, or a step with `over`");
+        return;
+    }
+    qsort(steps, plan->steps.count, sizeof *steps, compare_steps);
+    const Node *node = checker->context.self;
+    ARENA_PUSH(&checker->work, checker->motions, ((Motion){node, end.value.number, item->timeline.loops}));
+    if (plan->steps.count > 0) {
+        Timeline timeline = {node, steps, plan->steps.count, item->timeline.loops ? end.value.number : 0};
+        ARENA_PUSH(checker->lasting, checker->scene->timelines, timeline);
+    }
+}
+
+void timelines_check(Checker *checker) {
+    const Context outer = checker->context;
+    for (Plan *plan = checker->plans; plan; plan = plan->next) {
+        check_plan(checker, plan);
+    }
+    checker->context = outer;
+}
