@@ -78,6 +78,9 @@ static void run_phases(Checker *checker) {
     checker->moves = moves;
 
     if (!checker_has_failed(checker)) {
+        check_unexpanded(checker, file);
+    }
+    if (!checker_has_failed(checker)) {
         finish_settings(checker);
         finish_clocks(checker);
     }

@@ -103,6 +103,7 @@ struct Checker {
     size_t step_count;
     ARENA_LIST(Motion) motions;
     ARENA_LIST(Origin) origins;
+    ARENA_LIST(const AstFile *) trees;
     bool moves; /* something changes for which no end or period is known */
     Span first_motion;
     SourceFile *files;

@@ -15,12 +15,16 @@ Span item_head(const AstItem *item);
 /* nodes.c */
 Node *node_create(Checker *checker, const Kind *kind, Node *parent, Span span);
 void expand_node(Checker *checker, const AstItem *item);
+void report_unknown_kind(Checker *checker, AstName name);
 /* A built-in kind, or NULL. */
 const Kind *kind_find(Str name);
 
 /* imports.c: parses and expands the request's own file, and returns its scope. */
 Scope *expand_main_file(Checker *checker);
 void expand_import(Checker *checker, const AstItem *item);
+
+/* unexpanded.c: for a scene with no other mistake, which would be reported twice. */
+void check_unexpanded(Checker *checker, Scope *file);
 
 /* params.c */
 void declare_param(Checker *checker, const AstItem *item);

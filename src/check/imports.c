@@ -8,7 +8,6 @@ struct SourceFile {
     Scope *scope;
     bool expanding;
     FileIdentity identity;
-    const AstFile *ast;
     SourceFile *next;
 };
 
@@ -22,9 +21,9 @@ static SourceFile *expand_file(Checker *checker, const char *name, const char *p
         longjmp(checker->abandon, 1);
     }
     origin_add(checker, source, path);
+    ARENA_PUSH(&checker->work, checker->trees, ast);
     SourceFile *file = ARENA_NEW(&checker->work, SourceFile);
-    *file =
-        (SourceFile){scope_create(checker, SCOPE_FILE, NULL, site), true, .ast = ast, .next = checker->files};
+    *file = (SourceFile){scope_create(checker, SCOPE_FILE, NULL, site), true, .next = checker->files};
     checker->files = file;
     if (path) {
         file_identity(path, &file->identity);

@@ -60,7 +60,7 @@ static const Binding *find_component(const Checker *checker, const Symbol *name)
     return NULL;
 }
 
-static void report_unknown_kind(Checker *checker, AstName name) {
+void report_unknown_kind(Checker *checker, AstName name) {
     static const struct {
         const char *theirs, *ours;
     } synonyms[] = {{"rectangle", "rect"},   {"square", "rect"},      {"box", "rect"},

@@ -190,31 +190,31 @@ static const struct {
     {"framerate", "fps"},
 };
 
-static void report_no_property(Checker *checker, const Node *node, AstName name, bool writing) {
-    NodeInfo *info = checker_info(checker, node);
+void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info, AstName name,
+                        bool writing) {
+    const Scope *parameters = info ? info->parameters : NULL;
     Str text = name.symbol->text;
-    Diagnostic *error =
-        checker_error(checker, name.span, "`%s` has no property `%s`", info->kind_name, text.data);
+    Diagnostic *error = checker_error(checker, name.span, "`%s` has no property `%s`",
+                                      info ? info->kind_name : kind->name, text.data);
     Suggestion suggestion = {.typed = text};
-    for (size_t i = 0; info->parameters && i < info->parameters->definition->definition.count; i++) {
-        suggestion_offer(&suggestion, info->parameters->definition->definition.formals[i].name.symbol->text);
+    for (size_t i = 0; parameters && i < parameters->definition->definition.count; i++) {
+        suggestion_offer(&suggestion, parameters->definition->definition.formals[i].name.symbol->text);
     }
-    for (int number = kind_property_limit(node->kind) - 1; error && number > 0; number--) {
-        const Property *property = kind_property(node->kind, number);
+    for (int number = kind_property_limit(kind) - 1; error && number > 0; number--) {
+        const Property *property = kind_property(kind, number);
         if (property && !property_is_hidden(property) && !(writing && property_is_readonly(property))) {
             suggestion_offer(&suggestion, str_from(property->name));
         }
     }
     for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
-        if (str_is(text, synonyms[i].theirs) && kind_find_property(node->kind, str_from(synonyms[i].ours))) {
+        if (str_is(text, synonyms[i].theirs) && kind_find_property(kind, str_from(synonyms[i].ours))) {
             suggestion.best = str_from(synonyms[i].ours);
         }
     }
     hint_suggestion(error, &suggestion);
-    if (!suggestion.best.data && node->parent && kind_find_property(&scene_kind, text)) {
+    if (!suggestion.best.data && kind != &scene_kind && kind_find_property(&scene_kind, text)) {
         diagnostic_hint(error, "it belongs to the `scene`");
     }
-    info->misspelt |= writing;
 }
 
 bool member_find(Checker *checker, const Node *node, AstName name, Thunk **parameter, int *number) {
@@ -224,7 +224,7 @@ bool member_find(Checker *checker, const Node *node, AstName name, Thunk **param
     *parameter = binding && binding->kind == BINDING_THUNK ? binding->thunk : NULL;
     *number = binding ? 0 : kind_find_property(node->kind, name.symbol->text);
     if (!binding && !*number && !info->unknown) {
-        report_no_property(checker, node, name, false);
+        report_no_property(checker, node->kind, info, name, false);
     }
     return !info->unknown && (*parameter || *number);
 }
@@ -332,7 +332,8 @@ void property_set(Checker *checker, const AstItem *item) {
         return;
     }
     if (!property) {
-        report_no_property(checker, node, name, true);
+        report_no_property(checker, node->kind, info, name, true);
+        info->misspelt = true;
     } else if (property_is_readonly(property)) {
         Diagnostic *error = checker_error(checker, name.span, "`%s` of a `%s` can be read, but not set",
                                           property->name, info->kind_name);

@@ -14,6 +14,8 @@ Term property_read(Checker *checker, const Node *node, int number, Span span);
 
 /* False, after a report, while the heads of `for` and `if` are being settled. */
 bool may_read_nodes(Checker *checker, Span span);
+/* `info` is NULL where no node was made. */
+void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info, AstName name, bool writing);
 /* Finds `node.name`: a parameter of its component, or else a property's number. False after a report. */
 bool member_find(Checker *checker, const Node *node, AstName name, Thunk **parameter, int *number);
 Term member_read(Checker *checker, const Node *node, AstName name);
