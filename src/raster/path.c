@@ -31,20 +31,28 @@ static Box measure_bounds(const Path *path) {
     return box;
 }
 
-/* Takes `verbs`, which are already in the arena, and copies the points. */
-static Path *path_assemble(Arena *arena, const uint8_t *verbs, size_t verb_count, const Vec2 *points,
-                           size_t point_count) {
+const Path *path_adopt(Arena *arena, const uint8_t *verbs, size_t verb_count, const Vec2 *points,
+                       size_t point_count) {
     Path *path = ARENA_NEW(arena, Path);
+    if (path) {
+        *path =
+            (Path){.verbs = verbs, .points = points, .verb_count = verb_count, .point_count = point_count};
+        path->bounds = measure_bounds(path);
+    }
+    return path;
+}
+
+/* Takes `verbs`, which are already in the arena, and copies the points. */
+static const Path *path_assemble(Arena *arena, const uint8_t *verbs, size_t verb_count, const Vec2 *points,
+                                 size_t point_count) {
     Vec2 *copy = arena_array(arena, point_count, sizeof *copy);
-    if (!verbs || !path || !copy) {
+    if (!verbs || !copy) {
         return NULL;
     }
     if (point_count > 0) {
         memcpy(copy, points, point_count * sizeof *copy);
     }
-    *path = (Path){.verbs = verbs, .points = copy, .verb_count = verb_count, .point_count = point_count};
-    path->bounds = measure_bounds(path);
-    return path;
+    return path_adopt(arena, verbs, verb_count, copy, point_count);
 }
 
 const Path *path_create(Arena *arena, const uint8_t *verbs, size_t verb_count, const Vec2 *points,

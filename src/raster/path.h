@@ -24,6 +24,9 @@ typedef struct {
 /* Each builds in the arena, and returns NULL when that fails. */
 const Path *path_create(Arena *arena, const uint8_t *verbs, size_t verb_count, const Vec2 *points,
                         size_t point_count);
+/* Copies nothing: the arrays must last as long as the arena. */
+const Path *path_adopt(Arena *arena, const uint8_t *verbs, size_t verb_count, const Vec2 *points,
+                       size_t point_count);
 const Path *path_polygon(Arena *arena, const Vec2 *points, size_t count, bool closed);
 /* Fills (0, 0)…size, clockwise from the top left. The radius is cut down to half the shorter side. */
 const Path *path_rect(Arena *arena, Vec2 size, double corner_radius);

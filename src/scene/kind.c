@@ -4,7 +4,7 @@
 
 const Kind *const node_kinds[] = {
     &rect_kind, &circle_kind, &ellipse_kind, &line_kind, &polygon_kind,
-    &text_kind, &group_kind,  &mask_kind,    NULL,
+    &path_kind, &text_kind,   &group_kind,   &mask_kind, NULL,
 };
 
 int kind_property_limit(const Kind *kind) {

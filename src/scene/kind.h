@@ -146,7 +146,7 @@ struct Kind {
 /* Those that authors write by name; ends with NULL. */
 extern const Kind *const node_kinds[];
 extern const Kind scene_kind, group_kind, mask_kind;
-extern const Kind rect_kind, circle_kind, ellipse_kind, line_kind, polygon_kind, text_kind;
+extern const Kind rect_kind, circle_kind, ellipse_kind, line_kind, polygon_kind, path_kind, text_kind;
 extern const Property node_properties[NODE_OWN], style_properties[STYLE_OWN];
 
 /* One more than the kind's highest property number. */
