@@ -1,6 +1,7 @@
 #include "engine/bodies.h"
 
 #include "base/number.h"
+#include "engine/collisions.h"
 #include "engine/draw.h"
 #include "scene/placement.h"
 
@@ -44,6 +45,14 @@ static Mover read_mover(Eval *eval, const Body *body, double time) {
     };
     if (mover.edges != WORD_NONE || mover.collides) {
         mover.box = scaled_box(eval, node);
+    }
+    if (mover.collides && node->kind->is_round) {
+        Vec2 scale = scale_axes(node_value(eval, node, NODE_SCALE));
+        mover.round = number_equal(fabs(scale.x), fabs(scale.y));
+    }
+    if (body->fixed && mover.collides) {
+        mover.pose->parts[BODY_X] = node_number(eval, node, NODE_X);
+        mover.pose->parts[BODY_Y] = node_number(eval, node, NODE_Y);
     }
     if (mover.edges != WORD_NONE) {
         mover.bounds = body_bounds(eval, node);
@@ -137,8 +146,11 @@ void bodies_step(Engine *engine, double time) {
     }
     for (size_t i = 0; i < count; i++) {
         movers[i].pose->touching = false;
-        integrate(&movers[i]);
+        if (!movers[i].body->fixed) {
+            integrate(&movers[i]);
+        }
     }
+    collisions_step(eval, movers, count);
     for (size_t i = 0; i < count; i++) {
         finish_step(eval, &movers[i]);
     }

@@ -12,7 +12,7 @@ typedef struct {
     Vec2 gravity;
     double drag, restitution, mass;
     int edges;
-    bool collides;
+    bool collides, round;
     bool held[BODY_PARTS]; /* by a timeline step */
     Box box;               /* relative to its position */
     Box bounds;
