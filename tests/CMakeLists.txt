@@ -20,3 +20,8 @@ foreach(source IN LISTS test_sources)
   target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:test_support> anim_internals)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
+
+# Prints docs/reference.md.
+add_executable(write_reference write_reference.c)
+anim_set_flags(write_reference)
+target_link_libraries(write_reference PRIVATE anim_internals)
