@@ -1,0 +1,44 @@
+"""The gallery: every scene renders, and the ones that take input follow it."""
+
+import json
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+SCENES = Path(__file__).parents[2] / "scenes"
+
+
+@pytest.mark.parametrize("path", sorted(SCENES.glob("*.anim")), ids=lambda path: path.name)
+def test_scene_renders_to_a_gif(animc, tmp_path, path):
+    animc(path, "--strict", "-o", "out.gif")
+    with Image.open(tmp_path / "out.gif") as gif:
+        for index in range(gif.n_frames):
+            gif.seek(index)
+            gif.load()
+        assert gif.n_frames > 1 or path.name == "theme.anim"
+
+
+def test_badge_follows_its_status(animc, tmp_path):
+    def badge(status):
+        animc(SCENES / "badge.anim", "-D", f"status={status}", "--frames", "0", "-o", "out.png")
+        with Image.open(tmp_path / "out.png") as image:
+            return image.width, image.convert("RGB").getpixel((image.width - 4, image.height // 2))
+
+    widths, colours = zip(*map(badge, ["failing", "passing", "waiting for a runner"]))
+    assert widths[0] < widths[1] < widths[2]
+    assert colours == ((255, 107, 107), (6, 214, 160), (255, 209, 102))
+
+
+@pytest.mark.parametrize("rows, steps", [(1, 1), (2, 9), (12, 2)])
+def test_bar_race_takes_any_table(animc, tmp_path, rows, steps):
+    values = [[(row + 1) * (step + 1) * 7 % 31 for step in range(steps)] for row in range(rows)]
+    table = {"title": "T", "unit": "u", "steps": list(range(steps)),
+             "rows": [{"name": f"row {row}", "values": values[row]} for row in range(rows)]}
+    (tmp_path / "table.json").write_text(json.dumps(table))
+    expressions = [f"lane[{row}].y" for row in range(rows)]
+    options = ["-D", "file=table.json", "--frames", "last"]
+    trace = animc("trace", SCENES / "bar_race.anim", *options, *expressions)
+    heights = [float(cell) for cell in trace.stdout.splitlines()[-1].split(",")[2:]]
+    ranking = sorted(range(rows), key=lambda row: -values[row][-1])
+    assert [heights[row] for row in ranking] == [100 + 40 * place for place in range(rows)]
