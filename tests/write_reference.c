@@ -8,6 +8,8 @@
 static void print_type(const Property *row) {
     if (row->form != FORM_PLAIN) {
         printf("%s or list", type_kind_name(row->type));
+    } else if (row->type == TYPE_PAINT) {
+        printf("colour, gradient");
     } else if (row->type == TYPE_LIST && row->item != TYPE_ERROR) {
         printf("list of %ss", type_kind_name(row->item));
     } else if (row->type != TYPE_WORD) {
