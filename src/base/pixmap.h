@@ -26,6 +26,12 @@ static inline Rect pixmap_rect(const Pixmap *pixmap) {
     return (Rect){0, 0, pixmap->width, pixmap->height};
 }
 
+/* A part of a picture, such as one cell of a sheet. It may be empty. */
+typedef struct {
+    const Pixmap *pixmap;
+    Rect area;
+} ImagePiece;
+
 #define DAMAGE_RECTS 48
 
 /* Disjoint rectangles that hold every changed pixel, and perhaps unchanged ones. Zeroed, it is empty. */

@@ -123,6 +123,9 @@ const char *want_describe(Checker *checker, const Property *want) {
                            ? checker_text(checker, "a list of %ss", type_kind_name(want->item))
                        : want->is_time ? "a time"
                                        : type_describe(checker, type_simple(want->type));
+    if (want->item && want->type != TYPE_LIST) {
+        return checker_text(checker, "%s or a list", base);
+    }
     if (want->words) {
         return checker_text(checker, "%s, or %s", base, word_choices(checker, want->words));
     }
@@ -244,8 +247,8 @@ Term term_convert(Checker *checker, Term term, const Property *want) {
     if (term_failed(term)) {
         return term;
     }
-    if (want->form != FORM_PLAIN) {
-        return want->form == FORM_CONTENT ? convert_content(checker, term) : convert_font(checker, term);
+    if (want->form == FORM_CONTENT) {
+        return convert_content(checker, term);
     }
     if (term_kind(term) == TYPE_WORD || !term.expr) {
         term = convert_choice(checker, term, want);

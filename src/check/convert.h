@@ -28,6 +28,5 @@ Term term_map_choices(Checker *checker, Term term, TermMap *map, const void *dat
 
 /* text_forms.c */
 Term convert_content(Checker *checker, Term term);
-Term convert_font(Checker *checker, Term term);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "check/convert.h"
 #include "check/expr.h"
+#include "check/forms.h"
 #include "check/identity.h"
 #include "scene/primitives.h"
 
@@ -71,6 +72,9 @@ static Term compute_unset(Checker *checker, const Node *node, int number) {
         Term x = property_read(checker, node, property->parts[0], (Span){0});
         return term_vector(checker, x, property_read(checker, node, property->parts[1], (Span){0}),
                            node->span);
+    }
+    if (property->form > FORM_CONTENT) {
+        return form_compute(checker, node, property);
     }
     if (property->derive && (number != NODE_SHIFT || node->anchored)) {
         return derive(checker, node, property);

@@ -1,6 +1,7 @@
 /* The `content` and `font` of text, which take more than one type. */
 #include "check/convert.h"
 #include "check/expr.h"
+#include "check/forms.h"
 #include "check/loading.h"
 
 static const Property span_fields[] = {
@@ -77,10 +78,7 @@ static Value load_font(Checker *checker, const char *path, Span named_at) {
 }
 
 static Term convert_one_font(Checker *checker, Term term) {
-    if (term_kind(term) == TYPE_INTERNAL) { /* another text's font */
-        return term;
-    }
-    term = term_convert_kind(checker, term, TYPE_STRING, "font");
+
     if (term_failed(term)) {
         return term;
     }
@@ -100,8 +98,8 @@ static Term convert_one_font(Checker *checker, Term term) {
     return load_file(checker, term, load_font);
 }
 
-Term convert_font(Checker *checker, Term term) {
-    term = term_require_constant(checker, term, "`font`");
+Term form_fonts(Checker *checker, const Node *node, Term term) {
+    (void)node;
     bool is_list = term_kind(term) == TYPE_LIST;
     if (is_list && term.value.items->count == 0) {
         checker_error(checker, term.span, "`font` needs at least one font");

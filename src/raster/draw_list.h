@@ -61,6 +61,7 @@ typedef enum {
     DRAW_ELLIPSE, /* within (0, 0)…size */
     DRAW_PATH,
     DRAW_TEXT,  /* (0, 0) is the layout's top left */
+    DRAW_IMAGE, /* a pixel to a unit, with the piece's top left at (0, 0); the paint is unused */
     DRAW_LAYER, /* the items after it as one picture, faded and perhaps masked */
 } DrawKind;
 
@@ -81,6 +82,10 @@ typedef struct {
         } box; /* rect, ellipse; never negative */
         const Path *path;
         const TextLayout *text;
+        struct {
+            const ImagePiece *piece;
+            bool smooth; /* else each output pixel takes the source pixel under its centre */
+        } image;
         /* `count` items follow as the picture, then `mask_count` as its mask; both counts include nested
          * items. */
         struct {

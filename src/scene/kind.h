@@ -7,18 +7,19 @@
 
 #define PROPERTY_MAX_READS 8
 
-/* Forms that a plain type can't express; the checker has one function for each. */
+/* What needs the checker's own code: converting `content`, or computing a hidden row (see check/forms.h). */
 typedef enum {
     FORM_PLAIN,
     FORM_CONTENT,
-    FORM_FONT
+    FORM_FONTS,
+    FORM_SHEET
 } PropertyForm;
 
 /* One row. The checker also uses rows on their own, to say what belongs in some place. */
 typedef struct {
     const char *name; /* names that start with a space are the engine's own */
     TypeKind type;
-    TypeKind item; /* of a list */
+    TypeKind item; /* of a list; with another `type`, a list of these will do too */
     PropertyForm form;
     bool is_time;   /* so a literal needs a unit */
     bool or_vector; /* a number, or one for each axis */

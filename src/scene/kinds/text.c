@@ -9,6 +9,7 @@ enum {
     TEXT_ALIGN,
     TEXT_LINE_HEIGHT,
     TEXT_WRAP,
+    TEXT_FONTS,
     TEXT_LAYOUT
 };
 
@@ -74,7 +75,7 @@ static const Property properties[] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .reads = {TEXT_LAYOUT}},
     [TEXT_CONTENT] = {"content", TYPE_STRING, .form = FORM_CONTENT, .required = true,
                       .doc = "A string, or a list of strings and `{ text, fill, background, bold }` spans."},
-    [TEXT_FONT] = {"font", TYPE_STRING, .form = FORM_FONT, .constant = true, .fallback = "\"sans\"",
+    [TEXT_FONT] = {"font", TYPE_STRING, TYPE_STRING, .constant = true, .fallback = "\"sans\"",
                    .doc = "`\"sans\"`, `\"mono\"`, a font file, or a list of those to fall back through."},
     [TEXT_FONT_SIZE] = {"font_size", TYPE_NUMBER, .fallback = "16", .validate = validate_not_negative,
                         .doc = "The height of the font's em."},
@@ -88,8 +89,9 @@ static const Property properties[] = {
                           .doc = "The distance between lines, as a multiple of `font_size`."},
     [TEXT_WRAP] = {"wrap", TYPE_NUMBER, .fallback = "0", .default_doc = "no wrapping",
                    .validate = validate_not_negative, .doc = "The width at which lines break."},
+    [TEXT_FONTS] = {" font", TYPE_LIST, .form = FORM_FONTS, .reads = {TEXT_FONT}},
     [TEXT_LAYOUT] = {" layout", TYPE_INTERNAL, .derive = derive_layout, .drawn = true,
-                     .reads = {TEXT_CONTENT, TEXT_FONT, TEXT_FONT_SIZE, TEXT_BOLD, TEXT_ALIGN,
+                     .reads = {TEXT_CONTENT, TEXT_FONTS, TEXT_FONT_SIZE, TEXT_BOLD, TEXT_ALIGN,
                                TEXT_LINE_HEIGHT, TEXT_WRAP}},
 };
 

@@ -1,0 +1,12 @@
+#include "check/forms.h"
+
+#include "check/properties.h"
+
+Term form_compute(Checker *checker, const Node *node, const Property *property) {
+    static FormFunction *const functions[] = {
+        [FORM_FONTS] = form_fonts,
+    };
+    Term input =
+        property->reads[0] ? property_read(checker, node, property->reads[0], (Span){0}) : TERM_ERROR;
+    return functions[property->form](checker, node, input);
+}
