@@ -95,7 +95,7 @@ static bool face_is_covered(const Collider *a, const Collider *b, const Approach
     Extent first = collider_extent(a);
     Extent second = collider_extent(b);
     return (b->seams & seam_bit(across, ways[across].side, ways[axis].side)) &&
-           reaches_past(&first, &second, across, ways[across].side);
+           (!number_less(ways[across].gap, 0) || reaches_past(&first, &second, across, ways[across].side));
 }
 
 static Contact face_contact(int axis, int side, double depth) {
