@@ -84,7 +84,8 @@ typedef struct {
         const TextLayout *text;
         struct {
             const ImagePiece *piece;
-            bool smooth; /* else each output pixel takes the source pixel under its centre */
+            bool smooth;     /* else each output pixel takes the source pixel under its centre */
+            bool hard_edges; /* though smooth, it covers the pixels that it would if crisp, so tiles meet */
         } image;
         /* `count` items follow as the picture, then `mask_count` as its mask; both counts include nested
          * items. */

@@ -228,7 +228,7 @@ static bool items_draw(Drawing *drawing, Surface *surface, const DrawItem *items
 static Rect layer_area(const DrawItem *items, size_t count, Rect clip) {
     Rect area = {0};
     for (size_t i = 0; i < count; i++) {
-        if (items[i].kind != DRAW_LAYER) {
+        if (items[i].kind != DRAW_LAYER && items[i].kind != DRAW_IMAGE) {
             Box box = items[i].kind == DRAW_TEXT ? text_bounds(&items[i]) : grid_shape_bounds(&items[i]);
             area = rect_union(area, rect_covering(box, clip));
         }
@@ -291,6 +291,11 @@ static bool items_draw(Drawing *drawing, Surface *surface, const DrawItem *items
                 return false;
             }
             i += (size_t)item->layer.count + item->layer.mask_count;
+        } else if (item->kind == DRAW_IMAGE) {
+            diagnostic_hint(report(drawing->diagnostics, SEVERITY_ERROR, item_origin(item),
+                                   "a character grid cannot show an image"),
+                            "draw it with `text`, or give the scene a `size` instead of a `grid`");
+            return false;
         } else if (item->kind == DRAW_TEXT) {
             if (!text_check(drawing, item)) {
                 return false;

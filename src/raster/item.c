@@ -1,6 +1,7 @@
 #include "raster/item.h"
 
 #include "raster/fill.h"
+#include "raster/fill_image.h"
 #include "raster/stroke.h"
 
 #include <stdlib.h>
@@ -309,6 +310,13 @@ static bool draw_text(const Job *job) {
     return text.needs_layer ? draw_text_in_layer(job) : job_fail(job, RASTER_NO_MEMORY);
 }
 
+/* Images */
+
+static bool draw_image(const Job *job) {
+    fill_image(&job->surface, job->drawing->blender, job->item);
+    return true;
+}
+
 /* Any kind */
 
 static const ItemKind kinds[] = {
@@ -316,6 +324,7 @@ static const ItemKind kinds[] = {
     [DRAW_ELLIPSE] = {ellipse_bounds, boxes_equal, draw_ellipse},
     [DRAW_PATH] = {path_bounds, paths_equal, draw_outline},
     [DRAW_TEXT] = {text_bounds, texts_equal, draw_text},
+    [DRAW_IMAGE] = {image_bounds, images_equal, draw_image},
     [DRAW_LAYER] = {NULL, layers_equal, draw_layer},
 };
 

@@ -1,0 +1,14 @@
+/* Draws a piece of a picture. No pixel depends on the clip, and nothing outside the piece is read. */
+#ifndef ANIM_RASTER_FILL_IMAGE_H
+#define ANIM_RASTER_FILL_IMAGE_H
+
+#include "raster/brush.h"
+#include "raster/draw_list.h"
+
+/* These take items of kind DRAW_IMAGE. */
+Box image_bounds(const DrawItem *item);
+bool images_equal(const DrawItem *a, const DrawItem *b);
+/* Within the surface's clips. */
+void fill_image(const Surface *surface, const Blender *blender, const DrawItem *item);
+
+#endif
