@@ -102,6 +102,16 @@ static bool diff_runs(Diff *diff, Run old, Run new, const Rect *bounds);
 
 static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *new, const Rect *bounds) {
     size_t old_count = old->layer.count, new_count = new->layer.count;
+    if (new->layer.masked) {
+        /* Its bounds decide which of its items count towards the limit on segments, so if they grow, all
+         * must be counted again. */
+        Rect kept = rect_intersect(item_bounds(old, diff->canvas, NULL), *bounds);
+        if (memcmp(&kept, bounds, sizeof kept) != 0) {
+            note_change(diff, *bounds);
+            note_change(diff, item_bounds(old, diff->canvas, NULL));
+            return true;
+        }
+    }
     return diff_runs(diff, (Run){old + 1, old_count}, (Run){new + 1, new_count}, bounds + 1) &&
            diff_runs(diff, (Run){old + 1 + old_count, old->layer.mask_count},
                      (Run){new + 1 + new_count, new->layer.mask_count}, bounds + 1 + new_count);

@@ -22,6 +22,7 @@ typedef struct {
 
 struct Outliner {
     Scanner *scanner;
+    Stroker *stroker;
     Polylines center, pieces, polygon;
     Buffer key;
     Coverage *latest; /* unless it went into the cache */
@@ -35,8 +36,9 @@ Outliner *outliner_create(void) {
         return NULL;
     }
     outliner->scanner = scanner_create();
-    if (!outliner->scanner) {
-        free(outliner);
+    outliner->stroker = stroker_create();
+    if (!outliner->scanner || !outliner->stroker) {
+        outliner_free(outliner);
         return NULL;
     }
     return outliner;
@@ -59,6 +61,7 @@ void outliner_free(Outliner *outliner) {
         evict(outliner, &outliner->slots[i]);
     }
     scanner_free(outliner->scanner);
+    stroker_free(outliner->stroker);
     polylines_free(&outliner->center);
     polylines_free(&outliner->pieces);
     polylines_free(&outliner->polygon);
@@ -79,9 +82,8 @@ static void flatten_shape(Polylines *lines, const DrawItem *shape, const Matrix 
 
 /* In the shape's own space. */
 static double stroke_tolerance(const DrawItem *shape) {
-    const Matrix *m = &shape->transform;
     const Stroke *stroke = shape->stroke;
-    double scale = fmax(point_norm((Vec2){m->a, m->b}), point_norm((Vec2){m->c, m->d}));
+    double scale = stroke_scale(&shape->transform);
     double tolerance = TOLERANCE / scale;
     if (shape->kind == DRAW_PATH || stroke_is_broken(stroke)) {
         /* A flat cap is square to the last line, not to the curve, and a wide one shows the difference. */
@@ -111,7 +113,7 @@ static RasterStatus trace_stroke(Outliner *outliner, const DrawItem *shape) {
     if (lines->failed) {
         return polylines_status(lines);
     }
-    stroke_expand(shape->stroke, lines, &shape->transform, &outliner->polygon);
+    stroke_expand(outliner->stroker, shape->stroke, lines, &shape->transform, &outliner->polygon);
     return polylines_status(&outliner->polygon);
 }
 

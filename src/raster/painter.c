@@ -24,6 +24,7 @@ struct Painter {
     Drawing drawing;
     Arena scratch; /* for one frame */
     Backdrop *backdrop;
+    size_t segments; /* no fewer than a full redraw of the latest list would take */
 };
 
 Painter *painter_create(Diagnostics *diagnostics) {
@@ -145,8 +146,17 @@ static bool draw_items(Painter *painter, Pixmap *canvas, const DrawList *list, c
         (RasterBudget){LIMIT_FRAME_SEGMENTS, LIMIT_LIVE_BYTES - OUTLINE_CACHE_BYTES - BACKDROP_BYTES};
     drawing->status = RASTER_OK;
     Surface surface = {canvas->pixels, drawing->canvas, damage};
-    return items_draw(drawing, &surface, list->items, bounds, list->count) ||
-           report_failure(painter, list->frame);
+    return items_draw(drawing, &surface, list->items, bounds, list->count);
+}
+
+static bool redraw(Painter *painter, Pixmap *canvas, const DrawList *list, const Rect *bounds,
+                   const Damage *damage) {
+    for (int i = 0; i < damage->count; i++) {
+        draw_background(painter, canvas, &list->background, damage->rects[i]);
+    }
+    bool drawn = draw_items(painter, canvas, list, bounds, damage);
+    painter->segments += LIMIT_FRAME_SEGMENTS - painter->drawing.budget.segments;
+    return drawn;
 }
 
 bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, const DrawList *list,
@@ -159,10 +169,19 @@ bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, con
         (steady && !list_diff(shown, list, bounds, pixmap_rect(canvas), &painter->scratch, damage))) {
         return report_no_memory(painter->diagnostics);
     }
-    for (int i = 0; i < damage->count; i++) {
-        draw_background(painter, canvas, &list->background, damage->rects[i]);
+    if (steady) {
+        bool drawn = redraw(painter, canvas, list, bounds, damage);
+        if (drawn && painter->segments <= LIMIT_FRAME_SEGMENTS) {
+            return true;
+        }
+        if (painter->drawing.status == RASTER_NO_MEMORY) {
+            return report_failure(painter, list->frame);
+        }
     }
-    return draw_items(painter, canvas, list, bounds, damage);
+    /* The limits are on the whole frame, whatever came before it, so only a full redraw may judge them. */
+    painter->segments = 0;
+    return redraw(painter, canvas, list, bounds, &(Damage){.count = 1, .rects = {pixmap_rect(canvas)}}) ||
+           report_failure(painter, list->frame);
 }
 
 bool painter_overlay(Painter *painter, Pixmap *canvas, const DrawList *list, Damage *damage) {
@@ -170,5 +189,5 @@ bool painter_overlay(Painter *painter, Pixmap *canvas, const DrawList *list, Dam
     if (!bounds || !list_diff(NULL, list, bounds, pixmap_rect(canvas), &painter->scratch, damage)) {
         return report_no_memory(painter->diagnostics);
     }
-    return draw_items(painter, canvas, list, bounds, damage);
+    return draw_items(painter, canvas, list, bounds, damage) || report_failure(painter, list->frame);
 }

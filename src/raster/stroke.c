@@ -1,12 +1,15 @@
-/* The contours add up to one rectangle per line, one wedge outside each corner and the caps, all wound the
- * same way. So no pen, however wide, leaves a hole. */
+/* FreeType strokes each contour that it can (see stroke_freetype.h). The rest, and dots, for which it draws
+ * nothing, are done here in doubles. Their contours add up to one rectangle per line, one wedge outside each
+ * corner and the caps, all wound the same way. So no pen, however wide, leaves a hole. */
 #include "raster/stroke.h"
 
 #include "base/number.h"
+#include "raster/stroke_freetype.h"
 
 #define REPEAT_DISTANCE 1e-5 /* in tolerances: points this near give no usable direction */
 
 typedef struct {
+    Stroker *stroker;
     const Stroke *stroke;
     const Matrix *transform;
     Polylines *area;
@@ -80,7 +83,7 @@ static void pen_join(Pen *pen, const FlatPoint *corner, Leg in, Leg out) {
          */
         pointed = along > -0.999 && -turn * pen->half_width <= (1 + along) * fmin(in.length, out.length) / 2;
     } else {
-        bool slight = along > 0.5 && pen->half_width * turn * turn < 4 * pen->tolerance;
+        bool slight = stroke_turn_is_slight(turn, along, pen->half_width, pen->tolerance);
         pointed =
             slight || (join == JOIN_MITER && 1 + along >= 2.0 / (STROKE_MITER_LIMIT * STROKE_MITER_LIMIT));
     }
@@ -162,6 +165,9 @@ static void pen_contour(Pen *pen, FlatPoint *points, Contour *contour) {
         pen_cap(pen, points->at, (Vec2){-heading.x, -heading.y});
         return;
     }
+    if (stroker_trace(pen->stroker, pen->stroke, points, count, contour->closed, pen->transform, pen->area)) {
+        return;
+    }
     pen_side(pen, points, 1, (ptrdiff_t)count, contour->closed);
     /* Going there and back has already covered both sides. */
     if (count > 2 || !contour->closed) {
@@ -169,8 +175,9 @@ static void pen_contour(Pen *pen, FlatPoint *points, Contour *contour) {
     }
 }
 
-void stroke_expand(const Stroke *stroke, Polylines *lines, const Matrix *transform, Polylines *area) {
-    Pen pen = {stroke, transform, area, fmin(stroke->width / 2, FLAT_FAR), lines->tolerance, false};
+void stroke_expand(Stroker *stroker, const Stroke *stroke, Polylines *lines, const Matrix *transform,
+                   Polylines *area) {
+    Pen pen = {stroker, stroke, transform, area, fmin(stroke->width / 2, FLAT_FAR), lines->tolerance, false};
     for (size_t i = 0; i < lines->contour_count && !area->failed; i++) {
         pen_contour(&pen, lines->points + lines->contours[i].first, &lines->contours[i]);
     }

@@ -1,5 +1,4 @@
-/* From a centre line to the area that a pen covers. It is done in doubles: FreeType's stroker has no dashes,
- * and its fixed point cannot hold every pen that a scene may ask for. */
+/* From a centre line to the area that a pen covers. */
 #ifndef ANIM_RASTER_STROKE_H
 #define ANIM_RASTER_STROKE_H
 
@@ -7,6 +6,22 @@
 #include "raster/flatten.h"
 
 #define STROKE_MITER_LIMIT 4
+
+typedef struct Stroker Stroker;
+
+/* NULL without memory. */
+Stroker *stroker_create(void);
+void stroker_free(Stroker *stroker);
+
+/* About the most that `m` magnifies a pen. */
+static inline double stroke_scale(const Matrix *m) {
+    return fmax(point_norm((Vec2){m->a, m->b}), point_norm((Vec2){m->c, m->d}));
+}
+
+/* Whether every join looks the same at a turn with this sine and cosine. */
+static inline bool stroke_turn_is_slight(double sine, double cosine, double half_width, double tolerance) {
+    return cosine > 0.5 && half_width * sine * sine < 4 * tolerance;
+}
 
 /* How far the stroke of any outline can stray from it. */
 double stroke_reach(const Stroke *stroke);
@@ -18,6 +33,7 @@ bool stroke_is_broken(const Stroke *stroke);
 void stroke_break(const Stroke *stroke, const Polylines *lines, Polylines *pieces);
 /* Adds to `area`, mapped by `transform`, contours to be filled by the non-zero rule. Repeated points are
  * taken out of `lines`. */
-void stroke_expand(const Stroke *stroke, Polylines *lines, const Matrix *transform, Polylines *area);
+void stroke_expand(Stroker *stroker, const Stroke *stroke, Polylines *lines, const Matrix *transform,
+                   Polylines *area);
 
 #endif
