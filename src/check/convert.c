@@ -10,7 +10,7 @@ const char *want_subject(Checker *checker, const Property *want) {
 }
 
 const Property *want_item(const Property *want, Property *room) {
-    if (!want || !want->item) {
+    if (!want || !want->item || want->type == TYPE_RECORD) {
         return NULL;
     }
     *room = (Property){want->name, want->item, .is_time = want->is_time};
@@ -119,6 +119,9 @@ const char *want_describe(Checker *checker, const Property *want) {
     if (want->type == TYPE_PAINT) {
         return "a colour or a gradient";
     }
+    if (want->type == TYPE_RECORD && want->item) {
+        return checker_text(checker, "a record of %ss", type_kind_name(want->item));
+    }
     const char *base = want->type == TYPE_LIST && want->item
                            ? checker_text(checker, "a list of %ss", type_kind_name(want->item))
                        : want->is_time ? "a time"
@@ -203,8 +206,20 @@ static bool kind_fits(TypeKind kind, TypeKind wanted) {
     return kind == wanted || (kind == TYPE_COLOR && wanted == TYPE_PAINT);
 }
 
+static bool fields_fit(const Type *record, TypeKind wanted) {
+    for (int64_t i = 0; wanted && i < record->length; i++) {
+        if (!kind_fits(record->fields[i]->kind, wanted)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool fits(Checker *checker, Term term, const Property *want) {
     TypeKind kind = term_kind(term);
+    if (want->type == TYPE_RECORD) {
+        return kind == TYPE_RECORD && fields_fit(term_type(checker, term), want->item);
+    }
     if (kind == TYPE_LIST && want->item) {
         const Type *item = term_type(checker, term)->item;
         return !item || kind_fits(item->kind, want->item);
@@ -224,6 +239,18 @@ static Term convert_items(Checker *checker, Term list, const Property *want) {
     return count < 0 ? TERM_ERROR : converted;
 }
 
+static Term convert_fields(Checker *checker, Term record, const Property *want) {
+    const Str *keys = term_keys(checker, record);
+    size_t base = term_stack_height(checker);
+    for (int64_t i = 0, count = term_length(checker, record); i < count; i++) {
+        const char *what =
+            checker_text(checker, "\"%.*s\" in %s", STR_ARGS(keys[i]), want_subject(checker, want));
+        term_push(checker,
+                  term_convert_kind(checker, term_item(checker, record, (size_t)i), want->item, what));
+    }
+    return term_collect(checker, base, keys, record.span);
+}
+
 static Term convert_choice(Checker *checker, Term term, const void *data) {
     const Property *want = data;
     TypeKind kind = term_kind(term);
@@ -238,6 +265,10 @@ static Term convert_choice(Checker *checker, Term term, const void *data) {
     }
     if (term.bare_zero && want->type == TYPE_ANGLE) {
         return term_constant(value_angle(0), term.span);
+    }
+    if (want->type == TYPE_RECORD) {
+        return kind == TYPE_RECORD ? convert_fields(checker, term, want)
+                                   : report_mismatch(checker, term, want);
     }
     return kind == TYPE_LIST && want->item ? convert_items(checker, term, want)
                                            : report_mismatch(checker, term, want);

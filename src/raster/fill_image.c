@@ -4,7 +4,8 @@
 #include "raster/blend_avx2.h"
 #include "raster/fill_image_sampler.h"
 
-#define RUN_PIXELS 1024 /* rows are sampled this much at a time */
+#define RUN_PIXELS 1024           /* rows are sampled this much at a time */
+#define COMPARED_PIXELS (1 << 22) /* larger pictures are redrawn rather than compared */
 
 typedef struct {
     Sampler sampler;
@@ -239,8 +240,22 @@ Box image_bounds(const DrawItem *item) {
                             (Box){{0, 0}, {area.right - area.left, area.bottom - area.top}});
 }
 
+/* Art that may change is built anew for each frame, so a picture elsewhere in memory can be the same one. */
+static bool pixmaps_match(const Pixmap *a, const Pixmap *b, Rect area) {
+    if (a == b || rect_is_empty(area)) {
+        return true;
+    }
+    size_t width = (size_t)(area.right - area.left);
+    bool same = width * (size_t)(area.bottom - area.top) <= COMPARED_PIXELS;
+    for (int y = area.top; same && y < area.bottom; y++) {
+        same = memcmp(pixmap_row(a, y) + area.left, pixmap_row(b, y) + area.left, width * sizeof(Pixel)) == 0;
+    }
+    return same;
+}
+
 bool images_equal(const DrawItem *a, const DrawItem *b) {
     const ImagePiece *first = a->image.piece, *second = b->image.piece;
     return a->image.smooth == b->image.smooth && a->image.hard_edges == b->image.hard_edges &&
-           first->pixmap == second->pixmap && memcmp(&first->area, &second->area, sizeof first->area) == 0;
+           memcmp(&first->area, &second->area, sizeof first->area) == 0 &&
+           pixmaps_match(first->pixmap, second->pixmap, first->area);
 }

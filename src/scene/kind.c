@@ -3,8 +3,8 @@
 #include "base/utf8.h"
 
 const Kind *const node_kinds[] = {
-    &rect_kind, &circle_kind, &ellipse_kind, &line_kind, &polygon_kind,
-    &path_kind, &text_kind,   &group_kind,   &mask_kind, NULL,
+    &rect_kind, &circle_kind, &ellipse_kind, &line_kind, &polygon_kind, &path_kind,
+    &text_kind, &pixels_kind, &group_kind,   &mask_kind, NULL,
 };
 
 int kind_property_limit(const Kind *kind) {

@@ -148,6 +148,7 @@ struct Kind {
 extern const Kind *const node_kinds[];
 extern const Kind scene_kind, group_kind, mask_kind;
 extern const Kind rect_kind, circle_kind, ellipse_kind, line_kind, polygon_kind, path_kind, text_kind;
+extern const Kind pixels_kind;
 extern const Property node_properties[NODE_OWN], style_properties[STYLE_OWN];
 
 /* One more than the kind's highest property number. */

@@ -1,0 +1,88 @@
+#include "base/limits.h"
+#include "scene/lattice.h"
+
+enum {
+    PIXELS_ART = NODE_OWN,
+    PIXELS_LEGEND,
+    PIXELS_FLIP_X,
+    PIXELS_FLIP_Y,
+    PIXELS_SMOOTH,
+    PIXELS_LATTICE,
+    PIXELS_PIECE
+};
+
+static Value derive_lattice(const Call *call) {
+    const Lattice *lattice = lattice_from_text(call, call->args[0].string);
+    if ((int64_t)lattice->width * (int64_t)lattice->height > LIMIT_IMAGE_PIXELS) {
+        eval_fail(call->eval, call_property_span(call, PIXELS_ART),
+                  "`art` is %zux%zu, but an image may have at most %lld pixels", lattice->width,
+                  lattice->height, (long long)LIMIT_IMAGE_PIXELS);
+    }
+    return value_internal(lattice);
+}
+
+static Value derive_size(const Call *call) {
+    const Lattice *lattice = call->args[0].internal;
+    return value_vector((double)lattice->width, (double)lattice->height);
+}
+
+static uint32_t read_color(const Call *call, Str key, Value value) {
+    /* A choice between records is checked only for the fields that all of them have. */
+    if (value.kind != TYPE_COLOR) {
+        eval_fail(call->eval, call_property_span(call, PIXELS_LEGEND),
+                  "\"%.*s\" in `legend` must be a colour", STR_ARGS(key));
+    }
+    return color_to_pixel(value.color);
+}
+
+static Value derive_piece(const Call *call) {
+    const Lattice *lattice = call->args[0].internal;
+    Legend legend = {call->args[1].items, PIXELS_LEGEND, PIXELS_ART, read_color};
+    const Pixel *colors = legend_apply(call, &legend, lattice);
+    size_t count = lattice->width * lattice->height;
+    call_charge(call, count / 4);
+    Pixmap *pixmap = ARENA_NEW(call->arena, Pixmap);
+    *pixmap =
+        (Pixmap){(int)lattice->width, (int)lattice->height, arena_array(call->arena, count, sizeof(Pixel))};
+    for (size_t y = 0; y < lattice->height; y++) {
+        const uint32_t *cells = lattice_row(lattice, y);
+        Pixel *row = pixmap_row(pixmap, (int)y);
+        for (size_t x = 0, length = lattice_row_length(lattice, y); x < length; x++) {
+            row[x] = colors[cells[x]];
+        }
+    }
+    ImagePiece piece = {pixmap, pixmap_rect(pixmap)};
+    return value_internal(arena_copy(call->arena, &piece, sizeof piece));
+}
+
+static const Property properties[] = {
+    [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .reads = {PIXELS_LATTICE}},
+    [PIXELS_ART] = {"art", TYPE_STRING, .required = true,
+                    .doc = "A line for each row and a character for each pixel. Short lines end clear."},
+    [PIXELS_LEGEND] = {"legend", TYPE_RECORD, TYPE_COLOR, .required = true,
+                       .doc = "Each character's colour, as in `{ \"#\": gold }`. `.` and space are clear "
+                              "unless it names them."},
+    [PIXELS_FLIP_X] = {"flip_x", TYPE_BOOL, .fallback = "false",
+                       .doc = "Mirrors it left to right, within its box."},
+    [PIXELS_FLIP_Y] = {"flip_y", TYPE_BOOL, .fallback = "false",
+                       .doc = "Mirrors it top to bottom, within its box."},
+    [PIXELS_SMOOTH] = {"smooth", TYPE_BOOL, .fallback = "false",
+                       .doc = "Blends its pixels when it is scaled, turned or between whole pixels."},
+    [PIXELS_LATTICE] = {" lattice", TYPE_INTERNAL, .derive = derive_lattice, .reads = {PIXELS_ART}},
+    [PIXELS_PIECE] = {" piece", TYPE_INTERNAL, .derive = derive_piece, .drawn = true,
+                      .reads = {PIXELS_LATTICE, PIXELS_LEGEND}},
+};
+
+static void draw(const Drawing *drawing) {
+    const ImagePiece *piece = node_value(drawing->eval, drawing->node, PIXELS_PIECE).internal;
+    Vec2 size = {piece->area.right, piece->area.bottom};
+    Matrix transform = drawing_mirrored(drawing, size, PIXELS_FLIP_X, PIXELS_FLIP_Y);
+    bool smooth = node_value(drawing->eval, drawing->node, PIXELS_SMOOTH).boolean;
+    DrawItem *item = drawing_add(drawing, DRAW_IMAGE);
+    item->transform = transform;
+    item->image.piece = piece;
+    item->image.smooth = smooth;
+}
+
+const Kind pixels_kind = {"pixels", "Pixel art written in the source, anchored at its top left.",
+                          KIND_PROPERTIES(properties), .draw = draw};
