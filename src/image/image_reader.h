@@ -11,6 +11,10 @@ typedef struct ImageReader ImageReader;
 
 /* Whether a file that starts with `head` is of a kind that can be read. */
 bool image_sniff(Str head);
+/* What a file of a well-known kind that cannot be read is, such as "a JPEG image"; else NULL. */
+const char *image_foreign_kind(Str head);
+/* Reports that the file is no image that can be read, with what it is instead and what to do about it. */
+void image_report_foreign(const char *name, Str head, Diagnostics *diagnostics);
 
 /* Both borrow their arguments, and read as far as the size. Failures, here and below, are reported under
  * `name`. */
