@@ -42,6 +42,19 @@ static void add_assertions(Checker *checker, const AstExpr *ast, Assertion asser
     ARENA_PUSH(checker->lasting, checker->scene->assertions, assertion);
 }
 
+static const char *describe_passes(Checker *checker) {
+    const char *text = "";
+    int listed = 0;
+    for (const Scope *scope = checker->context.scope; scope && listed < 3; scope = scope->from) {
+        if (scope->kind == SCOPE_PASS) {
+            text = arena_format(checker->lasting, "%s %s pass %zu of the loop over `%s`", text,
+                                listed++ ? "and" : "in", scope->pass + 1, scope->site.symbol->text.data)
+                       .data;
+        }
+    }
+    return text;
+}
+
 void assertions_check(Checker *checker) {
     const Context outer = checker->context;
     for (size_t i = 0; i < checker->assertions.count; i++) {
@@ -50,7 +63,7 @@ void assertions_check(Checker *checker) {
         const Node *node = checker->context.self;
         checker->context.space = node->parent ? node->parent : node;
         checker->draws = 0;
-        Assertion assertion = {.node = node, .frame = EVERY_FRAME};
+        Assertion assertion = {.node = node, .pass = describe_passes(checker), .frame = EVERY_FRAME};
         if (item->assertion.time) {
             assertion.time =
                 term_expr(checker, check_time(checker, item->assertion.time, "what follows `at`"));

@@ -94,7 +94,7 @@ static Term pick_items(Checker *checker, const Builtin *form, Term *args, size_t
     args[0] = term_collect(checker, base, NULL, span);
     Term positions =
         length == LENGTH_VARIES ? TERM_ERROR : term_fold_list(checker, form->function, args, count, span);
-    if (term_failed(positions)) {
+    if (positions.value.kind != TYPE_LIST) {
         return positions;
     }
     for (size_t i = 0; i < positions.value.items->count; i++) {

@@ -25,7 +25,7 @@ static double set_clock(Checker *checker, Node *node) {
         checker_abandon(checker, node->span,
                         "`start` and `time_scale` take this node's clock beyond what a number can hold");
     }
-    if (number_less(end, start)) {
+    if (node->values[NODE_END] && number_less(end, start)) {
         Diagnostic *error = checker_error(checker, node->values[NODE_END]->span, "`end` is before `start`");
         diagnostic_hint(error, "both are times on the parent's clock; `end` is not a length");
     }

@@ -1,6 +1,7 @@
 /* What a node needs once its block is expanded, and once all its properties can be checked. */
 #include "check/convert.h"
 #include "check/properties.h"
+#include "check/sprites.h"
 
 static bool is_given(const Checker *checker, const Node *node, int number) {
     const int *parts = kind_property(node->kind, number)->parts;
@@ -63,7 +64,7 @@ void node_close(Checker *checker, Node *node) {
     if (!moves) {
         report_needless_physics(checker, node);
     }
-    node->anchored = node->kind->centered || property_is_set(checker, node, NODE_ANCHOR);
+    node->anchored = node->kind->always_anchored || property_is_set(checker, node, NODE_ANCHOR);
     node->parent->sorts_children |= property_is_set(checker, node, NODE_Z);
 }
 
@@ -101,6 +102,11 @@ void node_complete(Checker *checker, Node *node) {
     }
     /* Thunks that forcing adds go to the front, and are done by then. */
     for (Thunk *thunk = checker_info(checker, node)->thunks; thunk; thunk = thunk->next) {
+        if (checker->scene->info.on_grid && thunk->name.symbol &&
+            kind_property(kind, thunk->property)->pixels_only) {
+            checker_error(checker, thunk->name.span, "a grid of characters can't show `%s`",
+                          thunk->name.symbol->text.data);
+        }
         thunk_force(checker, thunk, (Span){0});
     }
     for (int number = 1; number < kind->property_count; number++) {
@@ -119,6 +125,9 @@ void node_complete(Checker *checker, Node *node) {
         need(checker, node, NODE_SHIFT);
     }
     node->destroyable = node->parent ? node->parent->destroyable : NULL;
+    if (kind == &sprite_kind) {
+        sprite_complete(checker, node);
+    }
     if (node->body) {
         complete_body(checker, node);
     }

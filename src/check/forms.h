@@ -7,7 +7,7 @@
 /* `term` is the property in the row's `reads[0]`, if it has one. */
 typedef Term FormFunction(Checker *checker, const Node *node, Term term);
 
-FormFunction form_fonts, form_sheet;
+FormFunction form_fonts, form_sprite, form_sprite_box, form_sheet;
 /* Computes a hidden row from its `form`. */
 Term form_compute(Checker *checker, const Node *node, const Property *property);
 

@@ -4,6 +4,7 @@
 #include "check/expand.h"
 #include "check/identity.h"
 #include "check/properties.h"
+#include "scene/sprite.h"
 
 const Kind *kind_find(Str name) {
     for (const Kind *const *kind = node_kinds; *kind; kind++) {
@@ -157,6 +158,17 @@ static uint64_t node_identity(Checker *checker, const AstItem *item) {
                         identity_ordinal(checker, item->node.kind.symbol, item));
 }
 
+/* The label is a string that belongs to the sprite, not a name. */
+static void label_state(Checker *checker, Node *node, const AstItem *item) {
+    node->name = item->node.name.symbol ? item->node.name.symbol->text.data : NULL;
+    if (node->parent->kind != &sprite_kind && !checker_info(checker, node->parent)->unknown) {
+        checker_error(checker, node->span, "a `state` belongs directly in a `sprite`");
+    } else if (!node->name) {
+        diagnostic_hint(checker_error(checker, node->span, "a `state` needs a label"),
+                        "write `state idle { … }`");
+    }
+}
+
 void expand_node(Checker *checker, const AstItem *item) {
     const Context outer = checker->context;
     const Binding *component = find_component(checker, item->node.kind.symbol);
@@ -171,11 +183,13 @@ void expand_node(Checker *checker, const AstItem *item) {
     info->kind_name = item->node.kind.symbol->text.data;
     info->unknown = !component && !kind;
     add_child(checker, outer.self, node);
-    if (item->node.quoted) {
+    if (kind == &state_kind) {
+        label_state(checker, node, item);
+    } else if (item->node.quoted) {
         diagnostic_hint(checker_error(checker, item->node.name.span, "a node's name has no quotes"),
                         "only a sprite's `state` takes a quoted label");
     }
-    if (item->node.name.symbol) {
+    if (item->node.name.symbol && kind != &state_kind) {
         node->name = item->node.name.symbol->text.data;
         scope_declare_member(checker, item->node.name, BINDING_TERM)->term =
             term_constant((Value){TYPE_NODE, .node = node}, node->span);

@@ -1,6 +1,7 @@
 /* Operators and `?:`. */
 #include "check/convert.h"
 #include "check/expr.h"
+#include "check/sprites.h"
 #include "scene/primitives.h"
 
 static const struct {
@@ -33,6 +34,8 @@ static Term report_operands(Checker *checker, AstOperator op, Term left, Term ri
                                       term_describe(checker, left), term_describe(checker, right));
     if (is_scalar(left) && is_scalar(right) && term_kind(left) != term_kind(right)) {
         diagnostic_hint(error, "give the number a unit, as in `90deg`, or divide the angle by `1deg`");
+    } else if (op == OP_MULTIPLY && (term_kind(left) == TYPE_STRING || term_kind(right) == TYPE_STRING)) {
+        diagnostic_hint(error, "repeat text with `repeat(text, count)`");
     } else if (op == OP_ADD && (term_kind(left) == TYPE_STRING || term_kind(right) == TYPE_STRING)) {
         diagnostic_hint(error, "put values into a string with braces: \"score: {n}\"");
     } else if (!operators[op].compare && (term_kind(left) == TYPE_COLOR || term_kind(right) == TYPE_COLOR)) {
@@ -102,6 +105,8 @@ Term term_compare(Checker *checker, AstOperator op, Term left, Term right, Span 
     if (term_failed(left) || term_failed(right)) {
         return TERM_ERROR;
     }
+    sprite_check_comparison(checker, left, right);
+    sprite_check_comparison(checker, right, left);
     TypeKind kind = type_unify(checker, term_type(checker, left), term_type(checker, right))->kind;
     bool ordered = kind == TYPE_NUMBER || kind == TYPE_ANGLE || kind == TYPE_STRING;
     if (kind == TYPE_MIXED || (!ordered && op != OP_EQUAL && op != OP_NOT_EQUAL)) {

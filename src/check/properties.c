@@ -59,7 +59,7 @@ static CallFunction *stored_reader(const Node *node, int number) {
 
 static Term compute_unset(Checker *checker, const Node *node, int number) {
     const Property *property = kind_property(node->kind, number);
-    CallFunction *reader = stored_reader(node, number);
+    CallFunction *reader = property->reader ? property->reader : stored_reader(node, number);
     if (reader) {
         Term term = term_reader(checker, reader, node, property->type, node->span);
         ((Expr *)term.expr)->changes = reader != read_duration;
@@ -204,7 +204,7 @@ void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info
     for (size_t i = 0; parameters && i < parameters->definition->definition.count; i++) {
         suggestion_offer(&suggestion, parameters->definition->definition.formals[i].name.symbol->text);
     }
-    for (int number = kind_property_limit(kind) - 1; error && number > 0; number--) {
+    for (int number = kind_property_limit(kind) - 1; error && number >= kind_first_property(kind); number--) {
         const Property *property = kind_property(kind, number);
         if (property && !property_is_hidden(property) && !(writing && property_is_readonly(property))) {
             suggestion_offer(&suggestion, str_from(property->name));
@@ -252,9 +252,13 @@ Term member_read(Checker *checker, const Node *node, AstName name) {
     if (parameter) {
         return thunk_force(checker, parameter, name.span);
     }
-    if (node->parent && number == NODE_END && !property_is_set(checker, node, number)) {
-        checker_error(checker, name.span, "%s never ends, so it has no `end` to read",
-                      checker_node_label(checker, node));
+    const Property *property = kind_property(node->kind, number);
+    bool always_has_value = property->fallback || property->required || property->parts[0] ||
+                            property->reader || property_is_readonly(property) || !node->parent ||
+                            number == NODE_WIDTH || number == NODE_HEIGHT;
+    if (!always_has_value && !property_is_set(checker, node, number)) {
+        checker_error(checker, name.span, "%s doesn't set `%s`, so there is nothing to read",
+                      checker_node_label(checker, node), property->name);
         return TERM_ERROR;
     }
     return property_read(checker, node, number, name.span);
@@ -352,6 +356,6 @@ void property_set(Checker *checker, const AstItem *item) {
         checker->scene->info.on_grid |= !node->parent && number == SCENE_GRID;
         set_parts(checker, property, name, item->binding.value);
     } else {
-        add_setting(checker, number, name, item->binding.value);
+        add_setting(checker, property->written_to ? property->written_to : number, name, item->binding.value);
     }
 }

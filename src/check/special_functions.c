@@ -24,8 +24,7 @@ static const Memory *memory_create(Checker *checker, Term term, size_t index) {
                       sizeof(Memory));
 }
 
-static Term check_once(Checker *checker, AstExpr *const *args, Span span) {
-    Term term = check_remembered(checker, args[0]);
+Term term_once(Checker *checker, Term term, Span span) {
     if (!term.expr) {
         return term;
     }
@@ -35,6 +34,10 @@ static Term check_once(Checker *checker, AstExpr *const *args, Span span) {
     expr->function = read_once;
     expr->data = memory;
     return term_of(expr);
+}
+
+static Term check_once(Checker *checker, AstExpr *const *args, Span span) {
+    return term_once(checker, check_remembered(checker, args[0]), span);
 }
 
 static Term check_since(Checker *checker, AstExpr *const *args, Span span) {

@@ -17,6 +17,9 @@ struct SpecialFunction {
 /* Ends with a NULL name. */
 extern const SpecialFunction special_functions[];
 
+/* Its value when the present clock's node starts. */
+Term term_once(Checker *checker, Term term, Span span);
+
 /* chance.c and places.c */
 SpecialCheck check_random, check_noise, check_along, check_heading, check_point;
 

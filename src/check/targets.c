@@ -52,9 +52,11 @@ static bool may_change(Checker *checker, const Node *node, int number, Span span
     bool needs_motion = number == NODE_VELOCITY || number == NODE_GRAVITY ||
                         (property->physical && number != NODE_RESTITUTION);
     bool needs_body = needs_motion || property->physical || number == NODE_COLLIDE;
-    if (property_is_readonly(property) || property->constant) {
+    bool constant = property->constant ||
+                    (property->written_to && kind_property(node->kind, property->written_to)->constant);
+    if (property_is_readonly(property) || constant) {
         checker_error(checker, span, "a step can't change `%s`, which is %s", property->name,
-                      property->constant ? "constant" : "read-only");
+                      constant ? "constant" : "read-only");
         return false;
     }
     if (needs_body && (!node->body || (needs_motion && node->body->fixed))) {
@@ -167,8 +169,13 @@ static bool find_target(Checker *checker, const AstExpr *ast, Target *target) {
 
 bool target_resolve(Checker *checker, const AstItem *step, Target *target) {
     *target = (Target){.axis = -1};
-    if (!find_target(checker, step->step.target, target)) {
+    if (!find_target(checker, step->step.target, target) || !target->thunks[0]) {
         return false;
+    }
+    if (target->property &&
+        target->property->written_to) { /* a request, after which the expression stays in charge */
+        target->thunks[0]->requested = true;
+        return true;
     }
     for (int i = 0; i < 2 && target->thunks[i]; i++) {
         if (target->thunks[i]->state == THUNK_DONE && !term_failed(target->thunks[i]->term)) {

@@ -19,6 +19,7 @@ struct Thunk {
     uint8_t property;  /* its number, or 0 for a `let` and the like */
     uint8_t axis;      /* which part of `other` it is */
     bool targeted;     /* by a timeline step */
+    bool requested;    /* a sprite's `state`, by a step */
     bool as_vector;    /* a `scale` that steps treat as two numbers */
     bool yields;       /* set by a component's body */
     int32_t tracks[2]; /* once a targeted one is done: one for each part of a vector, else one */

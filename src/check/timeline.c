@@ -8,6 +8,8 @@
 #include "check/expr.h"
 #include "check/identity.h"
 #include "check/loops.h"
+#include "check/properties.h"
+#include "check/sprites.h"
 
 #include <stdlib.h>
 
@@ -222,6 +224,15 @@ static bool blends(const Type *type) {
            type->kind == TYPE_LIST;
 }
 
+static void check_request(Checker *checker, const Node *sprite, Term name, double time) {
+    Clock own;
+    Clock theirs;
+    sprite_check_state_name(checker, sprite, name);
+    if (node_clock(checker, checker->context.self, &own) && node_clock(checker, sprite, &theirs)) {
+        sprite_note_request(checker, sprite, name, clock_from_scene(theirs, clock_to_scene(own, time)));
+    }
+}
+
 static bool check_step(Checker *checker, const PlannedStep *planned, Step *step) {
     const AstItem *item = planned->item;
     const Node *reader = planned->target.node ? planned->target.node : checker->context.self;
@@ -238,6 +249,10 @@ static bool check_step(Checker *checker, const PlannedStep *planned, Step *step)
         Diagnostic *error = checker_error(checker, item->step.target->span, "%s can't change gradually",
                                           term_describe(checker, from));
         diagnostic_hint(error, "switch it with `=`");
+    }
+    if (planned->target.thunks[0]->requested && !term_failed(to)) {
+        step->sprite = planned->target.node;
+        check_request(checker, step->sprite, to, start.value.number);
     }
     step->start = start.value.number;
     step->duration = end.value.number - start.value.number;

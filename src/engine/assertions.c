@@ -19,8 +19,8 @@ static void check(Engine *engine, const Assertion *assertion) {
                                        describe(engine, assertion->left), describe(engine, assertion->right))
                               .data
                         : "";
-    eval_fail(eval, assertion->span, "assertion failed%s%.*s%s", message.length ? ": " : "",
-              STR_ARGS(message), values);
+    eval_fail(eval, assertion->span, "assertion failed%s%s%.*s%s", assertion->pass,
+              message.length ? ": " : "", STR_ARGS(message), values);
 }
 
 void assertions_run(Engine *engine, int64_t frame) {

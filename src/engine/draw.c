@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-typedef struct {
+typedef struct Walk {
     Eval *eval;
     DrawList *list;
     Box canvas;
@@ -104,8 +104,13 @@ static void draw_node(const Walk *walk, const Node *node, const Matrix *parent) 
         position = wrap_cell(eval, node, position);
     }
     Matrix local = place(eval, node, position);
-    Drawing drawing = {eval, walk->list, node, .space = snapped(walk, matrix_multiply(parent, &local)),
-                       .canvas = walk->canvas};
+    Drawing drawing = {eval,
+                       walk->list,
+                       node,
+                       .space = snapped(walk, matrix_multiply(parent, &local)),
+                       .canvas = walk->canvas,
+                       draw_node,
+                       walk};
     drawing.transform =
         snapped(walk, matrix_translated(&drawing.space, node_value(eval, node, NODE_SHIFT).vector));
 
@@ -143,7 +148,7 @@ static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *setti
     list->blank = &scene->blank;
     list->background.color = settings->background;
     if (!settings->has_background) {
-        Drawing drawing = {eval, list, scene->root, view, view, walk.canvas};
+        Drawing drawing = {eval, list, scene->root, .space = view};
         list->background = drawing_paint(&drawing, node_value(eval, scene->root, SCENE_BACKGROUND));
     }
     draw_children(&walk, scene->root, &view);

@@ -3,7 +3,9 @@
 #include "base/number.h"
 #include "engine/assertions.h"
 #include "engine/bodies.h"
+#include "engine/sprites.h"
 #include "engine/timelines.h"
+#include "scene/sprite.h"
 
 #include <stdlib.h>
 
@@ -58,7 +60,8 @@ static int compare_births(const void *first, const void *second) {
 
 static void list_births(Engine *engine) {
     const Scene *scene = engine->scene;
-    engine->births = arena_array(&engine->state, scene->onces.count + scene->bodies.count, sizeof(Birth));
+    engine->births = arena_array(
+        &engine->state, scene->onces.count + scene->bodies.count + scene->sprites.count, sizeof(Birth));
     size_t count = 0;
     for (size_t i = 0; i < scene->onces.count; i++, count++) {
         engine->births[count] =
@@ -67,6 +70,10 @@ static void list_births(Engine *engine) {
     for (size_t i = 0; i < scene->bodies.count; i++, count++) {
         engine->births[count] =
             (Birth){scene->bodies.items[i]->node->begin, count, .body = scene->bodies.items[i]};
+    }
+    for (size_t i = 0; i < scene->sprites.count; i++, count++) {
+        engine->births[count] =
+            (Birth){scene->sprites.items[i]->begin, count, .sprite = scene->sprites.items[i]};
     }
     qsort(engine->births, count, sizeof(Birth), compare_births);
     engine->birth_count = count;
@@ -102,6 +109,7 @@ static void start_over(Engine *engine) {
     eval->slots = arena_array(&engine->state, scene->slot_count, sizeof *eval->slots);
     eval->tracks = arena_array(&engine->state, scene->track_count, sizeof *eval->tracks);
     eval->bodies = arena_array(&engine->state, scene->bodies.count, sizeof *eval->bodies);
+    eval->playbacks = arena_array(&engine->state, scene->sprites.count, sizeof *eval->playbacks);
     eval->keepsakes = arena_array(&engine->state, scene->keepsakes.count, sizeof *eval->keepsakes);
     eval->onces = arena_array(&engine->state, scene->onces.count, sizeof *eval->onces);
     eval->sinces = arena_array(&engine->state, scene->sinces.count, sizeof *eval->sinces);
@@ -124,6 +132,8 @@ static void run_birth(Engine *engine, const Birth *birth) {
     enter_event(engine, birth->time);
     if (birth->body) {
         body_start(engine, birth->body);
+    } else if (birth->sprite) {
+        sprite_start(eval, birth->sprite);
     } else {
         engine_keep(engine, &eval->onces[birth->once->index], eval_value(eval, birth->once->expr),
                     birth->once->expr->span);
@@ -191,6 +201,10 @@ static void complete_frame(Engine *engine) {
     engine_set_time(engine, time);
     bodies_settle(engine);
     engine_set_time(engine, time);
+    if (engine->scene->sprites.count > 0) {
+        sprites_settle(engine);
+        engine_set_time(engine, time);
+    }
     assertions_run(engine, engine->done + 1);
     remember_frame(engine);
     engine->done++;
@@ -232,7 +246,8 @@ Engine *engine_create(const Scene *scene, Diagnostics *diagnostics) {
     engine->scene = scene;
     engine->broken = true; /* so the first seek sets it up */
     engine->has_memory = scene->bodies.count || scene->onces.count || scene->sinces.count ||
-                         scene->keepsakes.count || scene->track_count || scene->assertions.count;
+                         scene->keepsakes.count || scene->track_count || scene->assertions.count ||
+                         scene->sprites.count;
     engine->eval = (Eval){
         .scene = scene,
         .diagnostics = diagnostics,

@@ -9,8 +9,10 @@
 typedef struct {
     double time;
     size_t order;
-    const Memory *once; /* either this */
-    const Body *body;   /* or this */
+    /* One of these is set. */
+    const Memory *once;
+    const Body *body;
+    const Node *sprite;
 } Birth;
 
 typedef struct Playhead Playhead;

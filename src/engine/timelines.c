@@ -1,6 +1,7 @@
 #include "engine/timelines.h"
 
 #include "base/number.h"
+#include "engine/sprites.h"
 
 /* A timeline's next step. They form a heap, with the earliest first. */
 struct Playhead {
@@ -56,6 +57,10 @@ static Value part_of(Value value, const Step *step, int part) {
 static void start_step(Engine *engine, const Playhead *head) {
     Eval *eval = &engine->eval;
     const Step *step = head->step;
+    if (step->sprite) {
+        sprite_request(eval, step->sprite, step->to);
+        return;
+    }
     Value to = eval_value(eval, step->to);
     Value from = step->duration > 0 ? eval_value(eval, step->from) : value_number(0);
     for (int part = 0; part < 2 && step->tracks[part] >= 0; part++) {

@@ -37,6 +37,8 @@ typedef struct {
     Vec2 asked;         /* the `velocity` expression when it was last read */
 } BodyState;
 
+typedef struct Playback Playback;
+
 struct Eval {
     const Scene *scene;
     Arena *arena;             /* for values; its `on_failure` must be set */
@@ -60,6 +62,7 @@ struct Eval {
     SlotCache *slots;
     Track *tracks;
     BodyState *bodies;
+    Playback *playbacks;
     KeptValue *keepsakes, *onces; /* of kind TYPE_ERROR until taken */
     double *sinces;               /* the scene's time, or NAN for never */
 

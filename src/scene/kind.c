@@ -1,10 +1,11 @@
 #include "scene/kind.h"
 
 #include "base/utf8.h"
+#include "scene/sprite.h"
 
 const Kind *const node_kinds[] = {
-    &rect_kind, &circle_kind, &ellipse_kind, &line_kind, &polygon_kind, &path_kind,
-    &text_kind, &pixels_kind, &group_kind,   &mask_kind, NULL,
+    &rect_kind,   &circle_kind, &ellipse_kind, &line_kind,  &polygon_kind, &path_kind, &text_kind,
+    &sprite_kind, &state_kind,  &pixels_kind,  &group_kind, &mask_kind,    NULL,
 };
 
 int kind_property_limit(const Kind *kind) {
@@ -26,7 +27,7 @@ const Property *kind_property(const Kind *kind, int number) {
 }
 
 int kind_find_property(const Kind *kind, Str name) {
-    for (int number = kind_property_limit(kind) - 1; number > 0; number--) {
+    for (int number = kind_property_limit(kind) - 1; number >= kind_first_property(kind); number--) {
         const Property *property = kind_property(kind, number);
         if (property && property->name[0] == name.data[0] && str_is(name, property->name)) {
             return number;
@@ -80,4 +81,21 @@ Paint drawing_paint(const Drawing *drawing, Value paint) {
     gradient->stops = arena_copy(arena, gradient->stops, gradient->count * sizeof *gradient->stops);
     PlacedGradient placed = {gradient, drawing->space};
     return (Paint){.gradient = arena_copy(arena, &placed, sizeof placed)};
+}
+
+Matrix drawing_flipped(const Drawing *drawing, int flip_x, int flip_y) {
+    bool across = node_value(drawing->eval, drawing->node, flip_x).boolean;
+    bool down = node_value(drawing->eval, drawing->node, flip_y).boolean;
+    if (!across && !down) {
+        return drawing->transform;
+    }
+    Vec2 corner = node_value(drawing->eval, drawing->node, NODE_CORNER).vector;
+    Vec2 size = node_value(drawing->eval, drawing->node, NODE_SIZE).vector;
+    Matrix mirror = {across ? -1 : 1,
+                     0,
+                     0,
+                     down ? -1 : 1,
+                     across ? 2 * corner.x + size.x : 0,
+                     down ? 2 * corner.y + size.y : 0};
+    return matrix_multiply(&drawing->transform, &mirror);
 }

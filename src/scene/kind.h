@@ -12,10 +12,13 @@ typedef enum {
     FORM_PLAIN,
     FORM_CONTENT,
     FORM_FONTS,
-    FORM_SHEET
+    FORM_SHEET,
+    FORM_SPRITE,
+    FORM_SPRITE_BOX
 } PropertyForm;
 
 /* One row. The checker also uses rows on their own, to say what belongs in some place. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields are grouped for reading */
 typedef struct {
     const char *name; /* names that start with a space are the engine's own */
     TypeKind type;
@@ -24,7 +27,8 @@ typedef struct {
     bool is_time;   /* so a literal needs a unit */
     bool or_vector; /* a number, or one for each axis */
     bool required, constant;
-    bool physical; /* means something only on a body */
+    bool physical;    /* means something only on a body */
+    bool pixels_only; /* a grid can't show it */
     bool rounds_up;
     WordSet words;
     CallFunction *from_word; /* if the type is not a word, what the words stand for */
@@ -44,6 +48,9 @@ typedef struct {
      * Its `data` is the node. */
     CallFunction *derive;
     int reads[PROPERTY_MAX_READS], gathers;
+    /* Reading it gives what the engine keeps, and what the author wrote goes to this other property. */
+    CallFunction *reader;
+    int written_to;
     bool stored; /* read-only, and kept by the engine */
     bool drawn;  /* computed for every node, rather than only when something reads it */
 
@@ -118,6 +125,8 @@ enum {
     SCENE_CELL,
 };
 
+struct Walk;
+
 /* One node being drawn. Failures leave through eval_fail. */
 typedef struct {
     Eval *eval;
@@ -126,6 +135,9 @@ typedef struct {
     Matrix space;     /* from the node's space to the canvas */
     Matrix transform; /* the same for its drawing, which the anchor shifts */
     Box canvas;
+    /* For a kind that draws other nodes, in the space that `parent` leads from. */
+    void (*draw_node)(const struct Walk *walk, const Node *node, const Matrix *parent);
+    const struct Walk *walk;
 } Drawing;
 
 struct Kind {
@@ -134,11 +146,12 @@ struct Kind {
     /* By number. A row here replaces the shared one of that number; rows without a name are gaps. */
     const Property *properties;
     int property_count;
-    bool standalone; /* shares no rows */
-    bool styled;     /* shares the STYLE_ rows too */
-    bool centered;   /* its default anchor shifts it */
-    bool is_group;   /* its children are its drawing */
-    bool is_round;   /* collides as a circle, not as a box */
+    bool standalone;      /* shares no rows */
+    bool only_own;        /* authors can use none of the shared rows */
+    bool styled;          /* shares the STYLE_ rows too */
+    bool always_anchored; /* its default anchor shifts it */
+    bool is_group;        /* its children are its drawing */
+    bool is_round;        /* collides as a circle, not as a box */
     void (*draw)(const Drawing *drawing);
 };
 
@@ -153,6 +166,10 @@ extern const Property node_properties[NODE_OWN], style_properties[STYLE_OWN];
 
 /* One more than the kind's highest property number. */
 int kind_property_limit(const Kind *kind);
+/* The lowest number that authors can name. */
+static inline int kind_first_property(const Kind *kind) {
+    return kind->only_own ? NODE_OWN : 1;
+}
 /* NULL for a gap. */
 const Property *kind_property(const Kind *kind, int number);
 /* 0 for none. */
@@ -183,5 +200,7 @@ CallFunction paint_from_word;
 /* An item that belongs to the node, placed by its transform; valid until the next one. */
 DrawItem *drawing_add(const Drawing *drawing, DrawKind kind);
 Paint drawing_paint(const Drawing *drawing, Value paint);
+/* Its transform, mirrored within its box as these two bool properties say. */
+Matrix drawing_flipped(const Drawing *drawing, int flip_x, int flip_y);
 
 #endif

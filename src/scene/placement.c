@@ -124,3 +124,18 @@ Value place_point(const Call *call) {
     Vec2 size = call->args[3].vector;
     return mapped_point(call, (Vec2){corner.x + anchor.x * size.x, corner.y + anchor.y * size.y});
 }
+
+Value derive_union(const Call *call) {
+    Box *box = ARENA_NEW(call->arena, Box);
+    for (size_t i = 0; i < call->count; i++) {
+        const Box *child = call->args[i].internal;
+        *box = i == 0 ? *child : box_union(*box, *child);
+    }
+    return value_internal(box);
+}
+
+Value derive_box(const Call *call) {
+    Vec2 corner = call->args[0].vector;
+    Box box = {corner, {corner.x + call->args[1].vector.x, corner.y + call->args[1].vector.y}};
+    return value_internal(arena_copy(call->arena, &box, sizeof box));
+}

@@ -61,7 +61,8 @@ typedef struct {
     size_t order; /* in the file */
     const Easing *easing;
     const Expr *from, *to;
-    int32_t tracks[2]; /* a vector has one for each part; else the second is -1 */
+    const Node *sprite; /* if set, the step only requests the state `to` of it */
+    int32_t tracks[2];  /* a vector has one for each part; else the second is -1 */
     Span span;
 } Step;
 
@@ -79,6 +80,7 @@ typedef struct {
     const Expr *condition;
     const Expr *left, *right;   /* if it is a comparison */
     const Expr *message, *time; /* if given */
+    const char *pass;           /* " in pass 2 of…" within a loop; else empty */
     int64_t frame;
     size_t order;
     Span span;
@@ -103,6 +105,7 @@ struct Scene {
     ARENA_LIST(const Body *) bodies; /* in file order */
     ARENA_LIST(const Memory *) onces;
     ARENA_LIST(const Memory *) sinces;
+    ARENA_LIST(const Node *) sprites; /* those whose states depend on the past */
     ARENA_LIST(Timeline) timelines;
     ARENA_LIST(Assertion) assertions; /* by frame */
     ARENA_LIST(Probe) probes;

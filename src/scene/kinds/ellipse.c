@@ -39,13 +39,13 @@ const Kind ellipse_kind = {"ellipse",
                            "An ellipse, anchored at its centre.",
                            KIND_PROPERTIES(ellipse_properties),
                            .styled = true,
-                           .centered = true,
+                           .always_anchored = true,
                            .draw = draw};
 const Kind circle_kind = {
     "circle",
     "A circle, anchored at its centre. Its outline starts at the top and runs clockwise.",
     KIND_PROPERTIES(circle_properties),
     .styled = true,
-    .centered = true,
+    .always_anchored = true,
     .is_round = true,
     .draw = draw};

@@ -6,19 +6,10 @@ enum {
     GROUP_BOX = NODE_OWN
 };
 
-static Value derive_box(const Call *call) {
-    Box *box = ARENA_NEW(call->arena, Box);
-    for (size_t i = 0; i < call->count; i++) {
-        const Box *child = call->args[i].internal;
-        *box = i == 0 ? *child : box_union(*box, *child);
-    }
-    return value_internal(box);
-}
-
 static const Property properties[] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_box_size, .reads = {GROUP_BOX}},
     [NODE_CORNER] = {" box", TYPE_VECTOR, .derive = derive_box_corner, .reads = {GROUP_BOX}},
-    [GROUP_BOX] = {" box", TYPE_INTERNAL, .derive = derive_box, .gathers = NODE_EXTENT},
+    [GROUP_BOX] = {" box", TYPE_INTERNAL, .derive = derive_union, .gathers = NODE_EXTENT},
 };
 
 const Kind group_kind = {

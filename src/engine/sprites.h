@@ -1,0 +1,13 @@
+/* Requests for sprites' states. */
+#ifndef ANIM_ENGINE_SPRITES_H
+#define ANIM_ENGINE_SPRITES_H
+
+#include "engine/state.h"
+
+/* At the present moment. A sprite that is gone ignores it. */
+void sprite_request(Eval *eval, const Node *node, const Expr *name);
+void sprite_start(Eval *eval, const Node *node);
+/* Reads every `state` expression, and then requests those that have changed. */
+void sprites_settle(Engine *engine);
+
+#endif
