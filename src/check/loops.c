@@ -103,11 +103,12 @@ bool loop_run(Checker *checker, const AstForHead *head, bool items_may_change, B
         checker->context.identity = identity_mix(outer.identity, i);
         checker->context.in_loop = true;
         pass(checker, body, data);
-        checker->context = outer;
+        checker->context.scope = outer.scope;
         if (checker->captures == captures) {
             scope_release(checker, scope);
         }
     }
+    checker->context = outer;
     return true;
 }
 

@@ -43,6 +43,8 @@ def csv_cells(line):
 
 @pytest.mark.parametrize("name, expressions", [
     ("gravity", "ball.y"),
+    ("flipbooks", "coin.index block.index"),
+    ("hero", "hero.x hero.state hero.index hero.flip_x"),
     ("edges", "bouncer.position wrapper.x stopper.position leaver.x blinker.visible"),
 ])
 def test_trace_is_as_expected(animc, name, expressions):

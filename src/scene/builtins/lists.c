@@ -1,5 +1,6 @@
 #include "scene/builtins/lists.h"
 
+#include "base/limits.h"
 #include "base/number.h"
 #include "base/utf8.h"
 #include "scene/builtins/groups.h"
@@ -154,6 +155,17 @@ static Value call_split(const Call *call) {
     return value_list(parts);
 }
 
+static Value call_repeat(const Call *call) {
+    Str text = call->args[0].string;
+    size_t count =
+        text.length ? (size_t)number_clamp(number_floor(call->args[1].number), 0, LIMIT_STRING_BYTES + 1) : 0;
+    char *repeated = call_new_string(call, count * text.length);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(repeated + i * text.length, text.data, text.length);
+    }
+    return value_string((Str){repeated, count * text.length});
+}
+
 const Builtin list_builtins[] = {
     {"range", "n>N", .function = call_range, .usage = "range([from, ]to[, step])",
      .doc = "The numbers from `from` (0) up to but not including `to`, `step` (1) apart.",
@@ -164,6 +176,8 @@ const Builtin list_builtins[] = {
      .doc = "The characters or items from `from` up to but not including `to`; both are rounded down and "
             "clamped."},
     {"slice", "lnn>1", .function = call_slice_list, .constant_arguments = 0x6},
+    {"repeat", "sn>s", .function = call_repeat, .usage = "repeat(string, count)",
+     .doc = "The string that many times over; `count` is rounded down."},
     {"len", "s>n", .function = call_len, .usage = "len(x)",
      .doc = "How many whole characters a string has, or items a list."},
     {"len", "l>n", .function = call_len},
