@@ -210,7 +210,7 @@ def test_other_files(complaint, tmp_path, content, expected):
     ("64x16", "is larger than the 48x32 sheet", "is 48x16"),
     ("15x16", "doesn't fit evenly into the 48x32 sheet", "are 12x16 and 16x16"),
     ("(16.5, 16)", "is not whole pixels", "are 16x16 and 24x16"),
-    ("(0, -1)", "is less than a pixel", "is 1x1"),
+    ("(0.5, 1)", "is less than a pixel", "is 1x1"),
 ])
 def test_a_cell_that_does_not_fit(complaint, tmp_path, cell, expected, near):
     Image.new("RGB", (48, 32)).save(tmp_path / "s.png")
