@@ -13,6 +13,7 @@ typedef enum {
     FORM_CONTENT,
     FORM_FONTS,
     FORM_SHEET,
+    FORM_SHEET_GRID,
     FORM_SPRITE,
     FORM_SPRITE_BOX
 } PropertyForm;
@@ -161,7 +162,7 @@ struct Kind {
 extern const Kind *const node_kinds[];
 extern const Kind scene_kind, group_kind, mask_kind;
 extern const Kind rect_kind, circle_kind, ellipse_kind, line_kind, polygon_kind, path_kind, text_kind;
-extern const Kind pixels_kind;
+extern const Kind pixels_kind, tilemap_kind;
 extern const Property node_properties[NODE_OWN], style_properties[STYLE_OWN];
 
 /* One more than the kind's highest property number. */

@@ -114,10 +114,3 @@ const uint32_t *legend_apply(const Call *call, const Legend *legend, const Latti
     }
     return meanings;
 }
-
-Matrix drawing_mirrored(const Drawing *drawing, Vec2 size, int flip_x, int flip_y) {
-    bool across = node_value(drawing->eval, drawing->node, flip_x).boolean;
-    bool down = node_value(drawing->eval, drawing->node, flip_y).boolean;
-    Matrix mirror = {across ? -1 : 1, 0, 0, down ? -1 : 1, across ? size.x : 0, down ? size.y : 0};
-    return matrix_multiply(&drawing->transform, &mirror);
-}

@@ -49,7 +49,4 @@ const uint32_t *legend_apply(const Call *call, const Legend *legend, const Latti
 /* Where the call's node has this property written, for errors. */
 Span call_property_span(const Call *call, int property);
 
-/* The drawing's transform, mirrored within its box as the node's two properties say. */
-Matrix drawing_mirrored(const Drawing *drawing, Vec2 size, int flip_x, int flip_y);
-
 #endif

@@ -20,7 +20,7 @@ static unsigned pick(uint64_t *seed, unsigned count) {
 }
 
 static DrawItem image_item(const ImagePiece *piece, Matrix transform, bool smooth) {
-    return (DrawItem){DRAW_IMAGE, .opacity = 1, .transform = transform, .image = {piece, smooth}};
+    return (DrawItem){DRAW_IMAGE, .opacity = 1, .transform = transform, .image = {piece, smooth, false}};
 }
 
 static void draw_clipped(Picture *picture, DrawItem item, Rect clip, bool avx2) {

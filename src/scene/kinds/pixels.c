@@ -56,8 +56,8 @@ static Value derive_piece(const Call *call) {
 }
 
 static const Property properties[] = {
-    [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .reads = {PIXELS_LATTICE}},
-    [PIXELS_ART] = {"art", TYPE_STRING, .required = true,
+    [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .drawn = true, .reads = {PIXELS_LATTICE}},
+    [PIXELS_ART] = {"art", TYPE_STRING, .required = true, .pixels_only = true,
                     .doc = "A line for each row and a character for each pixel. Short lines end clear."},
     [PIXELS_LEGEND] = {"legend", TYPE_RECORD, TYPE_COLOR, .required = true,
                        .doc = "Each character's colour, as in `{ \"#\": gold }`. `.` and space are clear "
@@ -75,8 +75,7 @@ static const Property properties[] = {
 
 static void draw(const Drawing *drawing) {
     const ImagePiece *piece = node_value(drawing->eval, drawing->node, PIXELS_PIECE).internal;
-    Vec2 size = {piece->area.right, piece->area.bottom};
-    Matrix transform = drawing_mirrored(drawing, size, PIXELS_FLIP_X, PIXELS_FLIP_Y);
+    Matrix transform = drawing_flipped(drawing, PIXELS_FLIP_X, PIXELS_FLIP_Y);
     bool smooth = node_value(drawing->eval, drawing->node, PIXELS_SMOOTH).boolean;
     DrawItem *item = drawing_add(drawing, DRAW_IMAGE);
     item->transform = transform;

@@ -1,0 +1,260 @@
+#include "base/number.h"
+#include "image/sheet.h"
+#include "scene/lattice.h"
+
+/* Smooth tiles are joined into one picture, so that they blend into each other, up to this many pixels. */
+#define JOINED_PIXELS (1 << 22)
+
+enum {
+    TILEMAP_IMAGE = NODE_OWN,
+    TILEMAP_CELL,
+    TILEMAP_MAP,
+    TILEMAP_LEGEND,
+    TILEMAP_FLIP_X,
+    TILEMAP_FLIP_Y,
+    TILEMAP_SMOOTH,
+    TILEMAP_SHEET,
+    TILEMAP_SHEET_GRID, /* the tiles across and down the image */
+    TILEMAP_LATTICE,
+    TILEMAP_TILES
+};
+
+/* Here a tile is its number plus 1, and 0 is none. */
+typedef struct {
+    const Lattice *lattice;
+    const uint32_t *meanings; /* of the lattice's characters; NULL if its cells are tiles themselves */
+    ImagePiece image;
+    int width, height; /* of a tile */
+    uint32_t across;   /* tiles in a row of the image */
+} Tiles;
+
+/* Both derived rows that read tile numbers take the sheet's grid first. */
+static double tile_count(const Call *call) {
+    return call->args[0].vector.x * call->args[0].vector.y;
+}
+
+static bool read_tile(const Call *call, Value value, uint32_t *tile) {
+    if (value.kind != TYPE_NUMBER) {
+        return false;
+    }
+    double whole = number_floor(value.number);
+    if (whole != number_ceil(value.number) || whole < -1 || whole >= tile_count(call)) {
+        return false;
+    }
+    *tile = (uint32_t)(whole + 1);
+    return true;
+}
+
+static _Noreturn void fail_on_tile(const Call *call, int property, const char *place, Value value) {
+    char text[NUMBER_TEXT_SIZE];
+    eval_fail(call->eval, call_property_span(call, property),
+              "%s is %s, but the image's tiles are the whole numbers 0 to %lld, and -1 is none", place,
+              value.kind == TYPE_NUMBER ? number_text(value.number, text) : "no number",
+              (long long)tile_count(call) - 1);
+}
+
+static Lattice *lattice_from_rows(const Call *call, const Items *rows) {
+    size_t count = 0;
+    for (size_t y = 0; y < rows->count; y++) {
+        count += rows->values[y].items->count;
+    }
+    Lattice *lattice = lattice_create(call, rows->count, count);
+    uint32_t *next = lattice->cells;
+    for (size_t y = 0; y < rows->count; y++) {
+        const Items *row = rows->values[y].items;
+        for (size_t x = 0; x < row->count; x++) {
+            if (!read_tile(call, row->values[x], next++)) {
+                fail_on_tile(call, TILEMAP_MAP, arena_format(call->arena, "`map[%zu][%zu]`", y, x).data,
+                             row->values[x]);
+            }
+        }
+        lattice_end_row(lattice, row->count);
+    }
+    return lattice;
+}
+
+static Value derive_lattice(const Call *call) {
+    Value map = call->args[1];
+    return value_internal(map.kind == TYPE_STRING ? lattice_from_text(call, map.string)
+                                                  : lattice_from_rows(call, map.items));
+}
+
+static Value derive_size(const Call *call) {
+    const Lattice *lattice = call->args[0].internal;
+    Vec2 cell = call->args[1].vector;
+    return value_vector((double)lattice->width * number_round(cell.x),
+                        (double)lattice->height * number_round(cell.y));
+}
+
+static uint32_t read_legend_tile(const Call *call, Str key, Value value) {
+    uint32_t tile = 0;
+    if (!read_tile(call, value, &tile)) {
+        fail_on_tile(call, TILEMAP_LEGEND,
+                     arena_format(call->arena, "\"%.*s\" in `legend`", STR_ARGS(key)).data, value);
+    }
+    return tile;
+}
+
+static Value derive_tiles(const Call *call) {
+    const Value *args = call->args;
+    const Sheet *sheet = args[1].internal;
+    Tiles tiles = {.lattice = args[3].internal,
+                   .image = sheet->frames[0].piece,
+                   .width = (int)number_round(args[2].vector.x),
+                   .height = (int)number_round(args[2].vector.y),
+                   .across = (uint32_t)args[0].vector.x};
+    Legend legend = {args[4].items, TILEMAP_LEGEND, TILEMAP_MAP, read_legend_tile};
+    if (tiles.lattice->slots) {
+        tiles.meanings = legend_apply(call, &legend, tiles.lattice);
+    } else if (legend.record->count > 0) {
+        eval_fail(call->eval, call_property_span(call, TILEMAP_LEGEND),
+                  "`legend` does nothing here, as `map` holds numbers rather than characters");
+    }
+    return value_internal(arena_copy(call->arena, &tiles, sizeof tiles));
+}
+
+static const Property properties[] = {
+    [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .drawn = true,
+                   .reads = {TILEMAP_LATTICE, TILEMAP_CELL}},
+    [TILEMAP_IMAGE] = {"image", TYPE_STRING, .required = true, .pixels_only = true, .constant = true,
+                       .doc = "The file of a still image that holds the tiles."},
+    [TILEMAP_CELL] = {"cell", TYPE_VECTOR, .required = true, .constant = true, .validate = validate_positive,
+                      .doc = "The size of a tile. The image's tiles are numbered row by row, from 0."},
+    [TILEMAP_MAP] = {"map", TYPE_STRING, TYPE_LIST, .required = true, .constant = true,
+                     .doc = "A line for each row and a character for each tile, or a list of rows of tile "
+                            "numbers, with -1 for none. Rows may differ in length."},
+    [TILEMAP_LEGEND] = {"legend", TYPE_RECORD, TYPE_NUMBER, .fallback = "{}",
+                        .doc = "Each character's tile, as in `{ \"#\": 3 }`; one that changes animates. `.` "
+                               "and space are empty unless it names them."},
+    [TILEMAP_FLIP_X] = {"flip_x", TYPE_BOOL, .fallback = "false",
+                        .doc = "Mirrors the whole map left to right, within its box."},
+    [TILEMAP_FLIP_Y] = {"flip_y", TYPE_BOOL, .fallback = "false",
+                        .doc = "Mirrors the whole map top to bottom, within its box."},
+    [TILEMAP_SMOOTH] = {"smooth", TYPE_BOOL, .fallback = "false",
+                        .doc = "Blends its pixels when it is scaled, turned or between whole pixels."},
+    [TILEMAP_SHEET] = {" sheet", TYPE_INTERNAL, .form = FORM_SHEET, .reads = {TILEMAP_IMAGE}},
+    [TILEMAP_SHEET_GRID] = {" sheet grid", TYPE_VECTOR, .form = FORM_SHEET_GRID, .reads = {TILEMAP_SHEET}},
+    [TILEMAP_LATTICE] = {" lattice", TYPE_INTERNAL, .derive = derive_lattice,
+                         .reads = {TILEMAP_SHEET_GRID, TILEMAP_MAP}},
+    [TILEMAP_TILES] = {" tiles", TYPE_INTERNAL, .derive = derive_tiles, .drawn = true,
+                       .reads = {TILEMAP_SHEET_GRID, TILEMAP_SHEET, TILEMAP_CELL, TILEMAP_LATTICE,
+                                 TILEMAP_LEGEND}},
+};
+
+/* Drawing */
+
+/* Empty where there is no tile. */
+static Rect tile_area(const Tiles *tiles, int column, int row) {
+    if ((size_t)column >= lattice_row_length(tiles->lattice, (size_t)row)) {
+        return (Rect){0};
+    }
+    uint32_t cell = lattice_row(tiles->lattice, (size_t)row)[column];
+    uint32_t tile = tiles->meanings ? tiles->meanings[cell] : cell;
+    if (tile == 0) {
+        return (Rect){0};
+    }
+    int left = tiles->image.area.left + (int)((tile - 1) % tiles->across) * tiles->width;
+    int top = tiles->image.area.top + (int)((tile - 1) / tiles->across) * tiles->height;
+    return (Rect){left, top, left + tiles->width, top + tiles->height};
+}
+
+/* The map as it lies on the canvas. */
+typedef struct {
+    const Drawing *drawing;
+    const Tiles *tiles;
+    Matrix transform; /* from the map's pixels */
+    Matrix by_tile;   /* from its columns and rows */
+    bool smooth;
+} View;
+
+/* The columns and rows around what shows of the map. */
+static Rect visible_cells(const View *view) {
+    Matrix inverse;
+    if (!matrix_invert(&view->by_tile, &inverse)) {
+        return (Rect){0};
+    }
+    Box box = matrix_apply_box(&inverse, view->drawing->canvas);
+    if (view->smooth) { /* which blends in what lies just outside */
+        box = (Box){{box.min.x - 1, box.min.y - 1}, {box.max.x + 1, box.max.y + 1}};
+    }
+    const Lattice *lattice = view->tiles->lattice;
+    return rect_covering(box, (Rect){0, 0, (int)lattice->width, (int)lattice->height});
+}
+
+/* Keeps the columns of `cells` whose tiles reach `low`…`high` on one axis of the canvas. The row begins at
+ * `start` there, and a tile's sides span `across` and `down`. */
+static Rect narrow_columns(Rect cells, double start, double across, double down, double low, double high) {
+    if (fabs(across) < 1e-9) {
+        return cells;
+    }
+    double first = (low - start - fmax(down, 0)) / across, last = (high - start - fmin(down, 0)) / across;
+    return rect_covering((Box){{fmin(first, last), cells.top}, {fmax(first, last), cells.bottom}}, cells);
+}
+
+static void add_image(const View *view, ImagePiece piece, int column, int row, bool hard_edges) {
+    const ImagePiece *kept = arena_copy(&view->drawing->list->arena, &piece, sizeof piece);
+    Vec2 corner = {(double)column * view->tiles->width, (double)row * view->tiles->height};
+    DrawItem *item = drawing_add(view->drawing, DRAW_IMAGE);
+    item->transform = matrix_translated(&view->transform, corner);
+    item->image.piece = kept;
+    item->image.smooth = view->smooth;
+    item->image.hard_edges = hard_edges;
+}
+
+static void draw_row(const View *view, int row) {
+    const Drawing *drawing = view->drawing;
+    const Matrix *m = &view->by_tile;
+    Vec2 start = matrix_apply(m, (Vec2){0, row});
+    Rect cells = {0, row, (int)lattice_row_length(view->tiles->lattice, (size_t)row), row + 1};
+    cells = narrow_columns(cells, start.x, m->a, m->c, drawing->canvas.min.x, drawing->canvas.max.x);
+    cells = narrow_columns(cells, start.y, m->b, m->d, drawing->canvas.min.y, drawing->canvas.max.y);
+    eval_charge(drawing->eval, 1 + (size_t)(cells.right - cells.left), drawing->node->span);
+    for (int column = cells.left; column < cells.right; column++) {
+        Rect area = tile_area(view->tiles, column, row);
+        if (!rect_is_empty(area)) {
+            add_image(view, (ImagePiece){view->tiles->image.pixmap, area}, column, row, true);
+        }
+    }
+}
+
+static void draw_joined(const View *view, Rect cells) {
+    const Tiles *tiles = view->tiles;
+    Arena *arena = &view->drawing->list->arena;
+    Pixmap *joined = ARENA_NEW(arena, Pixmap);
+    joined->width = (cells.right - cells.left) * tiles->width;
+    joined->height = (cells.bottom - cells.top) * tiles->height;
+    size_t count = (size_t)joined->width * (size_t)joined->height;
+    eval_charge(view->drawing->eval, count / 4, view->drawing->node->span);
+    joined->pixels = arena_array(arena, count, sizeof(Pixel));
+    for (int row = cells.top; row < cells.bottom; row++) {
+        for (int column = cells.left; column < cells.right; column++) {
+            Rect area = tile_area(tiles, column, row);
+            int left = (column - cells.left) * tiles->width, top = (row - cells.top) * tiles->height;
+            for (int y = area.top; y < area.bottom; y++) {
+                memcpy(pixmap_row(joined, top + y - area.top) + left,
+                       pixmap_row(tiles->image.pixmap, y) + area.left, (size_t)tiles->width * sizeof(Pixel));
+            }
+        }
+    }
+    add_image(view, (ImagePiece){joined, pixmap_rect(joined)}, cells.left, cells.top, false);
+}
+
+static void draw(const Drawing *drawing) {
+    const Tiles *tiles = node_value(drawing->eval, drawing->node, TILEMAP_TILES).internal;
+    View view = {drawing, tiles, drawing_flipped(drawing, TILEMAP_FLIP_X, TILEMAP_FLIP_Y),
+                 .smooth = node_value(drawing->eval, drawing->node, TILEMAP_SMOOTH).boolean};
+    view.by_tile = matrix_multiply(&view.transform, &(Matrix){tiles->width, 0, 0, tiles->height, 0, 0});
+    Rect cells = visible_cells(&view);
+    double pixels =
+        (double)(cells.right - cells.left) * (cells.bottom - cells.top) * tiles->width * tiles->height;
+    if (view.smooth && pixels > 0 && pixels <= JOINED_PIXELS) {
+        draw_joined(&view, cells);
+        return;
+    }
+    for (int row = cells.top; row < cells.bottom; row++) {
+        draw_row(&view, row);
+    }
+}
+
+const Kind tilemap_kind = {"tilemap", "Rows of tiles cut from one image, anchored at its top left.",
+                           KIND_PROPERTIES(properties), .draw = draw};
