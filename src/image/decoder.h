@@ -31,6 +31,7 @@ struct ImageReader {
     int width, height, plays;
     int count;     /* of the pictures read */
     bool numbered; /* messages say which picture they are about */
+    bool has_avx2;
     ImageStatus status;
 };
 

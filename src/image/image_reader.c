@@ -1,5 +1,6 @@
 #include "image/image_reader.h"
 
+#include "base/cpu.h"
 #include "base/limits.h"
 #include "image/decoder.h"
 
@@ -53,6 +54,7 @@ static ImageReader *reader_open(const char *name, ByteStream *stream, Diagnostic
     }
     *reader =
         (ImageReader){.name = name, .diagnostics = diagnostics, .stream = *stream, .status = IMAGE_FRAME};
+    reader->has_avx2 = cpu_has_avx2();
     if (!start_decoder(reader)) {
         image_reader_free(reader);
         return NULL;

@@ -53,7 +53,7 @@ static bool read_sample_by_sample(ImageReader *reader, const NetpbmHeader *heade
             }
         }
         if (out) {
-            pixels_from_samples(out + i, samples, 1, header->channels);
+            pixels_from_samples(out + i, samples, 1, header->channels, false);
         }
     }
     return true;
@@ -73,7 +73,7 @@ static bool read_in_bulk(ImageReader *reader, int bits, Pixel *out, size_t count
         if (bits == 1) {
             pixels_from_indices(out + done, stream->next, run, 1, bitmap_colors);
         } else {
-            pixels_from_samples(out + done, stream->next, run, bits / 8);
+            pixels_from_samples(out + done, stream->next, run, bits / 8, reader->has_avx2);
         }
         stream->next += size;
     }

@@ -1,7 +1,33 @@
 #include "image/pixel_rows.h"
 
-static void pixels_from_rgb(Pixel *restrict out, const uint8_t *restrict rgb, size_t count) {
+#include "base/cpu.h"
+
+#if CPU_X86
+#include <immintrin.h>
+
+/* Returns how many it did. It stops early, as each step reads four bytes more than it uses. */
+TARGET_AVX2 static size_t pixels_from_rgb_avx2(Pixel *out, const uint8_t *rgb, size_t count) {
+    __m256i spread =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1));
+    __m256i alpha = _mm256_set1_epi32((int)PIXEL_BLACK);
     size_t i = 0;
+    for (; i + 10 <= count; i += 8) {
+        __m256i packed =
+            _mm256_loadu2_m128i((const __m128i *)(rgb + 3 * i + 12), (const __m128i *)(rgb + 3 * i));
+        _mm256_storeu_si256((__m256i *)(out + i),
+                            _mm256_or_si256(_mm256_shuffle_epi8(packed, spread), alpha));
+    }
+    return i;
+}
+#endif
+
+static void pixels_from_rgb(Pixel *restrict out, const uint8_t *restrict rgb, size_t count, bool has_avx2) {
+    size_t i = 0;
+#if CPU_X86
+    i = has_avx2 ? pixels_from_rgb_avx2(out, rgb, count) : 0;
+#else
+    (void)has_avx2;
+#endif
     for (; i + 1 < count; i++) {
         Pixel pixel;
         memcpy(&pixel, rgb + 3 * i, sizeof pixel);
@@ -12,11 +38,12 @@ static void pixels_from_rgb(Pixel *restrict out, const uint8_t *restrict rgb, si
     }
 }
 
-void pixels_from_samples(Pixel *restrict out, const uint8_t *restrict samples, size_t count, int channels) {
+void pixels_from_samples(Pixel *restrict out, const uint8_t *restrict samples, size_t count, int channels,
+                         bool has_avx2) {
     if (channels == 4) {
         memcpy(out, samples, count * sizeof *out);
     } else if (channels == 3) {
-        pixels_from_rgb(out, samples, count);
+        pixels_from_rgb(out, samples, count, has_avx2);
     } else if (channels == 2) {
         for (size_t i = 0; i < count; i++) {
             out[i] = samples[2 * i] * 0x010101U | (Pixel)samples[2 * i + 1] << 24;

@@ -13,7 +13,8 @@ static bool png_open(ImageReader *reader) {
 
 static bool decode_picture(ImageReader *reader, const PngPicture *picture, PngTarget target) {
     PngFailure failure;
-    if (png_picture_decode_quickly(picture, target) || png_picture_decode(picture, target, &failure)) {
+    if (png_picture_decode_quickly(picture, target, reader->has_avx2) ||
+        png_picture_decode(picture, target, &failure)) {
         return true;
     }
     return failure.out_of_memory ? report_no_memory(reader->diagnostics)

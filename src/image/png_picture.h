@@ -42,6 +42,6 @@ typedef struct {
 /* Any picture, through libpng. */
 bool png_picture_decode(const PngPicture *picture, PngTarget target, PngFailure *failure);
 /* The common kinds, through libdeflate. False for the rest and for any fault, which are left to libpng. */
-bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target);
+bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target, bool has_avx2);
 
 #endif

@@ -41,7 +41,7 @@ static bool inflate_exactly(const Buffer *data, uint8_t *out, size_t size) {
 }
 
 /* `rows` starts with a row of zeros, for the first filter to look up to. */
-static bool expand_rows(const PngPicture *picture, uint8_t *rows, PngTarget target) {
+static bool expand_rows(const PngPicture *picture, uint8_t *rows, PngTarget target, bool has_avx2) {
     size_t size = png_picture_row_size(picture), width = (size_t)picture->width;
     int channels = png_picture_channels(picture);
     Pixel colors[256];
@@ -51,19 +51,19 @@ static bool expand_rows(const PngPicture *picture, uint8_t *rows, PngTarget targ
     for (size_t y = 0; y < (size_t)picture->height; y++) {
         const uint8_t *above = rows + y * (size + 1) + 1;
         uint8_t *row = rows + (y + 1) * (size + 1) + 1;
-        if (!png_unfilter(row[-1], row, above, size, (size_t)channels)) {
+        if (!png_unfilter(row[-1], row, above, size, (size_t)channels, has_avx2)) {
             return false;
         }
         if (channels == 1) {
             pixels_from_indices(target.pixels + y * target.stride, row, width, picture->bit_depth, colors);
         } else {
-            pixels_from_samples(target.pixels + y * target.stride, row, width, channels);
+            pixels_from_samples(target.pixels + y * target.stride, row, width, channels, has_avx2);
         }
     }
     return true;
 }
 
-bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target) {
+bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target, bool has_avx2) {
     size_t stride = png_picture_row_size(picture) + 1, size = stride * (size_t)picture->height;
     if (!is_common(picture) || size > MAX_INFLATED_SIZE) {
         return false;
@@ -74,7 +74,8 @@ bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target) {
     }
     memset(rows, 0, stride);
     memset(rows + stride + size, 0, PNG_UNFILTER_SLACK);
-    bool decoded = inflate_exactly(&picture->data, rows + stride, size) && expand_rows(picture, rows, target);
+    bool decoded =
+        inflate_exactly(&picture->data, rows + stride, size) && expand_rows(picture, rows, target, has_avx2);
     free(rows);
     return decoded;
 }

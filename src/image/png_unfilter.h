@@ -8,6 +8,6 @@
 #define PNG_UNFILTER_SLACK 16
 
 /* `step` is the bytes in a pixel, 1 to 4. False for an unknown filter. */
-bool png_unfilter(int filter, uint8_t *row, const uint8_t *above, size_t size, size_t step);
+bool png_unfilter(int filter, uint8_t *row, const uint8_t *above, size_t size, size_t step, bool has_avx2);
 
 #endif

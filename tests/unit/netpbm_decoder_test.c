@@ -2,6 +2,8 @@
 
 #include "base/limits.h"
 
+#include <stdio.h>
+
 #define PAM(depth, maxval, rest) "P7\nWIDTH 2\n# note\nHEIGHT 1\nDEPTH " #depth "\nMAXVAL " #maxval "\n" rest
 
 static void reads_every_kind(void **state) {
@@ -30,6 +32,36 @@ static void reads_streams(void **state) {
     assert_image_fails(*state, BYTES("P1 1 1 0 P1 2 1 00"),
                        "image 2 of this Netpbm file: it is 2x1, but the first image is 1x1");
     assert_image_fails(*state, BYTES("P1 1 1 0 junk"), "what follows image 1 is not another image");
+}
+
+static void reads_a_file_larger_than_its_window(void **state) {
+    enum {
+        PIXELS = 301 * 200
+    };
+    Reporting *reporting = *state;
+    FILE *file = tmpfile();
+    assert_non_null(file);
+    for (Pixel i = 0; i < 2 * PIXELS; i++) {
+        fputs(i % PIXELS ? "" : "P6 301 200 255\n", file);
+        fwrite(&i, 3, 1, file);
+    }
+    assert_int_equal(fflush(file), 0);
+    ImageReader *reader = image_reader_from_file("picture", fileno(file), reporting->diagnostics);
+    ImageReader *skipper = image_reader_from_file("picture", fileno(file), reporting->diagnostics);
+    Pixel count = 0;
+    ImageFrame frame;
+    while (image_reader_skip(skipper, &frame) == IMAGE_FRAME) {
+        assert_int_equal(image_reader_next(reader, &frame), IMAGE_FRAME);
+        assert_true(frame.opaque);
+        for (int i = 0; i < PIXELS; i++) {
+            assert_int_equal(frame.pixels->pixels[i], count++ | PIXEL_BLACK);
+        }
+    }
+    assert_int_equal(count, 2 * PIXELS);
+    assert_string_equal(reporting_take(reporting), "");
+    image_reader_free(reader);
+    image_reader_free(skipper);
+    fclose(file);
 }
 
 static void caps_the_frames(void **state) {
@@ -76,9 +108,13 @@ static void names_other_kinds_of_file(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        REPORTING_TEST(reads_every_kind), REPORTING_TEST(samples_may_look_like_space_and_are_rounded),
-        REPORTING_TEST(reads_streams),    REPORTING_TEST(caps_the_frames),
-        REPORTING_TEST(explains_faults),  REPORTING_TEST(names_other_kinds_of_file),
+        REPORTING_TEST(reads_every_kind),
+        REPORTING_TEST(samples_may_look_like_space_and_are_rounded),
+        REPORTING_TEST(reads_streams),
+        REPORTING_TEST(caps_the_frames),
+        REPORTING_TEST(reads_a_file_larger_than_its_window),
+        REPORTING_TEST(explains_faults),
+        REPORTING_TEST(names_other_kinds_of_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

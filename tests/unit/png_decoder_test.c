@@ -1,5 +1,6 @@
 #include "support/image_checks.h"
 
+#include "base/cpu.h"
 #include "image/png_picture.h"
 
 #include <libdeflate.h>
@@ -138,9 +139,13 @@ static void compare_paths(int color_type, int bit_depth, int width, uint32_t see
     append_deflated(&picture.data, rows, stride * HEIGHT);
     Pixel quick[HEIGHT * STRIDE] = {0}, general[HEIGHT * STRIDE] = {0};
     PngFailure failure;
-    assert_true(png_picture_decode_quickly(&picture, (PngTarget){quick, STRIDE}));
     assert_true(png_picture_decode(&picture, (PngTarget){general, STRIDE}, &failure));
-    assert_memory_equal(quick, general, sizeof quick);
+    for (int vector = 0; vector < 2; vector++) {
+        memset(quick, 0, sizeof quick);
+        assert_true(
+            png_picture_decode_quickly(&picture, (PngTarget){quick, STRIDE}, vector && cpu_has_avx2()));
+        assert_memory_equal(quick, general, sizeof quick);
+    }
     buffer_free(&picture.data);
 }
 
