@@ -37,6 +37,7 @@ static bool read_sample(ImageReader *reader, const NetpbmHeader *header, uint8_t
     if (sample > header->maxval) {
         return decoder_fail(reader, "a sample is %d, over its maxval of %d", sample, header->maxval);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a header with a maxval of 0 is refused */
     *scaled = (uint8_t)((sample * 255 + header->maxval / 2) / header->maxval);
     return true;
 }

@@ -7,12 +7,14 @@
 
 /* Arguments are bytes. A chunk is its type and data; those of IDAT and fdAT are compressed on the way. */
 #define WORD(byte) "\0\0\0" byte
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are string literals, to be joined */
 #define IHDR(width, height, depth, type, interlace)                                                          \
     BYTES("IHDR" WORD(width) WORD(height) depth type "\0\0" interlace)
 #define ACTL(frames) BYTES("acTL" WORD(frames) WORD("\3"))
 #define FCTL(number, width, x, ops)                                                                          \
     BYTES("fcTL" WORD(number) WORD(width) WORD("\1") WORD(x) WORD("\0") "\0\5\0\0" ops)
 #define FDAT(number, rows) BYTES("fdAT" WORD(number) rows)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define IDAT(rows) BYTES("IDAT" rows)
 /* Two pixels of red, green, blue or transparent. */
 #define INDEXED                                                                                              \
