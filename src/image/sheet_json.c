@@ -115,7 +115,43 @@ static bool read_tag(Builder *builder, const Field *entry, size_t index, const u
     return !reader->failed && add_tag(builder, name, name->string, tag);
 }
 
+/* Whether two names differ only in a number, which is lower in the second. */
+static bool counts_down(const char *first, const char *second) {
+    static const char digits[] = "0123456789";
+    size_t start = 0;
+    for (size_t i = 0; first[i] && first[i] == second[i]; i++) {
+        start = strchr(digits, first[i]) ? start : i + 1;
+    }
+    first += start;
+    second += start;
+    size_t first_length = strspn(first, digits), second_length = strspn(second, digits);
+    if (second_length == 0 || strcmp(first + first_length, second + second_length) != 0) {
+        return false;
+    }
+    return first_length != second_length ? first_length > second_length : strcmp(first, second) > 0;
+}
+
+/* A tool that sorts keys puts frame 10 before frame 2, and the tags then pick the wrong frames. */
+static void warn_of_reordering(Builder *builder) {
+    const Field *frames =
+        field_optional(builder->reader, builder->atlas.root, "frames", FIELD_OBJECT | FIELD_ARRAY);
+    for (size_t i = 1; frames && frames->type == FIELD_OBJECT && i < frames->count; i++) {
+        const Field *frame = &frames->items[i];
+        if (counts_down(frame[-1].key, frame->key)) {
+            diagnostic_hint(
+                field_warning(builder->reader, frame,
+                              "\"%s\" comes after \"%s\", and tags count frames in the file's order",
+                              frame->key, frame[-1].key),
+                "if a tool reordered the keys, export again, or use the array form");
+            return;
+        }
+    }
+}
+
 static bool read_tags(Builder *builder, const Field *tags) {
+    if (tags->count > 0) {
+        warn_of_reordering(builder);
+    }
     uint32_t *indices = arena_array(builder->loader->arena, builder->atlas.count, sizeof *indices);
     if (!indices) {
         return fields_no_memory(builder->reader);

@@ -97,6 +97,18 @@ static void tags_keep_direction_and_repeat(void **state) {
     assert_holds(reporting_take(*state), "tag 2 (\"a\"): an earlier one has the same name");
 }
 
+static void sorted_keys_under_tags_warn(void **state) {
+#define TAGGED(first, second)                                                                                \
+    "{'frames':{'" first "':" DOT ",'" second "':" DOT                                                       \
+    "},'meta':{'frameTags':[{'name':'t','from':0,'to':1}]}}"
+    parse(*state, TAGGED("run 9.ase", "run 10.ase"));
+    parse(*state, TAGGED("run 9.ase", "sit 0.ase"));
+    parse(*state, TAGGED("run 1.ase", "run 1.ase"));
+    assert_string_equal(reporting_take(*state), "");
+    parse(*state, TAGGED("run 10.ase", "run 2.ase"));
+    assert_holds(reporting_take(*state), "\"run 2.ase\" comes after \"run 10.ase\"");
+}
+
 static const char needs_pack[] =
     "{'frames':{'a':" DOT "},'animations':{'go':['c','a','c']},"
     "'meta':{'related_multi_packs':['1.json','2.json'],'frameTags':[{'name':'t','from':0,'to':0}]}}";
@@ -171,6 +183,7 @@ int main(void) {
         REPORTING_TEST(offsets_of_an_untrimmed_frame_are_ignored),
         REPORTING_TEST(inner_padding_is_left_out),
         REPORTING_TEST(tags_keep_direction_and_repeat),
+        REPORTING_TEST(sorted_keys_under_tags_warn),
         REPORTING_TEST(packs_are_read_only_when_needed),
         REPORTING_TEST(a_full_arena_is_reported),
         REPORTING_TEST(mistakes_are_named),
