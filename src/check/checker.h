@@ -67,6 +67,7 @@ typedef struct {
 } Deferred;
 
 typedef struct Plan Plan;
+typedef struct NodeNaming NodeNaming;
 typedef struct SourceFile SourceFile;
 typedef struct LoadedFile LoadedFile;
 typedef struct KindDefaults KindDefaults;
@@ -103,6 +104,7 @@ struct Checker {
     size_t step_count;
     ARENA_LIST(Motion) motions;
     ARENA_LIST(Origin) origins;
+    ARENA_LIST(NodeNaming *) namings; /* by symbol */
     ARENA_LIST(const AstFile *) trees;
     bool moves; /* something changes for which no end or period is known */
     Span first_motion;

@@ -27,6 +27,7 @@ static bool is_at_file_level(Checker *checker, const AstItem *item) {
 static void declare_let(Checker *checker, const AstItem *item) {
     AstName name = item->binding.name;
     Thunk *thunk = thunk_create_let(checker, name, item->binding.value);
+    thunk->is_let = true;
     if (checker->context.in_loop) { /* two loops side by side may each have a `let` of this name */
         thunk->identity = identity_mix(thunk->identity, identity_ordinal(checker, name.symbol, item));
     }
@@ -132,6 +133,57 @@ static void expand_item(Checker *checker, const AstItem *item) {
     }
 }
 
+/* A statement that waits for later ones. Its bookmark keeps its place among the children. */
+typedef struct Waiting {
+    const AstItem *item;
+    Node bookmark;
+    struct Waiting *next;
+} Waiting;
+
+static void expand_at_bookmark(Checker *checker, Waiting *waiting) {
+    NodeInfo *info = checker_info(checker, checker->context.self);
+    Node *rest = waiting->bookmark.next_sibling;
+    Node *last = info->last_child;
+    waiting->bookmark.next_sibling = NULL;
+    info->last_child = &waiting->bookmark;
+    expand_item(checker, waiting->item);
+    if (rest) {
+        node_append(checker, checker->context.self, rest);
+        info->last_child = last;
+    }
+}
+
+/* Statements that wait for each other are expanded as they stand, which reports the names. */
+static void expand_waiting(Checker *checker, const AstBlock *block, Waiting *first) {
+    Node *parent = checker->context.self;
+    size_t bookmarks = 0;
+    for (bool stuck = false; first;) {
+        size_t before = bookmarks;
+        for (Waiting **link = &first; *link;) {
+            if (stuck || !lookahead_waits(checker, block, (*link)->item)) {
+                expand_at_bookmark(checker, *link);
+                (*link)->bookmark.parent = parent; /* done with */
+                *link = (*link)->next;
+                bookmarks++;
+            } else {
+                link = &(*link)->next;
+            }
+        }
+        stuck = bookmarks == before;
+    }
+    Node *last = NULL;
+    for (Node **link = &parent->first_child; *link;) {
+        checker_charge(checker, 1, block->span);
+        if (!(*link)->kind && (*link)->parent) {
+            *link = (*link)->next_sibling;
+        } else {
+            last = *link;
+            link = &last->next_sibling;
+        }
+    }
+    checker_info(checker, parent)->last_child = last;
+}
+
 void expand_block(Checker *checker, const AstBlock *block, void *unused) {
     (void)unused;
     declare_block(checker, block);
@@ -141,7 +193,19 @@ void expand_block(Checker *checker, const AstBlock *block, void *unused) {
             expand_scene(checker, block->items[i]);
         }
     }
+    Waiting *waiting = NULL;
+    Waiting **end = &waiting;
     for (size_t i = 0; i < block->count; i++) {
-        expand_item(checker, block->items[i]);
+        if (lookahead_waits(checker, block, block->items[i])) {
+            *end = ARENA_NEW(&checker->work, Waiting);
+            (*end)->item = block->items[i];
+            node_append(checker, checker->context.self, &(*end)->bookmark);
+            end = &(*end)->next;
+        } else {
+            expand_item(checker, block->items[i]);
+        }
+    }
+    if (waiting) {
+        expand_waiting(checker, block, waiting);
     }
 }

@@ -14,6 +14,8 @@ Span item_head(const AstItem *item);
 
 /* nodes.c */
 Node *node_create(Checker *checker, const Kind *kind, Node *parent, Span span);
+/* Appends to the children, as they stand while the parent is expanded. */
+void node_append(Checker *checker, Node *parent, Node *child);
 void expand_node(Checker *checker, const AstItem *item);
 void report_unknown_kind(Checker *checker, AstName name);
 /* A built-in kind, or NULL. */
@@ -25,6 +27,11 @@ void expand_import(Checker *checker, const AstItem *item);
 
 /* unexpanded.c: for a scene with no other mistake, which would be reported twice. */
 void check_unexpanded(Checker *checker, Scope *file);
+
+/* lookahead.c */
+void lookahead_prepare(Checker *checker, const AstFile *file);
+/* Whether a head within `item` names a node that another statement of `block` has yet to make. */
+bool lookahead_waits(Checker *checker, const AstBlock *block, const AstItem *item);
 
 /* params.c */
 void declare_param(Checker *checker, const AstItem *item);

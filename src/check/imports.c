@@ -22,6 +22,7 @@ static SourceFile *expand_file(Checker *checker, const char *name, const char *p
     }
     origin_add(checker, source, path);
     ARENA_PUSH(&checker->work, checker->trees, ast);
+    lookahead_prepare(checker, ast);
     SourceFile *file = ARENA_NEW(&checker->work, SourceFile);
     *file = (SourceFile){scope_create(checker, SCOPE_FILE, NULL, site), true, .next = checker->files};
     checker->files = file;

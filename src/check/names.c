@@ -103,7 +103,8 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
     } else if (want && want->words && want->type != TYPE_PAINT) {
         diagnostic_hint(error, "%s takes %s", want_subject(checker, want), want_describe(checker, want));
     } else if (checker->expanding) {
-        diagnostic_hint(error, "the head of a `for` or `if` sees only the nodes above it");
+        diagnostic_hint(error,
+                        "the head of a `for` or `if` can read no marks, and no nodes that it makes itself");
     }
 }
 

@@ -34,11 +34,15 @@ Node *node_create(Checker *checker, const Kind *kind, Node *parent, Span span) {
     return node;
 }
 
-static void add_child(Checker *checker, Node *parent, Node *child) {
+void node_append(Checker *checker, Node *parent, Node *child) {
     NodeInfo *info = checker_info(checker, parent);
+    *(info->last_child ? &info->last_child->next_sibling : &parent->first_child) = child;
+    info->last_child = child;
+}
+
+static void add_child(Checker *checker, Node *parent, Node *child) {
     if (child->kind != &mask_kind) {
-        *(info->last_child ? &info->last_child->next_sibling : &parent->first_child) = child;
-        info->last_child = child;
+        node_append(checker, parent, child);
     } else if (parent->kind != &group_kind) {
         diagnostic_hint(checker_error(checker, child->span, "a `mask` belongs directly in a `group`"),
                         "put the mask and what it clips in one `group`");
@@ -144,7 +148,7 @@ static void expand_instance(Checker *checker, Node *node, const AstItem *item, c
     checker->context.scope->from = info->parameters;
     expand_block(checker, component->definition.item->definition.body, NULL);
     if (first) {
-        *(info->last_child ? &info->last_child->next_sibling : &node->first_child) = first;
+        node_append(checker, node, first);
         info->last_child = last;
     }
 }

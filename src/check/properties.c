@@ -307,6 +307,9 @@ static Term compute_whole(Checker *checker, Thunk *thunk) {
 /* The parts of a written vector stay apart, so that one may read the other. */
 static void set_parts(Checker *checker, const Property *property, AstName name, const AstExpr *ast) {
     Thunk *whole = ast->kind == AST_VECTOR ? NULL : thunk_create(checker, compute_whole, name, ast);
+    if (whole) {
+        whole->is_whole = true;
+    }
     for (uint8_t axis = 0; axis < 2; axis++) {
         Thunk *part = add_setting(checker, property->parts[axis], name,
                                   whole  ? NULL

@@ -34,7 +34,7 @@ Thunk *thunk_create_let(Checker *checker, AstName name, const AstExpr *ast) {
 /* NULL for the engine's own properties, which mean nothing to authors. */
 static const char *thunk_label(Checker *checker, const Thunk *thunk) {
     if (!thunk->property) {
-        return thunk->name.symbol ? thunk->name.symbol->text.data : NULL;
+        return thunk->name.symbol && !thunk->is_whole ? thunk->name.symbol->text.data : NULL;
     }
     const Node *node = thunk->node;
     const Property *property = kind_property(node->kind, thunk->property);
@@ -92,6 +92,7 @@ static Term settle(Checker *checker, Thunk *thunk, Term term) {
     if (term_failed(term)) {
         return term;
     }
+    term.bare_zero &= !thunk->is_let && !thunk->property; /* an argument is still the literal */
     term = thunk->targeted ? widen(checker, thunk, term) : term;
     if (thunk->targeted && term_kind(term) == TYPE_VECTOR) {
         term = term_share(checker, term);

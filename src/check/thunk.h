@@ -21,6 +21,8 @@ struct Thunk {
     bool targeted;     /* by a timeline step */
     bool requested;    /* a sprite's `state`, by a step */
     bool as_vector;    /* a `scale` that steps treat as two numbers */
+    bool is_let;       /* rather than an argument */
+    bool is_whole;     /* a vector that is only there to be taken apart */
     bool yields;       /* set by a component's body */
     int32_t tracks[2]; /* once a targeted one is done: one for each part of a vector, else one */
     AstName name;
