@@ -16,7 +16,8 @@ struct AnimInput {
     AnimContext *context;
     char *name; /* for diagnostics */
     Files *files;
-    Scene *scene;
+    double own_fps; /* a scene's `fps` or a reel's rate, which gives `12f` its meaning */
+    Scene *scene;   /* NULL for a reel, which has no `look` or `schedule` either */
     SceneLook look;
     Schedule schedule; /* of `whole` */
     FrameSource *whole;

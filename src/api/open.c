@@ -86,6 +86,7 @@ static AnimStatus input_make_frames(AnimInput *input) {
     const Options *options = &input->context->options;
     Diagnostics *diagnostics = input->context->diagnostics;
     const SceneInfo *info = scene_info(input->scene);
+    input->own_fps = info->fps;
     if (!input_choose_look(input, info, options) || !input_choose_schedule(input, info, options)) {
         return ANIM_FAILED;
     }

@@ -7,6 +7,7 @@
 
 #define MAX_PLAYS 65536 /* the most that a GIF can hold */
 #define MAX_COLUMNS 10000
+#define MAX_CELL_SIDE 1000
 #define MAX_JOBS 1024
 #define MAX_HOLD 1e6
 
@@ -91,6 +92,59 @@ static bool parse_background(Options *options, Str text) {
     return color_parse(text, &options->background.color);
 }
 
+/* Cells have no ink that is see-through. */
+static bool parse_foreground(Options *options, Str text) {
+    options->foreground.given = true;
+    return color_parse(text, &options->foreground.color) && pixel_alpha(options->foreground.color) == 255;
+}
+
+static bool parse_cell(Options *options, Str text) {
+    size_t length = strcspn(text.data, "xX");
+    return length < text.length &&
+           read_whole((Str){text.data, length}, 1, MAX_CELL_SIDE, &options->cell.width) &&
+           read_whole(str_from(text.data + length + 1), 1, MAX_CELL_SIDE, &options->cell.height);
+}
+
+/* Whether `typed` is `name` but for its case, hyphens and underscores. */
+static bool is_spelling_of(const char *typed, const char *name) {
+    for (; *typed; typed++) {
+        int letter = *typed >= 'A' && *typed <= 'Z' ? *typed - 'A' + 'a' : *typed;
+        if (letter != '-' && letter != '_' && letter != *name++) {
+            return false;
+        }
+    }
+    return !*name;
+}
+
+static bool parse_encoding(Options *options, Str text) {
+    static const struct {
+        const char *name;
+        TextEncoding encoding;
+    } spellings[] = {
+        {"utf8", ENCODING_UNICODE}, {"cp437", ENCODING_CP437},        {"ibm437", ENCODING_CP437},
+        {"437", ENCODING_CP437},    {"dos", ENCODING_CP437},          {"latin1", ENCODING_LATIN1},
+        {"l1", ENCODING_LATIN1},    {"iso88591", ENCODING_LATIN1},    {"cp1252", ENCODING_CP1252},
+        {"1252", ENCODING_CP1252},  {"windows1252", ENCODING_CP1252},
+    };
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        if (is_spelling_of(text.data, spellings[i].name)) {
+            options->encoding = (EncodingChoice){true, spellings[i].encoding};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_font(Options *options, Str text) {
+    (void)options;
+    return text.length > 0 && !str_is(text, "-");
+}
+
+static bool parse_separator(Options *options, Str text) {
+    (void)options;
+    return !strpbrk(text.data, "\r\n");
+}
+
 static bool parse_plays(Options *options, Str text) {
     options->plays = (PlaysChoice){.given = true};
     return str_is(text, "forever") || read_whole(text, 0, MAX_PLAYS, &options->plays.count);
@@ -118,20 +172,34 @@ static bool parse_jobs(Options *options, Str text) {
     return read_whole(text, 1, MAX_JOBS, &options->jobs);
 }
 
+static bool read_switch(Str text, bool *on) {
+    *on = str_is(text, "true");
+    return *on || str_is(text, "false");
+}
+
+static bool parse_strip(Options *options, Str text) {
+    return read_switch(text, &options->strip);
+}
+
+static bool parse_sheet(Options *options, Str text) {
+    return read_whole(text, 1, LIMIT_FRAMES, &options->sheet);
+}
+
 static bool parse_strict(Options *options, Str text) {
-    options->strict = str_is(text, "true");
-    return options->strict || str_is(text, "false");
+    return read_switch(text, &options->strict);
 }
 
 typedef struct {
     const char *name;
-    size_t offset, size;                       /* of its member of Options */
+    size_t offset, size; /* of its member of Options */
+    bool is_string;      /* the member is a copy of the value, which `parse` only vets */
     bool (*parse)(Options *options, Str text); /* NULL for a StringList, which gathers values as they are */
     const char *expected;
     void (*suggest)(Suggestion *suggestion); /* may be NULL */
 } OptionRow;
 
-#define MEMBER(name) offsetof(Options, name), sizeof(((Options *)0)->name)
+#define MEMBER(name) offsetof(Options, name), sizeof(((Options *)0)->name), false
+#define STRING_MEMBER(name) offsetof(Options, name), sizeof(char *), true
 #define QUOTE(text) #text
 #define DIGITS(constant) QUOTE(constant)
 
@@ -142,12 +210,21 @@ static const OptionRow option_rows[] = {
     {"scale", MEMBER(scale), parse_scale, "a number above 0", NULL},
     {"background", MEMBER(background), parse_background,
      "a colour, such as `white`, `#202030` or `transparent`", color_suggest_name},
+    {"foreground", MEMBER(foreground), parse_foreground, "an opaque colour, such as `black` or `#33ff66`",
+     color_suggest_name},
+    {"cell", MEMBER(cell), parse_cell,
+     "a size in pixels, such as `8x16`, each side from 1 to " DIGITS(MAX_CELL_SIDE), NULL},
+    {"font", STRING_MEMBER(font), parse_font, "the name of a font file", NULL},
+    {"encoding", MEMBER(encoding), parse_encoding, "`utf-8`, `cp437`, `latin1` or `cp1252`", NULL},
+    {"separator", STRING_MEMBER(separator), parse_separator, "the text of one line, such as `---`", NULL},
     {"plays", MEMBER(plays), parse_plays, "a whole number from 0 (forever) to " DIGITS(MAX_PLAYS), NULL},
     {"root", MEMBER(roots), NULL, NULL, NULL},
-    {"format", MEMBER(format), parse_format, "`gif`, `png`, `ppm`, `txt` or `ans`", NULL},
+    {"format", MEMBER(format), parse_format, "`gif`, `apng`, `png`, `ppm`, `txt` or `ans`", NULL},
     {"hold", MEMBER(hold), parse_hold, "a time with its unit, such as `2s`, `500ms` or `12f`, up to 1000000s",
      NULL},
     {"columns", MEMBER(columns), parse_columns, "a whole number from 1 to " DIGITS(MAX_COLUMNS), NULL},
+    {"strip", MEMBER(strip), parse_strip, "`true` or `false`", NULL},
+    {"sheet", MEMBER(sheet), parse_sheet, "a number of columns from 1 to " DIGITS(LIMIT_FRAMES), NULL},
     {"jobs", MEMBER(jobs), parse_jobs, "a whole number from 1 to " DIGITS(MAX_JOBS), NULL},
     {"strict", MEMBER(strict), parse_strict, "`true` or `false`", NULL},
 };
@@ -181,6 +258,17 @@ static AnimStatus option_gather(StringList *list, const char *value, Diagnostics
     return ANIM_OK;
 }
 
+static AnimStatus option_keep(char **string, const char *value, Diagnostics *diagnostics) {
+    char *copy = value ? strdup(value) : NULL;
+    if (value && !copy) {
+        report_no_memory(diagnostics);
+        return ANIM_FAILED;
+    }
+    free(*string);
+    *string = copy;
+    return ANIM_OK;
+}
+
 static AnimStatus option_refuse(const OptionRow *row, const char *value, Diagnostics *diagnostics) {
     Suggestion suggestion = {.typed = str_from(value)};
     if (row->suggest) {
@@ -205,10 +293,15 @@ AnimStatus options_set(Options *options, const char *name, const char *value, Di
     if (value && !row->parse(&parsed, str_from(value))) {
         return option_refuse(row, value, diagnostics);
     }
+    if (row->is_string) {
+        return option_keep(member, value, diagnostics);
+    }
     memcpy(member, (const char *)&parsed + row->offset, row->size);
     return ANIM_OK;
 }
 
 void options_free(Options *options) {
     string_list_free(&options->roots);
+    free(options->font);
+    free(options->separator);
 }

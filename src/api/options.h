@@ -4,6 +4,7 @@
 
 #include "anim/anim.h"
 #include "export/export.h"
+#include "image/reel.h"
 
 /* A length of time or a place in it, which may need the input to be understood. */
 typedef struct {
@@ -31,6 +32,16 @@ typedef struct {
     int count;
 } PlaysChoice;
 
+typedef struct {
+    bool given;
+    TextEncoding which;
+} EncodingChoice;
+
+/* Pixels, before any scale. */
+typedef struct {
+    int width, height;
+} CellSize;
+
 /* Heap copies. */
 typedef struct {
     char **items;
@@ -44,12 +55,17 @@ void string_list_free(StringList *list);
 typedef struct {
     FrameChoice frames;
     double fps, scale;
-    ColorChoice background;
+    ColorChoice background, foreground;
+    CellSize cell;
+    char *font, *separator; /* on the heap */
+    EncodingChoice encoding;
     PlaysChoice plays;
     StringList roots;
     Format format;
     Moment hold;
     int columns, jobs;
+    bool strip;
+    int sheet; /* its columns */
     bool strict;
 } Options;
 

@@ -81,6 +81,11 @@ static void refuse_unknown_flag(Parser *parser, const char *word) {
     REFUSE(parser, hint, "there is no flag `%.*s`", length, word);
 }
 
+/* A row of dashes is a value, as in `--separator ---`. */
+static bool is_long_flag(const char *word) {
+    return strspn(word, "-") == 2 && word[2] != ' ';
+}
+
 /* `attached` is a value written in the flag's own word, or NULL. */
 static void parse_flag(Parser *parser, const Flag *flag, const char *word, const char *attached) {
     const char *value = attached;
@@ -89,7 +94,7 @@ static void parse_flag(Parser *parser, const Flag *flag, const char *word, const
         return;
     }
     if (flag->value && !attached) {
-        if (parser->next == parser->end || strncmp(*parser->next, "--", 2) == 0) {
+        if (parser->next == parser->end || is_long_flag(*parser->next)) {
             REFUSE(parser, flag->help, "`%s` needs a value: %s", word, flag->value);
             return;
         }

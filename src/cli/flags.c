@@ -15,10 +15,17 @@ const Flag flags[] = {
     {"fps", "N", 0, RENDER | TRACE, FLAG_OPTION, "picture the same motion at another rate"},
     {"scale", "N", 0, RENDER, FLAG_OPTION, "output pixels per unit"},
     {"background", "COLOUR", 0, RENDER, FLAG_OPTION, "instead of the scene's: white, '#123', transparent"},
-    {"plays", "N", 0, RENDER, FLAG_OPTION, "how many times a GIF plays; 0 is forever"},
+    {"plays", "N", 0, RENDER, FLAG_OPTION, "how many times a GIF or APNG plays; 0 is forever"},
     {"hold", "TIME", 0, RENDER, FLAG_OPTION, "show the last frame longer: 2s, 500ms, 12f"},
-    {"format", "FORMAT", 0, RENDER, FLAG_FORMAT, "gif, png, ppm, txt or ans, whatever the extension"},
+    {"format", "FORMAT", 0, RENDER, FLAG_FORMAT, "gif, apng, png, ppm, txt or ans, whatever the name"},
     {"columns", "N", 0, RENDER, FLAG_OPTION, "the width of pixels written as text"},
+    {"strip", NULL, 0, RENDER, FLAG_OPTION, "all frames side by side, in one image or text"},
+    {"sheet", "COLUMNS", 0, RENDER, FLAG_OPTION, "all frames in a grid; a PNG gets JSON beside it"},
+    {"cell", "WxH", 0, RENDER, FLAG_OPTION, "pixels per character of text (default: 10x20)"},
+    {"font", "FILE", 0, RENDER, FLAG_OPTION, "a font for text frames, before the built-in mono"},
+    {"foreground", "COLOUR", 0, RENDER, FLAG_OPTION, "of characters that have no colour of their own"},
+    {"encoding", "NAME", 0, RENDER, FLAG_OPTION, "of text frames: utf-8, cp437, latin1 or cp1252"},
+    {"separator", "LINE", 0, RENDER, FLAG_OPTION, "a line that parts the frames of a text file"},
     {"jobs", "N", 'j', RENDER, FLAG_OPTION, "threads (default: all cores); same output with any"},
     {"root", "DIR", 0, ALL, FLAG_REPEATED_OPTION, "let the scene read below DIR too; may be repeated"},
     {"strict", NULL, 0, ALL, FLAG_OPTION, "fail on warnings"},
@@ -35,7 +42,7 @@ typedef struct {
 static const VerbHelp verb_helps[VERB_COUNT] = {
     {"[render] SCENE [-o OUTPUT]...", "render a scene; `-` is standard input",
      "Outputs:\n"
-     "  out.gif                   an animated GIF\n"
+     "  out.gif, out.apng         one animated file\n"
      "  dir/f_%03d.png            a file a frame; also .ppm, .txt and .ans\n"
      "  dir/                      dir/frame_000.png and so on; .txt for a grid\n"
      "  out.png                   one frame\n"
