@@ -270,6 +270,11 @@ static bool report_unreadable(Diagnostics *diagnostics, Span span, const char *p
     return false;
 }
 
+bool files_has_named(const Files *files, const char *path) {
+    char resolved[PATH_MAX];
+    return path_resolve(path, resolved) == 0 && is_below_root(files, resolved) && access(resolved, F_OK) == 0;
+}
+
 bool files_read_named(Files *files, const char *path, size_t limit, Span named_at, Buffer *out,
                       Diagnostics *diagnostics) {
     char resolved[PATH_MAX];

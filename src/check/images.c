@@ -61,32 +61,9 @@ static Value decode_text(Checker *checker, const char *path, Span named_at) {
         source_decode(&checker->work, path, buffer_str(&checker->file_bytes), checker->diagnostics));
 }
 
-/* Whether the file exists below a root. A path outside the roots answers alike whatever is there, and one
- * that is passed over is not recorded as read. */
 static bool is_available(const Linker *linker, const char *path) {
-    Checker *checker = linker->checker;
-    Files *files = checker->request->files;
-    checker_charge(checker, 16 + files_count(files), linker->named_at);
-    if (!file_identity(path, &(FileIdentity){0})) {
-        return false;
-    }
-    /* A read of no bytes, which records the path exactly if it is allowed. */
-    Diagnostics *muted = diagnostics_create();
-    bool answered =
-        muted && (files_read_named(files, path, 0, linker->named_at, &checker->file_bytes, muted) ||
-                  diagnostics_at(muted, 0)->place.file);
-    if (muted) {
-        diagnostics_free(muted);
-    }
-    if (!answered) {
-        checker->work.on_failure(checker->work.failure_context, false);
-    }
-    for (size_t i = 0; i < files_count(files); i++) {
-        if (strcmp(files_path(files, i), path) == 0) {
-            return true;
-        }
-    }
-    return false;
+    checker_charge(linker->checker, 16, linker->named_at);
+    return files_has_named(linker->checker->request->files, path);
 }
 
 static const char *base_name(const char *path) {
