@@ -17,10 +17,20 @@ typedef enum {
 /* From a name or extension without its dot, in any case; else FORMAT_UNSET. */
 Format format_from_name(Str name);
 
+/* Zero always means the default. */
+typedef struct {
+    int effort; /* 1 to 3: speed against size, for PNG too; the default is 2 */
+    int colors; /* the most that a GIF may show */
+    int lossy;  /* how far a GIF's colours may stray to save bytes, on gifsicle's scale */
+    bool dither;
+    Pixel matte; /* opaque: what a GIF's partly clear pixels are blended with */
+} ExportQuality;
+
 typedef struct {
     Format format; /* overrides the extensions */
-    int columns;   /* pixels as text; 0 for the default */
-    double hold;   /* seconds more for the last frame: a longer delay, or repeats in formats without timing */
+    ExportQuality quality;
+    int columns; /* pixels as text; 0 for the default */
+    double hold; /* seconds more for the last frame: a longer delay, or repeats in formats without timing */
 } ExportOptions;
 
 typedef struct {

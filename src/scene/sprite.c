@@ -16,10 +16,11 @@ int sprite_find_state(const Sprite *sprite, Str name) {
 
 void sprite_describe_missing(const Sprite *sprite, Str name, char *out, size_t size) {
     static const char more[] = ", …";
-    size_t used =
-        (size_t)snprintf(out, size, "the sprite has no state \"%.*s\"; %s",
-                         (int)utf8_valid_prefix((Str){name.data, name.length < 60 ? name.length : 60}),
-                         name.data, sprite->has_named_states ? "its states are" : "it has no `state` blocks");
+    size_t used = (size_t)snprintf(
+        out, size, "the sprite has no state \"%.*s\"; %s",
+        (int)utf8_valid_prefix((Str){name.data, name.length < 60 ? name.length : 60}), name.data,
+        sprite->has_named_states ? "its states are"
+                                 : "it has no `state` blocks, nor a sheet's JSON with tags");
     for (int i = 0; sprite->has_named_states && i < sprite->state_count; i++) {
         if (used + sprite->states[i].name.length + sizeof ", \"\"" + sizeof more > size) {
             snprintf(out + used, size - used, "%s", more);
