@@ -15,9 +15,15 @@ typedef struct {
     FrameSource *slower; /* for GIFs, when the input's rate is too high for them */
 } Export;
 
+static bool makes_sheets(const AnimInput *input) {
+    return input->context->options.strip || input->context->options.sheet > 0;
+}
+
+/* A reel cannot be pictured again, so the encoder drops its surplus frames. */
 static FrameSource *export_gif_source(Export *export, const char *path) {
     AnimInput *input = export->input;
-    if (input->schedule.fps <= GIF_MAX_FPS || input->range.count == 1) {
+    if (!input->scene || makes_sheets(input) || input->schedule.fps <= GIF_MAX_FPS ||
+        input->range.count == 1) {
         return input->frames;
     }
     if (!export->slower) {
@@ -41,6 +47,10 @@ static Format output_format(const AnimInput *input, const char *path) {
                            context->diagnostics)) {
         return FORMAT_UNSET;
     }
+    if (makes_sheets(input)) {
+        bool suits = destination_suits_sheet(&destination, context->options.strip, context->diagnostics);
+        return suits ? destination.format : FORMAT_UNSET;
+    }
     /* Planning says what to write instead. Its other failures are the file system's, not the caller's. */
     bool overfull = destination.format == FORMAT_PNG && !destination.is_sequence && frames->count > 1;
     if (overfull && !destination_plan(&destination, frames, 0, context->diagnostics)) {
@@ -56,7 +66,7 @@ static AnimStatus export_plan(Export *export, const char *const *paths) {
         if (format == FORMAT_UNSET) {
             return ANIM_BAD_ARGUMENT;
         }
-        if (format != FORMAT_TXT && format != FORMAT_ANS && !input_fits_image(input)) {
+        if (!format_is_text(format) && !input_fits_image(input)) {
             return ANIM_FAILED;
         }
         FrameSource *source = format == FORMAT_GIF ? export_gif_source(export, paths[i]) : input->frames;
@@ -80,7 +90,9 @@ static AnimStatus export_write(Export *export) {
     ExportOptions settings = {
         .format = options->format,
         .columns = options->columns,
-        .hold = moment_seconds(options->hold, scene_info(input->scene)->fps),
+        .hold = moment_seconds(options->hold, input->own_fps),
+        .strip = options->strip,
+        .sheet = options->sheet,
     };
     PumpSettings pump = {
         .threads = options->jobs > 0 ? options->jobs : cpu_count(),
@@ -107,6 +119,12 @@ AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count)
     input->result_count = 0;
     if (count == 0) {
         report_file(context->diagnostics, SEVERITY_ERROR, input->name, "no output is given");
+        return ANIM_BAD_ARGUMENT;
+    }
+    if (context->options.strip && context->options.sheet > 0) {
+        diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, NULL,
+                                    "`--strip` and `--sheet` cannot be used together"),
+                        "a strip is a sheet of one row; give one of them");
         return ANIM_BAD_ARGUMENT;
     }
     context_begin(context);

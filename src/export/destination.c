@@ -133,10 +133,15 @@ bool destination_parse(Destination *destination, const char *path, Format forced
     return true;
 }
 
-Format export_format(const char *path, Format forced, bool text_source, Diagnostics *diagnostics) {
-    Destination destination;
-    return destination_parse(&destination, path, forced, text_source, diagnostics) ? destination.format
-                                                                                   : FORMAT_UNSET;
+bool destination_suits_sheet(const Destination *destination, bool strip, Diagnostics *diagnostics) {
+    if (destination->is_sequence) {
+        Diagnostic *error =
+            report_file(diagnostics, SEVERITY_ERROR, destination->given,
+                        "`%s` puts all the frames in one file, but this names a file for each",
+                        strip ? "--strip" : "--sheet");
+        diagnostic_hint(error, "name one file, such as `out.%s`", format_info(destination->format)->name);
+    }
+    return !destination->is_sequence;
 }
 
 static bool report_too_many_for_one_image(const Destination *destination, int64_t count,
@@ -149,7 +154,8 @@ static bool report_too_many_for_one_image(const Destination *destination, int64_
     diagnostic_hint(error, "for a file a frame, write to a pattern (`f_%%03d.%s`) or a folder (`frames/`)",
                     name);
     diagnostic_hint(error, "for one frame, pick it with `--frames 0` or `--frames last`");
-    diagnostic_hint(error, "for an animation, write a `.gif`");
+    diagnostic_hint(error, "for an animation, write a `.gif` or an `.apng`");
+    diagnostic_hint(error, "for all the frames in one image, add `--strip` or `--sheet COLUMNS`");
     return false;
 }
 
@@ -202,6 +208,18 @@ bool destination_plan(Destination *destination, const FrameSource *source, doubl
     }
     int error = canonical_plan(destination);
     return !error || report_write_failure(diagnostics, destination->given, error);
+}
+
+bool destination_beside(Destination *beside, const Destination *main, const char *extension,
+                        Diagnostics *diagnostics) {
+    *beside = (Destination){.given = beside->path, .file_count = 1};
+    Str old = path_extension(main->path);
+    size_t stem = strlen(main->path) - (format_from_name(old) == main->format ? old.length + 1 : 0);
+    if (snprintf(beside->path, PATH_MAX, "%.*s.%s", (int)stem, main->path, extension) >= PATH_MAX) {
+        return report_write_failure(diagnostics, main->given, ENAMETOOLONG);
+    }
+    int error = canonical_plan(beside);
+    return !error || report_write_failure(diagnostics, beside->given, error);
 }
 
 int destination_file(const Destination *destination, int64_t number, char out[PATH_MAX]) {

@@ -27,11 +27,16 @@ typedef struct {
     Diagnostics *diagnostics;
 } Destinations;
 
-/* These three report why they fail. */
+/* These report why they fail. */
 bool destination_parse(Destination *destination, const char *path, Format forced, bool text_source,
                        Diagnostics *diagnostics);
 bool destination_plan(Destination *destination, const FrameSource *source, double hold,
                       Diagnostics *diagnostics);
+/* A strip or sheet is one file. */
+bool destination_suits_sheet(const Destination *destination, bool strip, Diagnostics *diagnostics);
+/* Plans the file named as `main`, but with another extension. `beside` must not be moved afterwards. */
+bool destination_beside(Destination *beside, const Destination *main, const char *extension,
+                        Diagnostics *diagnostics);
 /* No file is an input, or belongs to two outputs. */
 bool destinations_check(const Destinations *all);
 

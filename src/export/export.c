@@ -1,5 +1,7 @@
 #include "export/export.h"
 
+#include "export/sheet/atlas.h"
+#include "export/sheet/text_sheet.h"
 #include "export/still_encoder.h"
 
 #include <stdlib.h>
@@ -9,6 +11,10 @@ typedef struct {
     EncoderSetup setup;
     FileSequence *sequence;
     Encoder *encoder;
+    ImageSheet *sheet; /* when that is the setup's source; writers may share one */
+    bool owns_sheet;
+    const Destination *atlas_destination; /* NULL unless JSON goes beside the sheet */
+    Sink *atlas;
     bool is_written;
 } Writer;
 
@@ -16,7 +22,8 @@ typedef struct {
     ExportOutput *outputs;
     size_t count;
     const ExportOptions *options;
-    Destinations destinations;
+    ExportOptions encoding;    /* `options` as encoders get them: a sheet has no last frame to hold */
+    Destinations destinations; /* one for each output, then the atlases */
     Writer *writers;
     Consumer **consumers; /* of the pass under way */
 
@@ -45,16 +52,65 @@ static bool job_progress(void *context, const char *stage, int64_t done, int64_t
     return job_keep_going(job);
 }
 
+static bool job_makes_sheets(const Job *job) {
+    return job->options->strip || job->options->sheet > 0;
+}
+
+static bool job_plan_image_sheet(Job *job, size_t index) {
+    Writer *writer = &job->writers[index];
+    const ExportOutput *output = &job->outputs[index];
+    for (size_t i = 0; i < index && !writer->sheet; i++) {
+        writer->sheet = job->outputs[i].source == output->source ? job->writers[i].sheet : NULL;
+    }
+    if (!writer->sheet) {
+        writer->sheet = image_sheet_create(output->source, job->options, output->path, job->pump.diagnostics);
+        writer->owns_sheet = true;
+    }
+    if (writer->sheet) {
+        writer->setup.source = &writer->sheet->base;
+    }
+    return writer->sheet != NULL;
+}
+
+static bool job_plan_atlas(Job *job, size_t index) {
+    const Destination *image = &job->destinations.items[index];
+    Target target;
+    if (job->options->strip || image->format != FORMAT_PNG || target_find(&target, image->path) != 0 ||
+        (target.kind != TARGET_NEW && target.kind != TARGET_FILE)) {
+        return true;
+    }
+    Destination *atlas = &job->destinations.items[job->destinations.count++];
+    job->writers[index].atlas_destination = atlas;
+    return destination_beside(atlas, image, "json", job->pump.diagnostics);
+}
+
+static bool job_plan_output(Job *job, size_t index) {
+    Destination *destination = &job->destinations.items[index];
+    const ExportOutput *output = &job->outputs[index];
+    Diagnostics *diagnostics = job->pump.diagnostics;
+    EncoderSetup *setup = &job->writers[index].setup;
+    *setup = (EncoderSetup){output->source, &job->encoding, &job->pump, output->path, NULL};
+    if (!destination_parse(destination, output->path, job->options->format, output->source->columns > 0,
+                           diagnostics)) {
+        return false;
+    }
+    if (job_makes_sheets(job)) {
+        if (!destination_suits_sheet(destination, job->options->strip, diagnostics)) {
+            return false;
+        }
+        if (!format_is_text(destination->format) &&
+            !(job_plan_image_sheet(job, index) && job_plan_atlas(job, index))) {
+            return false;
+        }
+    }
+    return destination_plan(destination, setup->source, job->encoding.hold, diagnostics);
+}
+
 static bool job_plan(Job *job) {
+    job->encoding.hold = job_makes_sheets(job) ? 0 : job->options->hold;
     bool ok = true;
     for (size_t i = 0; i < job->count; i++) {
-        Destination *destination = &job->destinations.items[i];
-        const ExportOutput *output = &job->outputs[i];
-        if (!destination_parse(destination, output->path, job->options->format, output->source->columns > 0,
-                               job->pump.diagnostics) ||
-            !destination_plan(destination, output->source, job->options->hold, job->pump.diagnostics)) {
-            ok = false;
-        }
+        ok = job_plan_output(job, i) && ok;
     }
     return ok && destinations_check(&job->destinations);
 }
@@ -64,8 +120,6 @@ static bool job_open(Job *job) {
     for (size_t i = 0; i < job->count; i++) {
         const Destination *destination = &job->destinations.items[i];
         Writer *writer = &job->writers[i];
-        writer->setup =
-            (EncoderSetup){job->outputs[i].source, job->options, &job->pump, destination->given, NULL};
         if (destination->is_sequence) {
             writer->sequence = file_sequence_open(destination, job->pump.diagnostics);
         } else {
@@ -75,6 +129,13 @@ static bool job_open(Job *job) {
         if (!writer->sequence && !writer->setup.sink) {
             return false;
         }
+        if (writer->atlas_destination) {
+            writer->atlas = sink_open_patiently(writer->atlas_destination->path,
+                                                (Patience){job_keep_going, job}, job->pump.diagnostics);
+            if (!writer->atlas) {
+                return false;
+            }
+        }
     }
     return true;
 }
@@ -83,6 +144,9 @@ static Encoder *encoder_create(Job *job, size_t index) {
     const Destination *destination = &job->destinations.items[index];
     const FormatInfo *format = format_info(destination->format);
     Writer *writer = &job->writers[index];
+    if (job_makes_sheets(job) && !writer->sheet) {
+        return text_sheet_create(&writer->setup, format->still);
+    }
     return format->still ? still_encoder_create(&writer->setup, destination, writer->sequence,
                                                 (Patience){job_keep_going, job})
                          : format->encoder_create(&writer->setup);
@@ -101,7 +165,7 @@ static bool writer_finish(Writer *writer) {
 static bool job_write_source(Job *job, FrameSource *source) {
     PumpPass pass = {.stage = "frames", .consumers = job->consumers};
     for (size_t i = 0; i < job->count; i++) {
-        if (job->outputs[i].source == source) {
+        if (job->writers[i].setup.source == source) {
             job->writers[i].encoder = encoder_create(job, i);
             if (!job->writers[i].encoder) {
                 return false;
@@ -116,9 +180,24 @@ static bool job_write_source(Job *job, FrameSource *source) {
     return ok;
 }
 
+static bool job_write_atlas(Job *job, size_t index) {
+    const Writer *writer = &job->writers[index];
+    const char *path = job->destinations.items[index].path;
+    return atlas_write(writer->sheet, path + path_folder_length(path), job->options->hold, writer->atlas,
+                       job->pump.diagnostics) &&
+           sink_finish(writer->atlas);
+}
+
 static bool job_write(Job *job) {
     for (size_t i = 0; i < job->count; i++) {
-        if (!job->writers[i].is_written && !job_write_source(job, job->outputs[i].source)) {
+        Writer *writer = &job->writers[i];
+        if (writer->owns_sheet && !image_sheet_assemble(writer->sheet, &job->pump)) {
+            return false;
+        }
+        if (!writer->is_written && !job_write_source(job, writer->setup.source)) {
+            return false;
+        }
+        if (writer->atlas && !job_write_atlas(job, i)) {
             return false;
         }
     }
@@ -129,6 +208,9 @@ static bool job_commit(Job *job) {
     for (size_t i = 0; i < job->count; i++) {
         Writer *writer = &job->writers[i];
         if (writer->sequence ? !file_sequence_commit(writer->sequence) : !sink_commit(writer->setup.sink)) {
+            return false;
+        }
+        if (writer->atlas && !sink_commit(writer->atlas)) {
             return false;
         }
         job->outputs[i].bytes =
@@ -148,6 +230,10 @@ static void job_release(Job *job) {
         if (writer->encoder) {
             writer->encoder->free(writer->encoder);
         }
+        if (writer->owns_sheet) {
+            image_sheet_free(writer->sheet);
+        }
+        sink_free(writer->atlas);
         file_sequence_free(writer->sequence);
         sink_free(writer->setup.sink);
     }
@@ -164,7 +250,8 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
     Job job = {.outputs = outputs,
                .count = count,
                .options = options,
-               .destinations = {calloc(count, sizeof(Destination)), count, inputs, pump->diagnostics},
+               .encoding = *options,
+               .destinations = {calloc(count * 2, sizeof(Destination)), count, inputs, pump->diagnostics},
                .writers = calloc(count, sizeof(Writer)),
                .consumers = calloc(count, sizeof(Consumer *)),
                .caller = pump,

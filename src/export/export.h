@@ -8,6 +8,7 @@
 typedef enum {
     FORMAT_UNSET,
     FORMAT_GIF,
+    FORMAT_APNG,
     FORMAT_PNG,
     FORMAT_PPM,
     FORMAT_TXT,
@@ -16,6 +17,10 @@ typedef enum {
 
 /* From a name or extension without its dot, in any case; else FORMAT_UNSET. */
 Format format_from_name(Str name);
+
+static inline bool format_is_text(Format format) {
+    return format == FORMAT_TXT || format == FORMAT_ANS;
+}
 
 /* Zero always means the default. */
 typedef struct {
@@ -31,6 +36,9 @@ typedef struct {
     ExportQuality quality;
     int columns; /* pixels as text; 0 for the default */
     double hold; /* seconds more for the last frame: a longer delay, or repeats in formats without timing */
+    /* At most one of these. Every output is then one picture of all the frames. */
+    bool strip;
+    int sheet; /* columns, or 0 */
 } ExportOptions;
 
 typedef struct {
@@ -40,10 +48,6 @@ typedef struct {
     uint64_t bytes;
     int64_t frames;
 } ExportOutput;
-
-/* The format that `path` asks for. If the path and `forced` make no sense, reports why and returns
- * FORMAT_UNSET. */
-Format export_format(const char *path, Format forced, bool text_source, Diagnostics *diagnostics);
 
 /* Writes every output, or leaves every old one as it was. No file of `inputs` is overwritten. */
 bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *options, const Files *inputs,

@@ -2,6 +2,7 @@
 
 static const FormatInfo formats[] = {
     [FORMAT_GIF] = {"gif", .encoder_create = gif_encoder_create},
+    [FORMAT_APNG] = {"apng", .encoder_create = apng_encoder_create},
     [FORMAT_PNG] = {"png", .still = &png_still},
     [FORMAT_PPM] = {"ppm", .still = &ppm_still},
     [FORMAT_TXT] = {"txt", .still = &txt_still},

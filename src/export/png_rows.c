@@ -26,10 +26,6 @@ typedef struct {
     size_t row_bytes; /* without the filter's byte */
 } Image;
 
-static Pixel pixel_visible(Pixel pixel) {
-    return pixel_alpha(pixel) ? pixel : 0;
-}
-
 /* The end of the run of equal pixels that starts at `x`. */
 static inline int run_end(const Pixel *row, int x, int width) {
     Pixel pixel = row[x++];
@@ -63,7 +59,7 @@ bool png_palette_add(PngPalette *palette, const Pixmap *pixmap, Rect area) {
     for (int y = area.top; y < area.bottom; y++) {
         const Pixel *row = pixmap_row(pixmap, y);
         for (int x = area.left; x < area.right; x = run_end(row, x, area.right)) {
-            Pixel color = pixel_visible(row[x]);
+            Pixel color = png_visible(row[x]);
             size_t slot = palette_slot(palette, color);
             if (!palette->slots[slot]) {
                 if (palette->count == COUNT_OF(palette->colors)) {
@@ -77,8 +73,23 @@ bool png_palette_add(PngPalette *palette, const Pixmap *pixmap, Rect area) {
     return true;
 }
 
-int png_palette_depth(const PngPalette *palette) {
-    return palette->count <= 2 ? 1 : palette->count <= 4 ? 2 : palette->count <= 16 ? 4 : 8;
+int png_layout_depth(PngLayout layout) {
+    if (!layout.palette || layout.unpacked) {
+        return 8;
+    }
+    int count = layout.palette->count;
+    return count <= 2 ? 1 : count <= 4 ? 2 : count <= 16 ? 4 : 8;
+}
+
+bool png_area_is_opaque(const Pixmap *pixmap, Rect area) {
+    Pixel all = PIXEL_WHITE;
+    for (int y = area.top; y < area.bottom && pixel_alpha(all) == 255; y++) {
+        const Pixel *row = pixmap_row(pixmap, y);
+        for (int x = area.left; x < area.right; x++) {
+            all &= row[x];
+        }
+    }
+    return pixel_alpha(all) == 255;
 }
 
 static const Pixel *image_row(const Image *image, int y) {
@@ -109,15 +120,15 @@ static void row_convert(const Image *image, int y, uint8_t *restrict out) {
     if (palette) {
         for (int x = 0, end; x < width; x = end) {
             end = run_end(row, x, width);
-            memset(out + x, palette->slots[palette_slot(palette, pixel_visible(row[x]))] - 1,
+            memset(out + x, palette->slots[palette_slot(palette, png_visible(row[x]))] - 1,
                    (size_t)(end - x));
         }
-        if (png_palette_depth(palette) < 8) {
-            indices_pack(out, width, png_palette_depth(palette));
+        if (png_layout_depth(image->layout) < 8) {
+            indices_pack(out, width, png_layout_depth(image->layout));
         }
     } else if (image->layout.has_alpha) {
         for (int x = 0; x < width; x++) {
-            Pixel pixel = pixel_visible(row[x]);
+            Pixel pixel = png_visible(row[x]);
             memcpy(out + (size_t)x * 4, &pixel, sizeof pixel);
         }
     } else {
@@ -185,7 +196,7 @@ static int busy_percent(const Image *image) {
         const Pixel *row = image_row(image, y);
         int row_changes = 0;
         for (int x = 1; x < image->width; x++) {
-            row_changes += pixel_visible(row[x]) != pixel_visible(row[x - 1]);
+            row_changes += png_visible(row[x]) != png_visible(row[x - 1]);
         }
         changes += row_changes;
         pixels += image->width;
@@ -203,7 +214,7 @@ static bool patterns_repeat(const Image *image) {
         for (int y = sampled > 0 ? sampled - 1 : 0; y <= sampled; y++) {
             const Pixel *row = image_row(image, y);
             for (int x = 2; x < image->width; x++) {
-                Pixel a = pixel_visible(row[x - 2]), b = pixel_visible(row[x - 1]), c = pixel_visible(row[x]);
+                Pixel a = png_visible(row[x - 2]), b = png_visible(row[x - 1]), c = png_visible(row[x]);
                 uint32_t hash = ((a * HASH_FACTOR + b) * HASH_FACTOR + c) * HASH_FACTOR;
                 uint32_t *slot = &seen[hash >> (32 - PATTERN_BITS)];
                 bool counts = y == sampled && b != c;
@@ -218,7 +229,7 @@ static bool patterns_repeat(const Image *image) {
 
 bool png_rows_compress(PngRows *rows, const Pixmap *pixmap, Rect area, PngLayout layout, Buffer *out) {
     Image image = {pixmap, area, layout, area.right - area.left, area.bottom - area.top, 0};
-    int bits = layout.palette ? png_palette_depth(layout.palette) : layout.has_alpha ? 32 : 24;
+    int bits = layout.palette ? png_layout_depth(layout) : layout.has_alpha ? 32 : 24;
     image.row_bytes = ((size_t)image.width * (size_t)bits + 7) / 8;
     /* Flat shapes compress best unfiltered, and their edges gain little from a longer search. Busy pictures
      * may go either way: a drawn gradient repeats its colours exactly, and a photograph does not. */

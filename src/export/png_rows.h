@@ -7,6 +7,11 @@
 
 #define PNG_PALETTE_SLOTS 2048
 
+/* The colour that is stored: none hides under an alpha of 0. */
+static inline Pixel png_visible(Pixel pixel) {
+    return pixel_alpha(pixel) ? pixel : 0;
+}
+
 /* Exact colours in order of first sight; all invisible ones count as 0. Zeroed, it is empty. */
 typedef struct {
     int count;
@@ -16,13 +21,16 @@ typedef struct {
 
 /* Adds the colours of `area`. False when they do not fit. */
 bool png_palette_add(PngPalette *palette, const Pixmap *pixmap, Rect area);
-/* Bits for each index: 1, 2, 4 or 8. */
-int png_palette_depth(const PngPalette *palette);
+bool png_area_is_opaque(const Pixmap *pixmap, Rect area);
 
 typedef struct {
     const PngPalette *palette; /* holds every colour; NULL for RGB or RGBA */
     bool has_alpha;            /* without a palette */
+    bool unpacked;             /* an index takes a byte, however small the palette is */
 } PngLayout;
+
+/* Bits for each index or channel: 1, 2, 4 or 8. */
+int png_layout_depth(PngLayout layout);
 
 /* One thread's working memory. */
 typedef struct PngRows PngRows;

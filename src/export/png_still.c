@@ -1,8 +1,7 @@
-/* One frame as a PNG: libpng frames the chunks, and png_rows supplies the pixel data. */
-#include "export/png_rows.h"
+/* One frame as a PNG: png_writer frames the chunks, and png_rows supplies the pixel data. */
+#include "export/png_writer.h"
 #include "export/still.h"
 
-#include <png.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -36,94 +35,24 @@ static void png_coder_free(void *context) {
     free(coder);
 }
 
-static void on_error(png_structp png, png_const_charp message) {
-    (void)message;
-    png_longjmp(png, 1);
-}
-
-static void on_warning(png_structp png, png_const_charp message) {
-    (void)png;
-    (void)message;
-}
-
-static void on_write(png_structp png, png_bytep data, size_t size) {
-    buffer_append(png_get_io_ptr(png), data, size);
-}
-
-static void on_flush(png_structp png) {
-    (void)png;
-}
-
-static void palette_set(png_structp png, png_infop info, const PngPalette *palette) {
-    png_color colors[256] = {0};
-    png_byte alphas[256];
-    int alpha_count = 0;
-    for (int i = 0; i < palette->count; i++) {
-        Pixel pixel = palette->colors[i];
-        colors[i] = (png_color){pixel & 255, pixel >> 8 & 255, pixel >> 16 & 255};
-        alphas[i] = pixel_alpha(pixel);
-        alpha_count = alphas[i] < 255 ? i + 1 : alpha_count;
-    }
-    png_set_PLTE(png, info, colors, palette->count);
-    if (alpha_count > 0) {
-        png_set_tRNS(png, info, alphas, alpha_count, NULL);
-    }
-}
-
-static void chunks_write(png_structp png, png_infop info, PngCoder *coder, const Pixmap *pixmap,
-                         PngLayout layout) {
-    int color_type = layout.palette     ? PNG_COLOR_TYPE_PALETTE
-                     : layout.has_alpha ? PNG_COLOR_TYPE_RGBA
-                                        : PNG_COLOR_TYPE_RGB;
-    png_set_write_fn(png, &coder->file, on_write, on_flush);
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_IHDR(png, info, pixmap->width, pixmap->height,
-                 layout.palette ? png_palette_depth(layout.palette) : 8, color_type, PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (layout.palette) {
-        palette_set(png, info, layout.palette);
-    }
-    png_write_info(png, info);
-    png_write_chunk(png, (png_const_bytep) "IDAT", (png_const_bytep)coder->data.data, coder->data.length);
-    png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
-}
-
-static bool chunks_try(png_structp png, png_infop info, PngCoder *coder, const Pixmap *pixmap,
-                       const PngLayout *layout) {
-    if (setjmp(png_jmpbuf(png))) {
-        return false;
-    }
-    chunks_write(png, info, coder, pixmap, *layout);
-    return !coder->file.failed;
-}
-
-static bool pixmap_is_opaque(const Pixmap *pixmap) {
-    Pixel all = PIXEL_WHITE;
-    for (int y = 0; y < pixmap->height && pixel_alpha(all) == 255; y++) {
-        const Pixel *row = pixmap_row(pixmap, y);
-        for (int x = 0; x < pixmap->width; x++) {
-            all &= row[x];
-        }
-    }
-    return pixel_alpha(all) == 255;
-}
-
 static bool file_make(PngCoder *coder, const Pixmap *pixmap) {
     PngLayout layout = {0};
     memset(&coder->palette, 0, sizeof coder->palette);
     if (png_palette_add(&coder->palette, pixmap, pixmap_rect(pixmap))) {
         layout.palette = &coder->palette;
     } else {
-        layout.has_alpha = !coder->known_opaque && !pixmap_is_opaque(pixmap);
+        layout.has_alpha = !coder->known_opaque && !png_area_is_opaque(pixmap, pixmap_rect(pixmap));
     }
     buffer_clear(&coder->data);
     if (!png_rows_compress(coder->rows, pixmap, pixmap_rect(pixmap), layout, &coder->data)) {
         return false;
     }
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
-    png_infop info = png ? png_create_info_struct(png) : NULL;
-    bool ok = info && chunks_try(png, info, coder, pixmap, &layout);
-    png_destroy_write_struct(&png, &info);
+    PngWriter writer;
+    bool ok = png_writer_open(&writer, &coder->file) &&
+              png_writer_header(&writer, pixmap->width, pixmap->height, &layout) &&
+              png_writer_chunk(&writer, "IDAT", buffer_str(&coder->data)) &&
+              png_writer_chunk(&writer, "IEND", str_from(""));
+    png_writer_close(&writer);
     return ok;
 }
 

@@ -98,6 +98,19 @@ uint64_t sink_size(const Sink *sink) {
     return sink->size;
 }
 
+bool sink_is_file(const Sink *sink) {
+    return sink->has_temporary;
+}
+
+static bool sink_seek(Sink *sink, uint64_t offset) {
+    return sink_check(sink, lseek(sink->descriptor, (off_t)offset, SEEK_SET) < 0 ? errno : 0);
+}
+
+bool sink_patch(Sink *sink, uint64_t offset, const void *data, size_t size) {
+    return sink_flush(sink) && sink_seek(sink, offset) && sink_send(sink, data, size) &&
+           sink_seek(sink, sink->size);
+}
+
 bool sink_finish(Sink *sink) {
     sink_flush(sink);
     int error = close(sink->descriptor) == 0 ? 0 : errno;

@@ -14,6 +14,10 @@ Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diag
 /* Buffered. False once anything has failed; the failure is reported once. */
 bool sink_write(Sink *sink, const void *data, size_t size);
 uint64_t sink_size(const Sink *sink);
+/* Whether the bytes go to a file of its own, rather than to a pipe, a device or a descriptor. */
+bool sink_is_file(const Sink *sink);
+/* Replaces bytes that were written earlier, in a sink that is a file. */
+bool sink_patch(Sink *sink, uint64_t offset, const void *data, size_t size);
 /* Flushes and closes, with the old file still in place. */
 bool sink_finish(Sink *sink);
 /* After sink_finish: puts the new file in place. */
