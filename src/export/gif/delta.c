@@ -31,6 +31,21 @@ void delta_free(Delta *delta) {
     free(delta->needed);
 }
 
+void delta_use_plan(Delta *delta, const ColorPlan *plan, const Pixmap *after) {
+    memset(delta->map, 0, sizeof *delta->map);
+    color_map_init(delta->map, plan);
+    for (size_t at = 0, area = (size_t)after->width * (size_t)after->height; at < area; at++) {
+        Pixel color = pixel_solid(delta->before.pixels[at]);
+        Mapping mapping = color ? color_map_find(delta->map, color) : 0;
+        uint8_t index = mapping & 0xff, exact = plan->palette.colors[index] == color ? index : 0;
+        if (exact && !delta->exact[at] && pixel_solid(after->pixels[at]) == color) {
+            delta->before.pixels[at] = 0;
+        }
+        delta->allowed[at] = delta->exact[at] = exact;
+        delta->close[at] = mapping & MAPPING_CLOSE ? index : 0;
+    }
+}
+
 /* Up to SPAN pixels of one row. The masks have a bit for each. */
 typedef struct {
     const Pixel *before, *after;

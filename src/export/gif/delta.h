@@ -29,6 +29,9 @@ typedef struct {
 /* It starts from a clear picture. False without memory; free it either way. */
 bool delta_create(Delta *delta, int width, int height, const ColorPlan *plan);
 void delta_free(Delta *delta);
+/* Maps `before` anew. The next comparison must be with the whole of `after`: it draws the still pixels that
+ * have gained an exact entry, since such pixels must look the same whether drawn again or not. */
+void delta_use_plan(Delta *delta, const ColorPlan *plan, const Pixmap *after);
 /* `after` equals `before` outside `damage`. The result is the same however coarse that is. */
 void delta_compare(Delta *delta, const Pixmap *after, const Damage *damage);
 /* Follows each comparison, with the same arguments: `after` becomes `before`. */

@@ -9,7 +9,9 @@
 
 struct FrameCoder {
     const ColorPlan *plan;
+    bool is_global;
     ColorKeeping keeping;
+    ExportQuality quality;
     Delta delta;
     Lzw *lzw;
     /* The delta's planes, cut to the image's rectangle and in the image's table. */
@@ -23,13 +25,19 @@ typedef struct {
     uint16_t x, y;
 } Position;
 
-FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, ColorKeeping keeping) {
+FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, ColorKeeping keeping,
+                               ExportQuality quality) {
     FrameCoder *coder = calloc(1, sizeof *coder);
     if (!coder) {
         return NULL;
     }
     size_t size = (size_t)width * (size_t)height + LZW_PADDING;
-    *coder = (FrameCoder){.plan = plan, .keeping = keeping, .lzw = lzw_create(), .needed = calloc(2, size)};
+    *coder = (FrameCoder){.plan = plan,
+                          .is_global = true,
+                          .keeping = keeping,
+                          .quality = quality,
+                          .lzw = lzw_create(),
+                          .needed = calloc(2, size)};
     if (!coder->lzw || !coder->needed || !delta_create(&coder->delta, width, height, plan)) {
         frame_coder_free(coder);
         return NULL;
@@ -50,7 +58,25 @@ void frame_coder_free(FrameCoder *coder) {
     }
 }
 
+void frame_coder_use_plan(FrameCoder *coder, const ColorPlan *plan, bool is_global) {
+    coder->plan = plan;
+    coder->is_global = is_global;
+}
+
+/* Returns the damage to go on with, which is kept in `whole` if the plan is new. */
+static const Damage *follow_plan(FrameCoder *coder, const Pixmap *picture, const Damage *damage,
+                                 Damage *whole) {
+    if (coder->plan == coder->delta.map->plan) {
+        return damage;
+    }
+    delta_use_plan(&coder->delta, coder->plan, picture);
+    *whole = (Damage){.count = 1, .rects = {pixmap_rect(picture)}};
+    return whole;
+}
+
 void frame_coder_skip(FrameCoder *coder, const Pixmap *picture, const Damage *damage) {
+    Damage whole;
+    damage = follow_plan(coder, picture, damage, &whole);
     delta_compare(&coder->delta, picture, damage);
     delta_advance(&coder->delta, picture, damage);
 }
@@ -115,7 +141,8 @@ static bool choose_table(FrameCoder *coder, size_t area, Palette *table) {
             palette_add(table, coder->flats.items[i].color);
         }
     }
-    bool ok = quantize(&coder->stray_colors, PALETTE_COLORS, (PALETTE_COLORS - table->count) / 4, table);
+    bool ok = coder->strays.length == 0 ||
+              quantize(&coder->stray_colors, PALETTE_COLORS, (PALETTE_COLORS - table->count) / 4, table);
     palette_sort(table);
     return ok;
 }
@@ -159,6 +186,8 @@ static void cut_plane(uint8_t *to, const uint8_t *plane, int plane_width, Rect r
 bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *damage, Rect cover,
                       GifImage *image) {
     Delta *delta = &coder->delta;
+    Damage whole;
+    damage = follow_plan(coder, picture, damage, &whole);
     tally_clear(&coder->flats);
     tally_clear(&coder->stray_colors);
     buffer_clear(&coder->strays);
@@ -175,11 +204,15 @@ bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *da
     if (coder->flats.failed || coder->stray_colors.failed || coder->strays.failed) {
         return false;
     }
-    if (coder->strays.length > 0) {
+    if (coder->strays.length > 0 || !coder->is_global) {
         if (!choose_table(coder, image_rect_area(image->rect), &image->table)) {
             return false;
         }
-        use_table(coder, picture, image);
+        if (image->table.count > 0) {
+            use_table(coder, picture, image);
+        } else {
+            memset(coder->allowed, 0, image_rect_area(image->rect));
+        }
     }
     return true;
 }

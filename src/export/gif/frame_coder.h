@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/pixmap.h"
+#include "export/export.h"
 #include "export/gif/color_map.h"
 #include "export/gif/image.h"
 
@@ -14,10 +15,16 @@ typedef enum {
     KEEP_ALL_COLORS      /* for pictures that have been quantised already */
 } ColorKeeping;
 
-/* It starts from a clear picture. NULL without memory. */
-FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, ColorKeeping keeping);
+/* It starts from a clear picture, and `plan` is the global one. NULL without memory. */
+FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, ColorKeeping keeping,
+                               ExportQuality quality);
 /* Accepts NULL. */
 void frame_coder_free(FrameCoder *coder);
+/* The following pictures, skipped ones too, are coded in `plan`, which outlives its use. Unless it is the
+ * file's global palette, each image gets a table of the entries that it uses. What stands still is drawn
+ * again only if the new plan has its exact colour and the old one had not. Naming the current plan costs
+ * nothing. */
+void frame_coder_use_plan(FrameCoder *coder, const ColorPlan *plan, bool is_global);
 /* Moves on to `picture` without making an image. `damage` is against the coder's last picture. */
 void frame_coder_skip(FrameCoder *coder, const Pixmap *picture, const Damage *damage);
 /* Moves on to `picture`, and makes an image whose rectangle takes in `cover`. False without memory. */

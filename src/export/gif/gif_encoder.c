@@ -25,7 +25,8 @@ typedef struct {
 static void *lane_create(Consumer *consumer) {
     GifEncoder *gif = (GifEncoder *)consumer;
     const FrameSource *source = gif->setup.source;
-    FrameCoder *coder = frame_coder_create(source->width, source->height, &gif->plan, KEEP_NOTABLE_COLORS);
+    FrameCoder *coder = frame_coder_create(source->width, source->height, &gif->plan, KEEP_NOTABLE_COLORS,
+                                           gif->setup.options->quality);
     if (!coder) {
         report_no_memory(gif->setup.pump->diagnostics);
     }

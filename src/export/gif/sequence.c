@@ -68,8 +68,8 @@ static Damage damage_of(Rect rect) {
 static bool recode_held(Sequence *sequence, Rect cover) {
     Screen *screen = &sequence->screen;
     if (!sequence->coder) {
-        sequence->coder =
-            frame_coder_create(screen->shown.width, screen->shown.height, sequence->plan, KEEP_ALL_COLORS);
+        sequence->coder = frame_coder_create(screen->shown.width, screen->shown.height, sequence->plan,
+                                             KEEP_ALL_COLORS, sequence->setup->options->quality);
     }
     if (!sequence->coder) {
         return no_memory(sequence);
