@@ -67,6 +67,12 @@ ANIM_API void anim_context_free(AnimContext *context);
  *   "format"      "gif", "png", "ppm", "txt" or "ans", instead of the outputs' extensions
  *   "hold"        "2s": show the last frame that much longer
  *   "columns"     the width in characters of pixels written as text
+ *   "effort"      "1" (fastest) to "3" (smallest); the default is "2"
+ *   "max-size"    "256K": the most bytes in each output. A GIF gives up quality to fit, and a note says what
+ *   "colors"      the most colours in a GIF, from 2 to 256. This and the next three need a GIF output
+ *   "dither"      "true" mixes a GIF's colours to hide bands
+ *   "lossy"       how far a GIF's colours may stray to save bytes: "0" (off) to "1000"
+ *   "matte"       an opaque colour that a GIF's partly clear pixels are blended with
  *   "jobs"        threads; the default is one for each core. It never changes the output
  * Read by every call:
  *   "strict"      "true" makes a call fail if it gives a warning */

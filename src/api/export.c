@@ -1,5 +1,6 @@
 /* anim_export: chooses each output's frames, and hands them to the exporters. */
 #include "api/input.h"
+#include "api/quality.h"
 #include "base/cpu.h"
 #include "base/number.h"
 #include "export/destination.h"
@@ -75,7 +76,9 @@ static AnimStatus export_plan(Export *export, const char *const *paths) {
         }
         export->outputs[i] = (ExportOutput){.path = paths[i], .source = source};
     }
-    return ANIM_OK;
+    bool suits = quality_suits_outputs(&input->context->options, paths, export->count,
+                                       input->frames->columns > 0, input->context->diagnostics);
+    return suits ? ANIM_OK : ANIM_BAD_ARGUMENT;
 }
 
 /* Exporters ask before they commit anything, so a warning under "strict" leaves the old outputs alone. */
@@ -89,6 +92,8 @@ static AnimStatus export_write(Export *export) {
     const Options *options = &context->options;
     ExportOptions settings = {
         .format = options->format,
+        .quality = options->quality,
+        .max_size = options->max_size,
         .columns = options->columns,
         .hold = moment_seconds(options->hold, input->own_fps),
         .strip = options->strip,

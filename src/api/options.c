@@ -10,6 +10,8 @@
 #define MAX_CELL_SIDE 1000
 #define MAX_JOBS 1024
 #define MAX_HOLD 1e6
+#define MAX_LOSSY 1000
+#define MAX_SIZE 1e15
 
 bool string_list_add(StringList *list, const char *text) {
     char **items = realloc(list->items, (list->count + 1) * sizeof *items);
@@ -185,6 +187,52 @@ static bool parse_sheet(Options *options, Str text) {
     return read_whole(text, 1, LIMIT_FRAMES, &options->sheet);
 }
 
+static bool parse_effort(Options *options, Str text) {
+    return read_whole(text, 1, 3, &options->quality.effort);
+}
+
+static bool parse_colors(Options *options, Str text) {
+    return read_whole(text, 2, 256, &options->quality.colors);
+}
+
+static bool parse_dither(Options *options, Str text) {
+    return read_switch(text, &options->quality.dither);
+}
+
+static bool parse_lossy(Options *options, Str text) {
+    return read_whole(text, 0, MAX_LOSSY, &options->quality.lossy);
+}
+
+static bool parse_matte(Options *options, Str text) {
+    return color_parse(text, &options->quality.matte) && pixel_alpha(options->quality.matte) == 255;
+}
+
+/* In bytes; 0 for no such unit. */
+static double size_unit(const char *typed) {
+    static const char *const spellings[][3] = {
+        {"", "b", "bytes"}, {"k", "kb", "kib"}, {"m", "mb", "mib"}, {"g", "gb", "gib"}};
+    for (size_t power = 0; power < COUNT_OF(spellings); power++) {
+        for (size_t i = 0; i < COUNT_OF(spellings[power]); i++) {
+            if (!strpbrk(typed, "-_") && is_spelling_of(typed, spellings[power][i])) {
+                return ldexp(1, 10 * (int)power);
+            }
+        }
+    }
+    return 0;
+}
+
+static bool parse_max_size(Options *options, Str text) {
+    double amount = 0;
+    size_t used = number_scan(text, &amount);
+    double unit = size_unit(text.data + used + (text.data[used] == ' '));
+    double bytes = amount * unit;
+    if (used == 0 || !(bytes >= 1 && bytes <= MAX_SIZE) || (unit == 1 && bytes != floor(bytes))) {
+        return false;
+    }
+    options->max_size = (uint64_t)bytes;
+    return true;
+}
+
 static bool parse_strict(Options *options, Str text) {
     return read_switch(text, &options->strict);
 }
@@ -225,6 +273,14 @@ static const OptionRow option_rows[] = {
     {"columns", MEMBER(columns), parse_columns, "a whole number from 1 to " DIGITS(MAX_COLUMNS), NULL},
     {"strip", MEMBER(strip), parse_strip, "`true` or `false`", NULL},
     {"sheet", MEMBER(sheet), parse_sheet, "a number of columns from 1 to " DIGITS(LIMIT_FRAMES), NULL},
+    {"effort", MEMBER(quality.effort), parse_effort, "1 (fastest), 2 or 3 (smallest)", NULL},
+    {"colors", MEMBER(quality.colors), parse_colors, "a whole number from 2 to 256", NULL},
+    {"dither", MEMBER(quality.dither), parse_dither, "`true` or `false`", NULL},
+    {"lossy", MEMBER(quality.lossy), parse_lossy, "a whole number from 0 (off) to " DIGITS(MAX_LOSSY), NULL},
+    {"matte", MEMBER(quality.matte), parse_matte, "an opaque colour, such as `white` or `#202030`",
+     color_suggest_name},
+    {"max-size", MEMBER(max_size), parse_max_size,
+     "a size above 0, such as `50000` (bytes), `256K` or `1.5M`", NULL},
     {"jobs", MEMBER(jobs), parse_jobs, "a whole number from 1 to " DIGITS(MAX_JOBS), NULL},
     {"strict", MEMBER(strict), parse_strict, "`true` or `false`", NULL},
 };

@@ -66,6 +66,8 @@ typedef struct {
     int columns, jobs;
     bool strip;
     int sheet; /* its columns */
+    ExportQuality quality;
+    uint64_t max_size; /* bytes */
     bool strict;
 } Options;
 

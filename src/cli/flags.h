@@ -25,7 +25,7 @@ typedef struct {
     const char *help;
 } Flag;
 
-#define FLAG_COUNT 24
+#define FLAG_COUNT 30
 extern const Flag flags[FLAG_COUNT];
 
 static inline bool flag_suits(const Flag *flag, Verb verb) {

@@ -34,7 +34,8 @@ typedef struct {
 typedef struct {
     Format format; /* overrides the extensions */
     ExportQuality quality;
-    int columns; /* pixels as text; 0 for the default */
+    uint64_t max_size; /* of each output, in bytes; 0 for any. No output may be a sequence */
+    int columns;       /* pixels as text; 0 for the default */
     double hold; /* seconds more for the last frame: a longer delay, or repeats in formats without timing */
     /* At most one of these. Every output is then one picture of all the frames. */
     bool strip;
