@@ -66,18 +66,25 @@ static bool open_items(Checker *checker, const AstForHead *head, bool items_may_
     return sequence->count >= 0;
 }
 
+/* Sets the fields in place: building whole terms to copy them made up most of a short pass. */
+static void bind_number(Checker *checker, Scope *scope, const AstName *name, double number) {
+    Value *value = &scope_declare(checker, scope, *name, BINDING_TERM)->term.value;
+    value->kind = TYPE_NUMBER;
+    value->number = number;
+}
+
 static void bind_pass(Checker *checker, Scope *scope, const AstForHead *head, const Sequence *sequence) {
     size_t i = scope->pass;
-    if (head->key.symbol) {
-        scope_bind(checker, scope, head->key,
-                   term_constant(sequence->keys ? value_string(sequence->keys[i]) : value_number((double)i),
-                                 head->key.span));
+    if (sequence->keys) {
+        scope_bind(checker, scope, head->key, term_constant(value_string(sequence->keys[i]), head->key.span));
+    } else if (head->key.symbol) {
+        bind_number(checker, scope, &head->key, (double)i);
     }
-    Term item =
-        sequence->range_arg_count
-            ? term_constant(value_number(sequence->first + (double)i * sequence->step), head->item.span)
-            : term_item(checker, sequence->whole, i);
-    scope_bind(checker, scope, head->item, item);
+    if (sequence->range_arg_count) {
+        bind_number(checker, scope, &head->item, sequence->first + (double)i * sequence->step);
+    } else {
+        scope_bind(checker, scope, head->item, term_item(checker, sequence->whole, i));
+    }
 }
 
 bool loop_run(Checker *checker, const AstForHead *head, bool items_may_change, BlockFunction *pass,

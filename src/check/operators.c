@@ -140,8 +140,9 @@ static Term apply_logic(Checker *checker, Term left, const AstLink *link, Span s
 /* CSS spells its easings with hyphens. */
 static bool report_hyphenated(Checker *checker, const AstExpr *ast) {
     Str text = span_text(ast->span);
-    if (ast->chain.first->kind != AST_NAME || ast->chain.links[0].op != OP_SUBTRACT || text.length > 32 ||
-        memchr(text.data, ' ', text.length)) {
+    if (ast->chain.first->kind != AST_NAME || ast->chain.links[0].op != OP_SUBTRACT ||
+        ast->chain.links[0].operand->kind != AST_NAME || text.length > 32 ||
+        memchr(text.data, ' ', text.length) || scope_lookup(checker, ast->chain.first->name)) {
         return false;
     }
     char joined[33] = {0};
@@ -149,8 +150,7 @@ static bool report_hyphenated(Checker *checker, const AstExpr *ast) {
         joined[i] = text.data[i] == '-' ? '_' : text.data[i];
     }
     const Symbol *name = symbol_intern(&checker->symbols, str_from(joined));
-    if (global_find(checker, name)->value.kind == TYPE_ERROR ||
-        scope_lookup(checker, ast->chain.first->name)) {
+    if (global_find(checker, name)->value.kind == TYPE_ERROR) {
         return false;
     }
     diagnostic_hint(checker_error(checker, ast->span, "names have no hyphens"), "write `%s`", joined);

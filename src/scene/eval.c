@@ -112,7 +112,20 @@ Value track_value(Eval *eval, const Track *track, Span span) {
 }
 
 static void compute_slot(Eval *eval, const Slot *slot) {
-    eval_charge(eval, 1, slot->expr->span);
+    if (++eval->operations > eval->operation_limit) {
+        eval_charge(eval, 0, slot->expr->span);
+    }
+    if (slot->expr->kind == TYPE_NUMBER && !slot->owner &&
+        slot->track < 0) { /* most are, and a double comes back in a register */
+        eval->active[eval->active_count++] = slot;
+        double number = eval_number(eval, slot->expr);
+        eval->active_count--;
+        SlotCache *cache = &eval->slots[slot->index];
+        cache->value.kind = TYPE_NUMBER;
+        cache->value.number = number;
+        cache->moment = eval->moment;
+        return;
+    }
     Value value;
     if (slot->owner && eval->keepsakes[slot->keepsake].value.kind != TYPE_ERROR &&
         node_is_gone(eval, slot->owner)) {
@@ -205,6 +218,14 @@ double eval_arithmetic(Eval *eval, ExprOp op, double a, double b, Span span) {
     return result;
 }
 
+/* Most operands are leaves, which need no call of their own. */
+static inline double operand(Eval *eval, const Expr *expr) {
+    if (expr->op == EXPR_SLOT && eval->slots[expr->slot->index].moment == eval->moment) {
+        return eval->slots[expr->slot->index].value.number;
+    }
+    return expr->op == EXPR_TIME ? node_time(eval, expr->node) : eval_number(eval, expr);
+}
+
 double eval_changing_number(Eval *eval, const Expr *expr) {
     if (expr->op == EXPR_SLOT) {
         return read_slot(eval, expr->slot)->number;
@@ -215,8 +236,8 @@ double eval_changing_number(Eval *eval, const Expr *expr) {
     if (expr->op > EXPR_POWER) {
         return eval_changing(eval, expr).number;
     }
-    double a = eval_number(eval, expr->args[0]);
-    double b = expr->op == EXPR_NEGATE ? 0 : eval_number(eval, expr->args[1]);
+    double a = operand(eval, expr->args[0]);
+    double b = expr->op == EXPR_NEGATE ? 0 : operand(eval, expr->args[1]);
     double result = compute(expr->op, a, b);
     eval->operations++;
     if (!isfinite(result)) {

@@ -27,7 +27,8 @@ const Property *kind_property(const Kind *kind, int number) {
 }
 
 int kind_find_property(const Kind *kind, Str name) {
-    for (int number = kind_property_limit(kind) - 1; number >= kind_first_property(kind); number--) {
+    for (int number = kind_first_property(kind), limit = kind_property_limit(kind); number < limit;
+         number++) {
         const Property *property = kind_property(kind, number);
         if (property && property->name[0] == name.data[0] && str_is(name, property->name)) {
             return number;
