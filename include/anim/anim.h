@@ -1,4 +1,4 @@
-/* libanim: compiles .anim scenes, draws their frames and exports them.
+/* libanim: compiles .anim scenes or opens reels (frames that already exist), draws and exports them.
  *
  *     AnimContext *context = anim_context_create();
  *     AnimInput *input = NULL;
@@ -58,15 +58,23 @@ ANIM_API void anim_context_free(AnimContext *context);
  *
  * Read when an input is opened:
  *   "frames"      "12", "10:20", "1.5s:last": a frame or a range, both ends included
- *   "fps"         picture the scene at another rate
+ *   "fps"         picture the input at another rate; for a reel without timing, its rate (10 by default)
  *   "scale"       output pixels per unit
- *   "background"  a colour, instead of the scene's background
+ *   "background"  a colour, instead of the scene's background, or behind a reel
  *   "plays"       how many times an animated file plays; "0" is forever
  *   "root"        a further folder that scenes may read below; each call adds one
+ *   "cell"        "8x16": the pixels of one character, in a grid scene or a reel of text
+ *   "font"        a font file for those characters
+ *   "foreground"  their default colour
+ *   "encoding"    of a reel of text: "utf-8", "cp437", "latin1" or "cp1252"
+ *   "separator"   a line that parts the frames in a file of text
+ * Opening gives ANIM_BAD_ARGUMENT if one of those five, or "columns", cannot apply to the input.
  * Read by anim_export:
- *   "format"      "gif", "png", "ppm", "txt" or "ans", instead of the outputs' extensions
+ *   "format"      "gif", "apng", "png", "ppm", "txt" or "ans", instead of the outputs' extensions
  *   "hold"        "2s": show the last frame that much longer
  *   "columns"     the width in characters of pixels written as text
+ *   "strip"       "true" puts all frames side by side
+ *   "sheet"       puts all frames in a grid with this many columns
  *   "effort"      "1" (fastest) to "3" (smallest); the default is "2"
  *   "max-size"    "256K": the most bytes in each output. A GIF gives up quality to fit, and a note says what
  *   "colors"      the most colours in a GIF, from 2 to 256. This and the next three need a GIF output
@@ -79,7 +87,7 @@ ANIM_API void anim_context_free(AnimContext *context);
 ANIM_API AnimStatus anim_set_option(AnimContext *context, const char *name, const char *value);
 
 /* Sets a `param` of the scenes opened from now on; NULL unsets it. The value is data, never source. Opening a
- * scene that has no such parameter, or one of another type, gives ANIM_BAD_ARGUMENT. */
+ * reel, or a scene that has no such parameter or one of another type, gives ANIM_BAD_ARGUMENT. */
 ANIM_API AnimStatus anim_set_param(AnimContext *context, const char *name, const char *value);
 
 /* Adds an expression, such as "ball.y > 300", to the scenes opened from now on, for anim_trace to report.
@@ -97,15 +105,22 @@ ANIM_API void anim_set_progress(AnimContext *context, AnimProgressFunction *func
 ANIM_API size_t anim_file_count(const AnimContext *context);
 ANIM_API const char *anim_file_path(const AnimContext *context, size_t index);
 
-/* ---- Inputs: a compiled scene and its frames ---- */
+/* ---- Inputs: a compiled scene or a reel, and its frames ---- */
 
 typedef struct AnimInput AnimInput;
 
-/* Compiles the scene in a file; "-" is standard input. The scene may read files below the current folder, its
- * own folder and each "root". `*input` is NULL on failure. */
+/* Opens a scene or a reel; "-" is standard input. `*input` is NULL on failure.
+ *
+ * A .anim file is a scene, which may read files below the current folder, its own folder and each "root".
+ * A folder, a pattern such as "f_%03d.png", several files, a .txt or .ans file and an image are reels. Any
+ * other text is a scene, unless "encoding" or "separator" is set. A reel's files are read as its frames are
+ * needed. */
+ANIM_API AnimStatus anim_open_files(AnimContext *context, const char *const *paths, size_t count,
+                                    AnimInput **input);
+/* The same for one path. */
 ANIM_API AnimStatus anim_open_file(AnimContext *context, const char *path, AnimInput **input);
-/* The same for `size` bytes in memory. `name` appears in diagnostics; paths in the scene start from the
- * current folder. */
+/* Compiles the scene in `size` bytes of memory. `name` appears in diagnostics; paths in the scene start from
+ * the current folder. */
 ANIM_API AnimStatus anim_open_memory(AnimContext *context, const char *name, const void *data, size_t size,
                                      AnimInput **input);
 /* Accepts NULL. */
@@ -122,6 +137,11 @@ ANIM_API int64_t anim_frame_count(const AnimInput *input);
 /* When a frame starts, in seconds from the start of the first. Index anim_frame_count gives the total time,
  * and an index outside that range is clamped to it. */
 ANIM_API double anim_frame_time(const AnimInput *input, int64_t index);
+/* How many times it plays; 0 is forever. */
+ANIM_API int anim_plays(const AnimInput *input);
+/* All of the above, with the input's kind, its parameters and the files read, as `animc info` prints them:
+ * lines of text, or one JSON object. Valid until the next call on the context; NULL without memory. */
+ANIM_API const char *anim_describe(AnimInput *input, bool json);
 
 /* Draws a frame as anim_height rows, `stride` bytes apart, of anim_width pixels: the bytes red, green, blue
  * and alpha, in sRGB, not premultiplied. Any order gives the same pictures; rising order is the fastest. */
@@ -141,7 +161,8 @@ ANIM_API AnimStatus anim_check(AnimInput *input);
 
 /* Return false to stop with ANIM_FAILED; `errno` then gives the cause. */
 typedef bool AnimWriteFunction(void *user, const char *data, size_t size);
-/* Writes CSV, a line a call: a header, then each frame's number, its time and the probes' values. */
+/* Writes CSV, a line a call: a header, then each frame's number, its time and the probes' values. A reel
+ * gives ANIM_BAD_ARGUMENT. */
 ANIM_API AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, void *user);
 
 /* ---- Diagnostics: they gather in the context until it is told to forget them ---- */

@@ -30,6 +30,10 @@ double anim_frame_time(const AnimInput *input, int64_t index) {
     return frames->type->time_of(frames, index < 0 ? 0 : index > frames->count ? frames->count : index);
 }
 
+int anim_plays(const AnimInput *input) {
+    return input->frames->plays;
+}
+
 static bool source_view(FrameSource *source, Viewer *viewer, int64_t index, Picture *picture) {
     Recipe *recipe = source->type->take(source, index);
     return recipe && source->type->show(viewer, recipe, picture);
@@ -73,7 +77,9 @@ AnimStatus anim_check(AnimInput *input) {
     AnimContext *context = input->context;
     FrameSource *frames = input->frames;
     context_begin(context);
-    Viewer *viewer = frames->type->viewer_create(frames, frames->columns > 0 ? WANT_CELLS : 0);
+    /* Painting finds no fault in a scene, but decoding does in a reel. */
+    unsigned wants = frames->columns > 0 ? WANT_CELLS : input->scene ? 0 : WANT_PIXELS;
+    Viewer *viewer = frames->type->viewer_create(frames, wants);
     bool passed = viewer != NULL;
     for (int64_t i = 0; passed && i < frames->count; i++) {
         Picture picture;
@@ -133,6 +139,11 @@ static bool trace_run(Trace *trace) {
 
 AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, void *user) {
     AnimContext *context = input->context;
+    if (!input->scene) {
+        report_file(context->diagnostics, SEVERITY_ERROR, input->name,
+                    "only a scene has values to trace, but this is a reel");
+        return ANIM_BAD_ARGUMENT;
+    }
     context_begin(context);
     Trace trace = {.input = input, .write = function, .user = user};
     trace.engine = engine_create(input->scene, context->diagnostics);

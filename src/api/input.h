@@ -12,14 +12,21 @@ typedef struct {
     double seconds;
 } OutputResult;
 
+#define INPUT_MAX_FILTERS 3 /* rate, background and scale */
+
 struct AnimInput {
     AnimContext *context;
     char *name; /* for diagnostics */
+    const char *kind;
     Files *files;
+    Buffer font;    /* the bytes of the "font" option's file */
+    double fps;     /* of `whole`; 0 when its frames have delays of their own */
     double own_fps; /* a scene's `fps` or a reel's rate, which gives `12f` its meaning */
     Scene *scene;   /* NULL for a reel, which has no `look` or `schedule` either */
     SceneLook look;
-    Schedule schedule; /* of `whole` */
+    Schedule schedule;                     /* of `whole` */
+    FrameSource *inner[INPUT_MAX_FILTERS]; /* a reel and the filters on it that `whole` is made from */
+    size_t inner_count;
     FrameSource *whole;
     FrameRange range;
     FrameSource *frames; /* `range` of `whole` */

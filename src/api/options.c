@@ -356,6 +356,11 @@ AnimStatus options_set(Options *options, const char *name, const char *value, Di
     return ANIM_OK;
 }
 
+Vec2 options_cell(const Options *options, Vec2 own, double scale) {
+    Vec2 cell = options->cell.width > 0 ? (Vec2){options->cell.width, options->cell.height} : own;
+    return (Vec2){fmax(1, number_round(cell.x * scale)), fmax(1, number_round(cell.y * scale))};
+}
+
 void options_free(Options *options) {
     string_list_free(&options->roots);
     free(options->font);

@@ -3,6 +3,7 @@
 #define ANIM_API_OPTIONS_H
 
 #include "anim/anim.h"
+#include "base/geometry.h"
 #include "export/export.h"
 #include "image/reel.h"
 
@@ -74,6 +75,13 @@ typedef struct {
 /* A refused value changes nothing. */
 AnimStatus options_set(Options *options, const char *name, const char *value, Diagnostics *diagnostics);
 void options_free(Options *options);
+
+/* A character's size in output pixels, given the input's own. */
+Vec2 options_cell(const Options *options, Vec2 own, double scale);
+
+static inline Pixel options_foreground(const Options *options) {
+    return options->foreground.given ? options->foreground.color : PIXEL_WHITE;
+}
 
 /* For MOMENT_SECONDS and MOMENT_STEPS. */
 static inline double moment_seconds(Moment moment, double own_fps) {

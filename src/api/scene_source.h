@@ -13,6 +13,8 @@ typedef struct {
     int width, height;           /* pixels */
     int columns, rows;           /* 0 unless on a grid */
     int cell_width, cell_height; /* pixels, on a grid */
+    Str font;                    /* on a grid: a font file's bytes, borrowed; or empty */
+    Pixel foreground;            /* on a grid: of the cells that have the default one */
     int plays;
 } SceneLook;
 

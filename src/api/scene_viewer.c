@@ -15,6 +15,7 @@ typedef struct {
     CellPainter *cell_painter;
     Pixmap canvas;
     CellGrid grid;
+    CellGrid inked;     /* the cells being shown, borrowed, with the look's foreground */
     SceneRecipe *shown; /* the last picture's recipe; NULL before the first and after a failure */
 } SceneViewer;
 
@@ -71,7 +72,7 @@ static void show_trails(const SceneViewer *viewer, const SceneRecipe *recipe, Pi
 static bool paint_cells(SceneViewer *viewer, const CellGrid *grid, Picture *picture) {
     if (!viewer->cell_painter) {
         viewer->cell_painter = cell_painter_create(viewer->look->cell_width, viewer->look->cell_height,
-                                                   (Str){0}, viewer->diagnostics);
+                                                   viewer->look->font, viewer->diagnostics);
     }
     picture->pixels = &viewer->canvas;
     return viewer->cell_painter && viewer_need_canvas(viewer) &&
@@ -90,10 +91,12 @@ static bool show_grid(SceneViewer *viewer, const SceneRecipe *recipe, Picture *p
         }
         grid = &viewer->grid;
     }
+    viewer->inked = *grid;
+    viewer->inked.foreground = viewer->look->foreground;
     if (viewer->wants & WANT_CELLS) {
-        picture->cells = grid;
+        picture->cells = &viewer->inked;
     }
-    return !(viewer->wants & WANT_PIXELS) || paint_cells(viewer, grid, picture);
+    return !(viewer->wants & WANT_PIXELS) || paint_cells(viewer, &viewer->inked, picture);
 }
 
 bool scene_viewer_show(Viewer *opaque, Recipe *taken, Picture *picture) {

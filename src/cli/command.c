@@ -234,6 +234,9 @@ static void apply_setting(Parser *parser, const Setting *setting) {
             REFUSE(parser, NULL, "`--diagnostics` takes `text` or `json`, not `%s`", value);
         }
         break;
+    case FLAG_JSON:
+        command->json_result = true;
+        break;
     case FLAG_QUIET:
         command->quiet = true;
         break;
@@ -284,22 +287,29 @@ static bool refuse_unknown_verb(Parser *parser) {
     return true;
 }
 
+/* As in `animc reel/ out.gif`. */
+static bool ends_in_output(const Words *operands) {
+    const char *last = operands->items[operands->count - 1];
+    const char *extension = strrchr(last, '.');
+    return operands->count > 1 && extension && access(last, F_OK) != 0 &&
+           (strcmp(extension, ".gif") == 0 || strcmp(extension, ".apng") == 0);
+}
+
 static void check_operands(Parser *parser) {
     const Command *command = parser->command;
     const Words *operands = &command->operands;
     if (operands->count == 0) {
-        REFUSE(parser, "try `animc hello.anim -o hello.gif`, or `animc --help`", "no scene is given");
+        REFUSE(parser, "try `animc hello.anim -o hello.gif`, or `animc --help`", "no input is given");
     } else if (refuse_unknown_verb(parser)) {
         return;
     } else if (command->verb == VERB_TRACE && operands->count == 1) {
         REFUSE(parser, "try `animc trace ball.anim ball.y`", "no expression is given to trace");
-    } else if (command->verb == VERB_RENDER && operands->count > 1) {
-        REFUSE(parser, "put `-o` before each output",
-               "one scene is rendered at a time, but `%s` follows `%s`", operands->items[1],
-               operands->items[0]);
+    } else if (command->verb == VERB_RENDER && command->outputs.count == 0 && ends_in_output(operands)) {
+        REFUSE(parser, "put `-o` before each output", "there is no input `%s`",
+               operands->items[operands->count - 1]);
     } else if (command->verb == VERB_RENDER && command->outputs.count == 0 &&
                strcmp(operands->items[0], "-") == 0) {
-        REFUSE(parser, "add `-o out.gif`", "a scene from standard input has no name to give its output");
+        REFUSE(parser, "add `-o out.gif`", "standard input has no name to give its output");
     }
 }
 

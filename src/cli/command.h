@@ -10,6 +10,7 @@ typedef enum {
     VERB_RENDER,
     VERB_CHECK,
     VERB_TRACE,
+    VERB_INFO,
     VERB_COUNT
 } Verb;
 
@@ -27,7 +28,8 @@ typedef struct {
     bool verb_given;
     Words operands, outputs;
     const char *format; /* NULL when not given */
-    bool help, version, quiet, json;
+    bool help, version, quiet;
+    bool json, json_result; /* for diagnostics, and for what `info` prints */
 } Command;
 
 /* Reports every mistake to the context. Free the command whatever the result. */

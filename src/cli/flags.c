@@ -3,29 +3,33 @@
 #include <stdio.h>
 
 #define RENDER (1 << VERB_RENDER)
+#define CHECK (1 << VERB_CHECK)
 #define TRACE (1 << VERB_TRACE)
+#define INFO (1 << VERB_INFO)
 #define ALL ((1 << VERB_COUNT) - 1)
 
-const char *const verb_names[VERB_COUNT] = {"render", "check", "trace"};
+const char *const verb_names[VERB_COUNT] = {"render", "check", "trace", "info"};
 
 const Flag flags[] = {
     {"output", "OUTPUT", 'o', RENDER, FLAG_OUTPUT, "where to write; may be repeated (default: NAME.gif)"},
     {"define", "NAME=VALUE", 'D', ALL, FLAG_DEFINE, "set a `param` of the scene; may be repeated"},
-    {"frames", "N|A:B", 0, RENDER | TRACE, FLAG_OPTION, "a frame or a range: 12, 10:20, 1.5s:, last"},
-    {"fps", "N", 0, RENDER | TRACE, FLAG_OPTION, "picture the same motion at another rate"},
-    {"scale", "N", 0, RENDER, FLAG_OPTION, "output pixels per unit"},
-    {"background", "COLOUR", 0, RENDER, FLAG_OPTION, "instead of the scene's: white, '#123', transparent"},
-    {"plays", "N", 0, RENDER, FLAG_OPTION, "how many times a GIF or APNG plays; 0 is forever"},
+    {"frames", "N|A:B", 0, RENDER | TRACE | INFO, FLAG_OPTION, "a frame or a range: 12, 10:20, 1.5s:, last"},
+    {"fps", "N", 0, RENDER | TRACE | INFO, FLAG_OPTION, "another rate; for frames without timing, theirs"},
+    {"scale", "N", 0, RENDER | INFO, FLAG_OPTION, "output pixels per unit"},
+    {"background", "COLOUR", 0, RENDER, FLAG_OPTION, "instead of the input's: white, '#123', transparent"},
+    {"plays", "N", 0, RENDER | INFO, FLAG_OPTION, "how many times a GIF or APNG plays; 0 is forever"},
     {"hold", "TIME", 0, RENDER, FLAG_OPTION, "show the last frame longer: 2s, 500ms, 12f"},
     {"format", "FORMAT", 0, RENDER, FLAG_FORMAT, "gif, apng, png, ppm, txt or ans, whatever the name"},
     {"columns", "N", 0, RENDER, FLAG_OPTION, "the width of pixels written as text"},
     {"strip", NULL, 0, RENDER, FLAG_OPTION, "all frames side by side, in one image or text"},
     {"sheet", "COLUMNS", 0, RENDER, FLAG_OPTION, "all frames in a grid; a PNG gets JSON beside it"},
-    {"cell", "WxH", 0, RENDER, FLAG_OPTION, "pixels per character of text (default: 10x20)"},
-    {"font", "FILE", 0, RENDER, FLAG_OPTION, "a font for text frames, before the built-in mono"},
+    {"cell", "WxH", 0, RENDER | INFO, FLAG_OPTION, "pixels per character of text (default: 10x20)"},
+    {"font", "FILE", 0, RENDER | INFO, FLAG_OPTION, "a font for text frames, before the built-in mono"},
     {"foreground", "COLOUR", 0, RENDER, FLAG_OPTION, "of characters that have no colour of their own"},
-    {"encoding", "NAME", 0, RENDER, FLAG_OPTION, "of text frames: utf-8, cp437, latin1 or cp1252"},
-    {"separator", "LINE", 0, RENDER, FLAG_OPTION, "a line that parts the frames of a text file"},
+    {"encoding", "NAME", 0, RENDER | CHECK | INFO, FLAG_OPTION,
+     "of text frames: utf-8, cp437, latin1 or cp1252"},
+    {"separator", "LINE", 0, RENDER | CHECK | INFO, FLAG_OPTION,
+     "a line that parts the frames of a text file"},
     {"effort", "1..3", 0, RENDER, FLAG_OPTION, "1 is fastest, 3 is smallest (default: 2)"},
     {"colors", "N", 0, RENDER, FLAG_OPTION, "the most colours in a GIF, from 2 to 256"},
     {"dither", NULL, 0, RENDER, FLAG_OPTION, "mix a GIF's colours to hide bands"},
@@ -33,6 +37,7 @@ const Flag flags[] = {
     {"matte", "COLOUR", 0, RENDER, FLAG_OPTION, "blend a GIF's half-clear edges with this colour"},
     {"max-size", "SIZE", 0, RENDER, FLAG_OPTION, "give up as little as possible to fit: 256K, 1M"},
     {"jobs", "N", 'j', RENDER, FLAG_OPTION, "threads (default: all cores); same output with any"},
+    {"json", NULL, 0, INFO, FLAG_JSON, "print one JSON object"},
     {"root", "DIR", 0, ALL, FLAG_REPEATED_OPTION, "let the scene read below DIR too; may be repeated"},
     {"strict", NULL, 0, ALL, FLAG_OPTION, "fail on warnings"},
     {"diagnostics", "STYLE", 0, ALL, FLAG_DIAGNOSTICS, "text, or json for one object a line"},
@@ -46,7 +51,12 @@ typedef struct {
 } VerbHelp;
 
 static const VerbHelp verb_helps[VERB_COUNT] = {
-    {"[render] SCENE [-o OUTPUT]...", "render a scene; `-` is standard input",
+    {"[render] INPUT [-o OUTPUT]...", "render a scene, or convert a reel",
+     "Inputs:\n"
+     "  hello.anim                a scene\n"
+     "  dir/, f_%03d.png, FILE... a reel of text, PNG or Netpbm frames\n"
+     "  all.txt, in.gif, in.apng  a reel in one file; also a PPM stream\n"
+     "  -                         standard input\n\n"
      "Outputs:\n"
      "  out.gif, out.apng         one animated file\n"
      "  dir/f_%03d.png            a file a frame; also .ppm, .txt and .ans\n"
@@ -58,10 +68,13 @@ static const VerbHelp verb_helps[VERB_COUNT] = {
      "  animc hello.anim -o big.gif --scale 2 --hold 1s\n"
      "  animc hello.anim --frames last -o poster.png\n"
      "  animc badge.anim -D status=passing -o badge.gif -o frames/\n"
+     "  animc reel/ -o reel.gif --fps 12\n"
      "  animc hello.anim -o - --format ppm | ffmpeg -f ppm_pipe -r 50 -i - hello.mp4\n"},
-    {"check SCENE...", "run every frame; write nothing", "", "  animc check --strict scenes/*.anim\n"},
+    {"check INPUT...", "run every frame; write nothing", "", "  animc check --strict scenes/*.anim\n"},
     {"trace SCENE EXPRESSION...", "print each frame's values as CSV", "",
      "  animc trace ball.anim ball.position 'ball.y > 300' --frames 0:1s\n"},
+    {"info INPUT [--json]", "size, timing, parameters and files read", "",
+     "  animc info hello.anim --json\n"},
 };
 
 static void help_print_flags(Verb verb) {
@@ -79,7 +92,7 @@ static void help_print_flags(Verb verb) {
 void help_print(const Command *command) {
     const VerbHelp *first = &verb_helps[command->verb];
     const VerbHelp *end = command->verb_given ? first + 1 : verb_helps + VERB_COUNT;
-    puts("animc turns .anim scenes into GIF, PNG, PPM and text.\n\nUsage:");
+    puts("animc turns .anim scenes and existing frames into GIF, APNG, PNG, PPM and text.\n\nUsage:");
     for (const VerbHelp *help = first; help < end; help++) {
         printf("  animc %-31s%s\n", help->usage, help->summary);
     }

@@ -11,6 +11,7 @@ typedef enum {
     FLAG_OUTPUT,
     FLAG_DEFINE,
     FLAG_DIAGNOSTICS,
+    FLAG_JSON,
     FLAG_QUIET,
     FLAG_HELP,
     FLAG_VERSION,
@@ -25,7 +26,7 @@ typedef struct {
     const char *help;
 } Flag;
 
-#define FLAG_COUNT 30
+#define FLAG_COUNT 31
 extern const Flag flags[FLAG_COUNT];
 
 static inline bool flag_suits(const Flag *flag, Verb verb) {

@@ -1,5 +1,6 @@
 #include "verbs.h"
 
+#include "default_output.h"
 #include "signals.h"
 
 #include <stdio.h>
@@ -38,21 +39,6 @@ static bool check_terminal_outputs(const Command *command, Terminal *terminal) {
     return true;
 }
 
-/* NAME.gif in the current folder, on the heap; NULL without memory. */
-static char *default_output(const char *scene, const char *format) {
-    const char *slash = strrchr(scene, '/');
-    const char *name = slash ? slash + 1 : scene;
-    const char *dot = strrchr(name, '.');
-    size_t length = dot && dot != name ? (size_t)(dot - name) : strlen(name);
-    const char *extension = format ? format : "gif";
-    size_t size = length + strlen(extension) + 2;
-    char *path = malloc(size);
-    if (path) {
-        snprintf(path, size, "%.*s.%s", (int)length, name, extension);
-    }
-    return path;
-}
-
 static AnimStatus export_outputs(AnimInput *input, const Words *outputs, Terminal *terminal) {
     /* Standard output leaves nothing to clean up. */
     if (outputs->count > 1 || strcmp(outputs->items[0], "-") != 0) {
@@ -68,14 +54,35 @@ static AnimStatus export_outputs(AnimInput *input, const Words *outputs, Termina
     return status;
 }
 
+static bool is_among_files(const char *path, const Words *paths) {
+    struct stat wanted;
+    struct stat other;
+    if (stat(path, &wanted) != 0) {
+        return false;
+    }
+    for (size_t i = 0; i < paths->count; i++) {
+        if (stat(paths->items[i], &other) == 0 && other.st_dev == wanted.st_dev &&
+            other.st_ino == wanted.st_ino) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static AnimStatus export_default(AnimInput *input, const Command *command, Terminal *terminal) {
-    char *path = default_output(command->operands.items[0], command->format);
+    char *path = default_output(&command->operands, command->format);
     if (!path) {
         command_error(terminal->context, NULL, "out of memory");
         return ANIM_FAILED;
     }
     const char *paths[] = {path};
-    AnimStatus status = export_outputs(input, &(Words){paths, 1}, terminal);
+    AnimStatus status = ANIM_BAD_ARGUMENT;
+    if (is_among_files(path, &command->operands)) {
+        command_error(terminal->context, "name another with `-o`",
+                      "the default output, `%s`, is the input itself", path);
+    } else {
+        status = export_outputs(input, &(Words){paths, 1}, terminal);
+    }
     free(path);
     return status;
 }
@@ -85,7 +92,8 @@ static AnimStatus run_render(const Command *command, Terminal *terminal) {
         return ANIM_BAD_ARGUMENT;
     }
     AnimInput *input;
-    AnimStatus status = anim_open_file(terminal->context, command->operands.items[0], &input);
+    AnimStatus status =
+        anim_open_files(terminal->context, command->operands.items, command->operands.count, &input);
     terminal_print_diagnostics(terminal);
     if (status == ANIM_OK) {
         status = command->outputs.count > 0 ? export_outputs(input, &command->outputs, terminal)
@@ -140,8 +148,26 @@ static AnimStatus run_trace(const Command *command, Terminal *terminal) {
     return status;
 }
 
+static AnimStatus run_info(const Command *command, Terminal *terminal) {
+    AnimInput *input;
+    AnimStatus status =
+        anim_open_files(terminal->context, command->operands.items, command->operands.count, &input);
+    terminal_print_diagnostics(terminal);
+    if (status != ANIM_OK) {
+        return status;
+    }
+    const char *text = anim_describe(input, command->json_result);
+    if (text) {
+        fputs(text, stdout);
+    }
+    anim_input_free(input);
+    return text ? ANIM_OK : ANIM_FAILED;
+}
+
 AnimStatus verb_run(const Command *command, Terminal *terminal) {
-    static AnimStatus (*const runners[VERB_COUNT])(const Command *, Terminal *) = {
-        [VERB_RENDER] = run_render, [VERB_CHECK] = run_check, [VERB_TRACE] = run_trace};
+    static AnimStatus (*const runners[VERB_COUNT])(const Command *, Terminal *) = {[VERB_RENDER] = run_render,
+                                                                                   [VERB_CHECK] = run_check,
+                                                                                   [VERB_TRACE] = run_trace,
+                                                                                   [VERB_INFO] = run_info};
     return runners[command->verb](command, terminal);
 }
