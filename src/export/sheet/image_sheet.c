@@ -65,9 +65,9 @@ ImageSheet *image_sheet_create(FrameSource *frames, const ExportOptions *options
                         sheet_noun(options), frames->count, width, height, LIMIT_IMAGE_PIXELS);
         diagnostic_hint(error, "take fewer frames with `--frames A:B` or a lower `--fps`, or smaller ones "
                                "with `--scale`");
-        if (frames->count % columns != 0) {
-            diagnostic_hint(error, "spare cells count too: give `--sheet` a number that fills the last row");
-        }
+        diagnostic_hint(error, frames->count % columns != 0
+                                   ? "spare cells count too: give `--sheet` a number that fills the last row"
+                                   : "to keep every frame, write a `--sheet` for each range of `--frames`");
         return NULL;
     }
     ImageSheet *sheet = calloc(1, sizeof *sheet);
