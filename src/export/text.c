@@ -122,28 +122,41 @@ static void style_write(Buffer *out, const Cell *from, const Cell *to) {
     }
 }
 
-static void row_write(Buffer *out, const Cell *cells, int count, bool styled) {
-    const Cell plain = {0};
-    const Cell *style = &plain;
-    for (int i = 0; i < count; i++) {
-        if (styled && cells[i].length > 0) {
-            style_write(out, style, &cells[i]);
-            style = &cells[i];
+/* White on black is left to the terminal, as is whatever is see-through. Other defaults are spelled out. */
+static Cell default_style(const CellGrid *grid) {
+    bool has_ink = grid->foreground != PIXEL_WHITE && pixel_alpha(grid->foreground) == 255;
+    bool has_paper = grid->background != PIXEL_BLACK && pixel_alpha(grid->background) == 255;
+    return (Cell){.foreground = has_ink ? grid->foreground : 0,
+                  .background = has_paper ? grid->background : 0};
+}
+
+/* `defaults` is NULL for plain text. */
+static void row_write(Buffer *out, const Cell *cells, int count, const Cell *defaults) {
+    Cell style = {0};
+    for (const Cell *cell = cells; cell < cells + count; cell++) {
+        if (defaults && cell->length > 0) {
+            Cell next = {.foreground = cell->foreground ? cell->foreground : defaults->foreground,
+                         .background = cell->background ? cell->background : defaults->background,
+                         .flags = cell->flags};
+            style_write(out, &style, &next);
+            style = next;
         }
-        buffer_append(out, cells[i].text, cells[i].length);
+        buffer_append(out, cell->text, cell->length);
     }
-    style_write(out, style, &plain);
+    style_write(out, &style, &(Cell){0});
     buffer_append_byte(out, '\n');
 }
 
 static bool text_encode(TextCoder *coder, const Picture *picture, bool styled, Buffer *out) {
+    Cell colors = picture->cells ? default_style(picture->cells) : (Cell){0};
+    const Cell *defaults = styled ? &colors : NULL;
     if (picture->cells) {
         for (int row = 0; row < picture->cells->rows; row++) {
-            row_write(out, cell_grid_row(picture->cells, row), picture->cells->columns, styled);
+            row_write(out, cell_grid_row(picture->cells, row), picture->cells->columns, defaults);
         }
     } else {
         for (int row = 0; row * 2 < coder->dot_rows; row++) {
-            row_write(out, row_from_pixels(coder, picture->pixels, row, styled), coder->columns, styled);
+            row_write(out, row_from_pixels(coder, picture->pixels, row, styled), coder->columns, defaults);
         }
     }
     return !out->failed;
