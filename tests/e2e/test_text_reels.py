@@ -57,7 +57,8 @@ def test_a_byte_order_mark_wins_over_the_flag(convert):
     assert convert("é".encode("utf-8-sig"), "--encoding", "cp437").stdout == "é\n"
 
 
-@pytest.mark.parametrize("data, place", [(b"ab\r\n\f\r\ncd\r\nca\xc3\xa9\xe9", "4:4"), (b"a\nb\fc\xe9", "2:4")])
+@pytest.mark.parametrize("data, place", [
+    (b"ab\r\n\f\r\ncd\r\nca\xc3\xa9\xe9", "4:4"), (b"a\nb\fc\xe9", "2:4")])
 def test_bytes_that_are_not_utf8(convert, data, place):
     error = convert(data, status=1).stderr
     assert f"in.txt:{place}: error: the byte 0xe9 is not valid UTF-8" in error and "--encoding cp437" in error
@@ -134,8 +135,9 @@ def test_escapes_that_place_text(convert, text, rows):
     assert convert(text).stdout.split("\n") == [*rows, ""]
 
 
-@pytest.mark.parametrize("junk", ["\x1b[3m", "\x1b[6n", "\x1b[38;5;256m", "\x1bPq\x1b\\", "\x01", "\x7f", "\x9b",
-                                  "\u202e", "\x1b[", "\x1b", "\x1b]0;unended"])
+@pytest.mark.parametrize("junk", [
+    "\x1b[3m", "\x1b[6n", "\x1b[38;5;256m", "\x1bPq\x1b\\", "\x01", "\x7f", "\x9b",
+    "\u202e", "\x1b[", "\x1b", "\x1b]0;unended"])
 def test_the_rest_is_dropped_with_one_warning(convert, junk):
     result = convert(f"a\n\f\nb{junk}\n\f\nc{junk}", to="ans", warns=True)
     assert result.stdout == "a\n\f\nb\n\f\nc\n"
