@@ -1,0 +1,113 @@
+"""The parts that measure the five workloads against pycairo, ffmpeg and gifsicle."""
+
+import functools
+import math
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import peer
+from case import Bench, Case
+from quality import block_means, ppm_frames, psnr
+from timing import ffmpeg, peak_megabytes, race, run
+
+
+class Target(NamedTuple):
+    gif_speed: float
+    png_speed: float
+    likeness_db: float  # to the peer's own frames: both sides must draw the same picture
+    block: tuple[int, int] = (1, 1)  # likeness compares means of such blocks, as font rendering differs
+
+
+TARGETS = {
+    "ball": Target(30, 3, 50),
+    "swarm": Target(8, 4, 36),
+    "pixel": Target(10, 4, math.inf),
+    "gradient": Target(5, 1.3, 39, (8, 8)),
+    "text": Target(15, 4, 33, (8, 16)),
+}
+REEL_SPEED, PNG_BYTES, MEMORY_MB = 2, 1.15, 64
+GIFSICLE_LOSSINESS = (30, 80)
+MOST_LOSSY, LOSSY_STEPS = 200, 5
+
+
+def open_case(bench: Bench, name: str, scratch: Path) -> Case:
+    work = peer.WORKLOADS[name]
+    if name != "text":
+        return Case(bench, name, scratch, [peer.SCENES / f"{name}.anim"], work.fps)
+    reel = scratch / "reel"
+    reel.mkdir()
+    for n in range(work.frames):
+        (reel / f"frame_{n:03d}.txt").write_text("\n".join(peer.text_rows(n)) + "\n")
+    flags = f"--fps {work.fps} --cell 8x16 --background #101418 --foreground #d0d8d0".split()
+    return Case(bench, name, scratch, [reel, *flags], work.fps)
+
+
+def peer_command(case: Case, output: Path) -> list[object]:
+    return [sys.executable, peer.__file__, case.name, output]
+
+
+def folder_bytes(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.iterdir())
+
+
+def speed(case: Case) -> None:
+    command = case.ours(case.scratch / "ours.gif")
+    ours, theirs = race(command, peer_command(case, case.scratch / "peer.gif"), case.bench.runs)
+    case.add("GIF speed", "animc, ms", ours * 1000)
+    case.add("GIF speed", "pycairo + ffmpeg, ms", theirs * 1000)
+    case.add("GIF speed", "speed, ×", theirs / ours, least=TARGETS[case.name].gif_speed)
+    case.add("GIF speed", "peak memory, MB", peak_megabytes(command), most=MEMORY_MB)
+
+
+def png(case: Case) -> None:
+    our_folder, their_folder = case.scratch / "ours", case.scratch / "peer"
+    their_folder.mkdir()
+    pattern = their_folder / "%04d.png"
+    ours, theirs = race(case.ours(our_folder / "%04d.png"), peer_command(case, pattern), case.bench.runs)
+    case.add("PNG", "animc, ms", ours * 1000)
+    case.add("PNG", "speed, ×", theirs / ours, least=TARGETS[case.name].png_speed)
+    case.add("PNG", "bytes, × ffmpeg", folder_bytes(our_folder) / folder_bytes(their_folder), most=PNG_BYTES)
+    gif = case.scratch / "reel.gif"
+    ours, theirs = race([case.bench.animc, "-q", their_folder, "--fps", 25, "-o", gif],
+                        ffmpeg("-i", pattern, "-filter_complex", peer.GIF_FILTER, gif), case.bench.runs)
+    case.add("PNG", "folder to GIF, × ffmpeg's speed", theirs / ours, least=REEL_SPEED)
+    shutil.rmtree(our_folder)
+    shutil.rmtree(their_folder)
+
+
+def size(case: Case) -> None:
+    case.add_size("GIF size", case.encode())
+    target, drawn = TARGETS[case.name], case.scratch / "drawn.ppm"
+    run(*peer_command(case, drawn))
+    likeness = psnr(block_means(case.frames, *target.block), block_means(ppm_frames(drawn), *target.block))
+    case.add("GIF size", "likeness to pycairo's frames, dB", likeness, least=target.likeness_db)
+    drawn.unlink()
+
+
+def effort(case: Case) -> None:
+    gif = case.scratch / "ours.gif"
+    case.add("Effort 3", "animc, ms", run(*case.ours(gif, "--effort", 3)) * 1000)
+    case.add_size("Effort 3", case.judge(gif), most=1)
+
+
+def lossy(case: Case) -> None:
+    """Bisects `--lossy` for our smallest file whose quality is at least that of gifsicle's."""
+    encode = functools.cache(lambda amount: case.encode("--lossy", amount))
+    for lossiness in GIFSICLE_LOSSINESS:
+        theirs = case.judge(case.gifsicle(f"--lossy={lossiness}"))
+        good, bad, smallest = 0, MOST_LOSSY, math.inf
+        for _ in range(LOSSY_STEPS):
+            amount = (good + bad) // 2
+            if encode(amount).db >= theirs.db:
+                good, smallest = amount, min(smallest, encode(amount).size)
+            else:
+                bad = amount
+        if good == 0 and encode(0).db >= theirs.db:
+            smallest = encode(0).size
+        case.add("Lossy", f"gifsicle `--lossy={lossiness}`, dB", theirs.db)
+        case.add("Lossy", f"bytes, × gifsicle at {lossiness}", smallest / theirs.size, most=1)
+
+
+PARTS = {part.__name__: part for part in (speed, png, size, effort, lossy)}
