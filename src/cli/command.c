@@ -299,7 +299,8 @@ static void check_operands(Parser *parser) {
     const Command *command = parser->command;
     const Words *operands = &command->operands;
     if (operands->count == 0) {
-        REFUSE(parser, "try `animc hello.anim -o hello.gif`, or `animc --help`", "no input is given");
+        REFUSE(parser, "try `animc hello.anim -o hello.gif`, or `animc --help`",
+               "no scene is given, and no reel");
     } else if (refuse_unknown_verb(parser)) {
         return;
     } else if (command->verb == VERB_TRACE && operands->count == 1) {
