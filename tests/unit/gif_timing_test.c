@@ -64,7 +64,7 @@ static void fast_frames_are_dropped_with_one_note(void **state) {
         TestSource source = numbered(rates[r], rates[r]);
         PlayedGif gif = gif_play(&source.base, 0, 3, diagnostics);
         assert_int_equal(gif.total, 100);
-        assert_in_range(gif.count, 40, 50);
+        assert_int_equal(gif.count, 50);
         assert_int_equal(number_of(&gif, gif.count - 1), rates[r] - 1);
         for (int i = 0; i < gif.count; i++) {
             assert_true(fabs(100.0 * number_of(&gif, i) / rates[r] - (double)gif.images[i].start) <= 2);

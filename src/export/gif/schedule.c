@@ -8,8 +8,17 @@ static int64_t centiseconds(double seconds) {
     return (int64_t)number_round(number_clamp(seconds * 100, 0, 1e15));
 }
 
+static bool is_too_short(const FrameSource *source, int64_t index) {
+    double length = source->type->time_of(source, index + 1) - source->type->time_of(source, index);
+    return number_less(length * 100, DELAY_LEAST);
+}
+
+/* Within a run of short frames, ends fall on whole least delays, so that as many frames as possible are kept.
+ */
 static int64_t own_end(const FrameSource *source, int64_t index) {
-    return centiseconds(source->type->time_of(source, index + 1));
+    double end = source->type->time_of(source, index + 1);
+    bool in_run = index + 1 < source->count && is_too_short(source, index) && is_too_short(source, index + 1);
+    return in_run ? DELAY_LEAST * centiseconds(end / DELAY_LEAST) : centiseconds(end);
 }
 
 int64_t schedule_end(const Schedule *schedule, int64_t index) {
