@@ -1,8 +1,12 @@
 #include "export/gif/flat.h"
 
+#include "export/gif/palette.h"
+
 /* Wherever a flat square lies, it covers a whole block of this grid, so only the blocks need looking at. */
 #define BLOCK (FLAT_SIDE / 2)
-#define STRIDE 16 /* blocks of a background that are passed over at once */
+#define STRIDE 16         /* blocks of a background that are passed over at once */
+#define SOFT_STEP (4 * 4) /* the squared distance up to which neighbouring blocks belong to one gradient */
+#define WIDEST_BAND 48    /* in blocks of area for each block of soft edge */
 
 static bool is_filled(const Pixmap *pixmap, Rect area, Pixel pixel) {
     if (area.left < 0 || area.top < 0 || area.right > pixmap->width || area.bottom > pixmap->height) {
@@ -100,4 +104,40 @@ void flat_colors_find(const Pixmap *pixmap, Rect area, Tally *flats) {
         }
     }
     add_blocks(flats, latest, blocks);
+}
+
+static void add_soft_edge(Tally *edges, Pixel a, Pixel b) {
+    if (a != b && pixel_solid(a) && pixel_solid(b) && pixel_distance(a, b) <= SOFT_STEP) {
+        tally_add(edges, pixel_solid(a), 1);
+        tally_add(edges, pixel_solid(b), 1);
+    }
+}
+
+/* Both sides must hold for another block, which the faint rim of a smoothed shape does not. */
+static void add_soft_edges(Tally *edges, const Pixel *first, size_t step, int count) {
+    for (int i = 2; i + 1 < count; i++) {
+        const Pixel *at = first + (size_t)i * step;
+        if (*at != *(at - step) && pixel_distance(*(at - 2 * step), *(at + step)) <= 9 * SOFT_STEP) {
+            add_soft_edge(edges, *(at - step), *at);
+        }
+    }
+}
+
+void flat_colors_drop_bands(const Pixmap *pixmap, const Tally *flats, Tally *plains) {
+    Tally edges = {0};
+    int columns = pixmap->width / BLOCK, rows = pixmap->height / BLOCK;
+    for (int row = 0; flats->count > 0 && row < rows; row++) {
+        add_soft_edges(&edges, pixmap_row(pixmap, row * BLOCK), BLOCK, columns);
+    }
+    for (int column = 0; flats->count > 0 && column < columns; column++) {
+        add_soft_edges(&edges, pixmap->pixels + (size_t)column * BLOCK, BLOCK * (size_t)pixmap->width, rows);
+    }
+    for (size_t i = 0; i < flats->count; i++) {
+        const TallyItem *edge = tally_find(&edges, flats->items[i].color);
+        if (!edge || edge->weight * WIDEST_BAND < flats->items[i].weight) {
+            tally_add(plains, flats->items[i].color, flats->items[i].weight);
+        }
+    }
+    plains->failed |= edges.failed;
+    tally_free(&edges);
 }

@@ -9,5 +9,7 @@
 
 /* Adds the colours of the flat areas that reach into `area`, weighted by their size. */
 void flat_colors_find(const Pixmap *pixmap, Rect area, Tally *flats);
+/* Adds to `plains` those of the whole picture's `flats` that are not merely bands of a slow gradient. */
+void flat_colors_drop_bands(const Pixmap *pixmap, const Tally *flats, Tally *plains);
 
 #endif

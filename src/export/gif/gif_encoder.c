@@ -5,6 +5,8 @@
 #include "base/limits.h"
 #include "export/gif/frame_coder.h"
 #include "export/gif/gif_file.h"
+#include "export/gif/matte.h"
+#include "export/gif/reducer.h"
 #include "export/gif/sequence.h"
 #include "export/gif/survey.h"
 
@@ -17,25 +19,74 @@ typedef struct {
     Encoder encoder;
     EncoderSetup setup;
     Schedule schedule;
-    ColorPlan plan;
+    ColorScheme scheme;
     Sequence *sequence;
     bool waits; /* it sits out the shared pass, and makes its own when asked to finish */
 } GifEncoder;
 
-static void *lane_create(Consumer *consumer) {
-    GifEncoder *gif = (GifEncoder *)consumer;
-    const FrameSource *source = gif->setup.source;
-    FrameCoder *coder = frame_coder_create(source->width, source->height, &gif->plan, KEEP_NOTABLE_COLORS,
-                                           gif->setup.options->quality);
-    if (!coder) {
-        report_no_memory(gif->setup.pump->diagnostics);
+/* A picture passes through these in turn. */
+typedef struct {
+    Matte matte;
+    Reducer *reducer; /* NULL without a limit on colours or a dither */
+    PlanChooser chooser;
+    FrameCoder *coder;
+} GifLane;
+
+static void lane_free(Consumer *consumer, void *state) {
+    (void)consumer;
+    GifLane *lane = state;
+    if (lane) {
+        matte_free(&lane->matte);
+        reducer_free(lane->reducer);
+        plan_chooser_free(&lane->chooser);
+        frame_coder_free(lane->coder);
+        free(lane);
     }
-    return coder;
 }
 
-static void lane_free(Consumer *consumer, void *lane) {
-    (void)consumer;
-    frame_coder_free(lane);
+static bool lane_equip(GifLane *lane, const GifEncoder *gif) {
+    const FrameSource *source = gif->setup.source;
+    const ColorPlan *plan = &gif->scheme.plans[0];
+    ExportQuality quality = gif->setup.options->quality;
+    SchemeKind kind = gif->scheme.kind;
+    lane->matte.color = source->opaque ? 0 : quality.matte;
+    if (kind == SCHEME_LIMITED || (kind == SCHEME_OPEN && quality.dither)) {
+        lane->reducer =
+            reducer_create(source->width, source->height, plan, kind == SCHEME_LIMITED, quality.dither);
+        if (!lane->reducer) {
+            return false;
+        }
+    }
+    lane->coder = frame_coder_create(source->width, source->height, plan,
+                                     kind == SCHEME_EXACT ? KEEP_ALL_COLORS : KEEP_NOTABLE_COLORS, quality);
+    return lane->coder != NULL;
+}
+
+static void *lane_create(Consumer *consumer) {
+    const GifEncoder *gif = (GifEncoder *)consumer;
+    GifLane *lane = calloc(1, sizeof *lane);
+    if (!lane || !lane_equip(lane, gif)) {
+        lane_free(consumer, lane);
+        report_no_memory(gif->setup.pump->diagnostics);
+        return NULL;
+    }
+    return lane;
+}
+
+/* Turns `picture` into what the coder is to see, and gives the coder its palette. False without memory. */
+static bool lane_prepare(GifLane *lane, const ColorScheme *scheme, Picture *picture) {
+    picture->pixels = matte_apply(&lane->matte, picture);
+    if (picture->pixels && lane->reducer) {
+        picture->pixels = reducer_apply(lane->reducer, picture->pixels, &picture->damage);
+    }
+    if (picture->pixels && scheme->may_switch && picture->damage.count > 0) {
+        const ColorPlan *plan = scheme_choose(scheme, &lane->chooser, picture->pixels);
+        if (!plan) {
+            return false;
+        }
+        frame_coder_use_plan(lane->coder, plan, plan == &scheme->plans[0]);
+    }
+    return picture->pixels != NULL;
 }
 
 static void append_opacities(Buffer *packet, const Pixmap *pixels, Rect rect) {
@@ -51,19 +102,24 @@ static void append_opacities(Buffer *packet, const Pixmap *pixels, Rect rect) {
 
 /* A packet is a CodedFrame laid flat: the image, the two planes unless the source is opaque, then the codes.
  */
-static bool encode_frame(Consumer *consumer, void *lane, const LaneFrame *frame, Buffer *packet) {
+static bool encode_frame(Consumer *consumer, void *state, const LaneFrame *frame, Buffer *packet) {
     const GifEncoder *gif = (GifEncoder *)consumer;
-    const Pixmap *pixels = frame->picture->pixels;
+    GifLane *lane = state;
     if (gif->waits) {
         return true;
     }
+    Picture picture = *frame->picture;
+    if (!lane_prepare(lane, &gif->scheme, &picture)) {
+        return report_no_memory(gif->setup.pump->diagnostics);
+    }
+    const Pixmap *pixels = picture.pixels;
     if (frame->is_context) {
-        frame_coder_skip(lane, pixels, &frame->picture->damage);
+        frame_coder_skip(lane->coder, pixels, &picture.damage);
         return true;
     }
     Rect cover = frame->index == schedule_frame(&gif->schedule, 0) ? pixmap_rect(pixels) : (Rect){0};
     GifImage image;
-    if (!frame_coder_draw(lane, pixels, &frame->picture->damage, cover, &image)) {
+    if (!frame_coder_draw(lane->coder, pixels, &picture.damage, cover, &image)) {
         return report_no_memory(gif->setup.pump->diagnostics);
     }
     if (gif->setup.source->opaque) {
@@ -71,11 +127,11 @@ static bool encode_frame(Consumer *consumer, void *lane, const LaneFrame *frame,
     }
     buffer_append(packet, &image, sizeof image);
     if (!gif->setup.source->opaque) {
-        buffer_append(packet, frame_coder_indices(lane), image_rect_area(image.rect));
+        buffer_append(packet, frame_coder_indices(lane->coder), image_rect_area(image.rect));
         append_opacities(packet, pixels, image.erased);
     }
     if (!rect_is_empty(image.rect) && rect_is_empty(image.erased)) {
-        frame_coder_compress(lane, &image, packet);
+        frame_coder_compress(lane->coder, &image, packet);
     }
     return !packet->failed || report_no_memory(gif->setup.pump->diagnostics);
 }
@@ -155,10 +211,10 @@ static bool prepare(GifEncoder *gif) {
             (long long)(setup->source->count - gif->schedule.count), (long long)setup->source->count);
     }
     gif->waits = gif->schedule.kept != NULL;
-    if (!survey_colors(setup->source, &gif->schedule, setup->pump, &gif->plan)) {
+    if (!survey_colors(setup, &gif->schedule, &gif->scheme)) {
         return false;
     }
-    gif->sequence = sequence_create(setup, &gif->plan);
+    gif->sequence = sequence_create(setup, &gif->scheme.plans[0]);
     return gif->sequence != NULL;
 }
 

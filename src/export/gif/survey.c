@@ -1,256 +1,231 @@
+/* Some frames are sampled. They usually settle the matter: either they have more colours than a palette
+ * holds, or they keep showing the same few. Only in between are the colours of every frame counted. */
 #include "export/gif/survey.h"
 
-#include "export/gif/flat.h"
-#include "export/gif/quantize.h"
+#include "export/gif/census.h"
+#include "export/gif/matte.h"
 
 #include <stdlib.h>
 
-#define SAMPLE_FRAMES 16
+#define LIMITED_SAMPLES 64 /* more, since no frame can make up for what they miss */
 #define SAMPLE_RUNS 160000 /* in all the sampled frames together */
-/* Beyond 255 colours the palette is left short, so that any frame has room for some colours of its own. */
-#define SHARED_COLORS 224
-#define MOST_FLAT_COLORS 215
-#define LEAST_BLENDED_COLORS 32
-#define FAR_LEAST (20 * 20)
-#define FAR_MOST (56 * 56)
-#define STRIDE 8 /* pixels compared at once */
-
-/* Counting: every frame's damage, until there are more colours than a palette holds */
 
 typedef struct {
     Consumer consumer;
-    Diagnostics *diagnostics;
-    Tally colors;
-} Census;
+    const EncoderSetup *setup;
+    const Schedule *schedule;
+    int limit; /* of colours; 0 for none */
+    int sample_count, samples_written;
+    SampledFrame *frames;
+    Tally colors; /* all that were seen, each weighing as many as the sampled frames that have it */
+} Survey;
 
-static void *census_lane_create(Consumer *consumer) {
-    Tally *seen = calloc(1, sizeof *seen);
-    if (!seen) {
-        report_no_memory(((Census *)consumer)->diagnostics);
-    }
-    return seen;
+typedef struct {
+    Matte matte;
+    Tally seen;
+    Sample sample;
+} SurveyLane;
+
+static bool no_memory(const Survey *survey) {
+    return report_no_memory(survey->setup->pump->diagnostics);
 }
 
-static void census_lane_free(Consumer *consumer, void *lane) {
+static void *lane_create(Consumer *consumer) {
+    const Survey *survey = (Survey *)consumer;
+    SurveyLane *lane = calloc(1, sizeof *lane);
+    if (!lane) {
+        no_memory(survey);
+    } else if (!survey->setup->source->opaque) {
+        lane->matte.color = survey->setup->options->quality.matte;
+    }
+    return lane;
+}
+
+static void lane_free(Consumer *consumer, void *state) {
     (void)consumer;
+    SurveyLane *lane = state;
     if (lane) {
-        tally_free(lane);
-    }
-    free(lane);
-}
-
-/* A pixel like the one above it is no news, whether or not that one is damaged. */
-static void census_row(const Pixel *row, const Pixel *above, int count, Tally *seen, Pixel recent[256]) {
-    if (above && memcmp(row, above, (size_t)count * sizeof *row) == 0) {
-        return;
-    }
-    for (int x = 0; x < count; x += STRIDE) {
-        int end = x + STRIDE < count ? x + STRIDE : count;
-        if (above && end - x == STRIDE && memcmp(row + x, above + x, STRIDE * sizeof *row) == 0) {
-            continue;
-        }
-        for (int i = x; i < end; i++) {
-            Pixel *slot = &recent[pixel_hash(row[i], 8)];
-            if (*slot != row[i] && pixel_solid(row[i])) {
-                *slot = row[i];
-                tally_add(seen, pixel_solid(row[i]), 1);
-            }
-        }
+        matte_free(&lane->matte);
+        tally_free(&lane->seen);
+        sample_free(&lane->sample);
+        free(lane);
     }
 }
 
-/* The packet holds the colours that are new to this lane. */
-static bool census_encode(Consumer *consumer, void *lane, const LaneFrame *frame, Buffer *packet) {
-    Tally *seen = lane;
-    const Pixmap *pixels = frame->picture->pixels;
-    size_t known = seen->count;
-    Pixel recent[256] = {0};
-    for (int i = 0; i < frame->picture->damage.count; i++) {
-        Rect rect = frame->picture->damage.rects[i];
-        for (int y = rect.top; y < rect.bottom && seen->count <= PALETTE_COLORS; y++) {
-            const Pixel *row = pixmap_row(pixels, y) + rect.left;
-            census_row(row, y > 0 ? row - pixels->width : NULL, rect.right - rect.left, seen, recent);
-        }
+/* Packets hold lists of colours, each after its length. */
+
+static void pack_items(Buffer *packet, const Tally *tally, size_t first) {
+    size_t count = tally->count - first;
+    buffer_append(packet, &count, sizeof count);
+    if (count > 0) {
+        buffer_append(packet, tally->items + first, count * sizeof *tally->items);
     }
-    if (seen->count > known) {
-        buffer_append(packet, seen->items + known, (seen->count - known) * sizeof *seen->items);
-    }
-    return !(seen->failed || packet->failed) || report_no_memory(((Census *)consumer)->diagnostics);
 }
 
-static void tally_add_packed(Tally *tally, const char *items, size_t count) {
-    for (size_t i = 0; i < count; i++) {
+/* Returns what follows the list. */
+static const char *unpack_items(const char *packed, Tally *tally) {
+    size_t count = 0;
+    memcpy(&count, packed, sizeof count);
+    packed += sizeof count;
+    for (size_t i = 0; i < count; i++, packed += sizeof(TallyItem)) {
         TallyItem item;
-        memcpy(&item, items + i * sizeof item, sizeof item);
+        memcpy(&item, packed, sizeof item);
         tally_add(tally, item.color, item.weight);
     }
+    return packed;
 }
 
-static bool census_write(Consumer *consumer, int64_t index, Str packet) {
-    (void)index;
-    Census *census = (Census *)consumer;
-    tally_add_packed(&census->colors, packet.data, packet.length / sizeof(TallyItem));
-    consumer->satisfied = census->colors.count > PALETTE_COLORS;
-    return !census->colors.failed || report_no_memory(census->diagnostics);
-}
+/* Sampling */
 
-/* Sampling: some rows of some frames */
-
-typedef struct {
-    Consumer consumer;
-    Diagnostics *diagnostics;
-    size_t runs_per_frame;
-    Tally colors, flats;
-} Sampler;
-
-/* A packet is this, the flat colours, then the runs. */
-typedef struct {
-    size_t flat_count;
-    int rows_taken, rows;
-} SampleHeader;
-
-typedef struct {
-    Pixel color;
-    uint32_t length;
-} Run;
-
-static void sample_row(const Pixel *row, int width, Buffer *packet) {
-    char *out = buffer_reserve(packet, (size_t)width * sizeof(Run));
-    for (int x = 0, end = 1; out && x < width; x = end++) {
-        while (end + STRIDE <= width && memcmp(row + end - 1, row + end, STRIDE * sizeof *row) == 0) {
-            end += STRIDE;
-        }
-        while (end < width && row[end] == row[x]) {
-            end++;
-        }
-        Run run = {pixel_solid(row[x]), (uint32_t)(end - x)};
-        if (run.color) {
-            memcpy(out, &run, sizeof run);
-            out += sizeof run;
-            packet->length += sizeof run;
-        }
+static bool sample_encode(Consumer *consumer, void *state, const LaneFrame *frame, Buffer *packet) {
+    const Survey *survey = (Survey *)consumer;
+    SurveyLane *lane = state;
+    const Pixmap *pixels = matte_apply(&lane->matte, frame->picture);
+    if (!pixels) {
+        return no_memory(survey);
     }
-}
-
-/* Counting with the bits reversed spreads the rows evenly, however early it stops. */
-static unsigned reverse_bits(unsigned value, int bits) {
-    unsigned reversed = 0;
-    for (int i = 0; i < bits; i++) {
-        reversed = reversed << 1 | (value >> i & 1);
+    tally_clear(&lane->seen);
+    census_add(pixels, pixmap_rect(pixels), &lane->seen);
+    for (size_t i = 0; i < lane->seen.count; i++) {
+        lane->seen.items[i].weight = 1;
     }
-    return reversed;
-}
-
-static bool sample_encode(Consumer *consumer, void *lane, const LaneFrame *frame, Buffer *packet) {
-    (void)lane;
-    const Sampler *sampler = (Sampler *)consumer;
-    const Pixmap *pixels = frame->picture->pixels;
-    Tally flats = {0};
-    flat_colors_find(pixels, pixmap_rect(pixels), &flats);
-    SampleHeader header = {flats.count, 0, pixels->height};
-    buffer_append(packet, &header, sizeof header);
-    if (flats.count > 0) {
-        buffer_append(packet, flats.items, flats.count * sizeof *flats.items);
-    }
-    bool failed = flats.failed;
-    tally_free(&flats);
-
-    size_t enough = packet->length + sampler->runs_per_frame * sizeof(Run);
-    int bits = 32 - __builtin_clz((unsigned)pixels->height);
-    for (unsigned i = 0; i < 1U << bits && packet->length < enough; i++) {
-        int y = (int)reverse_bits(i, bits);
-        if (y < pixels->height) {
-            /* The shift gives each frame other rows. */
-            sample_row(pixmap_row(pixels, (int)((y + frame->index) % pixels->height)), pixels->width, packet);
-            header.rows_taken++;
-        }
-    }
-    if (failed || packet->failed) {
-        return report_no_memory(sampler->diagnostics);
-    }
-    memcpy(packet->data, &header, sizeof header);
-    return true;
+    sample_take(&lane->sample, pixels, SAMPLE_RUNS / (size_t)survey->sample_count, frame->index);
+    Probe probe;
+    probe_take(&probe, pixels);
+    pack_items(packet, &lane->seen, 0);
+    pack_items(packet, &lane->sample.colors, 0);
+    pack_items(packet, &lane->sample.flats, 0);
+    buffer_append(packet, &probe, sizeof probe);
+    return !(lane->seen.failed || sample_failed(&lane->sample)) || no_memory(survey);
 }
 
 static bool sample_write(Consumer *consumer, int64_t index, Str packet) {
     (void)index;
-    Sampler *sampler = (Sampler *)consumer;
-    SampleHeader header;
-    memcpy(&header, packet.data, sizeof header);
-    tally_add_packed(&sampler->flats, packet.data + sizeof header, header.flat_count);
-    uint64_t scale = 16 * (uint64_t)header.rows / (uint64_t)header.rows_taken;
-    for (size_t at = sizeof header + header.flat_count * sizeof(TallyItem); at < packet.length;
-         at += sizeof(Run)) {
-        Run run;
-        memcpy(&run, packet.data + at, sizeof run);
-        tally_add(&sampler->colors, run.color, run.length * scale);
-    }
-    return !(sampler->colors.failed || sampler->flats.failed) || report_no_memory(sampler->diagnostics);
+    Survey *survey = (Survey *)consumer;
+    SampledFrame *frame = &survey->frames[survey->samples_written++];
+    const char *rest = unpack_items(packet.data, &survey->colors);
+    rest = unpack_items(rest, &frame->sample.colors);
+    rest = unpack_items(rest, &frame->sample.flats);
+    memcpy(&frame->probe, rest, sizeof frame->probe);
+    return !(survey->colors.failed || sample_failed(&frame->sample)) || no_memory(survey);
 }
 
-/* Further from the palette than the samples ever are, bar a few. */
-static int far_distance(const Tally *colors, const Palette *palette) {
-    PaletteSearch search;
-    palette_search_init(&search, palette);
-    int worst = 0;
-    for (size_t i = 0; i < colors->count; i += colors->count / 2048 + 1) {
-        int distance = palette_search(&search, colors->items[i].color, 0).distance;
-        worst = distance > worst ? distance : worst;
+static bool take_samples(Survey *survey) {
+    int64_t indices[LIMITED_SAMPLES], last = survey->schedule->count - 1;
+    int count = survey->sample_count;
+    for (int i = 0; i < count; i++) {
+        indices[i] = schedule_frame(survey->schedule, count > 1 ? i * last / (count - 1) : 0);
     }
-    worst += worst / 2;
-    return worst < FAR_LEAST ? FAR_LEAST : worst > FAR_MOST ? FAR_MOST : worst;
+    Consumer *consumer = &survey->consumer;
+    consumer->encode = sample_encode;
+    consumer->write = sample_write;
+    return pump_run(survey->setup->source, &(PumpPass){"colours", indices, count, &consumer, 1},
+                    survey->setup->pump);
 }
 
-static bool plan_from_samples(Sampler *sampler, ColorPlan *plan) {
-    Palette *palette = &plan->palette;
-    tally_sort(&sampler->flats);
-    for (size_t i = 0; i < sampler->flats.count && i < MOST_FLAT_COLORS; i++) {
-        palette_add(palette, sampler->flats.items[i].color);
+/* Counting: every frame's damage, until there are more colours than a palette holds */
+
+/* The packet holds the colours that are new to this lane. */
+static bool count_encode(Consumer *consumer, void *state, const LaneFrame *frame, Buffer *packet) {
+    SurveyLane *lane = state;
+    const Pixmap *pixels = matte_apply(&lane->matte, frame->picture);
+    size_t known = lane->seen.count;
+    for (int i = 0; pixels && i < frame->picture->damage.count; i++) {
+        census_add(pixels, frame->picture->damage.rects[i], &lane->seen);
     }
-    int size = palette->count + LEAST_BLENDED_COLORS;
-    if (!quantize(&sampler->colors, size > SHARED_COLORS ? size : SHARED_COLORS, 0, palette)) {
-        return report_no_memory(sampler->diagnostics);
-    }
-    plan->far = far_distance(&sampler->colors, palette);
-    return true;
+    pack_items(packet, &lane->seen, known);
+    return (pixels && !lane->seen.failed) || no_memory((Survey *)consumer);
 }
 
-static bool survey_samples(FrameSource *source, const Schedule *schedule, const PumpSettings *pump,
-                           ColorPlan *plan) {
-    int64_t indices[SAMPLE_FRAMES];
-    int64_t count = schedule->count < SAMPLE_FRAMES ? schedule->count : SAMPLE_FRAMES;
-    for (int64_t i = 0; i < count; i++) {
-        indices[i] = schedule_frame(schedule, count > 1 ? i * (schedule->count - 1) / (count - 1) : 0);
-    }
-    Sampler sampler = {.consumer = {.wants = WANT_PIXELS, .encode = sample_encode, .write = sample_write},
-                       .diagnostics = pump->diagnostics,
-                       .runs_per_frame = SAMPLE_RUNS / (size_t)(count > 1 ? count : 1)};
-    Consumer *consumer = &sampler.consumer;
-    bool ok = pump_run(source, &(PumpPass){"colours", indices, count, &consumer, 1}, pump) &&
-              plan_from_samples(&sampler, plan);
-    tally_free(&sampler.colors);
-    tally_free(&sampler.flats);
-    return ok;
+static bool count_write(Consumer *consumer, int64_t index, Str packet) {
+    (void)index;
+    Survey *survey = (Survey *)consumer;
+    unpack_items(packet.data, &survey->colors);
+    consumer->satisfied = survey->colors.count > PALETTE_COLORS;
+    return !survey->colors.failed || no_memory(survey);
 }
 
-bool survey_colors(FrameSource *source, const Schedule *schedule, const PumpSettings *pump, ColorPlan *plan) {
-    Census census = {.consumer = {.wants = WANT_PIXELS,
-                                  .lane_create = census_lane_create,
-                                  .encode = census_encode,
-                                  .lane_free = census_lane_free,
-                                  .write = census_write},
-                     .diagnostics = pump->diagnostics};
-    Consumer *consumer = &census.consumer;
-    bool ok = pump_run(source, &(PumpPass){"colours", schedule->kept, schedule->count, &consumer, 1}, pump);
-    *plan = (ColorPlan){.exact = census.colors.count <= PALETTE_COLORS, .far = FAR_LEAST};
-    for (size_t i = 0; plan->exact && i < census.colors.count; i++) {
-        palette_add(&plan->palette, census.colors.items[i].color);
+static bool count_colors(Survey *survey) {
+    Consumer *consumer = &survey->consumer;
+    consumer->encode = count_encode;
+    consumer->write = count_write;
+    PumpPass pass = {"colours", survey->schedule->kept, survey->schedule->count, &consumer, 1};
+    return pump_run(survey->setup->source, &pass, survey->setup->pump);
+}
+
+/* Colours that only one sample has tell how often the other frames have one that none has. Such a frame still
+ * comes out exact, but pays for a table of its own. */
+static bool needs_count(const Survey *survey) {
+    if (survey->colors.count > PALETTE_COLORS || survey->sample_count == survey->schedule->count) {
+        return false;
     }
-    tally_free(&census.colors);
-    ok = ok && (plan->exact || survey_samples(source, schedule, pump, plan));
+    bool has_rare = false;
+    for (size_t i = 0; i < survey->colors.count; i++) {
+        has_rare = has_rare || survey->colors.items[i].weight == 1;
+    }
+    return has_rare || survey->limit > 0 || survey->colors.count == 0;
+}
+
+/* Planning */
+
+static void plan_exactly(const Tally *colors, ColorPlan *plan) {
+    *plan = (ColorPlan){.exact = true};
+    for (size_t i = 0; i < colors->count; i++) {
+        palette_add(&plan->palette, colors->items[i].color);
+    }
     if (plan->palette.count == 0) {
         palette_add(&plan->palette, PIXEL_BLACK);
     }
     palette_sort(&plan->palette);
+}
+
+static bool plan_from_samples(Survey *survey, ColorScheme *scheme) {
+    Sample all = {0};
+    for (int i = 0; i < survey->sample_count; i++) {
+        sample_add(&all, &survey->frames[i].sample);
+    }
+    /* A count that was cut short depends on the threads. */
+    for (size_t i = 0; survey->colors.count <= PALETTE_COLORS && i < survey->colors.count; i++) {
+        tally_add(&all.colors, survey->colors.items[i].color, 1);
+    }
+    scheme->kind = survey->limit > 0 ? SCHEME_LIMITED : SCHEME_OPEN;
+    bool ok = survey->limit > 0 ? sample_plan_limited(&all, survey->limit, &scheme->plans[0])
+                                : sample_plan(&all, &scheme->plans[0]);
+    /* A dither pattern would change with the palette, even where the picture stands still. */
+    scheme->may_switch = scheme->kind == SCHEME_OPEN && !survey->setup->options->quality.dither;
+    ok = ok && (!scheme->may_switch || scheme_extend(scheme, survey->frames, survey->sample_count));
+    if (scheme->count > 1) {
+        sample_loosen_plan(&all, &scheme->plans[0]);
+    }
+    sample_free(&all);
+    return ok || no_memory(survey);
+}
+
+static bool survey_run(Survey *survey, ColorScheme *scheme) {
+    if (!take_samples(survey) || (needs_count(survey) && !count_colors(survey))) {
+        return false;
+    }
+    *scheme = (ColorScheme){.kind = SCHEME_EXACT, .count = 1};
+    if (survey->colors.count > (size_t)(survey->limit > 0 ? survey->limit : PALETTE_COLORS)) {
+        return plan_from_samples(survey, scheme);
+    }
+    plan_exactly(&survey->colors, &scheme->plans[0]);
+    return true;
+}
+
+bool survey_colors(const EncoderSetup *setup, const Schedule *schedule, ColorScheme *scheme) {
+    int colors = setup->options->quality.colors, wanted = colors > 0 ? LIMITED_SAMPLES : SCHEME_SAMPLES;
+    Survey survey = {.consumer = {.wants = WANT_PIXELS, .lane_create = lane_create, .lane_free = lane_free},
+                     .setup = setup,
+                     .schedule = schedule,
+                     .limit = colors < PALETTE_COLORS ? colors : PALETTE_COLORS,
+                     .sample_count = schedule->count < wanted ? (int)schedule->count : wanted};
+    survey.frames = calloc((size_t)survey.sample_count, sizeof *survey.frames);
+    bool ok = survey.frames ? survey_run(&survey, scheme) : no_memory(&survey);
+    for (int i = 0; survey.frames && i < survey.sample_count; i++) {
+        sample_free(&survey.frames[i].sample);
+    }
+    free(survey.frames);
+    tally_free(&survey.colors);
     return ok;
 }

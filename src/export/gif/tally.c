@@ -54,6 +54,12 @@ void tally_add(Tally *tally, Pixel color, uint64_t weight) {
     }
 }
 
+void tally_add_all(Tally *tally, const TallyItem *items, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        tally_add(tally, items[i].color, items[i].weight);
+    }
+}
+
 const TallyItem *tally_find(const Tally *tally, Pixel color) {
     uint32_t position = tally->count > 0 ? *slot_of(tally, color) : 0;
     return position ? &tally->items[position - 1] : NULL;

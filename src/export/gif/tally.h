@@ -30,6 +30,7 @@ static inline uint32_t pixel_hash(Pixel pixel, int bits) {
 }
 
 void tally_add(Tally *tally, Pixel color, uint64_t weight);
+void tally_add_all(Tally *tally, const TallyItem *items, size_t count);
 /* NULL if it is not there. */
 const TallyItem *tally_find(const Tally *tally, Pixel color);
 /* Heaviest first, then by colour, so the order of additions leaves no trace. */

@@ -1,0 +1,155 @@
+#include "export/gif/sample.h"
+
+#include "export/gif/flat.h"
+#include "export/gif/quantize.h"
+
+/* Beyond 255 colours the palette is left short, so that any frame has room for some colours of its own. */
+#define SHARED_COLORS 224
+#define MOST_FLAT_COLORS 215
+#define LEAST_BLENDED_COLORS 32
+#define FAR_LEAST (20 * 20)
+#define FAR_MOST (56 * 56)
+#define STRIDE 8    /* pixels compared at once */
+#define SEGMENT 128 /* pixels in a row that are sampled together */
+#define WEIGHT_OF_PIXEL 16
+
+/* Returns the number of runs. */
+static size_t add_runs(Tally *colors, const Pixel *pixels, int count) {
+    size_t runs = 0;
+    for (int x = 0, end = 1; x < count; x = end++, runs++) {
+        while (end + STRIDE <= count &&
+               memcmp(pixels + end - 1, pixels + end, STRIDE * sizeof *pixels) == 0) {
+            end += STRIDE;
+        }
+        while (end < count && pixels[end] == pixels[x]) {
+            end++;
+        }
+        if (pixel_solid(pixels[x])) {
+            tally_add(colors, pixel_solid(pixels[x]), (uint64_t)(end - x));
+        }
+    }
+    return runs;
+}
+
+static size_t common_divisor(size_t a, size_t b) {
+    while (b > 0) {
+        size_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* Steps of this size visit each of `count` places once, and are evenly spread however early they stop. */
+static size_t golden_step(size_t count) {
+    size_t step = count * 6180339 / 10000000;
+    while (common_divisor(step, count) != 1) {
+        step++;
+    }
+    return step;
+}
+
+void sample_take(Sample *sample, const Pixmap *pixmap, size_t runs, int64_t seed) {
+    tally_clear(&sample->colors);
+    tally_clear(&sample->flats);
+    flat_colors_find(pixmap, pixmap_rect(pixmap), &sample->flats);
+    size_t area = (size_t)pixmap->width * (size_t)pixmap->height, segments = (area + SEGMENT - 1) / SEGMENT;
+    size_t step = golden_step(segments), at = (size_t)seed % segments, taken = 0, found = 0;
+    do {
+        size_t left = area - at * SEGMENT;
+        /* A segment of one colour is cheap, and does not count. */
+        found +=
+            add_runs(&sample->colors, pixmap->pixels + at * SEGMENT, left < SEGMENT ? (int)left : SEGMENT) -
+            1;
+        at = (at + step) % segments;
+    } while (++taken < segments && found < runs);
+    for (size_t i = 0; i < sample->colors.count; i++) {
+        sample->colors.items[i].weight *= WEIGHT_OF_PIXEL * segments / taken;
+    }
+}
+
+void sample_add(Sample *sample, const Sample *more) {
+    tally_add_all(&sample->colors, more->colors.items, more->colors.count);
+    tally_add_all(&sample->flats, more->flats.items, more->flats.count);
+}
+
+void sample_free(Sample *sample) {
+    tally_free(&sample->colors);
+    tally_free(&sample->flats);
+}
+
+/* Further from the palette than the samples ever are, bar a few. */
+static int far_distance(const Tally *colors, const Palette *palette) {
+    PaletteSearch search;
+    palette_search_init(&search, palette);
+    int worst = 0;
+    for (size_t i = 0; i < colors->count; i += colors->count / 2048 + 1) {
+        int distance = palette_search(&search, colors->items[i].color, 0).distance;
+        worst = distance > worst ? distance : worst;
+    }
+    worst += worst / 2;
+    return worst < FAR_LEAST ? FAR_LEAST : worst > FAR_MOST ? FAR_MOST : worst;
+}
+
+static bool complete_plan(const Sample *sample, int size, ColorPlan *plan) {
+    if (sample_failed(sample) || !quantize(&sample->colors, size, 0, &plan->palette)) {
+        return false;
+    }
+    if (plan->palette.count == 0) {
+        palette_add(&plan->palette, PIXEL_BLACK);
+    }
+    palette_sort(&plan->palette);
+    plan->far = far_distance(&sample->colors, &plan->palette);
+    return true;
+}
+
+bool sample_plan(Sample *sample, ColorPlan *plan) {
+    *plan = (ColorPlan){0};
+    tally_sort(&sample->flats);
+    for (size_t i = 0; i < sample->flats.count && i < MOST_FLAT_COLORS; i++) {
+        palette_add(&plan->palette, sample->flats.items[i].color);
+    }
+    int size = plan->palette.count + LEAST_BLENDED_COLORS;
+    return complete_plan(sample, size > SHARED_COLORS ? size : SHARED_COLORS, plan);
+}
+
+bool sample_plan_limited(const Sample *sample, int size, ColorPlan *plan) {
+    *plan = (ColorPlan){0};
+    return complete_plan(sample, size, plan);
+}
+
+void sample_loosen_plan(const Sample *sample, ColorPlan *plan) {
+    for (int i = 1; i <= plan->palette.count; i++) {
+        if (!tally_find(&sample->flats, plan->palette.colors[i])) {
+            plan->palette.colors[i] &= ~pixel_rgba(0, 0, 0, 1);
+        }
+    }
+}
+
+/* The places follow the R2 sequence, which covers a rectangle evenly and is in step with no pattern. */
+void probe_take(Probe *probe, const Pixmap *pixmap) {
+    uint32_t u = 1U << 31, v = 1U << 31;
+    for (int i = 0; i < PROBE_PIXELS; i++, u += 0xc13fa9a9U, v += 0x91e10da5U) {
+        int x = (int)(u * (uint64_t)pixmap->width >> 32), y = (int)(v * (uint64_t)pixmap->height >> 32);
+        probe->pixels[i] = pixel_solid(pixmap_row(pixmap, y)[x]);
+    }
+}
+
+int probe_error(const Probe *probe, const Palette *palette) {
+    PaletteSearch search;
+    palette_search_init(&search, palette);
+    TallyItem recent[64] = {0}; /* with distances for weights */
+    uint64_t sum = 0, count = 0;
+    for (int i = 0; i < PROBE_PIXELS; i++) {
+        Pixel color = probe->pixels[i];
+        if (color) {
+            TallyItem *known = &recent[pixel_hash(color, 6)];
+            if (known->color != color) {
+                *known = (TallyItem){color, (uint64_t)palette_search(&search, color, 0).distance};
+            }
+            sum += known->weight;
+            count++;
+        }
+    }
+    return count > 0 ? (int)((sum + count - 1) / count) : 0;
+}
