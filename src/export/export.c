@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "export/budget/budget.h"
 #include "export/sheet/atlas.h"
 #include "export/sheet/text_sheet.h"
 #include "export/still_encoder.h"
@@ -16,6 +17,7 @@ typedef struct {
     const Destination *atlas_destination; /* NULL unless JSON goes beside the sheet */
     Sink *atlas;
     bool is_written;
+    int64_t dropped; /* frames given up for the budget */
 } Writer;
 
 typedef struct {
@@ -140,16 +142,16 @@ static bool job_open(Job *job) {
     return true;
 }
 
-static Encoder *encoder_create(Job *job, size_t index) {
+static Encoder *encoder_create(Job *job, size_t index, const EncoderSetup *setup) {
     const Destination *destination = &job->destinations.items[index];
     const FormatInfo *format = format_info(destination->format);
     Writer *writer = &job->writers[index];
     if (job_makes_sheets(job) && !writer->sheet) {
-        return text_sheet_create(&writer->setup, format->still);
+        return text_sheet_create(setup, format->still);
     }
-    return format->still ? still_encoder_create(&writer->setup, destination, writer->sequence,
-                                                (Patience){job_keep_going, job})
-                         : format->encoder_create(&writer->setup);
+    return format->still
+               ? still_encoder_create(setup, destination, writer->sequence, (Patience){job_keep_going, job})
+               : format->encoder_create(setup);
 }
 
 static bool writer_finish(Writer *writer) {
@@ -166,7 +168,7 @@ static bool job_write_source(Job *job, FrameSource *source) {
     PumpPass pass = {.stage = "frames", .consumers = job->consumers};
     for (size_t i = 0; i < job->count; i++) {
         if (job->writers[i].setup.source == source) {
-            job->writers[i].encoder = encoder_create(job, i);
+            job->writers[i].encoder = encoder_create(job, i, &job->writers[i].setup);
             if (!job->writers[i].encoder) {
                 return false;
             }
@@ -178,6 +180,25 @@ static bool job_write_source(Job *job, FrameSource *source) {
         ok = !job->writers[i].encoder || writer_finish(&job->writers[i]);
     }
     return ok;
+}
+
+typedef struct {
+    Job *job;
+    size_t index;
+} JobOutput;
+
+static Encoder *output_encoder_create(void *context, const EncoderSetup *setup) {
+    const JobOutput *output = context;
+    return encoder_create(output->job, output->index, setup);
+}
+
+/* Each output has its own search, and so its own passes. */
+static bool job_write_within_budget(Job *job, size_t index) {
+    Writer *writer = &job->writers[index];
+    JobOutput output = {job, index};
+    BudgetTask task = {writer->setup, job->destinations.items[index].format, output_encoder_create, &output};
+    writer->is_written = true;
+    return budget_write(&task, &writer->dropped) && sink_finish(writer->setup.sink);
 }
 
 static bool job_write_atlas(Job *job, size_t index) {
@@ -192,6 +213,9 @@ static bool job_write(Job *job) {
     for (size_t i = 0; i < job->count; i++) {
         Writer *writer = &job->writers[i];
         if (writer->owns_sheet && !image_sheet_assemble(writer->sheet, &job->pump)) {
+            return false;
+        }
+        if (job->options->max_size > 0 && !job_write_within_budget(job, i)) {
             return false;
         }
         if (!writer->is_written && !job_write_source(job, writer->setup.source)) {
@@ -215,7 +239,8 @@ static bool job_commit(Job *job) {
         }
         job->outputs[i].bytes =
             writer->sequence ? file_sequence_size(writer->sequence) : sink_size(writer->setup.sink);
-        job->outputs[i].frames = job->outputs[i].source->count + job->destinations.items[i].repeats;
+        job->outputs[i].frames =
+            job->outputs[i].source->count + job->destinations.items[i].repeats - writer->dropped;
     }
     for (size_t i = 0; i < job->count; i++) {
         destination_remove_stale(&job->destinations.items[i], &job->destinations);

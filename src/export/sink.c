@@ -15,6 +15,9 @@ struct Sink {
     int descriptor;
     bool failed, has_temporary, committed;
     uint64_t size;
+    bool is_memory;
+    uint64_t room; /* for `contents` */
+    Buffer contents;
     size_t buffered;
     char buffer[SINK_BUFFER_BYTES];
     char temporary[PATH_MAX];
@@ -68,6 +71,30 @@ Sink *sink_open(const char *path, Diagnostics *diagnostics) {
     return sink_open_patiently(path, (Patience){0}, diagnostics);
 }
 
+Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics) {
+    Sink *sink = calloc(1, sizeof *sink + 1);
+    if (!sink) {
+        report_no_memory(diagnostics);
+        return NULL;
+    }
+    sink->diagnostics = diagnostics;
+    sink->descriptor = -1;
+    sink->is_memory = true;
+    sink->room = room;
+    return sink;
+}
+
+Str sink_contents(const Sink *sink) {
+    return buffer_str(&sink->contents);
+}
+
+static bool sink_keep(Sink *sink, const void *data, size_t size) {
+    uint64_t left = sink->room - sink->contents.length;
+    buffer_append(&sink->contents, data, size < left ? size : (size_t)left);
+    sink->size += size;
+    return !sink->contents.failed || report_no_memory(sink->diagnostics);
+}
+
 static bool sink_send(Sink *sink, const void *data, size_t size) {
     return !sink->failed &&
            (size == 0 || sink_check(sink, descriptor_write(sink->descriptor, data, size, sink->patience)));
@@ -80,6 +107,9 @@ static bool sink_flush(Sink *sink) {
 }
 
 bool sink_write(Sink *sink, const void *data, size_t size) {
+    if (sink->is_memory) {
+        return sink_keep(sink, data, size);
+    }
     if (sink->failed || (size > SINK_BUFFER_BYTES - sink->buffered && !sink_flush(sink))) {
         return false;
     }
@@ -137,5 +167,6 @@ void sink_free(Sink *sink) {
         unlink(sink->temporary);
     }
     folders_release(&sink->folders, !sink->committed);
+    buffer_free(&sink->contents);
     free(sink);
 }

@@ -11,6 +11,10 @@ typedef struct Sink Sink;
 Sink *sink_open(const char *path, Diagnostics *diagnostics);
 /* The same, but waiting for a pipe can be given up, which fails without a report. */
 Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diagnostics);
+/* Keeps the first `room` bytes in memory, and only counts the rest. It is never finished or committed. */
+Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics);
+/* What a sink in memory has kept. */
+Str sink_contents(const Sink *sink);
 /* Buffered. False once anything has failed; the failure is reported once. */
 bool sink_write(Sink *sink, const void *data, size_t size);
 uint64_t sink_size(const Sink *sink);
