@@ -1,5 +1,6 @@
 #include "export/gif/frame_coder.h"
 
+#include "export/gif/compressor.h"
 #include "export/gif/delta.h"
 #include "export/gif/flat.h"
 #include "export/gif/lzw.h"
@@ -11,14 +12,17 @@ struct FrameCoder {
     const ColorPlan *plan;
     bool is_global;
     ColorKeeping keeping;
-    ExportQuality quality;
     Delta delta;
-    Lzw *lzw;
+    Compressor *compressor;
     /* The delta's planes, cut to the image's rectangle and in the image's table. */
     uint8_t *needed, *allowed;
     /* Strays are the changed pixels that the global palette does not serve. */
     Tally flats, stray_colors;
     Buffer strays; /* of Position */
+    /* Only if colours may stray. An image is then compressed as it is drawn, since that decides its indices.
+     */
+    Pixel *wanted;
+    Buffer lossy_codes;
 };
 
 typedef struct {
@@ -32,13 +36,16 @@ FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, Col
         return NULL;
     }
     size_t size = (size_t)width * (size_t)height + LZW_PADDING;
+    int lossy = keeping == KEEP_ALL_COLORS ? 0 : quality.lossy;
     *coder = (FrameCoder){.plan = plan,
                           .is_global = true,
                           .keeping = keeping,
-                          .quality = quality,
-                          .lzw = lzw_create(),
+
+                          .compressor = compressor_create(size, quality.effort, lossy),
+                          .wanted = lossy ? calloc(size, sizeof(Pixel)) : NULL,
                           .needed = calloc(2, size)};
-    if (!coder->lzw || !coder->needed || !delta_create(&coder->delta, width, height, plan)) {
+    if (!coder->compressor || (lossy && !coder->wanted) || !coder->needed ||
+        !delta_create(&coder->delta, width, height, plan)) {
         frame_coder_free(coder);
         return NULL;
     }
@@ -49,7 +56,9 @@ FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, Col
 void frame_coder_free(FrameCoder *coder) {
     if (coder) {
         delta_free(&coder->delta);
-        lzw_free(coder->lzw);
+        compressor_free(coder->compressor);
+        free(coder->wanted);
+        buffer_free(&coder->lossy_codes);
         free(coder->needed);
         tally_free(&coder->flats);
         tally_free(&coder->stray_colors);
@@ -183,6 +192,48 @@ static void cut_plane(uint8_t *to, const uint8_t *plane, int plane_width, Rect r
     }
 }
 
+/* Of the pixels that need no drawing, only those that have their exact colour are sure to stay as they are.
+ */
+static void cut_allowed(FrameCoder *coder, int plane_width, Rect rect) {
+    size_t width = (size_t)(rect.right - rect.left);
+    const uint8_t *needed = coder->needed;
+    uint8_t *allowed = coder->allowed;
+    for (int y = rect.top; y < rect.bottom; y++, needed += width, allowed += width) {
+        const uint8_t *exact = coder->delta.exact + (size_t)y * (size_t)plane_width + rect.left;
+        for (size_t x = 0; x < width; x++) {
+            allowed[x] = needed[x] | exact[x];
+        }
+    }
+}
+
+static IndexChoices choices_of(const FrameCoder *coder, const GifImage *image) {
+    return (IndexChoices){coder->needed, coder->allowed, image_rect_area(image->rect)};
+}
+
+static const Palette *table_of(const FrameCoder *coder, const GifImage *image) {
+    return image->table.count ? &image->table : &coder->plan->palette;
+}
+
+/* Only pixels that change may stray, and from their true colour, so errors neither add up nor flicker. Those
+ * that the table has exactly stay exact, which keeps flat areas free of trails. */
+static bool code_lossily(FrameCoder *coder, const Pixmap *picture, const GifImage *image) {
+    const Palette *table = table_of(coder, image);
+    size_t at = 0;
+    for (int y = image->rect.top; y < image->rect.bottom; y++) {
+        const Pixel *row = pixmap_row(picture, y);
+        for (int x = image->rect.left; x < image->rect.right; x++, at++) {
+            Pixel color = row[x] | PIXEL_BLACK;
+            coder->wanted[at] = coder->needed[at] && table->colors[coder->needed[at]] != color ? color : 0;
+        }
+    }
+    IndexChoices choices = choices_of(coder, image);
+    buffer_clear(&coder->lossy_codes);
+    const uint8_t *drawn =
+        compressor_run_lossy(coder->compressor, &choices, table, coder->wanted, &coder->lossy_codes);
+    memcpy(coder->needed, drawn, choices.count);
+    return !coder->lossy_codes.failed;
+}
+
 bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *damage, Rect cover,
                       GifImage *image) {
     Delta *delta = &coder->delta;
@@ -199,7 +250,7 @@ bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *da
     }
     *image = (GifImage){.rect = rect_union(delta->drawn, cover), .erased = delta->erased};
     cut_plane(coder->needed, delta->needed, picture->width, image->rect);
-    cut_plane(coder->allowed, delta->allowed, picture->width, image->rect);
+    cut_allowed(coder, picture->width, image->rect);
     delta_advance(delta, picture, damage);
     if (coder->flats.failed || coder->stray_colors.failed || coder->strays.failed) {
         return false;
@@ -214,32 +265,18 @@ bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *da
             memset(coder->allowed, 0, image_rect_area(image->rect));
         }
     }
-    return true;
+    return !coder->wanted || rect_is_empty(image->rect) || code_lossily(coder, picture, image);
 }
 
 const uint8_t *frame_coder_indices(const FrameCoder *coder) {
     return coder->needed;
 }
 
-/* How often the index changes from one pixel to the next: a cheap guess at the compressed size. */
-static size_t count_breaks(const uint8_t *indices, size_t count) {
-    size_t breaks = 0, at = 1;
-    for (; at + 240 <= count; at += 240) {
-        uint8_t some = 0; /* a byte, so that the compiler counts a whole vector at once */
-        for (size_t i = at; i < at + 240; i++) {
-            some += indices[i] != indices[i - 1];
-        }
-        breaks += some;
-    }
-    for (; at < count; at++) {
-        breaks += indices[at] != indices[at - 1];
-    }
-    return breaks;
-}
-
 void frame_coder_compress(FrameCoder *coder, const GifImage *image, Buffer *codes) {
-    size_t area = image_rect_area(image->rect);
-    bool literal = count_breaks(coder->allowed, area) < count_breaks(coder->needed, area);
-    int bits = palette_bits(image->table.count ? &image->table : &coder->plan->palette);
-    lzw_compress(coder->lzw, literal ? coder->allowed : coder->needed, area, bits, codes);
+    if (coder->wanted) {
+        buffer_append(codes, coder->lossy_codes.data, coder->lossy_codes.length);
+    } else {
+        IndexChoices choices = choices_of(coder, image);
+        compressor_run(coder->compressor, &choices, table_of(coder, image), codes);
+    }
 }

@@ -11,6 +11,13 @@ typedef struct {
     Palette table; /* empty when the global one serves */
 } GifImage;
 
+/* An image's pixels, row by row. LZW_PADDING bytes after each plane may be read. */
+typedef struct {
+    const uint8_t *needed;  /* the index that must be drawn, or 0 */
+    const uint8_t *allowed; /* the same, but in place of a 0 it may have an index that changes nothing */
+    size_t count;
+} IndexChoices;
+
 /* A frame as its lane coded it. The planes are needed only if the source is not opaque. */
 typedef struct {
     GifImage image;

@@ -3,9 +3,11 @@
  * advance side by side without a branch. */
 #include "export/gif/lzw.h"
 
+#include "export/gif/runs.h"
+
 #include <stdlib.h>
 
-#define CODES 4096
+#define CODES LZW_CODES
 #define ROW (CODES + 32) /* padded, or the same code of every row would share a cache set */
 #define RUN_PAGE 32      /* most runs are short, so the first of every index lie together */
 #define PARTS 4
@@ -82,25 +84,6 @@ static void send_dictionary(Lzw *lzw, unsigned next_code) {
 
 static inline uint16_t *run_code(Lzw *lzw, unsigned index, size_t length) {
     return &lzw->runs[length / RUN_PAGE][index][length % RUN_PAGE];
-}
-
-static inline uint64_t load_word(const uint8_t *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-/* How many of the first `most` bytes equal the first. */
-static inline size_t run_length(const uint8_t *bytes, size_t most) {
-    uint64_t pattern = bytes[0] * 0x0101010101010101U;
-    for (size_t length = 0; length < most; length += 8) {
-        uint64_t unlike = load_word(bytes + length) ^ pattern;
-        if (unlike) {
-            length += (size_t)__builtin_ctzll(unlike) / 8;
-            return length < most ? length : most;
-        }
-    }
-    return most;
 }
 
 /* Fills one dictionary, or reaches the end. Returns how many indices that took. */
@@ -212,13 +195,13 @@ static void match_parts(Lzw *lzw, const uint8_t *indices, size_t count) {
 /* Bits */
 
 /* `out` has room for 8 bytes more than are used. Returns the end. */
-static uint8_t *pack_codes(const Lzw *lzw, uint8_t *out) {
-    const unsigned clear_code = lzw->clear_code, least_bits = (unsigned)__builtin_ctz(clear_code) + 1;
+static uint8_t *pack_codes(const Buffer *lists, int list_count, unsigned clear_code, uint8_t *out) {
+    const unsigned least_bits = (unsigned)__builtin_ctz(clear_code) + 1;
     unsigned bits = least_bits, next_code = 0, pending_bits = 0;
     uint64_t pending = 0;
-    for (int part = 0; part < PARTS; part++) {
-        const uint16_t *codes = (const uint16_t *)lzw->codes[part].data;
-        for (size_t i = 0, count = lzw->codes[part].length / sizeof *codes; i < count; i++) {
+    for (int part = 0; part < list_count; part++) {
+        const uint16_t *codes = (const uint16_t *)lists[part].data;
+        for (size_t i = 0, count = lists[part].length / sizeof *codes; i < count; i++) {
             unsigned code = codes[i];
             pending |= (uint64_t)code << pending_bits;
             pending_bits += bits;
@@ -230,15 +213,27 @@ static uint8_t *pack_codes(const Lzw *lzw, uint8_t *out) {
                 bits = least_bits;
                 next_code = clear_code + 2;
             } else if (next_code++ == 1U << bits) {
-                bits++;
+                bits += bits < LZW_MOST_BITS;
             }
         }
     }
     return out + (pending_bits > 0);
 }
 
+void lzw_pack(const Buffer *lists, int count, unsigned clear_code, Buffer *out) {
+    size_t size = sizeof(uint64_t);
+    for (int part = 0; part < count; part++) {
+        size += lists[part].length;
+        out->failed |= lists[part].failed;
+    }
+    uint8_t *start = out->failed ? NULL : buffer_reserve(out, size);
+    if (start) {
+        out->length += (size_t)(pack_codes(lists, count, clear_code, start) - start);
+    }
+}
+
 void lzw_compress(Lzw *lzw, const uint8_t *indices, size_t count, int table_bits, Buffer *out) {
-    lzw->clear_code = 1U << (table_bits < 2 ? 2 : table_bits);
+    lzw->clear_code = lzw_clear_code(table_bits);
     for (size_t at = 0; at < count;) {
         size_t taken = match_runs(lzw, indices + at, count - at);
         at += taken;
@@ -248,15 +243,7 @@ void lzw_compress(Lzw *lzw, const uint8_t *indices, size_t count, int table_bits
         }
     }
     send_code(lzw, PARTS - 1, lzw->clear_code + 1);
-    size_t size = sizeof(uint64_t);
-    for (int part = 0; part < PARTS; part++) {
-        size += lzw->codes[part].length;
-        out->failed |= lzw->codes[part].failed;
-    }
-    uint8_t *start = out->failed ? NULL : buffer_reserve(out, size);
-    if (start) {
-        out->length += (size_t)(pack_codes(lzw, start) - start);
-    }
+    lzw_pack(lzw->codes, PARTS, lzw->clear_code, out);
     for (int part = 0; part < PARTS; part++) {
         buffer_clear(&lzw->codes[part]);
     }

@@ -1,0 +1,30 @@
+/* LZW compression that searches the dictionary for the longest string that draws the picture, or nearly. */
+#ifndef ANIM_EXPORT_GIF_LZW_SEARCH_H
+#define ANIM_EXPORT_GIF_LZW_SEARCH_H
+
+#include "base/buffer.h"
+#include "export/gif/image.h"
+
+typedef struct LzwSearch LzwSearch;
+
+typedef struct {
+    IndexChoices choices;
+    const uint8_t *preferred; /* one of the two choices for each pixel, which settles ties */
+    int table_bits;
+    bool starts_freely; /* a string may start with the other choice too */
+    int lookahead;      /* the most pixels that a string gives up so that the next gets further */
+    /* The rest is for lossy compression, without lookahead. */
+    const Pixel *wanted; /* the true colour of each pixel that may stray, and 0 for the others */
+    const Palette *table;
+    int tolerance;  /* how much a pixel's squared error may grow */
+    uint8_t *drawn; /* receives the indices that the codes stand for */
+} LzwTask;
+
+/* NULL without memory. */
+LzwSearch *lzw_search_create(void);
+/* Accepts NULL. */
+void lzw_search_free(LzwSearch *search);
+/* As lzw_compress. */
+void lzw_search_compress(LzwSearch *search, const LzwTask *task, Buffer *out);
+
+#endif
