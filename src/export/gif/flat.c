@@ -2,8 +2,6 @@
 
 #include "export/gif/palette.h"
 
-/* Wherever a flat square lies, it covers a whole block of this grid, so only the blocks need looking at. */
-#define BLOCK (FLAT_SIDE / 2)
 #define STRIDE 16         /* blocks of a background that are passed over at once */
 #define SOFT_STEP (4 * 4) /* the squared distance up to which neighbouring blocks belong to one gradient */
 #define WIDEST_BAND 48    /* in blocks of area for each block of soft edge */
@@ -52,20 +50,22 @@ static bool grows_to_square(const Pixmap *pixmap, Rect r, Pixel pixel) {
 /* A quick test that nearly all blocks inside small shapes fail: a square reaches 2 pixels beyond the block,
  * on one side or the other. */
 static bool may_grow(const Pixmap *pixmap, int x, int y) {
-    if (x < 2 || y < 2 || x + BLOCK + 2 > pixmap->width || y + BLOCK + 2 > pixmap->height) {
+    if (x < 2 || y < 2 || x + FLAT_BLOCK + 2 > pixmap->width || y + FLAT_BLOCK + 2 > pixmap->height) {
         return true;
     }
-    const Pixel *top = pixmap_row(pixmap, y) + x, *bottom = pixmap_row(pixmap, y + BLOCK - 1) + x;
-    const Pixel *above = pixmap_row(pixmap, y - 2) + x, *below = pixmap_row(pixmap, y + BLOCK + 1) + x;
+    const Pixel *top = pixmap_row(pixmap, y) + x, *bottom = pixmap_row(pixmap, y + FLAT_BLOCK - 1) + x;
+    const Pixel *above = pixmap_row(pixmap, y - 2) + x, *below = pixmap_row(pixmap, y + FLAT_BLOCK + 1) + x;
     Pixel p = top[0];
-    return (((top[-2] == p) & (bottom[-2] == p)) | ((top[BLOCK + 1] == p) & (bottom[BLOCK + 1] == p))) &
-           (((above[0] == p) & (above[BLOCK - 1] == p)) | ((below[0] == p) & (below[BLOCK - 1] == p)));
+    return (((top[-2] == p) & (bottom[-2] == p)) |
+            ((top[FLAT_BLOCK + 1] == p) & (bottom[FLAT_BLOCK + 1] == p))) &
+           (((above[0] == p) & (above[FLAT_BLOCK - 1] == p)) |
+            ((below[0] == p) & (below[FLAT_BLOCK - 1] == p)));
 }
 
 static bool all_start_with(const Pixel *top, Pixel pixel) {
     Pixel unlike = 0;
     for (int block = 0; block < STRIDE; block++) {
-        unlike |= top[block * BLOCK] ^ pixel;
+        unlike |= top[block * FLAT_BLOCK] ^ pixel;
     }
     return unlike == 0;
 }
@@ -82,21 +82,21 @@ void flat_colors_find(const Pixmap *pixmap, Rect area, Tally *flats) {
     reach = rect_intersect(reach, pixmap_rect(pixmap));
     Pixel latest = 0; /* known to be flat, or clear, so further blocks of it need no proof */
     uint64_t blocks = 0;
-    for (int y = reach.top / BLOCK * BLOCK; y + BLOCK <= reach.bottom; y += BLOCK) {
-        const Pixel *top = pixmap_row(pixmap, y), *bottom = pixmap_row(pixmap, y + BLOCK - 1);
-        for (int x = reach.left / BLOCK * BLOCK; x + BLOCK <= reach.right; x += BLOCK) {
-            if (x % (STRIDE * BLOCK) == 0 && x + STRIDE * BLOCK <= reach.right &&
+    for (int y = reach.top / FLAT_BLOCK * FLAT_BLOCK; y + FLAT_BLOCK <= reach.bottom; y += FLAT_BLOCK) {
+        const Pixel *top = pixmap_row(pixmap, y), *bottom = pixmap_row(pixmap, y + FLAT_BLOCK - 1);
+        for (int x = reach.left / FLAT_BLOCK * FLAT_BLOCK; x + FLAT_BLOCK <= reach.right; x += FLAT_BLOCK) {
+            if (x % (STRIDE * FLAT_BLOCK) == 0 && x + STRIDE * FLAT_BLOCK <= reach.right &&
                 all_start_with(top + x, latest)) {
                 blocks += STRIDE;
-                x += (STRIDE - 1) * BLOCK;
+                x += (STRIDE - 1) * FLAT_BLOCK;
                 continue;
             }
             Pixel pixel = top[x];
             blocks += pixel == latest;
-            Pixel unlike =
-                (pixel ^ top[x + BLOCK - 1]) | (pixel ^ bottom[x]) | (pixel ^ bottom[x + BLOCK - 1]);
+            Pixel unlike = (pixel ^ top[x + FLAT_BLOCK - 1]) | (pixel ^ bottom[x]) |
+                           (pixel ^ bottom[x + FLAT_BLOCK - 1]);
             if ((unlike | (pixel == latest)) == 0 && may_grow(pixmap, x, y) &&
-                grows_to_square(pixmap, (Rect){x, y, x + BLOCK, y + BLOCK}, pixel)) {
+                grows_to_square(pixmap, (Rect){x, y, x + FLAT_BLOCK, y + FLAT_BLOCK}, pixel)) {
                 add_blocks(flats, latest, blocks);
                 latest = pixel;
                 blocks = 1;
@@ -125,12 +125,13 @@ static void add_soft_edges(Tally *edges, const Pixel *first, size_t step, int co
 
 void flat_colors_drop_bands(const Pixmap *pixmap, const Tally *flats, Tally *plains) {
     Tally edges = {0};
-    int columns = pixmap->width / BLOCK, rows = pixmap->height / BLOCK;
+    int columns = pixmap->width / FLAT_BLOCK, rows = pixmap->height / FLAT_BLOCK;
     for (int row = 0; flats->count > 0 && row < rows; row++) {
-        add_soft_edges(&edges, pixmap_row(pixmap, row * BLOCK), BLOCK, columns);
+        add_soft_edges(&edges, pixmap_row(pixmap, row * FLAT_BLOCK), FLAT_BLOCK, columns);
     }
     for (int column = 0; flats->count > 0 && column < columns; column++) {
-        add_soft_edges(&edges, pixmap->pixels + (size_t)column * BLOCK, BLOCK * (size_t)pixmap->width, rows);
+        add_soft_edges(&edges, pixmap->pixels + (size_t)column * FLAT_BLOCK,
+                       FLAT_BLOCK * (size_t)pixmap->width, rows);
     }
     for (size_t i = 0; i < flats->count; i++) {
         const TallyItem *edge = tally_find(&edges, flats->items[i].color);

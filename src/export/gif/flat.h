@@ -6,8 +6,10 @@
 #include "export/gif/tally.h"
 
 #define FLAT_SIDE 8
+/* Wherever a flat square lies, it covers a whole block of this grid, so only the blocks need looking at. */
+#define FLAT_BLOCK (FLAT_SIDE / 2)
 
-/* Adds the colours of the flat areas that reach into `area`, weighted by their size. */
+/* Adds the colours of the flat areas that reach into `area`, weighted by their size in blocks. */
 void flat_colors_find(const Pixmap *pixmap, Rect area, Tally *flats);
 /* Adds to `plains` those of the whole picture's `flats` that are not merely bands of a slow gradient. */
 void flat_colors_drop_bands(const Pixmap *pixmap, const Tally *flats, Tally *plains);

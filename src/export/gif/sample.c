@@ -11,6 +11,11 @@
 #define FAR_MOST (56 * 56)
 #define STRIDE 8    /* pixels compared at once */
 #define SEGMENT 128 /* pixels in a row that are sampled together */
+/* Mean squared distances that nobody sees: over the whole picture (62 dB), and over what is not flat. */
+#define UNSEEN_ERROR 0.12
+#define UNSEEN_BLEND_ERROR 8
+#define FEW_COLORS 8192 /* with more, a full palette has nothing to spare */
+#define SHAPE_BONUS 7
 #define WEIGHT_OF_PIXEL 16
 
 /* Returns the number of runs. */
@@ -68,6 +73,17 @@ void sample_take(Sample *sample, const Pixmap *pixmap, size_t runs, int64_t seed
     }
 }
 
+void sample_favor_shapes(Sample *sample, const Pixmap *pixmap) {
+    Tally plains = {0};
+    flat_colors_drop_bands(pixmap, &sample->flats, &plains);
+    for (size_t i = 0; i < plains.count; i++) {
+        uint64_t pixels = plains.items[i].weight * FLAT_BLOCK * FLAT_BLOCK;
+        tally_add(&sample->colors, plains.items[i].color, pixels * WEIGHT_OF_PIXEL * SHAPE_BONUS);
+    }
+    sample->colors.failed |= plains.failed;
+    tally_free(&plains);
+}
+
 void sample_add(Sample *sample, const Sample *more) {
     tally_add_all(&sample->colors, more->colors.items, more->colors.count);
     tally_add_all(&sample->flats, more->flats.items, more->flats.count);
@@ -103,14 +119,48 @@ static bool complete_plan(const Sample *sample, int size, ColorPlan *plan) {
     return true;
 }
 
+/* As a share of what may go unseen. */
+static double relative_error(const Sample *sample, const Palette *palette) {
+    PaletteSearch search;
+    palette_search_init(&search, palette);
+    uint64_t error = 0, weight = 1, blend_weight = 1;
+    for (size_t i = 0; i < sample->colors.count; i++) {
+        TallyItem item = sample->colors.items[i];
+        error += item.weight * (uint64_t)palette_search(&search, item.color, 0).distance;
+        weight += item.weight;
+        blend_weight += tally_find(&sample->flats, item.color) ? 0 : item.weight;
+    }
+    double whole = (double)weight * UNSEEN_ERROR, blends = (double)blend_weight * UNSEEN_BLEND_ERROR;
+    return (double)error / (whole < blends ? whole : blends);
+}
+
+/* Entries that only tell invisible differences apart cost bytes in every frame. */
+static bool shrink_plan(const Sample *sample, const Palette *flats, ColorPlan *plan) {
+    static const int sizes[] = {170, 127, 90, 63, 31};
+    double error = sample->colors.count <= FEW_COLORS ? relative_error(sample, &plan->palette) : 1;
+    for (size_t i = 0; i < COUNT_OF(sizes) && error < 0.7 && sizes[i] > flats->count; i++) {
+        ColorPlan smaller = {.palette = *flats};
+        if (!complete_plan(sample, sizes[i], &smaller)) {
+            return false;
+        }
+        error = relative_error(sample, &smaller.palette);
+        if (error <= 1) {
+            *plan = smaller;
+        }
+    }
+    return true;
+}
+
 bool sample_plan(Sample *sample, ColorPlan *plan) {
-    *plan = (ColorPlan){0};
+    Palette flats = {0};
     tally_sort(&sample->flats);
     for (size_t i = 0; i < sample->flats.count && i < MOST_FLAT_COLORS; i++) {
-        palette_add(&plan->palette, sample->flats.items[i].color);
+        palette_add(&flats, sample->flats.items[i].color);
     }
-    int size = plan->palette.count + LEAST_BLENDED_COLORS;
-    return complete_plan(sample, size > SHARED_COLORS ? size : SHARED_COLORS, plan);
+    *plan = (ColorPlan){.palette = flats};
+    int size = flats.count + LEAST_BLENDED_COLORS;
+    return complete_plan(sample, size > SHARED_COLORS ? size : SHARED_COLORS, plan) &&
+           shrink_plan(sample, &flats, plan);
 }
 
 bool sample_plan_limited(const Sample *sample, int size, ColorPlan *plan) {
@@ -151,5 +201,5 @@ int probe_error(const Probe *probe, const Palette *palette) {
             count++;
         }
     }
-    return count > 0 ? (int)((sum + count - 1) / count) : 0;
+    return count > 0 ? (int)(sum * PROBE_UNIT / count) : 0;
 }

@@ -12,6 +12,9 @@ typedef struct {
 
 /* Looks at about `runs` runs of equal pixels; `seed` shifts which. `sample` is emptied first. */
 void sample_take(Sample *sample, const Pixmap *pixmap, size_t runs, int64_t seed);
+/* Weighs the flat areas of the sample's picture more, so that a small palette gives shapes their own colours
+ * before it refines a gradient. */
+void sample_favor_shapes(Sample *sample, const Pixmap *pixmap);
 void sample_add(Sample *sample, const Sample *more);
 void sample_free(Sample *sample);
 /* Keeps the flat colours, and leaves room for a frame to add some of its own. False without memory. */
@@ -28,6 +31,7 @@ static inline bool sample_failed(const Sample *sample) {
 }
 
 #define PROBE_PIXELS 1024
+#define PROBE_UNIT 16 /* errors count in fractions this small */
 
 /* The pixels at some fixed places, by which palettes are judged. */
 typedef struct {
@@ -35,7 +39,7 @@ typedef struct {
 } Probe;
 
 void probe_take(Probe *probe, const Pixmap *pixmap);
-/* The mean squared distance of the opaque pixels from the palette, rounded up. */
+/* The mean squared distance of the opaque pixels from the palette. */
 int probe_error(const Probe *probe, const Palette *palette);
 
 #endif

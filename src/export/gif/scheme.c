@@ -1,7 +1,7 @@
 #include "export/gif/scheme.h"
 
-/* A mean squared distance: 2 levels in each channel, or 42 dB. Below it, bands do not show. */
-#define VISIBLE_ERROR 12
+/* One level in each channel, or 48 dB. Below it, bands do not show. */
+#define VISIBLE_ERROR (3 * PROBE_UNIT)
 #define OWN_RUNS 8000
 
 /* Another palette costs a table in each image, and finer steps compress worse. */

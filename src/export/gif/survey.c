@@ -7,8 +7,9 @@
 
 #include <stdlib.h>
 
-#define LIMITED_SAMPLES 64 /* more, since no frame can make up for what they miss */
-#define SAMPLE_RUNS 160000 /* in all the sampled frames together */
+#define LIMITED_SAMPLES 64    /* more, since no frame can make up for what they miss */
+#define SAMPLE_RUNS 160000    /* in all the sampled frames together */
+#define CHEAP_PIXELS 30000000 /* in all frames together: so few that counting them is never worth sparing */
 
 typedef struct {
     Consumer consumer;
@@ -90,6 +91,9 @@ static bool sample_encode(Consumer *consumer, void *state, const LaneFrame *fram
         lane->seen.items[i].weight = 1;
     }
     sample_take(&lane->sample, pixels, SAMPLE_RUNS / (size_t)survey->sample_count, frame->index);
+    if (survey->limit > 0) {
+        sample_favor_shapes(&lane->sample, pixels);
+    }
     Probe probe;
     probe_take(&probe, pixels);
     pack_items(packet, &lane->seen, 0);
@@ -163,7 +167,9 @@ static bool needs_count(const Survey *survey) {
     for (size_t i = 0; i < survey->colors.count; i++) {
         has_rare = has_rare || survey->colors.items[i].weight == 1;
     }
-    return has_rare || survey->limit > 0 || survey->colors.count == 0;
+    const FrameSource *source = survey->setup->source;
+    bool is_cheap = survey->schedule->count <= CHEAP_PIXELS / source->width / source->height;
+    return has_rare || is_cheap || survey->limit > 0 || survey->colors.count == 0;
 }
 
 /* Planning */
