@@ -20,6 +20,10 @@ static inline Pixel blend_pixel(Pixel bottom, Pixel color, unsigned alpha) {
     return ((pair + (pair >> 8 & 0xff00ff)) >> 8 & 0xff00ff) | green << 8 | PIXEL_BLACK;
 }
 
+static inline void cover_pixel(Pixel *pixel, Pixel color, unsigned coverage) {
+    *pixel = blend_pixel(*pixel, color, divide_by_255(pixel_alpha(color) * coverage));
+}
+
 typedef struct {
     void (*color)(Pixel *row, int count, Pixel color);
     /* The colour's alpha is scaled by each pixel's coverage. */

@@ -266,13 +266,19 @@ RasterStatus scanner_cover(Scanner *scanner, const Polylines *polygon, bool even
 }
 
 void coverage_paint(const Coverage *coverage, const Brush *brush, Rect clip) {
+    const Pixel color = brush->color;
+    const bool plain = !brush->shader.gradient;
     clip = rect_intersect(clip, coverage->area);
     for (int y = clip.top; y < clip.bottom && clip.left < clip.right; y++) {
         const uint32_t *start = &coverage->row_starts[y - coverage->area.top];
-        for (const CoverageRun *run = coverage->runs + start[0]; run < coverage->runs + start[1]; run++) {
+        const CoverageRun *run = coverage->runs + start[0], *end = coverage->runs + start[1];
+        Pixel *row = surface_at(brush->surface, clip.left, y);
+        for (; run < end; run++) {
             int left = run->x > clip.left ? run->x : clip.left;
             int right = run->x + run->length < clip.right ? run->x + run->length : clip.right;
-            if (left < right) {
+            if (plain && right - left == 1) {
+                cover_pixel(row + (left - clip.left), color, run->level);
+            } else if (left < right) {
                 brush_span(brush, left, y, right - left, run->level);
             }
         }

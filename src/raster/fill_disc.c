@@ -1,7 +1,7 @@
 /* A small disc is covered exactly. The part of it in the box from its centre to (x, y) is x y if that corner
  * is inside, and otherwise slab(x) + slab(y) less a quarter disc, where slab(x) is the part of a quarter disc
  * up to x. A pixel's coverage is the difference of four such boxes, so roots are taken only per grid line.
- * On a large disc the edge is as good as straight within a pixel. */
+ * A ring is one disc less another. */
 #include "raster/blend_avx2.h"
 #include "raster/fill.h"
 
@@ -10,6 +10,7 @@
 #define SMALL_RADIUS 32 /* floats hold these areas to a small part of a level */
 #define MOST_LINES (2 * SMALL_RADIUS + 24)
 #define QUARTER_PI 0.785398163F
+#define GENTLE_RADIUS 16 /* the least whose edge can be taken as straight */
 #define TINY_RADIUS 0.01 /* such a disc covers a tenth of a level */
 
 /* In a unit circle, the part of a quarter beyond u is (1 - u)^1.5 times this polynomial, to within 4e-8. */
@@ -50,20 +51,35 @@ static float corner_area(const Disc *disc, const GridLines *columns, int column,
     return !signbit(x) == !signbit(y) ? area : -area;
 }
 
-static void fill_small(const Brush *brush, const Disc *disc, Rect clip) {
+/* Adds `sign` times the part of the disc between its centre and a row's grid line, for each column. */
+static void add_strips(const Disc *disc, const GridLines *columns, int width, const GridLines *rows, int row,
+                       float sign, float *strips) {
+    float before = corner_area(disc, columns, 0, rows, row);
+    for (int i = 0; i < width; i++) {
+        float after = corner_area(disc, columns, i + 1, rows, row);
+        strips[i] += sign * (after - before);
+        before = after;
+    }
+}
+
+/* A second disc is a hole in the first. */
+static void fill_small(const Brush *brush, const Disc *discs, int count, Rect clip) {
     int width = clip.right - clip.left, height = clip.bottom - clip.top;
-    GridLines columns = {0}, rows = {0};
-    measure_lines(disc, clip.left - disc->x, disc->inset_x, width + 1, &columns);
-    measure_lines(disc, clip.top - disc->y, disc->inset_y, height + 1, &rows);
+    GridLines columns[2] = {0}, rows[2] = {0};
+    for (int k = 0; k < count; k++) {
+        measure_lines(&discs[k], clip.left - discs->x, discs->inset_x, width + 1, &columns[k]);
+        measure_lines(&discs[k], clip.top - discs->y, discs->inset_y, height + 1, &rows[k]);
+    }
     float above[MOST_LINES] = {0};
     uint8_t coverage[MOST_LINES];
     for (int row = 0; row <= height; row++) {
-        float before = corner_area(disc, &columns, 0, &rows, row);
+        float strips[MOST_LINES] = {0};
+        for (int k = 0; k < count; k++) {
+            add_strips(&discs[k], &columns[k], width, &rows[k], row, k == 0 ? 1 : -1, strips);
+        }
         for (int i = 0; i < width; i++) {
-            float after = corner_area(disc, &columns, i + 1, &rows, row), strip = after - before;
-            coverage[i] = (uint8_t)(int)((strip - above[i]) * 255 + 0.5F);
-            above[i] = strip;
-            before = after;
+            coverage[i] = (uint8_t)(int)((strips[i] - above[i]) * 255 + 0.5F);
+            above[i] = strips[i];
         }
         if (row > 0) {
             brush_mask(brush, clip.left, clip.top + row - 1, width, coverage);
@@ -96,18 +112,40 @@ TARGET_AVX2 static inline __m256 corner_areas(__m256 x, __m256 x_slab, __m256 y,
     return _mm256_blendv_ps(cut, box, _mm256_cmp_ps(x * x, room, _CMP_LT_OQ));
 }
 
-/* Works down strips eight pixels wide, which the surface must have room for. */
-TARGET_AVX2 static void fill_small_avx2(const Brush *brush, const Disc *disc, Rect clip) {
-    const Rect area = brush->surface->area;
-    int height = clip.bottom - clip.top;
-    GridLines rows;
+typedef struct {
+    GridLines lines;
     float rooms[MOST_LINES];
-    for (int i = 0; i <= height; i += 8) {
+} Rows;
+
+/* The lines on either side of eight columns. */
+typedef struct {
+    __m256 before, before_slab, after, after_slab;
+} Columns;
+
+TARGET_AVX2 static inline void measure_rows(const Disc *disc, Rect clip, Rows *rows) {
+    for (int i = 0; i <= clip.bottom - clip.top; i += 8) {
         __m256 reach, slab;
         measure_eight(disc, clip.top + i - disc->y, disc->inset_y, &reach, &slab);
-        _mm256_storeu_ps(rows.reach + i, reach);
-        _mm256_storeu_ps(rows.slab + i, slab);
-        _mm256_storeu_ps(rooms + i, disc->square - reach * reach);
+        _mm256_storeu_ps(rows->lines.reach + i, reach);
+        _mm256_storeu_ps(rows->lines.slab + i, slab);
+        _mm256_storeu_ps(rows->rooms + i, disc->square - reach * reach);
+    }
+}
+
+TARGET_AVX2 static inline __m256 strip_areas(const Columns *columns, const Rows *rows, int row) {
+    __m256 y = _mm256_set1_ps(rows->lines.reach[row]), slab = _mm256_set1_ps(rows->lines.slab[row]),
+           room = _mm256_set1_ps(rows->rooms[row]);
+    return corner_areas(columns->after, columns->after_slab, y, slab, room) -
+           corner_areas(columns->before, columns->before_slab, y, slab, room);
+}
+
+/* Works down strips eight pixels wide, which the surface must have room for. Inlined for each `count`. */
+TARGET_AVX2 __attribute__((always_inline)) static inline void
+fill_strips(const Brush *brush, const Disc *discs, int count, Rect clip) {
+    const Rect area = brush->surface->area;
+    Rows rows[2];
+    for (int k = 0; k < count; k++) {
+        measure_rows(&discs[k], clip, &rows[k]);
     }
     __m256i colors = _mm256_set1_epi32((int)brush->color);
     for (int left = clip.left; left < clip.right; left += 8) {
@@ -116,15 +154,19 @@ TARGET_AVX2 static void fill_small_avx2(const Brush *brush, const Disc *disc, Re
             _mm256_andnot_si256(_mm256_cmpgt_epi32(_mm256_set1_epi32(left), counting_from(x)),
                                 _mm256_cmpgt_epi32(_mm256_set1_epi32(clip.right), counting_from(x)));
         __m256i alphas = _mm256_and_si256(_mm256_srli_epi32(colors, 24), wanted);
-        __m256 before, before_slab, after, after_slab, above = _mm256_setzero_ps();
-        measure_eight(disc, x - disc->x, disc->inset_x, &before, &before_slab);
-        measure_eight(disc, x + 1 - disc->x, disc->inset_x, &after, &after_slab);
+        Columns columns[2];
+        for (int k = 0; k < count; k++) {
+            Columns *own = &columns[k];
+            measure_eight(&discs[k], x - discs->x, discs->inset_x, &own->before, &own->before_slab);
+            measure_eight(&discs[k], x + 1 - discs->x, discs->inset_x, &own->after, &own->after_slab);
+        }
+        __m256 above = _mm256_setzero_ps();
         Pixel *pixels = surface_at(brush->surface, x, clip.top);
-        for (int row = 0; row <= height; row++) {
-            __m256 y = _mm256_set1_ps(rows.reach[row]), slab = _mm256_set1_ps(rows.slab[row]),
-                   room = _mm256_set1_ps(rooms[row]);
-            __m256 strip = corner_areas(after, after_slab, y, slab, room) -
-                           corner_areas(before, before_slab, y, slab, room);
+        for (int row = 0; row <= clip.bottom - clip.top; row++) {
+            __m256 strip = strip_areas(&columns[0], &rows[0], row);
+            if (count > 1) {
+                strip -= strip_areas(&columns[1], &rows[1], row);
+            }
             if (row > 0) {
                 __m256i coverage = _mm256_cvttps_epi32((strip - above) * 255 + 0.5F);
                 blend_eight(pixels + (size_t)(row - 1) * (size_t)(area.right - area.left), colors,
@@ -134,68 +176,39 @@ TARGET_AVX2 static void fill_small_avx2(const Brush *brush, const Disc *disc, Re
         }
     }
 }
+
+TARGET_AVX2 static void fill_small_avx2(const Brush *brush, const Disc *discs, int count, Rect clip) {
+    if (count == 1) {
+        fill_strips(brush, discs, 1, clip);
+    } else {
+        fill_strips(brush, discs, 2, clip);
+    }
+}
 #endif
 
-/* The coverage of a pixel whose centre is (x, y) from the disc's, with both 0 or more. */
-static unsigned edge_coverage(double x, double y, double radius) {
-    double distance = sqrt(x * x + y * y);
-    /* Across a pixel, the arc lies on average this far inside its tangent. */
-    double depth = radius - distance - 1 / (24 * radius);
-    double steep = (x > y ? x : y) / distance, shallow = (x > y ? y : x) / distance;
-    double corner = (steep + shallow) / 2 - fabs(depth);
-    if (corner >= shallow) {
-        return level_of(0.5 + depth / steep);
-    }
-    double cut = corner > 0 ? corner * corner / (2 * steep * shallow) : 0;
-    return level_of(depth > 0 ? 1 - cut : cut);
-}
-
-static int clamp_column(double x, int low, int high) {
-    return x > high ? high : x > low ? (int)x : low;
-}
-
-static double half_chord(double radius, double y) {
-    return y < radius ? sqrt((radius - y) * (radius + y)) : 0;
-}
-
-static void fill_edge(const Brush *brush, Vec2 center, double radius, int y, int from, int to) {
-    for (int x = from; x < to; x++) {
-        brush_span(brush, x, y, 1, edge_coverage(fabs(x + 0.5 - center.x), fabs(y + 0.5 - center.y), radius));
-    }
-}
-
-static void fill_large(const Brush *brush, Vec2 center, double radius, Rect clip) {
-    for (int y = clip.top; y < clip.bottom; y++) {
-        double rise = fabs(y + 0.5 - center.y);
-        double outer = half_chord(radius, rise > 0.5 ? rise - 0.5 : 0),
-               inner = half_chord(radius, rise + 0.5);
-        int left = clamp_column(center.x - outer, clip.left, clip.right);
-        int right = clamp_column(center.x + outer + 1, left, clip.right);
-        int whole_from = clamp_column(center.x - inner + 1, left, right);
-        int whole_to = clamp_column(center.x + inner, whole_from, right);
-        fill_edge(brush, center, radius, y, left, whole_from);
-        brush_span(brush, whole_from, y, whole_to - whole_from, 255);
-        fill_edge(brush, center, radius, y, whole_to, right);
-    }
-}
-
-void fill_disc(const Brush *brush, Vec2 center, double radius, Rect clip) {
-    if (radius > SMALL_RADIUS) {
-        fill_large(brush, center, radius, clip);
-        return;
-    }
-    if (radius < TINY_RADIUS) {
-        return;
-    }
-    int x = (int)center.x, y = (int)center.y;
-    Disc disc = {(float)radius,         (float)radius * (float)radius, x, y,
-                 (float)(center.x - x), (float)(center.y - y)};
+static void fill_exactly(const Brush *brush, Vec2 center, double radius, double hole, Rect clip) {
+    int x = (int)center.x, y = (int)center.y, count = hole < TINY_RADIUS ? 1 : 2;
+    float inset_x = (float)(center.x - x), inset_y = (float)(center.y - y);
+    const Disc discs[] = {{(float)radius, (float)radius * (float)radius, x, y, inset_x, inset_y},
+                          {(float)hole, (float)hole * (float)hole, x, y, inset_x, inset_y}};
 #if CPU_X86
     const Rect *area = &brush->surface->area;
     if (brush->blender->avx2 && !brush->shader.gradient && area->right - area->left >= 8) {
-        fill_small_avx2(brush, &disc, clip);
+        fill_small_avx2(brush, discs, count, clip);
         return;
     }
 #endif
-    fill_small(brush, &disc, clip);
+    fill_small(brush, discs, count, clip);
+}
+
+bool ring_is_fillable(double radius, double hole) {
+    return hole > 0 && hole < radius && (radius <= SMALL_RADIUS || hole >= GENTLE_RADIUS);
+}
+
+void fill_disc(const Brush *brush, Vec2 center, double radius, double hole, Rect clip) {
+    if (radius > SMALL_RADIUS) {
+        fill_large_disc(brush, center, radius, hole, clip);
+    } else if (radius >= TINY_RADIUS) {
+        fill_exactly(brush, center, radius, hole, clip);
+    }
 }

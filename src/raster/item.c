@@ -37,10 +37,14 @@ static void job_brush(const Job *job, const Paint *paint, Brush *brush) {
 
 /* Shapes */
 
+/* A box's mitres are square, so they reach no further than a square cap. */
+static double box_stroke_reach(const DrawItem *item) {
+    return item->stroke ? fmin(stroke_reach(item->stroke), item->stroke->width * M_SQRT1_2) : 0;
+}
+
 static Box rect_bounds(const DrawItem *item) {
-    /* A box's mitres are square, so they reach no further than a square cap. */
-    double reach = item->stroke ? fmin(stroke_reach(item->stroke), item->stroke->width * M_SQRT1_2) : 0;
-    return matrix_apply_box(&item->transform, box_grown((Box){{0, 0}, item->box.size}, reach));
+    return matrix_apply_box(&item->transform,
+                            box_grown((Box){{0, 0}, item->box.size}, box_stroke_reach(item)));
 }
 
 /* An ellipse on the canvas is center + u cos θ + v sin θ. */
@@ -55,11 +59,13 @@ static Ellipse place_ellipse(const DrawItem *item) {
 }
 
 static Box ellipse_bounds(const DrawItem *item) {
-    if (item->stroke) {
-        return rect_bounds(item);
-    }
     Ellipse e = place_ellipse(item);
     Vec2 reach = {point_norm((Vec2){e.u.x, e.v.x}), point_norm((Vec2){e.u.y, e.v.y})};
+    if (item->stroke) {
+        const Matrix *m = &item->transform;
+        Vec2 pen = {point_norm((Vec2){m->a, m->c}), point_norm((Vec2){m->b, m->d})};
+        reach = point_step(reach, pen, box_stroke_reach(item));
+    }
     return (Box){point_step(e.center, reach, -1), point_step(e.center, reach, 1)};
 }
 
@@ -117,19 +123,40 @@ static bool draw_rect(const Job *job) {
     return true;
 }
 
+static bool draw_disc(const Job *job, Vec2 center, double radius, double hole, Rect touched) {
+    Brush brush;
+    job_brush(job, &job->item->paint, &brush);
+    for (int i = 0; i < job->surface.clips->count; i++) {
+        Rect clip = rect_intersect(job->surface.clips->rects[i], touched);
+        if (!rect_is_empty(clip)) {
+            fill_disc(&brush, center, radius, hole, clip);
+        }
+    }
+    return true;
+}
+
+/* The stroke of what is a circle on the canvas. Its pen is round only if it was a circle all along. */
+static bool draw_circle_stroke(const Job *job, Vec2 center, double radius) {
+    const DrawItem *item = job->item;
+    double half_width = item->stroke->width * radius / item->box.size.x;
+    double outer = radius + half_width, hole = radius - half_width;
+    if (item->box.size.x != item->box.size.y || stroke_is_broken(item->stroke) ||
+        !ring_is_fillable(outer, hole)) {
+        return draw_outline(job);
+    }
+    Rect touched = rect_covering(box_grown((Box){center, center}, outer), job->drawing->canvas);
+    return draw_disc(job, center, outer, hole, touched);
+}
+
 static bool draw_ellipse(const Job *job) {
     Ellipse e = place_ellipse(job->item);
     double square = e.u.x * e.u.x + e.u.y * e.u.y;
     double mismatch = fabs(e.v.x * e.v.x + e.v.y * e.v.y - square) + fabs(e.u.x * e.v.x + e.u.y * e.v.y);
-    if (job->item->stroke || !(mismatch < square * ROUNDNESS)) {
+    if (!(mismatch < square * ROUNDNESS)) {
         return draw_outline(job);
     }
-    Brush brush;
-    job_brush(job, &job->item->paint, &brush);
-    for (int i = 0; i < job->surface.clips->count; i++) {
-        fill_disc(&brush, e.center, sqrt(square), job->surface.clips->rects[i]);
-    }
-    return true;
+    return job->item->stroke ? draw_circle_stroke(job, e.center, sqrt(square))
+                             : draw_disc(job, e.center, sqrt(square), 0, *job->bounds);
 }
 
 /* Layers */

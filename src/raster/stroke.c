@@ -1,6 +1,6 @@
-/* FreeType strokes each contour that it can (see stroke_freetype.h). The rest, and dots, for which it draws
- * nothing, are done here in doubles. Their contours add up to one rectangle per line, one wedge outside each
- * corner and the caps, all wound the same way. So no pen, however wide, leaves a hole. */
+/* FreeType strokes each contour with corners that it can (see stroke_freetype.h). The rest, and dots, for
+ * which it draws nothing, are done here in doubles. Their contours add up to one rectangle per line, one
+ * wedge outside each corner and the caps, all wound the same way. So no pen, however wide, leaves a hole. */
 #include "raster/stroke.h"
 
 #include "base/number.h"
@@ -152,6 +152,22 @@ static size_t drop_repeats(const Pen *pen, FlatPoint *points, size_t count, bool
     return kept;
 }
 
+/* One with no corners has no use for FreeType's joins, whose trigonometry would take most of the time. */
+static bool is_one_curve(const Pen *pen, const FlatPoint *points, size_t count, bool closed) {
+    for (size_t i = !closed; i < count - !closed; i++) {
+        if (points[i].smooth) {
+            continue;
+        }
+        Vec2 in = leg_between(points[(i + count - 1) % count].at, points[i].at).heading;
+        Vec2 out = leg_between(points[i].at, points[(i + 1) % count].at).heading;
+        if (!stroke_turn_is_slight(in.x * out.y - in.y * out.x, in.x * out.x + in.y * out.y, pen->half_width,
+                                   pen->tolerance)) {
+            return false;
+        }
+    }
+    return count > 2;
+}
+
 static void pen_contour(Pen *pen, FlatPoint *points, Contour *contour) {
     if (contour->count < (contour->closed ? 1 : 2)) {
         return;
@@ -165,7 +181,8 @@ static void pen_contour(Pen *pen, FlatPoint *points, Contour *contour) {
         pen_cap(pen, points->at, (Vec2){-heading.x, -heading.y});
         return;
     }
-    if (stroker_trace(pen->stroker, pen->stroke, points, count, contour->closed, pen->transform, pen->area)) {
+    if (!is_one_curve(pen, points, count, contour->closed) &&
+        stroker_trace(pen->stroker, pen->stroke, points, count, contour->closed, pen->transform, pen->area)) {
         return;
     }
     pen_side(pen, points, 1, (ptrdiff_t)count, contour->closed);

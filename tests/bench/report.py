@@ -33,7 +33,8 @@ class Figure(NamedTuple):
     @property
     def target(self) -> str:
         bounds = (("≥", self.least), ("≤", self.most))
-        return " ".join(f"{sign} {bound:.4g}" for sign, bound in bounds if bound is not None)
+        text = " ".join(f"{sign} {bound:,.4g}" for sign, bound in bounds if bound is not None)
+        return text.replace("inf", "∞")
 
 
 def machine() -> str:

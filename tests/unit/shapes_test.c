@@ -46,6 +46,38 @@ static void circles_cover_each_pixel_by_area(void **state) {
     }
 }
 
+static void rings_cover_each_pixel_by_area(void **state) {
+    const struct {
+        double radius, width, levels;
+    } rings[] = {{0.6, 1, 0.6},  {5, 0.1, 0.6}, {10, 3, 0.6}, {30, 4, 0.6},
+                 {33, 0.3, 1.5}, {31, 30, 2},   {44, 5, 1.5}};
+    Vec2 center = {50.3, 49.85};
+    for (size_t i = 0; i < COUNT_OF(rings); i++) {
+        double radius = rings[i].radius, half = rings[i].width / 2;
+        DrawItem item = stroked(shape_circle(center.x, center.y, radius), PEN(.width = rings[i].width));
+        Pixmap canvas = paint_list(*state, &(DrawList){.items = &item, .count = 1}, SIDE, SIDE);
+        for (int k = 0; k < SIDE * SIDE; k++) {
+            int x = k % SIDE, y = k / SIDE;
+            double depth = half - fabs(radius - hypot(x + 0.5 - center.x, y + 0.5 - center.y));
+            double area = fabs(depth) > 1 ? depth > 0
+                                          : disc_in_pixel(center, radius + half, x, y) -
+                                                disc_in_pixel(center, radius - half, x, y);
+            assert_near(pixel_alpha(canvas.pixels[k]), area * 255, rings[i].levels);
+        }
+        pixmap_free(&canvas);
+    }
+}
+
+static void circles_stretch_their_pens(void **state) {
+    DrawItem item = stroked(shape_circle(0, 0, 10), PEN(.width = 2));
+    item.transform = matrix_place((Vec2){50, 20}, 45, (Vec2){2, 2});
+    ASSERT_AREA(item, NUMBER_PI * 40 * 4, 0.2);
+    /* An ellipse that is squeezed into a circle has an oval pen. Its perimeter is 96.884. */
+    item.box.size = (Vec2){40, 20};
+    item.transform = matrix_place((Vec2){20, 20}, 0, (Vec2){1, 2});
+    ASSERT_AREA(item, 96.884 * 2 * 2, 1);
+}
+
 static void fills_have_their_area(void **state) {
     ASSERT_AREA(shape_rect(3, 4, 10, 20), 200, 0);
     ASSERT_AREA(shape_rect(3.25, 4.5, 10.5, 20.25), 10.5 * 20.25, 0.1);
@@ -162,6 +194,8 @@ static void paths_are_measured(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         REPORTING_TEST(circles_cover_each_pixel_by_area),
+        REPORTING_TEST(rings_cover_each_pixel_by_area),
+        REPORTING_TEST(circles_stretch_their_pens),
         REPORTING_TEST(fills_have_their_area),
         REPORTING_TEST(caps_and_joins),
         REPORTING_TEST(wide_pens_leave_no_holes),
