@@ -185,6 +185,16 @@ void probe_take(Probe *probe, const Pixmap *pixmap) {
     }
 }
 
+Pixel probe_mean(const Probe *probe) {
+    unsigned sums[3] = {0};
+    for (int i = 0; i < PROBE_PIXELS; i++) {
+        for (int c = 0; c < 3; c++) {
+            sums[c] += (unsigned)pixel_channel(probe->pixels[i], c);
+        }
+    }
+    return pixel_rgba(sums[0] / PROBE_PIXELS, sums[1] / PROBE_PIXELS, sums[2] / PROBE_PIXELS, 255);
+}
+
 int probe_error(const Probe *probe, const Palette *palette) {
     PaletteSearch search;
     palette_search_init(&search, palette);

@@ -39,6 +39,7 @@ typedef struct {
 } Probe;
 
 void probe_take(Probe *probe, const Pixmap *pixmap);
+Pixel probe_mean(const Probe *probe);
 /* The mean squared distance of the opaque pixels from the palette. */
 int probe_error(const Probe *probe, const Palette *palette);
 

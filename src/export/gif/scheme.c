@@ -2,11 +2,12 @@
 
 /* One level in each channel, or 48 dB. Below it, bands do not show. */
 #define VISIBLE_ERROR (3 * PROBE_UNIT)
+#define ALIKE (16 * 16) /* between the mean colours of two frames */
 #define OWN_RUNS 8000
 
 /* Another palette costs a table in each image, and finer steps compress worse. */
 static bool is_clearly_less(int error, int than) {
-    return than > VISIBLE_ERROR && error * 5 < than * 2;
+    return than > VISIBLE_ERROR && error * 2 < than;
 }
 
 static bool make_further_plan(Sample *sample, ColorPlan *plan) {
@@ -49,10 +50,13 @@ static bool widen_plan(ColorPlan *plan, int position, const SampledFrame *frames
 
 bool scheme_extend(ColorScheme *scheme, SampledFrame *frames, int count) {
     int served_by[SCHEME_SAMPLES], error = 0;
-    int hopeless = VISIBLE_ERROR; /* the error up to which a frame's own palette was of no use */
+    const Probe *hopeless = NULL; /* a frame whose own palette was of no use: spare its like the try */
+    int hopeless_error = 0;
     for (int i = 0; i < count; i++) {
         served_by[i] = best_plan(scheme, &frames[i].probe, &error);
-        if (error <= hopeless) {
+        if (error <= VISIBLE_ERROR ||
+            (hopeless && error <= hopeless_error + hopeless_error / 4 &&
+             pixel_distance(probe_mean(hopeless), probe_mean(&frames[i].probe)) <= ALIKE)) {
             continue;
         }
         ColorPlan *plan = &scheme->plans[scheme->count];
@@ -62,7 +66,8 @@ bool scheme_extend(ColorScheme *scheme, SampledFrame *frames, int count) {
         if (is_clearly_less(probe_error(&frames[i].probe, &plan->palette), error)) {
             served_by[i] = scheme->count++;
         } else {
-            hopeless = error + error / 4;
+            hopeless = &frames[i].probe;
+            hopeless_error = error;
         }
     }
     for (int i = 1; i < scheme->count; i++) {
@@ -71,8 +76,8 @@ bool scheme_extend(ColorScheme *scheme, SampledFrame *frames, int count) {
         }
     }
     for (int i = 0; i < count; i++) {
-        best_plan(scheme, &frames[i].probe, &error);
-        scheme->usual_error = error > scheme->usual_error ? error : scheme->usual_error;
+        int *usual = &scheme->usual_errors[best_plan(scheme, &frames[i].probe, &error)];
+        *usual = error > *usual ? error : *usual;
     }
     return true;
 }
@@ -83,9 +88,9 @@ static bool is_own(const PlanChooser *chooser, const ColorPlan *plan) {
 
 const ColorPlan *scheme_choose(const ColorScheme *scheme, PlanChooser *chooser, const Pixmap *pixels) {
     probe_take(&chooser->probe, pixels);
-    int error = 0;
-    const ColorPlan *plan = &scheme->plans[best_plan(scheme, &chooser->probe, &error)];
-    if (error > VISIBLE_ERROR && error > 2 * scheme->usual_error) {
+    int error = 0, best = best_plan(scheme, &chooser->probe, &error);
+    const ColorPlan *plan = &scheme->plans[best];
+    if (error > VISIBLE_ERROR && error > 2 * scheme->usual_errors[best]) {
         ColorPlan *own = &chooser->own[chooser->latest == &chooser->own[0]];
         sample_take(&chooser->sample, pixels, OWN_RUNS, 0);
         if (!make_further_plan(&chooser->sample, own)) {

@@ -19,8 +19,8 @@ typedef struct {
     SchemeKind kind;
     bool may_switch; /* between palettes */
     int count;
-    ColorPlan plans[1 + SCHEME_SAMPLES]; /* the global one is first */
-    int usual_error;                     /* the worst probe_error that a sampled frame is left with */
+    ColorPlan plans[1 + SCHEME_SAMPLES];  /* the global one is first */
+    int usual_errors[1 + SCHEME_SAMPLES]; /* of each plan: its worst on the sampled frames that it serves */
 } ColorScheme;
 
 typedef struct {
