@@ -9,8 +9,7 @@
 #define LEAST_BLENDED_COLORS 32
 #define FAR_LEAST (20 * 20)
 #define FAR_MOST (56 * 56)
-#define STRIDE 8    /* pixels compared at once */
-#define SEGMENT 128 /* pixels in a row that are sampled together */
+#define SEGMENT 16 /* pixels in a row that are sampled together */
 /* Mean squared distances that nobody sees: over the whole picture (62 dB), and over what is not flat. */
 #define UNSEEN_ERROR 0.12
 #define UNSEEN_BLEND_ERROR 8
@@ -18,22 +17,36 @@
 #define SHAPE_BONUS 7
 #define WEIGHT_OF_PIXEL 16
 
-/* Returns the number of runs. */
-static size_t add_runs(Tally *colors, const Pixel *pixels, int count) {
-    size_t runs = 0;
-    for (int x = 0, end = 1; x < count; x = end++, runs++) {
-        while (end + STRIDE <= count &&
-               memcmp(pixels + end - 1, pixels + end, STRIDE * sizeof *pixels) == 0) {
-            end += STRIDE;
-        }
-        while (end < count && pixels[end] == pixels[x]) {
-            end++;
-        }
-        if (pixel_solid(pixels[x])) {
-            tally_add(colors, pixel_solid(pixels[x]), (uint64_t)(end - x));
-        }
+/* Counts pixels, without a lookup as long as they are of one colour. */
+typedef struct {
+    Tally *colors;
+    Pixel latest;
+    uint64_t length;
+    size_t runs;
+} RunCounter;
+
+static void start_run(RunCounter *counter, Pixel pixel) {
+    if (pixel_solid(counter->latest)) {
+        tally_add(counter->colors, pixel_solid(counter->latest), counter->length);
     }
-    return runs;
+    *counter = (RunCounter){counter->colors, pixel, 0, counter->runs + 1};
+}
+
+static void count_segment(RunCounter *counter, const Pixel *pixels, size_t count) {
+    Pixel unlike = count < SEGMENT;
+    for (size_t i = 0; count == SEGMENT && i < SEGMENT; i++) {
+        unlike |= pixels[i] ^ counter->latest;
+    }
+    if (!unlike) {
+        counter->length += SEGMENT;
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (pixels[i] != counter->latest) {
+            start_run(counter, pixels[i]);
+        }
+        counter->length++;
+    }
 }
 
 static size_t common_divisor(size_t a, size_t b) {
@@ -59,15 +72,15 @@ void sample_take(Sample *sample, const Pixmap *pixmap, size_t runs, int64_t seed
     tally_clear(&sample->flats);
     flat_colors_find(pixmap, pixmap_rect(pixmap), &sample->flats);
     size_t area = (size_t)pixmap->width * (size_t)pixmap->height, segments = (area + SEGMENT - 1) / SEGMENT;
-    size_t step = golden_step(segments), at = (size_t)seed % segments, taken = 0, found = 0;
+    size_t step = golden_step(segments), at = (size_t)seed % segments, taken = 0;
+    RunCounter counter = {.colors = &sample->colors};
     do {
         size_t left = area - at * SEGMENT;
-        /* A segment of one colour is cheap, and does not count. */
-        found +=
-            add_runs(&sample->colors, pixmap->pixels + at * SEGMENT, left < SEGMENT ? (int)left : SEGMENT) -
-            1;
-        at = (at + step) % segments;
-    } while (++taken < segments && found < runs);
+        count_segment(&counter, pixmap->pixels + at * SEGMENT, left < SEGMENT ? left : SEGMENT);
+        at += step;
+        at -= at >= segments ? segments : 0;
+    } while (++taken < segments && counter.runs < runs);
+    start_run(&counter, 0);
     for (size_t i = 0; i < sample->colors.count; i++) {
         sample->colors.items[i].weight *= WEIGHT_OF_PIXEL * segments / taken;
     }

@@ -2,12 +2,13 @@
 
 /* One level in each channel, or 48 dB. Below it, bands do not show. */
 #define VISIBLE_ERROR (3 * PROBE_UNIT)
-#define ALIKE (16 * 16) /* between the mean colours of two frames */
+#define GLARING_ERROR (48 * PROBE_UNIT) /* 36 dB: photographs look like posters */
+#define ALIKE (16 * 16)                 /* between the mean colours of two frames */
 #define OWN_RUNS 8000
 
 /* Another palette costs a table in each image, and finer steps compress worse. */
 static bool is_clearly_less(int error, int than) {
-    return than > VISIBLE_ERROR && error * 2 < than;
+    return than > GLARING_ERROR ? error * 3 < than * 2 : than > VISIBLE_ERROR && error * 5 < than * 2;
 }
 
 static bool make_further_plan(Sample *sample, ColorPlan *plan) {
