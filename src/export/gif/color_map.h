@@ -6,10 +6,12 @@
 #include "export/gif/palette.h"
 #include "export/gif/tally.h"
 
+#define FAR_LEAST (20 * 20)
+#define FAR_MOST (56 * 56)
+
 typedef struct {
     Palette palette;
-    bool exact; /* it holds every colour of the animation */
-    int far;    /* the squared distance beyond which a colour needs an entry of its own */
+    int far; /* the squared distance beyond which a colour needs an entry of its own */
 } ColorPlan;
 
 /* A Mapping is an index in the low byte, and these. */

@@ -7,8 +7,6 @@
 #define SHARED_COLORS 224
 #define MOST_FLAT_COLORS 215
 #define LEAST_BLENDED_COLORS 32
-#define FAR_LEAST (20 * 20)
-#define FAR_MOST (56 * 56)
 #define SEGMENT 16 /* pixels in a row that are sampled together */
 /* Mean squared distances that nobody sees: over the whole picture (62 dB), and over what is not flat. */
 #define UNSEEN_ERROR 0.12

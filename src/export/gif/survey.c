@@ -175,7 +175,7 @@ static bool needs_count(const Survey *survey) {
 /* Planning */
 
 static void plan_exactly(const Tally *colors, ColorPlan *plan) {
-    *plan = (ColorPlan){.exact = true};
+    *plan = (ColorPlan){.far = FAR_LEAST};
     for (size_t i = 0; i < colors->count; i++) {
         palette_add(&plan->palette, colors->items[i].color);
     }
