@@ -1,34 +1,26 @@
-/* Filtered PNG rows to a zlib stream, through libdeflate. */
+/* Filtered PNG rows to a zlib stream. */
 #ifndef ANIM_EXPORT_PNG_DEFLATE_H
 #define ANIM_EXPORT_PNG_DEFLATE_H
 
-#include "base/buffer.h"
+#include "export/png_matcher.h"
 
-/* The first byte of a row. Here "up" marks a row that repeats the one above, so the rest of it is zeros. */
-enum {
-    FILTER_NONE = 0,
-    FILTER_UP = 2,
-    FILTER_PAETH = 4
-};
-
+/* From the fastest to the smallest. The first two are png_matcher's, and the others libdeflate's. */
 typedef enum {
-    SEARCH_FAST,
+    SEARCH_QUICK,
+    SEARCH_KEEN,
     SEARCH_THOROUGH,
+    SEARCH_EXHAUSTIVE,
     SEARCH_COUNT
 } Search;
 
 /* One thread's working memory. Zeroed, it is ready. */
 typedef struct {
     struct libdeflate_compressor *compressors[SEARCH_COUNT];
-    struct libdeflate_decompressor *decompressor;
-    Buffer check;
-    Buffer blank; /* a band of repeated rows, compressed once */
-    size_t blank_stride;
+    Buffer scratch;
 } PngDeflater;
 
-/* Appends the stream, which depends on the arguments alone. `stride` includes the filter's byte. False
- * without memory. */
-bool png_deflate(PngDeflater *deflater, Str rows, size_t stride, Search search, Buffer *out);
+/* Appends the stream, which depends on the arguments alone. False without memory. */
+bool png_deflate(PngDeflater *deflater, const FilteredRows *rows, Search search, Buffer *out);
 void png_deflater_free(PngDeflater *deflater);
 
 #endif

@@ -6,20 +6,18 @@
 
 typedef struct {
     PngRows *rows;
-    PngPalette palette;
     bool known_opaque;
     Buffer data;
     Buffer file; /* of the viewer's last picture, or empty */
 } PngCoder;
 
 static void *png_coder_create(const FrameSource *source, const ExportOptions *options) {
-    (void)options;
     PngCoder *coder = calloc(1, sizeof *coder);
     if (!coder) {
         return NULL;
     }
     coder->known_opaque = source->opaque;
-    coder->rows = png_rows_create();
+    coder->rows = png_rows_create(options->quality.effort);
     if (!coder->rows) {
         free(coder);
         return NULL;
@@ -36,15 +34,9 @@ static void png_coder_free(void *context) {
 }
 
 static bool file_make(PngCoder *coder, const Pixmap *pixmap) {
-    PngLayout layout = {0};
-    memset(&coder->palette, 0, sizeof coder->palette);
-    if (png_palette_add(&coder->palette, pixmap, pixmap_rect(pixmap))) {
-        layout.palette = &coder->palette;
-    } else {
-        layout.has_alpha = !coder->known_opaque && !png_area_is_opaque(pixmap, pixmap_rect(pixmap));
-    }
+    PngLayout layout;
     buffer_clear(&coder->data);
-    if (!png_rows_compress(coder->rows, pixmap, pixmap_rect(pixmap), layout, &coder->data)) {
+    if (!png_rows_compress_whole(coder->rows, pixmap, coder->known_opaque, &layout, &coder->data)) {
         return false;
     }
     PngWriter writer;
@@ -60,6 +52,7 @@ static bool png_encode(void *context, const Picture *picture, Buffer *out) {
     PngCoder *coder = context;
     if (picture->damage.count > 0) {
         buffer_clear(&coder->file);
+        png_rows_forget(coder->rows, &picture->damage);
     }
     if (!out) {
         return true;

@@ -1,7 +1,11 @@
 #include "export/still.h"
 
+#include "base/cpu.h"
+#include "export/png_huffman.h"
+#include "export/rgb_row.h"
 #include "support/test_folder.h"
 
+#include <libdeflate.h>
 #include <png.h>
 
 #define IHDR_DEPTH 24
@@ -29,6 +33,23 @@ static void ppm_flattens_over_white(void **state) {
     Pixel pixels[] = {0xff030201, 0x00123456, 0x80000000};
     assert_text(encode(&ppm_still, &(Pixmap){3, 1, pixels}, NULL, 0),
                 "P6\n3 1\n255\n\1\2\3\377\377\377\177\177\177");
+}
+
+static void rgb_rows_are_alike_with_vector_code(void **state) {
+    (void)state;
+    enum {
+        COUNT = 64
+    };
+    Pixel pixels[COUNT];
+    for (unsigned i = 0; i < COUNT; i++) {
+        pixels[i] = pixel_rgba(i, i * 3, 255 - i, i < 19 || i > 44 ? 255 : i < 34 ? 0 : i * 5);
+    }
+    for (size_t count = 0; count <= COUNT; count++) {
+        uint8_t scalar[COUNT * 3 + 8] = {0}, vector[COUNT * 3 + 8] = {0};
+        rgb_row_pack(scalar, pixels, count, false);
+        rgb_row_pack(vector, pixels, count, cpu_has_avx2());
+        assert_memory_equal(scalar, vector, sizeof scalar);
+    }
 }
 
 static void cells_get_only_the_escapes_they_need(void **state) {
@@ -65,8 +86,11 @@ static void pixels_become_a_ramp_or_half_blocks(void **state) {
 }
 
 /* Returns the file's size. */
-static size_t assert_png_holds(const Pixmap *pixmap, int color_type, int depth) {
-    Buffer file = encode(&png_still, pixmap, NULL, 0);
+static size_t assert_png_holds_at(int effort, const Pixmap *pixmap, int color_type, int depth) {
+    void *coder = png_still.coder_create(&(FrameSource){0}, &(ExportOptions){.quality.effort = effort});
+    Buffer file = {0};
+    assert_true(png_still.encode(coder, &(Picture){.pixels = pixmap}, &file));
+    png_still.coder_free(coder);
     assert_int_equal(file.data[IHDR_COLOR_TYPE], color_type);
     assert_int_equal(file.data[IHDR_DEPTH], depth);
     png_image image = {.version = PNG_IMAGE_VERSION};
@@ -82,6 +106,15 @@ static size_t assert_png_holds(const Pixmap *pixmap, int color_type, int depth) 
     pixmap_free(&decoded);
     buffer_free(&file);
     return size;
+}
+
+static size_t assert_png_holds(const Pixmap *pixmap, int color_type, int depth) {
+    return assert_png_holds_at(0, pixmap, color_type, depth);
+}
+
+static uint32_t noise_next(uint32_t *noise) {
+    *noise = *noise * 1664525 + 1013904223;
+    return *noise >> 8;
 }
 
 static void png_takes_the_smallest_exact_layout(void **state) {
@@ -119,26 +152,94 @@ static void png_filters_smooth_pictures(void **state) {
     pixmap_free(&pixmap);
 }
 
-/* Bands of noise of every size, between and after blank bands, give pieces of one block and of many. */
-static void png_splices_blank_bands(void **state) {
+/* Runs, noise, copies of earlier stretches and repeated rows, in `colors` colours. */
+static void pixmap_scribble(Pixmap *pixmap, unsigned colors, Pixel alpha, uint32_t *noise) {
+    size_t width = (size_t)pixmap->width, count = width * (size_t)pixmap->height;
+    for (size_t at = 0; at < count;) {
+        uint32_t kind = noise_next(noise) % 256;
+        size_t length = kind == 0 ? width * 2 : 1 + noise_next(noise) % (kind < 8 ? 400 : 9);
+        size_t distance = kind == 0 ? width : kind % 2 ? 1 : 1 + noise_next(noise) % 40000;
+        for (; length > 0 && at < count; length--, at++) {
+            bool copies = kind < 200 && distance <= at;
+            pixmap->pixels[at] = copies ? pixmap->pixels[at - distance] : noise_next(noise) % colors | alpha;
+        }
+    }
+}
+
+/* The widest rows are beyond deflate's window, and the tallest picture takes several blocks. */
+static void png_is_exact_at_every_effort(void **state) {
+    (void)state;
+    const int sizes[][2] = {{67, 300}, {641, 90}, {33001, 3}, {700, 700}};
+    const struct {
+        unsigned colors;
+        Pixel alpha;
+        int color_type, depth;
+    } kinds[] = {{2, PIXEL_BLACK, PNG_COLOR_TYPE_PALETTE, 1},
+                 {16, PIXEL_BLACK, PNG_COLOR_TYPE_PALETTE, 4},
+                 {200, PIXEL_BLACK, PNG_COLOR_TYPE_PALETTE, 8},
+                 {1 << 24, PIXEL_BLACK, PNG_COLOR_TYPE_RGB, 8},
+                 {1 << 24, 0x80000000, PNG_COLOR_TYPE_RGBA, 8}};
+    uint32_t noise = 1;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        Pixmap pixmap;
+        assert_true(pixmap_create(&pixmap, sizes[i][0], sizes[i][1]));
+        for (size_t k = 0; k < COUNT_OF(kinds); k++) {
+            pixmap_scribble(&pixmap, kinds[k].colors, kinds[k].alpha, &noise);
+            assert_png_holds_at(1, &pixmap, kinds[k].color_type, kinds[k].depth);
+            size_t usual = assert_png_holds_at(2, &pixmap, kinds[k].color_type, kinds[k].depth);
+            if (i < 2) {
+                assert_in_range(assert_png_holds_at(3, &pixmap, kinds[k].color_type, kinds[k].depth), 1,
+                                usual - 1);
+            }
+        }
+        pixmap_free(&pixmap);
+    }
+}
+
+/* Counts that double would want codes of up to 18 bits. */
+static void deflate_limits_the_length_of_codes(void **state) {
+    (void)state;
+    Buffer data = {0}, packed = {0}, unpacked = {0};
+    for (int symbol = 0; symbol < 18; symbol++) {
+        for (int i = 0; i < 1 << symbol; i++) {
+            buffer_append_byte(&data, symbol);
+        }
+    }
+    assert_true(deflate_block_write(&(DeflateBlock){.data = buffer_str(&data), .is_last = true},
+                                    &(DeflateCarry){0}, &packed));
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    assert_int_equal(libdeflate_deflate_decompress(decompressor, packed.data, packed.length,
+                                                   buffer_reserve(&unpacked, data.length), data.length, NULL),
+                     LIBDEFLATE_SUCCESS);
+    assert_memory_equal(unpacked.data, data.data, data.length);
+    libdeflate_free_decompressor(decompressor);
+    buffer_free(&data);
+    buffer_free(&packed);
+    buffer_free(&unpacked);
+}
+
+/* Patches come and go, and take the picture through every layout and filter. */
+static void png_bytes_do_not_depend_on_earlier_frames(void **state) {
     (void)state;
     Pixmap pixmap;
-    assert_true(pixmap_create(&pixmap, 1024, 200));
+    assert_true(pixmap_create(&pixmap, 120, 80));
+    void *coder = png_still.coder_create(&(FrameSource){0}, &(ExportOptions){0});
     uint32_t noise = 1;
-    for (int size = 0; size < 24; size++) {
-        pixmap_fill(&pixmap, pixmap_rect(&pixmap), PIXEL_WHITE);
-        for (int i = 0; i < 300 + size * size * size * 7; i++) {
-            noise = noise * 1664525 + 1013904223;
-            pixmap_row(&pixmap, 33 + size % 8)[i] = (i & 8192 ? noise >> 28 : noise >> 8) | PIXEL_BLACK;
+    for (int frame = 0; frame < 300; frame++) {
+        int top = (int)(noise_next(&noise) % 70), phase = frame % 20;
+        Rect area =
+            phase == 0 || phase == 16 ? pixmap_rect(&pixmap) : (Rect){0, top, 120, top + 1 + frame % 10};
+        pixmap_fill(&pixmap, area, phase == 12 ? noise_next(&noise) : PIXEL_WHITE);
+        for (int i = area.top * 120; phase % 4 == 0 && phase % 12 != 0 && i < area.bottom * 120; i++) {
+            pixmap.pixels[i] = noise_next(&noise) | PIXEL_BLACK;
         }
-        assert_png_holds(&pixmap, PNG_COLOR_TYPE_RGB, 8);
+        Buffer reused = {0}, fresh = encode(&png_still, &pixmap, NULL, 0);
+        assert_true(png_still.encode(coder, &(Picture){.pixels = &pixmap, .damage = {1, {area}}}, &reused));
+        assert_true(str_equal(buffer_str(&reused), buffer_str(&fresh)));
+        buffer_free(&reused);
+        buffer_free(&fresh);
     }
-    pixmap_fill(&pixmap, pixmap_rect(&pixmap), PIXEL_WHITE);
-    for (Pixel x = 0; x < 300; x++) {
-        pixmap.pixels[x] = x | PIXEL_BLACK;
-    }
-    pixmap.height = 2 + 32 * 2; /* ends with a whole band */
-    assert_png_holds(&pixmap, PNG_COLOR_TYPE_RGB, 8);
+    png_still.coder_free(coder);
     pixmap_free(&pixmap);
 }
 
@@ -170,7 +271,11 @@ int main(void) {
         cmocka_unit_test(pixels_become_a_ramp_or_half_blocks),
         cmocka_unit_test(png_takes_the_smallest_exact_layout),
         cmocka_unit_test(png_filters_smooth_pictures),
-        cmocka_unit_test(png_splices_blank_bands),
+        cmocka_unit_test(png_is_exact_at_every_effort),
+        cmocka_unit_test(deflate_limits_the_length_of_codes),
+        cmocka_unit_test(png_bytes_do_not_depend_on_earlier_frames),
+        cmocka_unit_test(rgb_rows_are_alike_with_vector_code),
+
         cmocka_unit_test(png_reuses_only_an_unchanged_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

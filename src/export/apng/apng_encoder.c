@@ -25,7 +25,8 @@ typedef struct {
     PngLayout layout;
     ApngFile file;
     ApngClock clock;
-    Buffer held; /* a packet */
+    Buffer held;               /* a packet */
+    atomic_bool input_changed; /* reported once, however many lanes notice */
 } ApngEncoder;
 
 typedef struct {
@@ -49,7 +50,7 @@ static void *lane_create(Consumer *consumer) {
     const FrameSource *source = setup->source;
     ApngLane *lane = calloc(1, sizeof *lane);
     if (lane) {
-        lane->rows = png_rows_create();
+        lane->rows = png_rows_create(setup->options->quality.effort);
         if (lane->rows &&
             (source->count == 1 || pixmap_create(&lane->before, source->width, source->height))) {
             return lane;
@@ -75,7 +76,7 @@ static bool overlay_try(ApngLane *lane, const Pixmap *pixels, PacketHead head, P
     }
     Buffer *data = &lane->overlay_data;
     buffer_clear(data);
-    if (!png_rows_compress(lane->rows, &overlay, pixmap_rect(&overlay), layout, data)) {
+    if (png_rows_compress(lane->rows, &overlay, pixmap_rect(&overlay), layout, data) != PNG_DONE) {
         return false;
     }
     if (data->length * 100 < (packet->length - sizeof head) * OVERLAY_PERCENT) {
@@ -87,26 +88,36 @@ static bool overlay_try(ApngLane *lane, const Pixmap *pixels, PacketHead head, P
     return true;
 }
 
-static bool packet_make(const ApngEncoder *apng, ApngLane *lane, const LaneFrame *frame, Buffer *packet) {
+static PngOutcome packet_make(const ApngEncoder *apng, ApngLane *lane, const LaneFrame *frame,
+                              Buffer *packet) {
     const Pixmap *pixels = frame->picture->pixels;
     bool is_first = frame->index == 0;
     PacketHead head = {.area = is_first ? pixmap_rect(pixels) : changes_bounds(&lane->before, frame->picture),
                        .corner = pixels->pixels[0]};
     if (rect_is_empty(head.area)) {
-        return true;
+        return PNG_DONE;
+    }
+    bool needs_opaque = !apng->layout.palette && !apng->layout.has_alpha;
+    if (needs_opaque && !apng->setup.source->opaque && !png_area_is_opaque(pixels, head.area)) {
+        return PNG_STRANGE_COLOR;
     }
     buffer_append(packet, &head, sizeof head);
-    if (!png_rows_compress(lane->rows, pixels, head.area, apng->layout, packet)) {
-        return false;
-    }
+    PngOutcome outcome = png_rows_compress(lane->rows, pixels, head.area, apng->layout, packet);
     /* Only with an alpha channel: Pillow ignores tRNS when it blends, and would paint the clear pixels. */
-    return is_first || !apng->layout.has_alpha || overlay_try(lane, pixels, head, apng->layout, packet);
+    if (outcome != PNG_DONE || is_first || !apng->layout.has_alpha) {
+        return outcome;
+    }
+    return overlay_try(lane, pixels, head, apng->layout, packet) ? PNG_DONE : PNG_NO_MEMORY;
 }
 
 static bool frame_encode(Consumer *consumer, void *state, const LaneFrame *frame, Buffer *packet) {
-    const ApngEncoder *apng = (ApngEncoder *)consumer;
+    ApngEncoder *apng = (ApngEncoder *)consumer;
     ApngLane *lane = state;
-    if (packet && !packet_make(apng, lane, frame, packet)) {
+    PngOutcome outcome = packet ? packet_make(apng, lane, frame, packet) : PNG_DONE;
+    if (outcome == PNG_STRANGE_COLOR) { /* the survey saw other frames */
+        return !atomic_exchange(&apng->input_changed, true) && apng_report_changed_input(&apng->setup);
+    }
+    if (outcome == PNG_NO_MEMORY) {
         return report_no_memory(apng->setup.pump->diagnostics);
     }
     if (frame->index + 1 < apng->setup.source->count) {
@@ -118,9 +129,9 @@ static bool frame_encode(Consumer *consumer, void *state, const LaneFrame *frame
 /* The rest of a time too long for one delay goes to frames that draw one pixel as it already is. */
 static bool fillers_write(ApngEncoder *apng, Pixel corner, double end) {
     Pixmap dot = {1, 1, &corner};
-    PngRows *rows = png_rows_create();
+    PngRows *rows = png_rows_create(apng->setup.options->quality.effort);
     Buffer data = {0};
-    bool ok = (rows && png_rows_compress(rows, &dot, pixmap_rect(&dot), apng->layout, &data)) ||
+    bool ok = (rows && png_rows_compress(rows, &dot, pixmap_rect(&dot), apng->layout, &data) == PNG_DONE) ||
               report_no_memory(apng->setup.pump->diagnostics);
     ApngImage image = {.area = pixmap_rect(&dot), .data = buffer_str(&data)};
     for (bool goes_on = true; ok && goes_on;) {

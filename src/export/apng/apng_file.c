@@ -67,12 +67,16 @@ bool apng_file_add(ApngFile *file, const ApngImage *image, ApngDelay delay) {
     return chunk_make(file, is_first ? "IDAT" : "fdAT") && chunks_send(file);
 }
 
+bool apng_report_changed_input(const EncoderSetup *setup) {
+    report_file(setup->pump->diagnostics, SEVERITY_ERROR, setup->path,
+                "the input changed while it was being read");
+    return false;
+}
+
 bool apng_file_end(ApngFile *file) {
     Sink *sink = file->setup->sink;
     if (file->frame_count != file->declared && !sink_is_file(sink)) {
-        report_file(file->setup->pump->diagnostics, SEVERITY_ERROR, file->setup->path,
-                    "the input changed while it was being read");
-        return false;
+        return apng_report_changed_input(file->setup);
     }
     if (!chunk_make(file, "IEND") || !chunks_send(file)) {
         return false;

@@ -28,4 +28,7 @@ bool apng_file_add(ApngFile *file, const ApngImage *image, ApngDelay delay);
 bool apng_file_end(ApngFile *file);
 void apng_file_close(ApngFile *file);
 
+/* For when a frame contradicts what the header declared. Returns false. */
+bool apng_report_changed_input(const EncoderSetup *setup);
+
 #endif
