@@ -13,7 +13,7 @@ import gallery
 import scaling
 import workloads
 from case import Bench, Case
-from report import Report, number
+from report import Report
 
 PARTS = [*workloads.PARTS, "gallery", *scaling.PARTS]
 Job = Callable[[Path], None]  # gets an empty folder, which goes when it returns
@@ -72,7 +72,7 @@ def main() -> int:
         failures.append("none of those parts measures those cases")
     if args.markdown and not failures:
         report.write_into(args.markdown)
-    misses = [f"missed: {f.table}, {f.case}, {f.what}: {number(f.value)}, not {f.target}"
+    misses = [f"missed: {f.table}, {f.case}, {f.what}: {f.value:.4g}, not {f.target}"
               for f in report.missed()]
     print("\n".join(misses + failures) or "every target met")
     return 1 if misses or failures else 0
