@@ -3,11 +3,12 @@
 #include <libdeflate.h>
 
 #define ADLER_MODULUS 65521
-/* png_matcher works row by row and always writes its codes, which costs small pictures too many bytes. */
-#define LEAST_MATCHER_BYTES 8192
+/* png_matcher works row by row, which costs small pictures up to a quarter more bytes to save little time. */
+#define LEAST_QUICK_BYTES 8192
+#define LEAST_KEEN_BYTES 73728
 #define LEAST_MATCHER_STRIDE 64
 
-static const int library_levels[SEARCH_COUNT] = {1, 6, 6, 10};
+static const int library_levels[SEARCH_COUNT] = {1, 6, 6, 9, 10};
 static const char zlib_header[] = {0x78, 0x01};
 
 static bool library_deflate(PngDeflater *deflater, Str bytes, Search search, Buffer *out) {
@@ -41,8 +42,9 @@ static uint32_t rows_checksum(const FilteredRows *rows) {
 }
 
 bool png_deflate(PngDeflater *deflater, const FilteredRows *rows, Search search, Buffer *out) {
-    bool uses_matcher = search <= SEARCH_KEEN && rows->bytes.length >= LEAST_MATCHER_BYTES &&
-                        rows->stride >= LEAST_MATCHER_STRIDE;
+    size_t least = search == SEARCH_KEEN ? LEAST_KEEN_BYTES : LEAST_QUICK_BYTES;
+    bool uses_matcher =
+        search <= SEARCH_KEEN && rows->bytes.length >= least && rows->stride >= LEAST_MATCHER_STRIDE;
     buffer_append(out, zlib_header, sizeof zlib_header);
     if (uses_matcher ? !png_matcher_deflate(rows, search == SEARCH_KEEN, &deflater->scratch, out)
                      : !library_deflate(deflater, rows->bytes, search, out)) {

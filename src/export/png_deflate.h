@@ -9,7 +9,8 @@ typedef enum {
     SEARCH_QUICK,
     SEARCH_KEEN,
     SEARCH_THOROUGH,
-    SEARCH_EXHAUSTIVE,
+    SEARCH_DEEP,
+    SEARCH_EXHAUSTIVE, /* usually the smallest, but not where long runs abound */
     SEARCH_COUNT
 } Search;
 

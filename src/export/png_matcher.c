@@ -108,8 +108,8 @@ ALWAYS_INLINE Found match_find(Matcher *matcher, size_t at, size_t end, size_t u
     size_t most = end - at < DEFLATE_LONGEST ? end - at : DEFLATE_LONGEST;
     distance_try(&best, RUN_BONUS, here, slot_renew(slot_of(matcher, word_at(here), step), at, up), most,
                  step);
-    distance_try(&best, RUN_BONUS, here, up, most, step);
     if (keen) {
+        distance_try(&best, RUN_BONUS, here, up, most, step);
         size_t distance = chain_extend(matcher, at, step), reach = at < DEFLATE_WINDOW ? at : DEFLATE_WINDOW;
         for (int tries = 0; tries < CHAIN_DEPTH && distance <= reach && best.length < most; tries++) {
             /* Only a longer match is of use, so look at its far end first. */
@@ -153,7 +153,11 @@ static void row_add(Matcher *matcher, size_t start, size_t step, bool keen) {
     } else if (step == 1) {
         row_match(matcher, start, 1, keen);
     } else if (step == 3) {
-        row_match(matcher, start, 3, keen);
+        if (keen) {
+            row_match(matcher, start, 3, true);
+        } else {
+            row_match(matcher, start, 3, false);
+        }
     } else {
         row_match(matcher, start, 4, keen);
     }

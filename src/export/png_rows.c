@@ -291,8 +291,12 @@ static bool image_retry(PngRows *rows, const Image *image, int filter, Search se
     return true;
 }
 
-/* Tries both filters instead of guessing, and gives the better one the longest search. */
+/* Tries both filters instead of guessing, and gives the better one the longest searches. */
 static bool image_shrink(PngRows *rows, const Image *image, int filter, size_t start, Buffer *out) {
+    if (!image_retry(rows, image, filter, SEARCH_QUICK, start,
+                     out)) { /* it wins now and then, on tiny pictures */
+        return false;
+    }
     if (!image->layout.palette) {
         int other = filter == FILTER_NONE ? FILTER_PAETH : FILTER_NONE;
         if (!image_retry(rows, image, filter, SEARCH_THOROUGH, start, out)) {
@@ -304,7 +308,8 @@ static bool image_shrink(PngRows *rows, const Image *image, int filter, size_t s
         }
         filter = out->length < before ? other : filter;
     }
-    return image_retry(rows, image, filter, SEARCH_EXHAUSTIVE, start, out);
+    return image_retry(rows, image, filter, SEARCH_DEEP, start, out) &&
+           image_retry(rows, image, filter, SEARCH_EXHAUSTIVE, start, out);
 }
 
 static bool image_compress(PngRows *rows, const Image *image, Buffer *out) {

@@ -107,6 +107,16 @@ def test_bytes_depend_on_neither_threads_nor_pipes(animc, animc_path, scene, tmp
     assert (tmp_path / "one.apng").read_bytes() == (tmp_path / "many.apng").read_bytes() == piped
 
 
+@KINDS
+def test_effort_changes_the_size_but_no_pixel(animc, scene, tmp_path, source, color_type):
+    for effort in (1, 2, 3):
+        animc(scene(source), "-o", f"{effort}.apng", "--effort", effort)
+    files = [tmp_path / f"{effort}.apng" for effort in (1, 2, 3)]
+    assert files[2].stat().st_size < min(file.stat().st_size for file in files[:2])
+    for file in files[1:]:
+        assert_same_frames(pillow_frames(file), pillow_frames(files[0]))
+
+
 def test_only_the_changed_region_is_stored(animc, scene, tmp_path):
     animc(scene(ticking(10, 4)), "-o", "out.apng")
     assert parse(tmp_path / "out.apng").regions == [(8, 8, 0, 0), (2, 1, 0, 0), (2, 1, 1, 0), (2, 1, 2, 0)]

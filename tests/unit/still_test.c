@@ -169,7 +169,7 @@ static void pixmap_scribble(Pixmap *pixmap, unsigned colors, Pixel alpha, uint32
 /* The widest rows are beyond deflate's window, and the tallest picture takes several blocks. */
 static void png_is_exact_at_every_effort(void **state) {
     (void)state;
-    const int sizes[][2] = {{67, 300}, {641, 90}, {33001, 3}, {700, 700}};
+    const int sizes[][2] = {{67, 300}, {641, 120}, {33001, 3}, {700, 700}};
     const struct {
         unsigned colors;
         Pixel alpha;
