@@ -1,5 +1,6 @@
 /* anim_export: chooses each output's frames, and hands them to the exporters. */
 #include "api/input.h"
+#include "api/pipeline.h"
 #include "api/quality.h"
 #include "base/cpu.h"
 #include "base/number.h"
@@ -78,7 +79,7 @@ static AnimStatus export_plan(Export *export, const char *const *paths) {
     }
     bool suits = quality_suits_outputs(&input->context->options, paths, export->count,
                                        input->frames->columns > 0, input->context->diagnostics);
-    return suits ? ANIM_OK : ANIM_BAD_ARGUMENT;
+    return suits ? pipeline_prepare(input, paths, export->count) : ANIM_BAD_ARGUMENT;
 }
 
 /* Exporters ask before they commit anything, so a warning under "strict" leaves the old outputs alone. */
@@ -98,6 +99,7 @@ static AnimStatus export_write(Export *export) {
         .hold = moment_seconds(options->hold, input->own_fps),
         .strip = options->strip,
         .sheet = options->sheet,
+        .depfile = options->depfile,
     };
     PumpSettings pump = {
         .threads = options->jobs > 0 ? options->jobs : cpu_count(),
@@ -105,8 +107,9 @@ static AnimStatus export_write(Export *export) {
         .progress = export_progress,
         .progress_context = context,
     };
-    AnimStatus status =
-        context_end(context, export_run(export->outputs, export->count, &settings, input->files, &pump));
+    /* Once the outputs are in place, a warning about tidying up is too late to fail "strict". */
+    bool is_done = export_run(export->outputs, export->count, &settings, input->files, &pump);
+    AnimStatus status = is_done ? ANIM_OK : context_end(context, false);
     if (status == ANIM_OK) {
         double seconds = anim_frame_time(input, input->frames->count) + settings.hold;
         for (size_t i = 0; i < export->count; i++) {

@@ -137,7 +137,7 @@ static bool parse_encoding(Options *options, Str text) {
     return false;
 }
 
-static bool parse_font(Options *options, Str text) {
+static bool parse_file_name(Options *options, Str text) {
     (void)options;
     return text.length > 0 && !str_is(text, "-");
 }
@@ -262,7 +262,7 @@ static const OptionRow option_rows[] = {
      color_suggest_name},
     {"cell", MEMBER(cell), parse_cell,
      "a size in pixels, such as `8x16`, each side from 1 to " DIGITS(MAX_CELL_SIDE), NULL},
-    {"font", STRING_MEMBER(font), parse_font, "the name of a font file", NULL},
+    {"font", STRING_MEMBER(font), parse_file_name, "the name of a font file", NULL},
     {"encoding", MEMBER(encoding), parse_encoding, "`utf-8`, `cp437`, `latin1` or `cp1252`", NULL},
     {"separator", STRING_MEMBER(separator), parse_separator, "the text of one line, such as `---`", NULL},
     {"plays", MEMBER(plays), parse_plays, "a whole number from 0 (forever) to " DIGITS(MAX_PLAYS), NULL},
@@ -281,6 +281,7 @@ static const OptionRow option_rows[] = {
      color_suggest_name},
     {"max-size", MEMBER(max_size), parse_max_size,
      "a size above 0, such as `50000` (bytes), `256K` or `1.5M`", NULL},
+    {"depfile", STRING_MEMBER(depfile), parse_file_name, "the name of a file", NULL},
     {"jobs", MEMBER(jobs), parse_jobs, "a whole number from 1 to " DIGITS(MAX_JOBS), NULL},
     {"strict", MEMBER(strict), parse_strict, "`true` or `false`", NULL},
 };
@@ -364,5 +365,6 @@ Vec2 options_cell(const Options *options, Vec2 own, double scale) {
 void options_free(Options *options) {
     string_list_free(&options->roots);
     free(options->font);
+    free(options->depfile);
     free(options->separator);
 }

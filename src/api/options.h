@@ -69,6 +69,7 @@ typedef struct {
     int sheet; /* its columns */
     ExportQuality quality;
     uint64_t max_size; /* bytes */
+    char *depfile;     /* on the heap */
     bool strict;
 } Options;
 

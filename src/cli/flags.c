@@ -36,6 +36,7 @@ const Flag flags[] = {
     {"lossy", "N", 0, RENDER, FLAG_OPTION, "trade a GIF's detail for bytes: 20 light, 200 heavy"},
     {"matte", "COLOUR", 0, RENDER, FLAG_OPTION, "blend a GIF's half-clear edges with this colour"},
     {"max-size", "SIZE", 0, RENDER, FLAG_OPTION, "give up as little as possible to fit: 256K, 1M"},
+    {"depfile", "FILE", 0, RENDER, FLAG_OPTION, "list every file read, for Make and Ninja"},
     {"jobs", "N", 'j', RENDER, FLAG_OPTION, "threads (default: all cores); same output with any"},
     {"json", NULL, 0, INFO, FLAG_JSON, "print one JSON object"},
     {"root", "DIR", 0, ALL, FLAG_REPEATED_OPTION, "let the scene read below DIR too; may be repeated"},

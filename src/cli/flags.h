@@ -26,7 +26,7 @@ typedef struct {
     const char *help;
 } Flag;
 
-#define FLAG_COUNT 31
+#define FLAG_COUNT 32
 extern const Flag flags[FLAG_COUNT];
 
 static inline bool flag_suits(const Flag *flag, Verb verb) {

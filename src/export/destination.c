@@ -222,6 +222,20 @@ bool destination_beside(Destination *beside, const Destination *main, const char
     return !error || report_write_failure(diagnostics, beside->given, error);
 }
 
+bool destination_exact(Destination *destination, const char *path, Diagnostics *diagnostics) {
+    *destination = (Destination){.given = path, .file_count = 1};
+    int error = snprintf(destination->path, PATH_MAX, "%s", path) >= PATH_MAX ? ENAMETOOLONG
+                : path[path_folder_length(path)] == '\0'                      ? EISDIR
+                                                                              : canonical_plan(destination);
+    return !error || report_write_failure(diagnostics, path, error);
+}
+
+bool destination_is_stream(const Destination *destination) {
+    Target target;
+    return !destination->is_sequence && target_find(&target, destination->path) == 0 &&
+           (target.kind == TARGET_SPECIAL || target.kind == TARGET_DESCRIPTOR);
+}
+
 int destination_file(const Destination *destination, int64_t number, char out[PATH_MAX]) {
     int length = snprintf(out, PATH_MAX, "%s%0*" PRId64 "%s", destination->path, destination->digits, number,
                           destination->suffix);

@@ -37,9 +37,13 @@ bool destination_suits_sheet(const Destination *destination, bool strip, Diagnos
 /* Plans the file named as `main`, but with another extension. `beside` must not be moved afterwards. */
 bool destination_beside(Destination *beside, const Destination *main, const char *extension,
                         Diagnostics *diagnostics);
+/* Plans one file, whose name is no pattern. */
+bool destination_exact(Destination *destination, const char *path, Diagnostics *diagnostics);
 /* No file is an input, or belongs to two outputs. */
 bool destinations_check(const Destinations *all);
 
+/* Whether it is a pipe, a device or standard output. */
+bool destination_is_stream(const Destination *destination);
 /* The name of a sequence's file. Returns 0 or ENAMETOOLONG. */
 int destination_file(const Destination *destination, int64_t number, char out[PATH_MAX]);
 /* After a whole render into a sequence, removes the files that carry on its numbering. */

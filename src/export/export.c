@@ -1,6 +1,7 @@
 #include "export/export.h"
 
 #include "export/budget/budget.h"
+#include "export/depfile.h"
 #include "export/sheet/atlas.h"
 #include "export/sheet/text_sheet.h"
 #include "export/still_encoder.h"
@@ -25,7 +26,8 @@ typedef struct {
     size_t count;
     const ExportOptions *options;
     ExportOptions encoding;    /* `options` as encoders get them: a sheet has no last frame to hold */
-    Destinations destinations; /* one for each output, then the atlases */
+    Destinations destinations; /* one for each output, then the atlases and the depfile */
+    Sink *depfile;
     Writer *writers;
     Consumer **consumers; /* of the pass under way */
 
@@ -114,7 +116,26 @@ static bool job_plan(Job *job) {
     for (size_t i = 0; i < job->count; i++) {
         ok = job_plan_output(job, i) && ok;
     }
+    if (ok && job->options->depfile) {
+        ok = destination_exact(&job->destinations.items[job->destinations.count++], job->options->depfile,
+                               job->pump.diagnostics);
+    }
     return ok && destinations_check(&job->destinations);
+}
+
+/* Every file is known once the input is open, so a name that is refused wastes no work. */
+static bool job_write_depfile(Job *job) {
+    if (!job->options->depfile) {
+        return true;
+    }
+    Buffer rules = {0};
+    if (depfile_compose(&job->destinations, job->count, &rules) && job_keep_going(job)) {
+        job->depfile = sink_open_patiently(job->options->depfile, (Patience){job_keep_going, job},
+                                           job->pump.diagnostics);
+    }
+    bool ok = job->depfile && sink_write(job->depfile, rules.data, rules.length) && sink_finish(job->depfile);
+    buffer_free(&rules);
+    return ok;
 }
 
 /* All are opened before any frame is drawn, so that a bad name wastes no work. */
@@ -228,7 +249,11 @@ static bool job_write(Job *job) {
     return true;
 }
 
+/* The caller has a last say, since some warnings come after the last frame. */
 static bool job_commit(Job *job) {
+    if (!job_keep_going(job) || (job->depfile && !sink_commit(job->depfile))) {
+        return false;
+    }
     for (size_t i = 0; i < job->count; i++) {
         Writer *writer = &job->writers[i];
         if (writer->sequence ? !file_sequence_commit(writer->sequence) : !sink_commit(writer->setup.sink)) {
@@ -262,6 +287,7 @@ static void job_release(Job *job) {
         file_sequence_free(writer->sequence);
         sink_free(writer->setup.sink);
     }
+    sink_free(job->depfile);
     free(job->destinations.items);
     free(job->writers);
     free(job->consumers);
@@ -276,7 +302,7 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
                .count = count,
                .options = options,
                .encoding = *options,
-               .destinations = {calloc(count * 2, sizeof(Destination)), count, inputs, pump->diagnostics},
+               .destinations = {calloc(count * 2 + 1, sizeof(Destination)), count, inputs, pump->diagnostics},
                .writers = calloc(count, sizeof(Writer)),
                .consumers = calloc(count, sizeof(Consumer *)),
                .caller = pump,
@@ -284,7 +310,8 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
                .stage = "frames",
                .total = outputs[0].source->count};
     bool ok = job.destinations.items && job.writers && job.consumers
-                  ? job_plan(&job) && job_open(&job) && job_write(&job) && job_commit(&job)
+                  ? job_plan(&job) && job_write_depfile(&job) && job_open(&job) && job_write(&job) &&
+                        job_commit(&job)
                   : report_no_memory(pump->diagnostics);
     job_release(&job);
     return ok;

@@ -39,7 +39,8 @@ typedef struct {
     double hold; /* seconds more for the last frame: a longer delay, or repeats in formats without timing */
     /* At most one of these. Every output is then one picture of all the frames. */
     bool strip;
-    int sheet; /* columns, or 0 */
+    int sheet;           /* columns, or 0 */
+    const char *depfile; /* written with the outputs; may be NULL */
 } ExportOptions;
 
 typedef struct {

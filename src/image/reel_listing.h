@@ -10,6 +10,8 @@ bool reel_list_folder(const ReelRequest *request, const char *folder, Arena *are
 bool reel_list_pattern(const ReelRequest *request, const char *pattern, Arena *arena, ReelFiles *files);
 /* Whether `path` holds a `%d` or the like. */
 bool reel_is_pattern(const char *path);
+/* The folder that its numbered names are in, with its slash; "" for the current one. NULL without memory. */
+const char *reel_pattern_folder(Arena *arena, const char *pattern);
 
 /* The rest is what those two share. */
 

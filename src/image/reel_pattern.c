@@ -39,6 +39,11 @@ static char *unescape(Arena *arena, Str text) {
     return copy;
 }
 
+const char *reel_pattern_folder(Arena *arena, const char *pattern) {
+    const char *slash = memrchr(pattern, '/', (size_t)(find_placeholder(pattern).data - pattern));
+    return unescape(arena, (Str){pattern, slash ? (size_t)(slash + 1 - pattern) : 0});
+}
+
 static bool pattern_parse(Pattern *pattern, const char *text) {
     Arena *arena = pattern->listing.arena;
     Diagnostics *diagnostics = pattern->listing.request->diagnostics;
