@@ -166,6 +166,16 @@ typedef bool AnimWriteFunction(void *user, const char *data, size_t size);
  * gives ANIM_BAD_ARGUMENT. */
 ANIM_API AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, void *user);
 
+/* ---- Formatting: one style for source, with its comments and meaning kept ---- */
+
+/* Formats `size` bytes of source, which must be free of syntax errors; `name` appears in diagnostics. `*text`
+ * gets `*text_size` bytes and a NUL, valid until the next call on the context. It is NULL on failure. */
+ANIM_API AnimStatus anim_format_memory(AnimContext *context, const char *name, const void *data, size_t size,
+                                       const char **text, size_t *text_size);
+/* Tells whether a file differs from its formatted text. With `rewrite`, one that does is replaced, whole or
+ * not at all; "-" is then copied from standard input to standard output, formatted. */
+ANIM_API AnimStatus anim_format_file(AnimContext *context, const char *path, bool rewrite, bool *differs);
+
 /* ---- Diagnostics: they gather in the context until it is told to forget them ---- */
 
 typedef enum {

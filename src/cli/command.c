@@ -237,6 +237,9 @@ static void apply_setting(Parser *parser, const Setting *setting) {
     case FLAG_JSON:
         command->json_result = true;
         break;
+    case FLAG_CHECK:
+        command->only_check = true;
+        break;
     case FLAG_QUIET:
         command->quiet = true;
         break;
@@ -298,7 +301,11 @@ static bool ends_in_output(const Words *operands) {
 static void check_operands(Parser *parser) {
     const Command *command = parser->command;
     const Words *operands = &command->operands;
-    if (operands->count == 0) {
+    if (operands->count == 0 && command->verb == VERB_FMT) {
+        REFUSE(parser, "try `animc fmt hello.anim`; `-` is standard input", "no file is given to format");
+    } else if (operands->count == 0 && command->verb == VERB_NEW) {
+        REFUSE(parser, "try `animc new intro`", "no name is given for the new scene");
+    } else if (operands->count == 0) {
         REFUSE(parser, "try `animc hello.anim -o hello.gif`, or `animc --help`",
                "no scene is given, and no reel");
     } else if (refuse_unknown_verb(parser)) {

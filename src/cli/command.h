@@ -11,6 +11,8 @@ typedef enum {
     VERB_CHECK,
     VERB_TRACE,
     VERB_INFO,
+    VERB_FMT,
+    VERB_NEW,
     VERB_COUNT
 } Verb;
 
@@ -28,6 +30,7 @@ typedef struct {
     bool verb_given;
     Words operands, outputs;
     const char *format; /* NULL when not given */
+    bool only_check;    /* `fmt --check` */
     bool help, version, quiet;
     bool json, json_result; /* for diagnostics, and for what `info` prints */
 } Command;

@@ -6,13 +6,15 @@
 #define CHECK (1 << VERB_CHECK)
 #define TRACE (1 << VERB_TRACE)
 #define INFO (1 << VERB_INFO)
+#define FMT (1 << VERB_FMT)
 #define ALL ((1 << VERB_COUNT) - 1)
+#define READERS (ALL & ~FMT & ~(1 << VERB_NEW))
 
-const char *const verb_names[VERB_COUNT] = {"render", "check", "trace", "info"};
+const char *const verb_names[VERB_COUNT] = {"render", "check", "trace", "info", "fmt", "new"};
 
 const Flag flags[] = {
     {"output", "OUTPUT", 'o', RENDER, FLAG_OUTPUT, "where to write; may be repeated (default: NAME.gif)"},
-    {"define", "NAME=VALUE", 'D', ALL, FLAG_DEFINE, "set a `param` of the scene; may be repeated"},
+    {"define", "NAME=VALUE", 'D', READERS, FLAG_DEFINE, "set a `param` of the scene; may be repeated"},
     {"frames", "N|A:B", 0, RENDER | TRACE | INFO, FLAG_OPTION, "a frame or a range: 12, 10:20, 1.5s:, last"},
     {"fps", "N", 0, RENDER | TRACE | INFO, FLAG_OPTION, "another rate; for frames without timing, theirs"},
     {"scale", "N", 0, RENDER | INFO, FLAG_OPTION, "output pixels per unit"},
@@ -39,8 +41,9 @@ const Flag flags[] = {
     {"depfile", "FILE", 0, RENDER, FLAG_OPTION, "list every file read, for Make and Ninja"},
     {"jobs", "N", 'j', RENDER, FLAG_OPTION, "threads (default: all cores); same output with any"},
     {"json", NULL, 0, INFO, FLAG_JSON, "print one JSON object"},
-    {"root", "DIR", 0, ALL, FLAG_REPEATED_OPTION, "let the scene read below DIR too; may be repeated"},
-    {"strict", NULL, 0, ALL, FLAG_OPTION, "fail on warnings"},
+    {"check", NULL, 0, FMT, FLAG_CHECK, "write nothing; name the files that differ, and fail"},
+    {"root", "DIR", 0, READERS, FLAG_REPEATED_OPTION, "let the scene read below DIR too; may be repeated"},
+    {"strict", NULL, 0, READERS | FMT, FLAG_OPTION, "fail on warnings"},
     {"diagnostics", "STYLE", 0, ALL, FLAG_DIAGNOSTICS, "text, or json for one object a line"},
     {"quiet", NULL, 'q', ALL, FLAG_QUIET, "show only errors and warnings"},
     {"help", NULL, 'h', ALL, FLAG_HELP, "show this help"},
@@ -76,6 +79,9 @@ static const VerbHelp verb_helps[VERB_COUNT] = {
      "  animc trace ball.anim ball.position 'ball.y > 300' --frames 0:1s\n"},
     {"info INPUT [--json]", "size, timing, parameters and files read", "",
      "  animc info hello.anim --json\n"},
+    {"fmt [--check] FILE...", "format scenes in place", "", "  animc fmt --check scenes/*.anim\n"},
+    {"new NAME", "write a starter scene", "",
+     "  animc new intro                             writes intro.anim\n"},
 };
 
 static void help_print_flags(Verb verb) {

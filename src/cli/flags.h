@@ -12,6 +12,7 @@ typedef enum {
     FLAG_DEFINE,
     FLAG_DIAGNOSTICS,
     FLAG_JSON,
+    FLAG_CHECK,
     FLAG_QUIET,
     FLAG_HELP,
     FLAG_VERSION,

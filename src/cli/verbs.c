@@ -1,6 +1,8 @@
 #include "verbs.h"
 
 #include "default_output.h"
+#include "fmt.h"
+#include "new.h"
 #include "signals.h"
 
 #include <stdio.h>
@@ -165,9 +167,9 @@ static AnimStatus run_info(const Command *command, Terminal *terminal) {
 }
 
 AnimStatus verb_run(const Command *command, Terminal *terminal) {
-    static AnimStatus (*const runners[VERB_COUNT])(const Command *, Terminal *) = {[VERB_RENDER] = run_render,
-                                                                                   [VERB_CHECK] = run_check,
-                                                                                   [VERB_TRACE] = run_trace,
-                                                                                   [VERB_INFO] = run_info};
+    static AnimStatus (*const runners[VERB_COUNT])(const Command *, Terminal *) = {
+        [VERB_RENDER] = run_render, [VERB_CHECK] = run_check, [VERB_TRACE] = run_trace,
+        [VERB_INFO] = run_info,     [VERB_FMT] = fmt_run,     [VERB_NEW] = new_run,
+    };
     return runners[command->verb](command, terminal);
 }
