@@ -8,25 +8,22 @@
 #include <stdlib.h>
 
 #define LOOKAHEAD 4
-#define TOLERANCE_PER_LOSSY 10 /* gifsicle's scale, in squared error */
-#define MOST_LOSSY 20000       /* by then any colour passes for any other */
 
 struct Compressor {
-    int effort, tolerance;
+    int effort;
     Lzw *lzw;
     LzwSearch *search; /* only if the quality calls for it */
     uint8_t *planes[2];
     Buffer best, trial;
 };
 
-Compressor *compressor_create(size_t area, int effort, int lossy) {
+Compressor *compressor_create(size_t area, int effort, bool is_lossy) {
     Compressor *compressor = calloc(1, sizeof *compressor);
     if (!compressor) {
         return NULL;
     }
-    bool searches = effort == 3 || lossy > 0;
+    bool searches = effort == 3 || is_lossy;
     *compressor = (Compressor){.effort = effort,
-                               .tolerance = (lossy < MOST_LOSSY ? lossy : MOST_LOSSY) * TOLERANCE_PER_LOSSY,
                                .lzw = lzw_create(),
                                .search = searches ? lzw_search_create() : NULL,
                                .planes = {calloc(2, area + LZW_PADDING)}};
@@ -49,7 +46,12 @@ void compressor_free(Compressor *compressor) {
     }
 }
 
-static const uint8_t *likely_plane(Compressor *compressor, const IndexChoices *choices) {
+const uint8_t *compressor_likely_indices(Compressor *compressor, const IndexChoices *choices) {
+    /* Where transparency breaks far more runs than it joins, its index is not worth learning. */
+    if (count_breaks(choices->allowed, choices->count) * 4 <
+        count_breaks(choices->needed, choices->count) * 3) {
+        return choices->allowed;
+    }
     gaps_fill(choices, GAPS_LIKELY, compressor->planes[0]);
     return compressor->planes[0];
 }
@@ -67,27 +69,27 @@ static bool judge_trial(Compressor *compressor) {
 }
 
 /* Tries every way to treat the gaps with the quick compressor, and returns the best. */
-static const uint8_t *try_planes(Compressor *compressor, const IndexChoices *choices, int bits) {
+static const uint8_t *try_planes(Compressor *compressor, const IndexChoices *choices) {
     const uint8_t *best = choices->needed;
     for (int i = 0; i < 2; i++) {
         const uint8_t *plane = i ? choices->allowed : choices->needed;
-        lzw_compress(compressor->lzw, plane, choices->count, bits, &compressor->trial);
+        lzw_compress(compressor->lzw, plane, choices->count, choices->bits, &compressor->trial);
         best = judge_trial(compressor) ? plane : best;
     }
     for (GapRule rule = GAPS_PLAIN; rule <= GAPS_JOINING; rule++) {
         uint8_t *plane = compressor->planes[best == compressor->planes[0]];
         gaps_fill(choices, rule, plane);
-        lzw_compress(compressor->lzw, plane, choices->count, bits, &compressor->trial);
+        lzw_compress(compressor->lzw, plane, choices->count, choices->bits, &compressor->trial);
         best = judge_trial(compressor) ? plane : best;
     }
     return best;
 }
 
-static void run_thoroughly(Compressor *compressor, const IndexChoices *choices, int bits, Buffer *out) {
+static void run_thoroughly(Compressor *compressor, const IndexChoices *choices, Buffer *out) {
     buffer_clear(&compressor->best);
     LzwTask task = {.choices = *choices,
-                    .preferred = try_planes(compressor, choices, bits),
-                    .table_bits = bits,
+                    .preferred = try_planes(compressor, choices),
+
                     .lookahead = LOOKAHEAD};
     for (int i = 0; i < 2; i++) {
         task.starts_freely = i;
@@ -98,30 +100,26 @@ static void run_thoroughly(Compressor *compressor, const IndexChoices *choices, 
     out->failed |= compressor->best.failed;
 }
 
-void compressor_run(Compressor *compressor, const IndexChoices *choices, const Palette *table, Buffer *out) {
-    int bits = palette_bits(table);
+void compressor_run(Compressor *compressor, const IndexChoices *choices, Buffer *out) {
+    buffer_append_byte(out, choices->bits);
     if (compressor->effort == 3) {
-        run_thoroughly(compressor, choices, bits, out);
+        run_thoroughly(compressor, choices, out);
     } else {
-        lzw_compress(compressor->lzw, likely_plane(compressor, choices), choices->count, bits, out);
+        lzw_compress(compressor->lzw, compressor_likely_indices(compressor, choices), choices->count,
+                     choices->bits, out);
     }
 }
 
 const uint8_t *compressor_run_lossy(Compressor *compressor, const IndexChoices *choices, const Palette *table,
-                                    const Pixel *wanted, Buffer *out) {
-    int bits = palette_bits(table);
-    buffer_clear(&compressor->best);
-    const uint8_t *plane =
-        compressor->effort == 3 ? try_planes(compressor, choices, bits) : likely_plane(compressor, choices);
+                                    const Lossy *lossy, Buffer *out) {
+    const uint8_t *plane = compressor_likely_indices(compressor, choices);
     LzwTask task = {.choices = *choices,
                     .preferred = plane,
-                    .table_bits = bits,
-                    .starts_freely = 1,
-                    .wanted = wanted,
+                    .wanted = lossy->wanted,
                     .table = table,
-                    .tolerance = compressor->tolerance,
-                    .drawn = compressor->planes[plane == compressor->planes[0]]};
+                    .tolerance = lossy->tolerance,
+                    .drawn = compressor->planes[1]};
+    buffer_append_byte(out, choices->bits);
     lzw_search_compress(compressor->search, &task, out);
-    out->failed |= compressor->best.failed;
     return task.drawn;
 }

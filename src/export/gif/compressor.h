@@ -3,19 +3,22 @@
 #define ANIM_EXPORT_GIF_COMPRESSOR_H
 
 #include "base/buffer.h"
-#include "export/gif/image.h"
+#include "export/gif/lossy.h"
 
 typedef struct Compressor Compressor;
 
-/* For images of up to `area` pixels. `effort` and `lossy` are as in ExportQuality. NULL without memory. */
-Compressor *compressor_create(size_t area, int effort, int lossy);
+/* For images of up to `area` pixels. `effort` is as in ExportQuality. NULL without memory. */
+Compressor *compressor_create(size_t area, int effort, bool is_lossy);
 /* Accepts NULL. */
 void compressor_free(Compressor *compressor);
-/* Appends the codes of an image that is not empty. Without memory, it marks `out` as failed. */
-void compressor_run(Compressor *compressor, const IndexChoices *choices, const Palette *table, Buffer *out);
-/* As compressor_run, but a needed pixel with a colour in `wanted` may get another index near that colour.
- * Returns the indices that the codes stand for, which last until the next call. */
+/* The choices that the default effort makes. They last until the next call. */
+const uint8_t *compressor_likely_indices(Compressor *compressor, const IndexChoices *choices);
+/* Appends the code size and the codes of an image that is not empty. Without memory, it marks `out` as
+ * failed. */
+void compressor_run(Compressor *compressor, const IndexChoices *choices, Buffer *out);
+/* As compressor_run, but the pixels that `lossy` has marked may get another entry of `table`. Returns the
+ * indices that the codes stand for, which last until the next call. */
 const uint8_t *compressor_run_lossy(Compressor *compressor, const IndexChoices *choices, const Palette *table,
-                                    const Pixel *wanted, Buffer *out);
+                                    const Lossy *lossy, Buffer *out);
 
 #endif

@@ -215,28 +215,65 @@ static Rect bounds_or_nothing(Rect bounds) {
     return rect_is_empty(bounds) ? (Rect){0} : bounds;
 }
 
-void delta_compare(Delta *delta, const Pixmap *after, const Damage *damage) {
-    Rect changed = {after->width, after->height, 0, 0}, drawn = changed, erased = changed;
-    delta->has_inexact = delta->has_far = false;
-    for (int i = 0; i < damage->count; i++) {
-        Rect rect = damage->rects[i];
-        for (int y = rect.top; y < rect.bottom; y++) {
-            for (int x = rect.left; x < rect.right; x += SPAN) {
-                size_t offset = (size_t)y * (size_t)after->width + (size_t)x;
-                Stretch span = {.before = delta->before.pixels + offset,
-                                .after = after->pixels + offset,
-                                .offset = offset,
-                                .count = rect.right - x < SPAN ? rect.right - x : SPAN};
-                (delta->vector ? compare_avx2 : compare_scalar)(delta, &span);
-                include_bits(&changed, x, y, span.changed);
-                include_bits(&drawn, x, y, span.drawn);
-                include_bits(&erased, x, y, span.erased);
-            }
+/* Around the pixels of each kind. */
+typedef struct {
+    Rect changed, drawn, erased;
+} Bounds;
+
+static void compare_row(Delta *delta, const Pixmap *after, Rect rect, int y, Bounds *bounds) {
+    for (int x = rect.left; x < rect.right; x += SPAN) {
+        size_t offset = (size_t)y * (size_t)after->width + (size_t)x;
+        Stretch span = {.before = delta->before.pixels + offset,
+                        .after = after->pixels + offset,
+                        .offset = offset,
+                        .count = rect.right - x < SPAN ? rect.right - x : SPAN};
+        (delta->vector ? compare_avx2 : compare_scalar)(delta, &span);
+        include_bits(&bounds->changed, x, y, span.changed);
+        include_bits(&bounds->drawn, x, y, span.drawn);
+        include_bits(&bounds->erased, x, y, span.erased);
+    }
+}
+
+/* Scaled pixel art and upright edges repeat the row above, in both pictures. False if this row does not. */
+static bool repeat_row(Delta *delta, const Pixmap *after, Rect rect, int y) {
+    size_t width = (size_t)after->width, count = (size_t)(rect.right - rect.left);
+    size_t at = (size_t)y * width + (size_t)rect.left;
+    const Pixel *before = delta->before.pixels;
+    if (memcmp(after->pixels + at, after->pixels + at - width, count * sizeof(Pixel)) != 0 ||
+        memcmp(before + at, before + at - width, count * sizeof(Pixel)) != 0) {
+        return false;
+    }
+    uint8_t *planes[] = {delta->needed, delta->allowed, delta->exact, delta->close};
+    for (int i = 0; i < 4; i++) {
+        memcpy(planes[i] + at, planes[i] + at - width, count);
+    }
+    return true;
+}
+
+static Bounds compare_rect(Delta *delta, const Pixmap *after, Rect rect) {
+    Rect none = {after->width, after->height, 0, 0};
+    Bounds bounds = {none, none, none};
+    for (int y = rect.top; y < rect.bottom; y++) {
+        if (y > rect.top && bounds.changed.bottom == y && repeat_row(delta, after, rect, y)) {
+            bounds.changed.bottom++;
+            bounds.drawn.bottom += bounds.drawn.bottom == y;
+            bounds.erased.bottom += bounds.erased.bottom == y;
+        } else {
+            compare_row(delta, after, rect, y, &bounds);
         }
     }
-    delta->changed = bounds_or_nothing(changed);
-    delta->drawn = bounds_or_nothing(drawn);
-    delta->erased = bounds_or_nothing(erased);
+    return bounds;
+}
+
+void delta_compare(Delta *delta, const Pixmap *after, const Damage *damage) {
+    delta->changed = delta->drawn = delta->erased = (Rect){0};
+    delta->has_inexact = delta->has_far = false;
+    for (int i = 0; i < damage->count; i++) {
+        Bounds bounds = compare_rect(delta, after, damage->rects[i]);
+        delta->changed = rect_union(delta->changed, bounds_or_nothing(bounds.changed));
+        delta->drawn = rect_union(delta->drawn, bounds_or_nothing(bounds.drawn));
+        delta->erased = rect_union(delta->erased, bounds_or_nothing(bounds.erased));
+    }
 }
 
 void delta_advance(Delta *delta, const Pixmap *after, const Damage *damage) {

@@ -1,5 +1,6 @@
 #include "export/gif/frame_coder.h"
 
+#include "export/gif/code_size.h"
 #include "export/gif/compressor.h"
 #include "export/gif/delta.h"
 #include "export/gif/flat.h"
@@ -12,16 +13,18 @@ struct FrameCoder {
     const ColorPlan *plan;
     bool is_global;
     ColorKeeping keeping;
+    int effort;
     Delta delta;
     Compressor *compressor;
     /* The delta's planes, cut to the image's rectangle and in the image's table. */
     uint8_t *needed, *allowed;
+    int bits;
     /* Strays are the changed pixels that the global palette does not serve. */
     Tally flats, stray_colors;
     Buffer strays; /* of Position */
     /* Only if colours may stray. An image is then compressed as it is drawn, since that decides its indices.
      */
-    Pixel *wanted;
+    Lossy lossy;
     Buffer lossy_codes;
 };
 
@@ -36,16 +39,14 @@ FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, Col
         return NULL;
     }
     size_t size = (size_t)width * (size_t)height + LZW_PADDING;
-    int lossy = keeping == KEEP_ALL_COLORS ? 0 : quality.lossy;
     *coder = (FrameCoder){.plan = plan,
                           .is_global = true,
                           .keeping = keeping,
-
-                          .compressor = compressor_create(size, quality.effort, lossy),
-                          .wanted = lossy ? calloc(size, sizeof(Pixel)) : NULL,
+                          .effort = quality.effort,
+                          .compressor = compressor_create(size, quality.effort, quality.lossy > 0),
                           .needed = calloc(2, size)};
-    if (!coder->compressor || (lossy && !coder->wanted) || !coder->needed ||
-        !delta_create(&coder->delta, width, height, plan)) {
+    if (!coder->compressor || !coder->needed || !delta_create(&coder->delta, width, height, plan) ||
+        (quality.lossy > 0 && !lossy_create(&coder->lossy, size, quality.lossy))) {
         frame_coder_free(coder);
         return NULL;
     }
@@ -57,7 +58,7 @@ void frame_coder_free(FrameCoder *coder) {
     if (coder) {
         delta_free(&coder->delta);
         compressor_free(coder->compressor);
-        free(coder->wanted);
+        lossy_free(&coder->lossy);
         buffer_free(&coder->lossy_codes);
         free(coder->needed);
         tally_free(&coder->flats);
@@ -192,44 +193,71 @@ static void cut_plane(uint8_t *to, const uint8_t *plane, int plane_width, Rect r
     }
 }
 
-/* Of the pixels that need no drawing, only those that have their exact colour are sure to stay as they are.
- */
-static void cut_allowed(FrameCoder *coder, int plane_width, Rect rect) {
-    size_t width = (size_t)(rect.right - rect.left);
-    const uint8_t *needed = coder->needed;
-    uint8_t *allowed = coder->allowed;
-    for (int y = rect.top; y < rect.bottom; y++, needed += width, allowed += width) {
-        const uint8_t *exact = coder->delta.exact + (size_t)y * (size_t)plane_width + rect.left;
-        for (size_t x = 0; x < width; x++) {
-            allowed[x] = needed[x] | exact[x];
-        }
-    }
-}
-
 static IndexChoices choices_of(const FrameCoder *coder, const GifImage *image) {
-    return (IndexChoices){coder->needed, coder->allowed, image_rect_area(image->rect)};
+    return (IndexChoices){coder->needed, coder->allowed, image_rect_area(image->rect), coder->bits};
 }
 
 static const Palette *table_of(const FrameCoder *coder, const GifImage *image) {
     return image->table.count ? &image->table : &coder->plan->palette;
 }
 
-/* Only pixels that change may stray, and from their true colour, so errors neither add up nor flicker. Those
- * that the table has exactly stay exact, which keeps flat areas free of trails. */
-static bool code_lossily(FrameCoder *coder, const Pixmap *picture, const GifImage *image) {
-    const Palette *table = table_of(coder, image);
-    size_t at = 0;
-    for (int y = image->rect.top; y < image->rect.bottom; y++) {
-        const Pixel *row = pixmap_row(picture, y);
-        for (int x = image->rect.left; x < image->rect.right; x++, at++) {
-            Pixel color = row[x] | PIXEL_BLACK;
-            coder->wanted[at] = coder->needed[at] && table->colors[coder->needed[at]] != color ? color : 0;
+/* Settles the code size, which no pixel that needs no drawing may raise. */
+static void fit_code_size(FrameCoder *coder, const GifImage *image) {
+    size_t area = image_rect_area(image->rect);
+    coder->bits = code_size_of(coder->needed, area);
+    if (coder->bits < palette_bits(table_of(coder, image))) {
+        uint8_t *allowed = coder->allowed, highest = (1U << coder->bits) - 1;
+        for (size_t i = 0; i < area; i++) {
+            allowed[i] = allowed[i] > highest ? 0 : allowed[i];
         }
     }
+}
+
+/* Gives the image a table if it needs one, or is smaller with one. False without memory. */
+static bool fit_table(FrameCoder *coder, const Pixmap *picture, GifImage *image) {
+    size_t area = image_rect_area(image->rect);
+    if (coder->strays.length == 0 && coder->is_global) {
+        fit_code_size(coder, image);
+        if (!code_size_wants_table(coder->needed, area, coder->bits)) {
+            return true;
+        }
+    }
+    if (!choose_table(coder, area, &image->table)) {
+        return false;
+    }
+    if (image->table.count > 0) {
+        use_table(coder, picture, image);
+    } else {
+        memset(coder->allowed, 0, area);
+    }
+    coder->bits = image->table.count > 3 ? palette_bits(&image->table) : 2;
+    return true;
+}
+
+/* A pixel that changed too little to need drawing may show a colour from an earlier local table, so drawing
+ * it is not always the same as leaving it. Every effort therefore does with it as the default does. */
+static void pin_inexact(FrameCoder *coder, int plane_width, const GifImage *image) {
+    IndexChoices choices = choices_of(coder, image);
+    const uint8_t *likely = compressor_likely_indices(coder->compressor, &choices);
+    size_t at = 0;
+    for (int y = image->rect.top; y < image->rect.bottom; y++) {
+        const uint8_t *exact = coder->delta.exact + (size_t)y * (size_t)plane_width;
+        for (int x = image->rect.left; x < image->rect.right; x++, at++) {
+            if (!exact[x]) {
+                coder->needed[at] = coder->allowed[at] = likely[at];
+            }
+        }
+    }
+}
+
+static bool code_lossily(FrameCoder *coder, const Pixmap *picture, const GifImage *image) {
+    const Palette *table = table_of(coder, image);
+    lossy_use_palette(&coder->lossy, &coder->plan->palette);
+    lossy_mark(&coder->lossy, picture, coder->delta.exact, image->rect, table, coder->needed, coder->allowed);
     IndexChoices choices = choices_of(coder, image);
     buffer_clear(&coder->lossy_codes);
     const uint8_t *drawn =
-        compressor_run_lossy(coder->compressor, &choices, table, coder->wanted, &coder->lossy_codes);
+        compressor_run_lossy(coder->compressor, &choices, table, &coder->lossy, &coder->lossy_codes);
     memcpy(coder->needed, drawn, choices.count);
     return !coder->lossy_codes.failed;
 }
@@ -250,22 +278,13 @@ bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *da
     }
     *image = (GifImage){.rect = rect_union(delta->drawn, cover), .erased = delta->erased};
     cut_plane(coder->needed, delta->needed, picture->width, image->rect);
-    cut_allowed(coder, picture->width, image->rect);
+    cut_plane(coder->allowed, delta->allowed, picture->width, image->rect);
     delta_advance(delta, picture, damage);
     if (coder->flats.failed || coder->stray_colors.failed || coder->strays.failed) {
         return false;
     }
-    if (coder->strays.length > 0 || !coder->is_global) {
-        if (!choose_table(coder, image_rect_area(image->rect), &image->table)) {
-            return false;
-        }
-        if (image->table.count > 0) {
-            use_table(coder, picture, image);
-        } else {
-            memset(coder->allowed, 0, image_rect_area(image->rect));
-        }
-    }
-    return !coder->wanted || rect_is_empty(image->rect) || code_lossily(coder, picture, image);
+    return rect_is_empty(image->rect) || (fit_table(coder, picture, image) &&
+                                          (!coder->lossy.wanted || code_lossily(coder, picture, image)));
 }
 
 const uint8_t *frame_coder_indices(const FrameCoder *coder) {
@@ -273,10 +292,13 @@ const uint8_t *frame_coder_indices(const FrameCoder *coder) {
 }
 
 void frame_coder_compress(FrameCoder *coder, const GifImage *image, Buffer *codes) {
-    if (coder->wanted) {
+    if (coder->lossy.wanted) {
         buffer_append(codes, coder->lossy_codes.data, coder->lossy_codes.length);
     } else {
+        if (coder->effort == 3) {
+            pin_inexact(coder, coder->delta.before.width, image);
+        }
         IndexChoices choices = choices_of(coder, image);
-        compressor_run(coder->compressor, &choices, table_of(coder, image), codes);
+        compressor_run(coder->compressor, &choices, codes);
     }
 }

@@ -32,7 +32,7 @@ bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *da
                       GifImage *image);
 /* The latest image's indices, row by row, with 0 wherever the picture may stay as it is. */
 const uint8_t *frame_coder_indices(const FrameCoder *coder);
-/* Appends the LZW codes of the latest image, which is not empty. */
+/* Appends the code size and LZW codes of the latest image, which is not empty. */
 void frame_coder_compress(FrameCoder *coder, const GifImage *image, Buffer *codes);
 
 #endif

@@ -85,12 +85,15 @@ static bool put_control(GifWriter *writer, int delay, bool dispose) {
     return check(writer, EGifPutExtension(writer->gif, GRAPHICS_EXT_FUNC_CODE, size, bytes));
 }
 
-static bool put_descriptor(GifWriter *writer, const GifImage *image) {
+static bool put_descriptor(GifWriter *writer, const GifImage *image, int code_size) {
     GifColorType entries[PALETTE_COLORS + 1];
     ColorMapObject table = table_of(&image->table, entries);
     /* giflib would leak its copy of the last local table if this image has none. */
     GifFreeMapObject(writer->gif->Image.ColorMap);
     writer->gif->Image.ColorMap = NULL;
+    /* giflib takes the code size from the global table, which is written already. A local one fits its image.
+     */
+    writer->gif->SColorMap->BitsPerPixel = code_size;
     Rect r = image->rect;
     return check(writer, EGifPutImageDesc(writer->gif, r.left, r.top, r.right - r.left, r.bottom - r.top,
                                           false, image->table.count ? &table : NULL));
@@ -110,11 +113,13 @@ static bool put_codes(GifWriter *writer, Str codes) {
 }
 
 bool gif_file_put(GifWriter *writer, const GifImage *image, Str codes, int delay, bool dispose) {
-    return put_control(writer, delay, dispose) && put_descriptor(writer, image) && put_codes(writer, codes);
+    return put_control(writer, delay, dispose) && put_descriptor(writer, image, codes.data[0]) &&
+           put_codes(writer, (Str){codes.data + 1, codes.length - 1});
 }
 
 bool gif_file_put_pause(GifWriter *writer, int delay) {
-    return put_control(writer, delay, false) && put_descriptor(writer, &(GifImage){.rect = {0, 0, 1, 1}}) &&
+    return put_control(writer, delay, false) &&
+           put_descriptor(writer, &(GifImage){.rect = {0, 0, 1, 1}}, 2) &&
            check(writer, EGifPutPixel(writer->gif, 0));
 }
 

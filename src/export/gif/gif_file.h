@@ -11,7 +11,8 @@ typedef struct GifWriter GifWriter;
 
 /* Writes the header. NULL on failure. */
 GifWriter *gif_file_open(const EncoderSetup *setup, const Palette *palette);
-/* With `dispose`, the image's rectangle is cleared once its delay, of at most 65535 cs, is over. */
+/* `codes` are as in CodedFrame. With `dispose`, the image's rectangle is cleared once its delay, of at most
+ * 65535 cs, is over. */
 bool gif_file_put(GifWriter *writer, const GifImage *image, Str codes, int delay, bool dispose);
 /* An image that changes nothing. */
 bool gif_file_put_pause(GifWriter *writer, int delay);

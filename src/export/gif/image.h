@@ -16,12 +16,13 @@ typedef struct {
     const uint8_t *needed;  /* the index that must be drawn, or 0 */
     const uint8_t *allowed; /* the same, but in place of a 0 it may have an index that changes nothing */
     size_t count;
+    int bits; /* enough for every index, and at least 2 */
 } IndexChoices;
 
 /* A frame as its lane coded it. The planes are needed only if the source is not opaque. */
 typedef struct {
     GifImage image;
-    Str codes;                /* empty if the frame erases, since it is then coded anew */
+    Str codes;                /* the code size, then LZW; empty if the frame erases, and is coded anew */
     const uint8_t *indices;   /* over image.rect */
     const uint8_t *opacities; /* over image.erased: 0 where the picture is clear */
 } CodedFrame;

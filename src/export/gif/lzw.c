@@ -13,7 +13,8 @@
 #define PARTS 4
 /* A part that ends leaves its dictionary half learnt, so cutting pays only with this many still to fill. */
 #define BUSY_DICTIONARIES 3
-#define BUSY_STRING_LENGTH 32 /* with longer strings, skipping runs is faster */
+#define BUSY_BREAKS ((size_t)2 * CODES) /* changes of index that mark a picture as busy from the start */
+#define BUSY_STRING_LENGTH 32           /* with longer strings, skipping runs is faster */
 
 #define FOLDED_ROWS 16
 #define FOLD_SHIFT 263 /* between the indices that share a row, so that their popular codes do not meet */
@@ -23,7 +24,9 @@
  * size. */
 typedef struct {
     uint16_t children[FOLDED_ROWS * ROW + 256 / FOLDED_ROWS * FOLD_SHIFT];
-    uint16_t sent[CODES]; /* the code that was sent as each was entered */
+    uint16_t sent[2 * CODES]; /* the code that was sent as each was entered, or would have been */
+    size_t start;             /* where in its part it began */
+    size_t end_code;          /* where it is emptied: CODES, or later if it is kept when full */
 } FoldedDictionary;
 
 typedef struct {
@@ -144,13 +147,28 @@ static void send_part(Lzw *lzw, int part, size_t next_code) {
     memset(dictionary->children, 0, sizeof dictionary->children);
 }
 
-/* Empties the dictionary if it is full, and returns how many steps cannot overfill it. */
-static size_t make_room(Lzw *lzw, int part, Cursor *cursor) {
-    if (cursor->next_code == CODES) {
-        send_part(lzw, part, CODES);
-        cursor->next_code = first_free_code(lzw);
+/* Fills the free slots with an entry that no index matches, so that nothing more is learnt. */
+static void freeze(FoldedDictionary *dictionary) {
+    for (size_t i = 0; i < sizeof dictionary->children / sizeof *dictionary->children; i++) {
+        dictionary->children[i] = dictionary->children[i] ? dictionary->children[i] : CODES;
     }
-    return CODES - cursor->next_code;
+    dictionary->end_code = (size_t)2 * CODES;
+}
+
+/* Empties a full dictionary, unless the rest of the part is too short for a new one to pay. Returns how many
+ * steps cannot overfill it. */
+static size_t make_room(Lzw *lzw, int part, Cursor *cursor, size_t at, size_t length) {
+    FoldedDictionary *dictionary = &lzw->parts[part];
+    if (cursor->next_code == CODES && length - at < (at - dictionary->start) * 7 / 10) {
+        freeze(dictionary);
+    }
+    if (cursor->next_code == dictionary->end_code) {
+        send_part(lzw, part, cursor->next_code);
+        cursor->next_code = first_free_code(lzw);
+        dictionary->start = at;
+        dictionary->end_code = CODES;
+    }
+    return dictionary->end_code - cursor->next_code;
 }
 
 static void step_parts(Lzw *lzw, Cursor cursors[PARTS], const uint8_t *indices, size_t stride, size_t steps) {
@@ -172,21 +190,23 @@ static void match_parts(Lzw *lzw, const uint8_t *indices, size_t count) {
     Cursor cursors[PARTS];
     for (int part = 0; part < PARTS; part++) {
         cursors[part] = (Cursor){indices[part * length], first_free_code(lzw)};
+        lzw->parts[part].start = 0;
+        lzw->parts[part].end_code = CODES;
     }
     for (size_t at = 1, steps; at < length; at += steps) {
         steps = length - at;
         for (int part = 0; part < PARTS; part++) {
-            size_t room = make_room(lzw, part, &cursors[part]);
+            size_t room = make_room(lzw, part, &cursors[part], at, length);
             steps = room < steps ? room : steps;
         }
         step_parts(lzw, cursors, indices + at, length, steps);
     }
     for (size_t at = PARTS * length; at < count; at++) {
-        make_room(lzw, PARTS - 1, &cursors[PARTS - 1]);
+        make_room(lzw, PARTS - 1, &cursors[PARTS - 1], length, length);
         step(lzw, PARTS - 1, &cursors[PARTS - 1], indices[at]);
     }
     for (int part = 0; part < PARTS; part++) {
-        make_room(lzw, part, &cursors[part]);
+        make_room(lzw, part, &cursors[part], length, length);
         send_part(lzw, part, cursors[part].next_code);
         send_code(lzw, part, cursors[part].code);
     }
@@ -234,13 +254,16 @@ void lzw_pack(const Buffer *lists, int count, unsigned clear_code, Buffer *out) 
 
 void lzw_compress(Lzw *lzw, const uint8_t *indices, size_t count, int table_bits, Buffer *out) {
     lzw->clear_code = lzw_clear_code(table_bits);
+    bool is_busy =
+        count >= BUSY_BREAKS && count_breaks(indices, count) >= BUSY_BREAKS + count / BUSY_STRING_LENGTH;
     for (size_t at = 0; at < count;) {
-        size_t taken = match_runs(lzw, indices + at, count - at);
-        at += taken;
-        if (count - at >= BUSY_DICTIONARIES * taken && taken < CODES * BUSY_STRING_LENGTH) {
+        if (is_busy) {
             match_parts(lzw, indices + at, count - at);
             break;
         }
+        size_t taken = match_runs(lzw, indices + at, count - at);
+        at += taken;
+        is_busy = count - at >= BUSY_DICTIONARIES * taken && taken < CODES * BUSY_STRING_LENGTH;
     }
     send_code(lzw, PARTS - 1, lzw->clear_code + 1);
     lzw_pack(lzw->codes, PARTS, lzw->clear_code, out);

@@ -7,9 +7,12 @@
 
 #define ROW (LZW_CODES + 32) /* padded, or the same code of every row would share a cache set */
 #define NO_CODE LZW_CODES
-#define LONG_RUN 24     /* from here on a run is skipped, not searched… */
-#define RUN_END 4       /* …but for this many pixels at its end */
-#define TRIAL_CODES 128 /* a full dictionary is judged after every so many */
+#define LONG_RUN 24       /* from here on a run is skipped, not searched… */
+#define NEIGHBORS 8       /* the entries that a string may start with in place of the right one */
+#define RUN_END 4         /* …but for this many pixels at its end */
+#define WORN_RATE 0.9     /* of its average */
+#define CODES_TO_PAY 1000 /* the least that a new dictionary needs */
+#define TRIAL_CODES 128   /* a full dictionary is judged after every so many */
 
 typedef struct {
     uint16_t parent, first_child, next_sibling;
@@ -30,11 +33,14 @@ typedef struct {
 
 struct LzwSearch {
     LzwTask task;
-    int pixel_worth; /* in squared error: what a string may pay to be a pixel longer */
+    int pixel_worth;  /* in squared error: what a string may pay to be a pixel longer */
+    int repeat_worth; /* the same for a pixel that continues a run, which is cheap anyway */
     unsigned clear_code, next_code;
     Found best;
     Buffer codes; /* of uint16_t */
     Mark now, cleared, judged;
+    bool has_neighbors[256];
+    uint8_t neighbors[256][NEIGHBORS + 1];
     Entry entries[LZW_CODES];
     uint16_t longest_run[256];
     uint16_t runs[256][ROW];     /* by index and length */
@@ -97,8 +103,8 @@ static void start_dictionary(LzwSearch *search) {
     send_code(search, search->clear_code);
 }
 
-/* A full dictionary is kept while it does better than its own average, which is what a new one would manage,
- * and when too little is left for a new one to pay. */
+/* A full dictionary is kept while it does nearly as well as its own average, which is what a new one would
+ * manage, and when too little is left for a new one to pay. */
 static bool is_worn_out(LzwSearch *search) {
     Mark now = search->now, judged = search->judged, cleared = search->cleared;
     if (search->next_code < LZW_CODES) {
@@ -112,7 +118,7 @@ static bool is_worn_out(LzwSearch *search) {
     double lately = (double)(now.pixels - judged.pixels) / (double)(now.bits - judged.bits);
     double ever = (double)(now.pixels - cleared.pixels) / (double)(now.bits - cleared.bits);
     double left = (double)(search->task.choices.count - now.pixels);
-    return lately < ever * (90 / 100.) && left > lately * LZW_MOST_BITS * 1000;
+    return lately < ever * WORN_RATE && left > lately * LZW_MOST_BITS * CODES_TO_PAY;
 }
 
 /* Searching */
@@ -129,7 +135,9 @@ static void explore(LzwSearch *search, Found found) {
         unsigned index = task->preferred[at], other = other_choice(task, at);
         unsigned child = search->children[index][found.code];
         unsigned second = other == index ? 0 : search->children[other][found.code];
-        Found next = {child, found.first, at + 1, found.worth + search->pixel_worth};
+        Found next = {child, found.first, at + 1,
+                      found.worth +
+                          (index == task->preferred[at - 1] ? search->repeat_worth : search->pixel_worth)};
         if (task->wanted && task->wanted[at]) {
             const Pixel *colors = task->table->colors, wanted = task->wanted[at];
             int least = pixel_distance(colors[index], wanted);
@@ -164,7 +172,46 @@ static void explore_from(LzwSearch *search, const uint8_t *plane, size_t at) {
     size_t run = run_length(plane + at, longest < left ? longest : left);
     run = run < LONG_RUN ? 1 : run - RUN_END;
     unsigned code = run == 1 ? index : search->runs[index][run];
-    explore(search, (Found){code, index, at + run, (int64_t)run * search->pixel_worth});
+    explore(search,
+            (Found){code, index, at + run, search->pixel_worth + (int64_t)(run - 1) * search->repeat_worth});
+}
+
+/* The entries nearest to `index`, ending with 0. */
+static const uint8_t *neighbors_of(LzwSearch *search, unsigned index) {
+    uint8_t *list = search->neighbors[index];
+    if (search->has_neighbors[index]) {
+        return list;
+    }
+    search->has_neighbors[index] = true;
+    const Palette *table = search->task.table;
+    int distances[NEIGHBORS + 1], count = 0;
+    for (unsigned other = 1; other <= (unsigned)table->count && other < search->clear_code; other++) {
+        int distance = pixel_distance(table->colors[index], table->colors[other]), at = count;
+        if (other == index || distance > 2 * search->task.tolerance) {
+            continue;
+        }
+        for (; at > 0 && distances[at - 1] > distance; at--) {
+            distances[at] = distances[at - 1];
+            list[at] = list[at - 1];
+        }
+        distances[at] = distance;
+        list[at] = other;
+        count += count < NEIGHBORS;
+    }
+    list[count] = 0;
+    return list;
+}
+
+static void explore_strays(LzwSearch *search, size_t at) {
+    const LzwTask *task = &search->task;
+    const Pixel *colors = task->table->colors;
+    int least = pixel_distance(colors[task->preferred[at]], task->wanted[at]);
+    for (const uint8_t *stray = neighbors_of(search, task->preferred[at]); *stray; stray++) {
+        int error = pixel_distance(colors[*stray], task->wanted[at]) - least;
+        if (error <= task->tolerance) {
+            explore(search, (Found){*stray, *stray, at + 1, search->pixel_worth - error});
+        }
+    }
 }
 
 /* The decoder learns the `previous` string with this one's first index, in time for this one to use it. */
@@ -180,6 +227,9 @@ static Found find_string(LzwSearch *search, unsigned previous, size_t at) {
             forget(search);
         }
     }
+    if (task->wanted && task->wanted[at]) {
+        explore_strays(search, at);
+    }
     return search->best;
 }
 
@@ -190,7 +240,7 @@ static Found look_ahead(LzwSearch *search, Found longest, size_t at) {
     }
     size_t reach = find_string(search, NO_CODE, longest.end).end;
     if (search->next_code < LZW_CODES) {
-        reach += 1 + (reach - at) * 10 / 100;
+        reach += 1 + (reach - at) / 10;
     }
     Found best = longest, cut = longest;
     for (int i = 0; i < search->task.lookahead && cut.end - at > 1; i++) {
@@ -212,9 +262,11 @@ static void spell(const LzwSearch *search, Found found, size_t start) {
 
 void lzw_search_compress(LzwSearch *search, const LzwTask *task, Buffer *out) {
     search->task = *task;
-    search->pixel_worth = 1 + task->tolerance * 30 / 100;
-    search->clear_code = lzw_clear_code(task->table_bits);
+    search->pixel_worth = 1 + task->tolerance / 2;
+    search->repeat_worth = 1 + task->tolerance / 32;
+    search->clear_code = lzw_clear_code(task->choices.bits);
     search->now = (Mark){0};
+    memset(search->has_neighbors, 0, sizeof search->has_neighbors);
     buffer_clear(&search->codes);
     start_dictionary(search);
     unsigned previous = NO_CODE;

@@ -10,9 +10,8 @@ typedef struct LzwSearch LzwSearch;
 typedef struct {
     IndexChoices choices;
     const uint8_t *preferred; /* one of the two choices for each pixel, which settles ties */
-    int table_bits;
-    bool starts_freely; /* a string may start with the other choice too */
-    int lookahead;      /* the most pixels that a string gives up so that the next gets further */
+    bool starts_freely;       /* a string may start with the other choice too */
+    int lookahead;            /* the most pixels that a string gives up so that the next gets further */
     /* The rest is for lossy compression, without lookahead. */
     const Pixel *wanted; /* the true colour of each pixel that may stray, and 0 for the others */
     const Palette *table;

@@ -68,8 +68,9 @@ static Damage damage_of(Rect rect) {
 static bool recode_held(Sequence *sequence, Rect cover) {
     Screen *screen = &sequence->screen;
     if (!sequence->coder) {
-        sequence->coder = frame_coder_create(screen->shown.width, screen->shown.height, sequence->plan,
-                                             KEEP_ALL_COLORS, sequence->setup->options->quality);
+        sequence->coder =
+            frame_coder_create(screen->shown.width, screen->shown.height, sequence->plan, KEEP_ALL_COLORS,
+                               (ExportQuality){.effort = sequence->setup->options->quality.effort});
     }
     if (!sequence->coder) {
         return no_memory(sequence);
