@@ -6,7 +6,7 @@
 #define COLORS_SAVING 0.07
 #define DITHER_SAVING 0.3
 #define STRIDE_POWER 0.8 /* fewer frames each hold more change */
-#define RATE_STEPS 20
+#define RATE_STEPS 48
 
 /* Each step tightens one limit. */
 static const struct {
@@ -97,7 +97,7 @@ void ladder_of_rates(Ladder *ladder, const Rung *last) {
     for (int i = 0; i <= RATE_STEPS; i++) {
         Rung *rung = &ladder->rungs[i];
         *rung = *last;
-        rung->stride = i == RATE_STEPS ? last->stride : 1 / (1 - (1 - 1 / last->stride) * i / RATE_STEPS);
+        rung->stride = pow(last->stride, (double)i / RATE_STEPS);
         rung->saving -= stride_saving(last->stride / rung->stride);
     }
 }
