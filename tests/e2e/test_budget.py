@@ -170,6 +170,6 @@ def test_one_output_that_cannot_fit_stops_all(animc, scene, size_of, tmp_path):
 
 
 def test_trials_do_not_repeat_notes(animc, scene, size_of):
-    size_of(scene(STARK % "black"), "--fps", "100", output="fast.apng")
+    size_of(scene((STARK % "black").replace("fps: 50", "fps: 100")), output="fast.apng")
     lines = animc("fast.apng", "-o", "a.gif", "--max-size", size_of("fast.apng") // 3).stderr.splitlines()
     assert len(lines) == 2 and "dropped" in lines[0] and "frame rate" in lines[1]

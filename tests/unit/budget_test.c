@@ -1,14 +1,9 @@
 /* Progress and cancelling while an output is fitted to "max-size". */
+#include "support/test_folder.h"
+
 #include <anim/anim.h>
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 static const char source[] = "scene { size: 64x32; fps: 25; duration: 2s; background: navy }\n"
                              "circle { position: (8 + frame * 0.9, 16); radius: 9; fill: gold }\n";
@@ -31,18 +26,16 @@ static bool watch_fitting(void *user, const char *stage, int64_t done, int64_t t
 
 /* Exports, and checks that there is a file and a note only after a success. */
 static AnimStatus export_watched(Watch *watch) {
-    char folder[] = "/tmp/anim-budget-XXXXXX", path[sizeof folder + sizeof "/a.gif"];
-    assert_non_null(mkdtemp(folder));
-    snprintf(path, sizeof path, "%s/a.gif", folder);
+    const char *path = "a.gif";
     AnimContext *context = anim_context_create();
     AnimInput *input;
     assert_int_equal(anim_set_option(context, "max-size", "2K"), ANIM_OK);
     assert_int_equal(anim_open_memory(context, "scene", source, strlen(source), &input), ANIM_OK);
     anim_set_progress(context, watch_fitting, watch);
-    AnimStatus status = anim_export(input, (const char *const[]){path}, 1);
+    AnimStatus status = anim_export(input, &path, 1);
     assert_int_equal(anim_diagnostic_count(context), status == ANIM_OK);
     assert_int_equal(unlink(path) == 0, status == ANIM_OK);
-    assert_int_equal(rmdir(folder), 0);
+    assert_folder_holds(".", "");
     if (status == ANIM_OK) {
         assert_in_range(anim_output_bytes(input, 0), 1434, 2048);
         assert_in_range(anim_output_frames(input, 0), 2, 49);
@@ -73,8 +66,8 @@ static void cancelling_works_in_every_trial(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(progress_rises_to_its_total),
-        cmocka_unit_test(cancelling_works_in_every_trial),
+        FOLDER_TEST(progress_rises_to_its_total),
+        FOLDER_TEST(cancelling_works_in_every_trial),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,7 +70,7 @@ static void hint_remedies(Diagnostic *error, const BudgetTask *task) {
     if (!format_is_text(task->format)) {
         diagnostic_hint(error, "make the picture smaller with `--scale`");
     }
-    if (task->setup.source->count > 1) {
+    if (task->setup.source->count > 1 || task->setup.options->strip || task->setup.options->sheet > 0) {
         diagnostic_hint(error, "keep fewer frames with `--frames` or `--fps`");
     }
     if (task->format != FORMAT_GIF) {
