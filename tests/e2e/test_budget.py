@@ -95,8 +95,8 @@ def test_a_gif_lands_just_under_its_budget(animc, scene, size_of, tmp_path, sour
 
 
 def test_the_least_visible_goes_first(animc, scene, size_of):
-    size = size_of(scene(RICH))
-    notes = [animc(scene(RICH), "--max-size", int(size * share)).stderr for share in (0.75, 0.08)]
+    budgets = [size_of(scene(RICH), "--lossy", "80"), size_of(scene(RICH)) // 12]
+    notes = [animc(scene(RICH), "--max-size", budget).stderr for budget in budgets]
     assert "--lossy" in notes[0] and "--colors" not in notes[0] and "frame rate" not in notes[0]
     assert "--colors" in notes[1] and "frame rate" in notes[1]
 
