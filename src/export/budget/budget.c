@@ -12,6 +12,7 @@
 #define CLOSE 0.9         /* no further trial is worth its time */
 #define FAR 0.7           /* any further trial is */
 #define EFFORT_REACH 1.25 /* what one more step of effort may bring within the budget */
+#define HEAVY_LOSSY 200
 #define USUAL_TRIALS 8
 #define PROGRESS_TRIALS 12
 #define PROGRESS_UNITS 100 /* for each trial */
@@ -182,11 +183,29 @@ static bool search_restore_detail(Search *search, const Ladder *everything) {
     return whole.size <= search->budget || search_narrow(search, &ladder, whole, fit);
 }
 
+/* Any limit on colours also ends the tables of single frames, which can save far more than was needed. */
+static bool search_restore_colors(Search *search, const Ladder *everything) {
+    int index = 0;
+    while (index < everything->count && !rung_same_detail(&everything->rungs[index], &search->best.rung)) {
+        index++;
+    }
+    if (index == 0 || index == everything->count || search_is_within(search, FAR)) {
+        return true;
+    }
+    Rung rung = everything->rungs[index - 1];
+    if (rung.quality.colors == search->best.rung.quality.colors || rung.quality.lossy >= HEAVY_LOSSY) {
+        return true;
+    }
+    double size;
+    rung.quality.lossy = HEAVY_LOSSY;
+    return search_try(search, rung, true, &size);
+}
+
 /* A step down in frame rate saves much at once. What is left over buys back detail, or failing that frames.
  */
 static bool search_spend_surplus(Search *search, const Ladder *everything) {
     if (search->best.rung.stride == 1) {
-        return true;
+        return search_restore_colors(search, everything);
     }
     if (!search_restore_detail(search, everything)) {
         return false;

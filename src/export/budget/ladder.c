@@ -14,11 +14,11 @@ static const struct {
     bool no_dither;
     double fps;
 } steps[] = {
-    {.lossy = 1},    {.lossy = 3},    {.lossy = 6},   {.lossy = 10},  {.lossy = 15},  {.lossy = 20},
-    {.lossy = 30},   {.lossy = 40},   {.lossy = 50},  {.lossy = 65},  {.lossy = 80},  {.no_dither = true},
-    {.colors = 192}, {.colors = 127}, {.colors = 96}, {.colors = 63}, {.colors = 48}, {.colors = 31},
-    {.fps = 10},     {.lossy = 120},  {.colors = 24}, {.colors = 15}, {.fps = 5},     {.lossy = 200},
-    {.colors = 11},  {.colors = 7},   {.fps = 2},
+    {.lossy = 1},    {.lossy = 3},    {.lossy = 6},    {.lossy = 10},  {.lossy = 15},  {.lossy = 20},
+    {.lossy = 30},   {.lossy = 40},   {.lossy = 50},   {.lossy = 65},  {.lossy = 80},  {.no_dither = true},
+    {.colors = 254}, {.colors = 192}, {.colors = 127}, {.colors = 96}, {.colors = 63}, {.colors = 48},
+    {.colors = 31},  {.fps = 6},      {.lossy = 120},  {.colors = 24}, {.colors = 15}, {.fps = 3},
+    {.lossy = 200},  {.colors = 11},  {.colors = 7},   {.fps = 2},
 };
 
 /* Whole numbers, so that the frames stay evenly spaced. */
