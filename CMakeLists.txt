@@ -48,7 +48,7 @@ set_source_files_properties(src/raster/font_data.c PROPERTIES COMPILE_DEFINITION
 # src/ is not on its include path, so the command can use nothing but anim.h.
 add_executable(animc ${command_sources})
 anim_set_flags(animc)
-target_link_libraries(animc PRIVATE anim::anim)
+target_link_libraries(animc PRIVATE anim::anim m)
 
 if(ANIM_TESTS)
   enable_testing()

@@ -147,6 +147,10 @@ ANIM_API const char *anim_describe(AnimInput *input, bool json);
 /* Draws a frame as anim_height rows, `stride` bytes apart, of anim_width pixels: the bytes red, green, blue
  * and alpha, in sRGB, not premultiplied. Any order gives the same pictures; rising order is the fastest. */
 ANIM_API AnimStatus anim_draw(AnimInput *input, int64_t index, uint8_t *rgba, size_t stride);
+/* Draws a frame for a terminal, as at most `rows` lines of at most `columns` characters, with 24-bit ANSI
+ * colours that end with each line. Text is cropped. Pixels become half blocks, shrunk to fit or enlarged by a
+ * whole factor. `*text` is valid until the next call on the context, and NULL on failure. */
+ANIM_API AnimStatus anim_draw_text(AnimInput *input, int64_t index, int columns, int rows, const char **text);
 
 /* Writes the frames to every path: a file, a pattern such as "dir/f_%03d.png", a folder such as "dir/", or
  * "-" for standard output. Each file appears whole or not at all, and none that the input read is replaced.

@@ -1,9 +1,13 @@
 /* An input's frames without any output file: their measures, drawing one, checking and tracing all. */
 #include "api/input.h"
 #include "base/number.h"
+#include "export/still.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
+
+#define MAX_ENLARGED_SIDE 2048 /* half blocks; no window is larger */
 
 int anim_width(const AnimInput *input) {
     return input->frames->width;
@@ -39,13 +43,28 @@ static bool source_view(FrameSource *source, Viewer *viewer, int64_t index, Pict
     return recipe && source->type->show(viewer, recipe, picture);
 }
 
-static bool input_draw(AnimInput *input, int64_t index, uint8_t *rgba, size_t stride) {
+static bool input_view_pixels(AnimInput *input, int64_t index, Picture *picture) {
     FrameSource *frames = input->frames;
     if (!input->viewer && input_fits_image(input)) {
         input->viewer = frames->type->viewer_create(frames, WANT_PIXELS);
     }
+    return input->viewer && source_view(frames, input->viewer, index, picture);
+}
+
+static bool input_has_frame(const AnimInput *input, int64_t index) {
+    if (index < 0 || index >= input->frames->count) {
+        report_file(input->context->diagnostics, SEVERITY_ERROR, input->name,
+                    "there is no frame %" PRId64 ": the frames are 0 to %" PRId64, index,
+                    input->frames->count - 1);
+        return false;
+    }
+    return true;
+}
+
+static bool input_draw(AnimInput *input, int64_t index, uint8_t *rgba, size_t stride) {
+    const FrameSource *frames = input->frames;
     Picture picture;
-    if (!input->viewer || !source_view(frames, input->viewer, index, &picture)) {
+    if (!input_view_pixels(input, index, &picture)) {
         return false;
     }
     for (int y = 0; y < frames->height; y++) {
@@ -57,10 +76,7 @@ static bool input_draw(AnimInput *input, int64_t index, uint8_t *rgba, size_t st
 
 AnimStatus anim_draw(AnimInput *input, int64_t index, uint8_t *rgba, size_t stride) {
     AnimContext *context = input->context;
-    if (index < 0 || index >= input->frames->count) {
-        report_file(context->diagnostics, SEVERITY_ERROR, input->name,
-                    "there is no frame %" PRId64 ": the frames are 0 to %" PRId64, index,
-                    input->frames->count - 1);
+    if (!input_has_frame(input, index)) {
         return ANIM_BAD_ARGUMENT;
     }
     if (stride / sizeof(Pixel) < (size_t)input->frames->width) {
@@ -71,6 +87,96 @@ AnimStatus anim_draw(AnimInput *input, int64_t index, uint8_t *rgba, size_t stri
     }
     context_begin(context);
     return context_end(context, input_draw(input, index, rgba, stride));
+}
+
+/* Into the context's text. Pixels become `width` by `height` half blocks. */
+static bool context_write_ansi(AnimContext *context, const Picture *picture, int width, int height) {
+    void *coder = ans_still.coder_create(&(FrameSource){.width = width, .height = height},
+                                         &(ExportOptions){.columns = width});
+    buffer_clear(&context->text);
+    bool written = coder && ans_still.encode(coder, picture, &context->text);
+    ans_still.coder_free(coder);
+    return written || report_no_memory(context->diagnostics);
+}
+
+static bool input_draw_cells(AnimInput *input, int64_t index, int columns, int rows) {
+    FrameSource *frames = input->frames;
+    if (!input->cell_viewer) {
+        input->cell_viewer = frames->type->viewer_create(frames, WANT_CELLS);
+    }
+    Picture picture;
+    if (!input->cell_viewer || !source_view(frames, input->cell_viewer, index, &picture)) {
+        return false;
+    }
+    CellGrid crop;
+    if (!cell_grid_create(&crop, columns < frames->columns ? columns : frames->columns,
+                          rows < frames->rows ? rows : frames->rows)) {
+        return report_no_memory(input->context->diagnostics);
+    }
+    crop.foreground = picture.cells->foreground;
+    crop.background = picture.cells->background;
+    for (int row = 0; row < crop.rows; row++) {
+        Cell *cells = cell_grid_row(&crop, row), *last = &cells[crop.columns - 1];
+        memcpy(cells, cell_grid_row(picture.cells, row), (size_t)crop.columns * sizeof *cells);
+        if (last->flags & CELL_WIDE) {
+            *last = (Cell){.background = last->background, .length = 1, .text = " "};
+        }
+    }
+    bool written = context_write_ansi(input->context, &(Picture){.cells = &crop}, 1, 1);
+    cell_grid_free(&crop);
+    return written;
+}
+
+static bool context_write_enlarged(AnimContext *context, const Pixmap *small, int factor) {
+    Pixmap large;
+    if (!pixmap_create(&large, small->width * factor, small->height * factor)) {
+        return report_no_memory(context->diagnostics);
+    }
+    for (int y = 0; y < large.height; y++) {
+        for (int x = 0; x < large.width; x++) {
+            pixmap_row(&large, y)[x] = pixmap_row(small, y / factor)[x / factor];
+        }
+    }
+    bool written = context_write_ansi(context, &(Picture){.pixels = &large}, large.width, large.height);
+    pixmap_free(&large);
+    return written;
+}
+
+static bool input_draw_blocks(AnimInput *input, int64_t index, int columns, int rows) {
+    Picture picture;
+    if (!input_view_pixels(input, index, &picture)) {
+        return false;
+    }
+    double width = input->frames->width, height = input->frames->height;
+    double scale = fmin(columns / width, 2.0 * rows / height);
+    int factor = (int)fmin(scale, MAX_ENLARGED_SIDE / fmax(width, height));
+    if (factor > 1) {
+        return context_write_enlarged(input->context, picture.pixels, factor);
+    }
+    scale = fmin(scale, 1);
+    return context_write_ansi(input->context, &(Picture){.pixels = picture.pixels},
+                              (int)fmax(1, round(width * scale)), (int)fmax(1, round(height * scale)));
+}
+
+AnimStatus anim_draw_text(AnimInput *input, int64_t index, int columns, int rows, const char **text) {
+    AnimContext *context = input->context;
+    *text = NULL;
+    if (!input_has_frame(input, index)) {
+        return ANIM_BAD_ARGUMENT;
+    }
+    if (columns < 1 || rows < 1) {
+        report_file(context->diagnostics, SEVERITY_ERROR, input->name, "no frame fits in %dx%d characters",
+                    columns, rows);
+        return ANIM_BAD_ARGUMENT;
+    }
+    context_begin(context);
+    bool drawn = input->frames->columns > 0 ? input_draw_cells(input, index, columns, rows)
+                                            : input_draw_blocks(input, index, columns, rows);
+    const char *lines = buffer_text(&context->text);
+    AnimStatus status =
+        context_end(context, drawn && (!context->text.failed || report_no_memory(context->diagnostics)));
+    *text = status == ANIM_OK ? lines : NULL;
+    return status;
 }
 
 AnimStatus anim_check(AnimInput *input) {

@@ -93,6 +93,9 @@ void anim_input_free(AnimInput *input) {
     if (input->viewer) {
         input->frames->type->viewer_free(input->viewer);
     }
+    if (input->cell_viewer) {
+        input->frames->type->viewer_free(input->cell_viewer);
+    }
     if (input->frames) {
         input->frames->type->free(input->frames);
     }

@@ -31,6 +31,7 @@ struct AnimInput {
     FrameRange range;
     FrameSource *frames; /* `range` of `whole` */
     Viewer *viewer;      /* anim_draw's; NULL until it is needed */
+    Viewer *cell_viewer; /* likewise, anim_draw_text's for frames of text */
     OutputResult *results;
     size_t result_count;
 };

@@ -211,6 +211,17 @@ static void apply_define(Parser *parser, const char *text) {
     free(name);
 }
 
+static void apply_graphics(Parser *parser, const char *value) {
+    static const char *const names[] = {"auto", "kitty", "sixel", "blocks"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(value, names[i]) == 0) {
+            parser->command->graphics = (Graphics)i;
+            return;
+        }
+    }
+    REFUSE(parser, NULL, "`--graphics` takes `auto`, `kitty`, `sixel` or `blocks`, not `%s`", value);
+}
+
 static void apply_setting(Parser *parser, const Setting *setting) {
     Command *command = parser->command;
     const char *value = setting->value;
@@ -239,6 +250,12 @@ static void apply_setting(Parser *parser, const Setting *setting) {
         break;
     case FLAG_CHECK:
         command->only_check = true;
+        break;
+    case FLAG_WATCH:
+        command->watch = true;
+        break;
+    case FLAG_GRAPHICS:
+        apply_graphics(parser, value);
         break;
     case FLAG_QUIET:
         command->quiet = true;

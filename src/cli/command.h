@@ -11,12 +11,20 @@ typedef enum {
     VERB_CHECK,
     VERB_TRACE,
     VERB_INFO,
+    VERB_PLAY,
     VERB_FMT,
     VERB_NEW,
     VERB_COUNT
 } Verb;
 
 extern const char *const verb_names[VERB_COUNT];
+
+typedef enum {
+    GRAPHICS_AUTO,
+    GRAPHICS_KITTY,
+    GRAPHICS_SIXEL,
+    GRAPHICS_BLOCKS
+} Graphics;
 
 /* Borrowed from argv. */
 typedef struct {
@@ -33,6 +41,8 @@ typedef struct {
     bool only_check;    /* `fmt --check` */
     bool help, version, quiet;
     bool json, json_result; /* for diagnostics, and for what `info` prints */
+    bool watch;
+    Graphics graphics;
 } Command;
 
 /* Reports every mistake to the context. Free the command whatever the result. */

@@ -6,31 +6,36 @@
 #define CHECK (1 << VERB_CHECK)
 #define TRACE (1 << VERB_TRACE)
 #define INFO (1 << VERB_INFO)
+#define PLAY (1 << VERB_PLAY)
 #define FMT (1 << VERB_FMT)
 #define ALL ((1 << VERB_COUNT) - 1)
 #define READERS (ALL & ~FMT & ~(1 << VERB_NEW))
 
-const char *const verb_names[VERB_COUNT] = {"render", "check", "trace", "info", "fmt", "new"};
+const char *const verb_names[VERB_COUNT] = {"render", "check", "trace", "info", "play", "fmt", "new"};
 
 const Flag flags[] = {
     {"output", "OUTPUT", 'o', RENDER, FLAG_OUTPUT, "where to write; may be repeated (default: NAME.gif)"},
     {"define", "NAME=VALUE", 'D', READERS, FLAG_DEFINE, "set a `param` of the scene; may be repeated"},
-    {"frames", "N|A:B", 0, RENDER | TRACE | INFO, FLAG_OPTION, "a frame or a range: 12, 10:20, 1.5s:, last"},
-    {"fps", "N", 0, RENDER | TRACE | INFO, FLAG_OPTION, "another rate; for frames without timing, theirs"},
-    {"scale", "N", 0, RENDER | INFO, FLAG_OPTION, "output pixels per unit"},
-    {"background", "COLOUR", 0, RENDER, FLAG_OPTION, "instead of the input's: white, '#123', transparent"},
-    {"plays", "N", 0, RENDER | INFO, FLAG_OPTION, "how many times a GIF or APNG plays; 0 is forever"},
+    {"frames", "N|A:B", 0, RENDER | TRACE | INFO | PLAY, FLAG_OPTION,
+     "a frame or a range: 12, 10:20, 1.5s:, last"},
+    {"fps", "N", 0, RENDER | TRACE | INFO | PLAY, FLAG_OPTION,
+     "another rate; for frames without timing, theirs"},
+    {"scale", "N", 0, RENDER | INFO | PLAY, FLAG_OPTION, "output pixels per unit"},
+    {"background", "COLOUR", 0, RENDER | PLAY, FLAG_OPTION,
+     "instead of the input's: white, '#123', transparent"},
+    {"plays", "N", 0, RENDER | INFO | PLAY, FLAG_OPTION, "how many times a GIF or APNG plays; 0 is forever"},
     {"hold", "TIME", 0, RENDER, FLAG_OPTION, "show the last frame longer: 2s, 500ms, 12f"},
     {"format", "FORMAT", 0, RENDER, FLAG_FORMAT, "gif, apng, png, ppm, txt or ans, whatever the name"},
     {"columns", "N", 0, RENDER, FLAG_OPTION, "the width of pixels written as text"},
     {"strip", NULL, 0, RENDER, FLAG_OPTION, "all frames side by side, in one image or text"},
     {"sheet", "COLUMNS", 0, RENDER, FLAG_OPTION, "all frames in a grid; a PNG gets JSON beside it"},
-    {"cell", "WxH", 0, RENDER | INFO, FLAG_OPTION, "pixels per character of text (default: 10x20)"},
-    {"font", "FILE", 0, RENDER | INFO, FLAG_OPTION, "a font for text frames, before the built-in mono"},
-    {"foreground", "COLOUR", 0, RENDER, FLAG_OPTION, "of characters that have no colour of their own"},
-    {"encoding", "NAME", 0, RENDER | CHECK | INFO, FLAG_OPTION,
+    {"cell", "WxH", 0, RENDER | INFO | PLAY, FLAG_OPTION, "pixels per character of text (default: 10x20)"},
+    {"font", "FILE", 0, RENDER | INFO | PLAY, FLAG_OPTION,
+     "a font for text frames, before the built-in mono"},
+    {"foreground", "COLOUR", 0, RENDER | PLAY, FLAG_OPTION, "of characters that have no colour of their own"},
+    {"encoding", "NAME", 0, RENDER | CHECK | INFO | PLAY, FLAG_OPTION,
      "of text frames: utf-8, cp437, latin1 or cp1252"},
-    {"separator", "LINE", 0, RENDER | CHECK | INFO, FLAG_OPTION,
+    {"separator", "LINE", 0, RENDER | CHECK | INFO | PLAY, FLAG_OPTION,
      "a line that parts the frames of a text file"},
     {"effort", "1..3", 0, RENDER, FLAG_OPTION, "1 is fastest, 3 is smallest (default: 2)"},
     {"colors", "N", 0, RENDER, FLAG_OPTION, "the most colours in a GIF, from 2 to 256"},
@@ -40,6 +45,8 @@ const Flag flags[] = {
     {"max-size", "SIZE", 0, RENDER, FLAG_OPTION, "give up as little as possible to fit: 256K, 1M"},
     {"depfile", "FILE", 0, RENDER, FLAG_OPTION, "list every file read, for Make and Ninja"},
     {"jobs", "N", 'j', RENDER, FLAG_OPTION, "threads (default: all cores); same output with any"},
+    {"watch", NULL, 0, RENDER | PLAY, FLAG_WATCH, "start again whenever a file that it read changes"},
+    {"graphics", "KIND", 0, PLAY, FLAG_GRAPHICS, "how to show pixels: auto, kitty, sixel or blocks"},
     {"json", NULL, 0, INFO, FLAG_JSON, "print one JSON object"},
     {"check", NULL, 0, FMT, FLAG_CHECK, "write nothing; name the files that differ, and fail"},
     {"root", "DIR", 0, READERS, FLAG_REPEATED_OPTION, "let the scene read below DIR too; may be repeated"},
@@ -79,6 +86,8 @@ static const VerbHelp verb_helps[VERB_COUNT] = {
      "  animc trace ball.anim ball.position 'ball.y > 300' --frames 0:1s\n"},
     {"info INPUT [--json]", "size, timing, parameters and files read", "",
      "  animc info hello.anim --json\n"},
+    {"play INPUT", "play it in the terminal",
+     "Keys: space pauses, arrows step, Home and End jump, q quits.\n\n", "  animc play hello.anim --watch\n"},
     {"fmt [--check] FILE...", "format scenes in place", "", "  animc fmt --check scenes/*.anim\n"},
     {"new NAME", "write a starter scene", "",
      "  animc new intro                             writes intro.anim\n"},

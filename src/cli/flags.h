@@ -13,6 +13,8 @@ typedef enum {
     FLAG_DIAGNOSTICS,
     FLAG_JSON,
     FLAG_CHECK,
+    FLAG_WATCH,
+    FLAG_GRAPHICS,
     FLAG_QUIET,
     FLAG_HELP,
     FLAG_VERSION,
@@ -27,7 +29,7 @@ typedef struct {
     const char *help;
 } Flag;
 
-#define FLAG_COUNT 32
+#define FLAG_COUNT 35
 extern const Flag flags[FLAG_COUNT];
 
 static inline bool flag_suits(const Flag *flag, Verb verb) {

@@ -2,11 +2,17 @@
 
 #include "command.h"
 
+#include <math.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <time.h>
 
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+#define LONGEST_WAIT 86400.0 /* seconds */
+
+static const int stop_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 static atomic_int pending;
+static atomic_uint events;
 
 /* Without SA_RESTART, so that a blocked call returns. */
 static void signal_set(int number, void (*handler)(int)) {
@@ -20,12 +26,16 @@ static void note_signal(int number) {
 }
 
 /* One that was ignored from the start, as under nohup, stays so. */
+static void signal_set_unless_ignored(int number, void (*handler)(int)) {
+    struct sigaction old;
+    if (sigaction(number, NULL, &old) == 0 && old.sa_handler != SIG_IGN) {
+        signal_set(number, handler);
+    }
+}
+
 static void stop_signals_set(void (*handler)(int)) {
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
-        struct sigaction old;
-        if (sigaction(stop_signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) {
-            signal_set(stop_signals[i], handler);
-        }
+        signal_set_unless_ignored(stop_signals[i], handler);
     }
 }
 
@@ -47,4 +57,42 @@ void signals_resume(void) {
     if (pending) {
         raise(pending);
     }
+}
+
+static void note_event(int number) {
+    events |= number == SIGWINCH ? SIGNAL_RESIZE : number == SIGTSTP ? SIGNAL_SUSPEND : SIGNAL_CONTINUE;
+}
+
+void signals_follow_window(bool on) {
+    signal_set(SIGWINCH, on ? note_event : SIG_DFL);
+    signal_set(SIGCONT, on ? note_event : SIG_DFL);
+    signal_set_unless_ignored(SIGTSTP, on ? note_event : SIG_DFL);
+}
+
+unsigned signals_take_events(void) {
+    return atomic_exchange(&events, 0);
+}
+
+void signals_suspend(void) {
+    signal_set(SIGTSTP, SIG_DFL);
+    raise(SIGTSTP);
+    signal_set(SIGTSTP, note_event);
+}
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* Signals are held back from the look at the notes until the sleep begins, so that none is slept through. */
+bool signals_wait(int descriptor, double until) {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    double seconds = pending || events ? 0 : fmin(fmax(until - seconds_now(), 0), LONGEST_WAIT);
+    struct timespec timeout = {(time_t)seconds, (long)((seconds - floor(seconds)) * 1e9)};
+    int ready = ppoll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, &timeout, &before);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return ready > 0;
 }

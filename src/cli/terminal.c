@@ -7,19 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #define BAR_DELAY 0.3 /* seconds; quicker work shows no bar */
 #define BAR_INTERVAL 0.1
 #define BAR_CELLS 30
 #define BAR_LABEL_CELLS 20 /* the stage, the brackets and the percentage */
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* A line that wrapped could not be redrawn. */
 static int bar_cells(void) {
@@ -69,6 +62,10 @@ void terminal_init(Terminal *terminal, AnimContext *context, const Command *comm
     anim_set_progress(context, terminal_progress, terminal);
 }
 
+void terminal_delay_bar(Terminal *terminal) {
+    terminal->next_bar = seconds_now() + BAR_DELAY;
+}
+
 void terminal_erase_bar(Terminal *terminal) {
     if (terminal->bar_shown) {
         fputs("\r\033[K", stderr);
@@ -86,10 +83,14 @@ void terminal_print_diagnostics(Terminal *terminal) {
     }
 }
 
-void terminal_flush_diagnostics(Terminal *terminal) {
-    terminal_print_diagnostics(terminal);
+void terminal_drop_diagnostics(Terminal *terminal) {
     anim_diagnostics_clear(terminal->context);
     terminal->printed = 0;
+}
+
+void terminal_flush_diagnostics(Terminal *terminal) {
+    terminal_print_diagnostics(terminal);
+    terminal_drop_diagnostics(terminal);
 }
 
 static void print_summary(Terminal *terminal, const AnimInput *input, const char *path, int64_t frames,

@@ -3,7 +3,9 @@
 #include "default_output.h"
 #include "fmt.h"
 #include "new.h"
+#include "play.h"
 #include "signals.h"
+#include "watch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,17 +91,24 @@ static AnimStatus export_default(AnimInput *input, const Command *command, Termi
     return status;
 }
 
+static AnimStatus export_input(AnimInput *input, const Command *command, Terminal *terminal) {
+    return command->outputs.count > 0 ? export_outputs(input, &command->outputs, terminal)
+                                      : export_default(input, command, terminal);
+}
+
 static AnimStatus run_render(const Command *command, Terminal *terminal) {
     if (!check_terminal_outputs(command, terminal)) {
         return ANIM_BAD_ARGUMENT;
+    }
+    if (command->watch) {
+        return watch_run(command, terminal, export_input);
     }
     AnimInput *input;
     AnimStatus status =
         anim_open_files(terminal->context, command->operands.items, command->operands.count, &input);
     terminal_print_diagnostics(terminal);
     if (status == ANIM_OK) {
-        status = command->outputs.count > 0 ? export_outputs(input, &command->outputs, terminal)
-                                            : export_default(input, command, terminal);
+        status = export_input(input, command, terminal);
     }
     anim_input_free(input);
     return status;
@@ -169,7 +178,8 @@ static AnimStatus run_info(const Command *command, Terminal *terminal) {
 AnimStatus verb_run(const Command *command, Terminal *terminal) {
     static AnimStatus (*const runners[VERB_COUNT])(const Command *, Terminal *) = {
         [VERB_RENDER] = run_render, [VERB_CHECK] = run_check, [VERB_TRACE] = run_trace,
-        [VERB_INFO] = run_info,     [VERB_FMT] = fmt_run,     [VERB_NEW] = new_run,
+        [VERB_INFO] = run_info,     [VERB_PLAY] = play_run,   [VERB_FMT] = fmt_run,
+        [VERB_NEW] = new_run,
     };
     return runners[command->verb](command, terminal);
 }

@@ -1,0 +1,14 @@
+/* Pictures as DEC sixels. */
+#ifndef ANIM_CLI_SIXEL_H
+#define ANIM_CLI_SIXEL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define SIXEL_BAND 6 /* rows of pixels */
+
+/* Shows the picture at the cursor, over black, in up to 256 colours. False without memory. */
+bool sixel_write(FILE *out, const uint8_t *rgba, int width, int height);
+
+#endif

@@ -1,0 +1,39 @@
+/* Notices when the files that an input read have changed. */
+#ifndef ANIM_CLI_WATCH_H
+#define ANIM_CLI_WATCH_H
+
+#include "terminal.h"
+
+typedef struct WatchedFile WatchedFile;
+
+/* Set the first two, which are borrowed, and zero the rest. Times are those of seconds_now. */
+typedef struct {
+    const Words *inputs;
+    Terminal *terminal;
+    WatchedFile *files; /* sorted by path */
+    size_t count;
+    uint64_t opened;   /* a digest of what the latest open read */
+    double next_look;  /* when watch_look is next worth calling */
+    bool is_settling;  /* a change was seen, and more of it may follow */
+    double first_seen; /* that change */
+    double last_seen;
+    uint64_t seen; /* a digest of the files at `last_seen` */
+    bool failed;   /* memory ran out, which was reported */
+} Watch;
+
+/* Reports an input that can be read only once. */
+bool watch_accepts(const Words *inputs, AnimContext *context);
+/* Opens the inputs, and from then on follows what that read. The context's earlier diagnostics are dropped.
+ * `*is_new` is false when it read just what the previous call did: all that changed was something else in a
+ * folder, such as an output. */
+AnimStatus watch_open(Watch *watch, AnimInput **input, bool *is_new);
+/* True once a change has come and settled. */
+bool watch_look(Watch *watch);
+void watch_free(Watch *watch);
+
+typedef AnimStatus WatchAction(AnimInput *input, const Command *command, Terminal *terminal);
+/* Acts on the input now and after each change. Returns only if the command line is wrong or memory ran out.
+ */
+AnimStatus watch_run(const Command *command, Terminal *terminal, WatchAction *action);
+
+#endif
