@@ -82,6 +82,7 @@ ANIM_API void anim_context_free(AnimContext *context);
  *   "lossy"       how far a GIF's colours may stray to save bytes: "0" (off) to "1000"
  *   "matte"       an opaque colour that a GIF's partly clear pixels are blended with
  *   "depfile"     a further file to write: rules for Make and Ninja that list every file read
+ *   "verify"      "true" writes nothing, and fails unless the outputs already show these pictures and times
  *   "jobs"        threads; the default is one for each core. It never changes the output
  * Read by every call:
  *   "strict"      "true" makes a call fail if it gives a warning */

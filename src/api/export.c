@@ -99,7 +99,8 @@ static AnimStatus export_write(Export *export) {
         .hold = moment_seconds(options->hold, input->own_fps),
         .strip = options->strip,
         .sheet = options->sheet,
-        .depfile = options->depfile,
+        .depfile = options->verify ? NULL : options->depfile,
+        .verify = options->verify,
     };
     PumpSettings pump = {
         .threads = options->jobs > 0 ? options->jobs : cpu_count(),

@@ -233,6 +233,10 @@ static bool parse_max_size(Options *options, Str text) {
     return true;
 }
 
+static bool parse_verify(Options *options, Str text) {
+    return read_switch(text, &options->verify);
+}
+
 static bool parse_strict(Options *options, Str text) {
     return read_switch(text, &options->strict);
 }
@@ -282,6 +286,7 @@ static const OptionRow option_rows[] = {
     {"max-size", MEMBER(max_size), parse_max_size,
      "a size above 0, such as `50000` (bytes), `256K` or `1.5M`", NULL},
     {"depfile", STRING_MEMBER(depfile), parse_file_name, "the name of a file", NULL},
+    {"verify", MEMBER(verify), parse_verify, "`true` or `false`", NULL},
     {"jobs", MEMBER(jobs), parse_jobs, "a whole number from 1 to " DIGITS(MAX_JOBS), NULL},
     {"strict", MEMBER(strict), parse_strict, "`true` or `false`", NULL},
 };

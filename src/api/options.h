@@ -70,6 +70,7 @@ typedef struct {
     ExportQuality quality;
     uint64_t max_size; /* bytes */
     char *depfile;     /* on the heap */
+    bool verify;
     bool strict;
 } Options;
 

@@ -12,6 +12,19 @@ static bool output_is_stream(const AnimInput *input, const char *path) {
            destination_is_stream(&destination);
 }
 
+static bool outputs_suit_verify(const AnimInput *input, const char *const *paths, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (output_is_stream(input, paths[i])) {
+            diagnostic_hint(report_file(input->context->diagnostics, SEVERITY_ERROR,
+                                        strcmp(paths[i], "-") == 0 ? "standard output" : paths[i],
+                                        "`--verify` compares files, not pipes or devices"),
+                            "name the file to check with `-o`");
+            return false;
+        }
+    }
+    return true;
+}
+
 /* The folder that a reel's pattern is looked for in changes when a frame is added. */
 static bool record_pattern_folder(AnimInput *input) {
     if (input->scene || !reel_is_pattern(input->name) || access(input->name, F_OK) == 0) {
@@ -27,6 +40,9 @@ static bool record_pattern_folder(AnimInput *input) {
 AnimStatus pipeline_prepare(AnimInput *input, const char *const *paths, size_t count) {
     const Options *options = &input->context->options;
     Diagnostics *diagnostics = input->context->diagnostics;
+    if (options->verify) {
+        return outputs_suit_verify(input, paths, count) ? ANIM_OK : ANIM_BAD_ARGUMENT;
+    }
     if (!options->depfile) {
         return ANIM_OK;
     }

@@ -29,7 +29,7 @@ typedef struct {
     const char *help;
 } Flag;
 
-#define FLAG_COUNT 35
+#define FLAG_COUNT 36
 extern const Flag flags[FLAG_COUNT];
 
 static inline bool flag_suits(const Flag *flag, Verb verb) {

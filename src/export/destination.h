@@ -46,6 +46,8 @@ bool destinations_check(const Destinations *all);
 bool destination_is_stream(const Destination *destination);
 /* The name of a sequence's file. Returns 0 or ENAMETOOLONG. */
 int destination_file(const Destination *destination, int64_t number, char out[PATH_MAX]);
+/* The first number from `number` on whose file destination_remove_stale would remove, or -1. */
+int64_t destination_find_stale(const Destination *destination, const Destinations *all, int64_t number);
 /* After a whole render into a sequence, removes the files that carry on its numbering. */
 void destination_remove_stale(const Destination *destination, const Destinations *all);
 

@@ -146,20 +146,29 @@ static void strays_report(const Destination *destination, const Destinations *al
     }
 }
 
+int64_t destination_find_stale(const Destination *destination, const Destinations *all, int64_t number) {
+    if (!destination->is_sequence || !destination->is_whole) {
+        return -1;
+    }
+    char path[PATH_MAX];
+    struct stat status;
+    for (; sequence_canonical(destination, number, path) == 0 && lstat(path, &status) == 0; number++) {
+        bool is_frame = S_ISREG(status.st_mode) || S_ISLNK(status.st_mode);
+        if (is_frame && !is_input(all, path) && !other_claimant(all, destination, path)) {
+            return number;
+        }
+    }
+    return -1;
+}
+
 void destination_remove_stale(const Destination *destination, const Destinations *all) {
     if (!destination->is_sequence || !destination->is_whole) {
         return;
     }
     char path[PATH_MAX];
-    struct stat status;
-    for (int64_t number = destination->file_count; sequence_canonical(destination, number, path) == 0;
-         number++) {
-        if (lstat(path, &status) != 0) {
-            break;
-        }
-        bool is_frame = S_ISREG(status.st_mode) || S_ISLNK(status.st_mode);
-        if (is_frame && !is_input(all, path) && !other_claimant(all, destination, path) &&
-            unlink(path) != 0 && errno != ENOENT) {
+    for (int64_t number = destination->file_count;
+         (number = destination_find_stale(destination, all, number)) >= 0; number++) {
+        if (sequence_canonical(destination, number, path) == 0 && unlink(path) != 0 && errno != ENOENT) {
             char cause[128];
             report_file(all->diagnostics, SEVERITY_WARNING, path,
                         "cannot remove this frame of an earlier render: %s",

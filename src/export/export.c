@@ -5,6 +5,7 @@
 #include "export/sheet/atlas.h"
 #include "export/sheet/text_sheet.h"
 #include "export/still_encoder.h"
+#include "export/verify.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,7 @@ typedef struct {
     bool owns_sheet;
     const Destination *atlas_destination; /* NULL unless JSON goes beside the sheet */
     Sink *atlas;
+    Verifier *verifier, *atlas_verifier; /* when verifying, these are behind the sinks and the sequence */
     bool is_written;
     int64_t dropped; /* frames given up for the budget */
 } Writer;
@@ -138,29 +140,51 @@ static bool job_write_depfile(Job *job) {
     return ok;
 }
 
+static bool job_open_files(Job *job, size_t index) {
+    const Destination *destination = &job->destinations.items[index];
+    Writer *writer = &job->writers[index];
+    Patience patience = {job_keep_going, job};
+    if (destination->is_sequence) {
+        writer->sequence = file_sequence_open(destination, job->pump.diagnostics);
+        return writer->sequence != NULL;
+    }
+    writer->setup.sink = sink_open_patiently(destination->path, patience, job->pump.diagnostics);
+    if (!writer->setup.sink || !writer->atlas_destination) {
+        return writer->setup.sink != NULL;
+    }
+    writer->atlas = sink_open_patiently(writer->atlas_destination->path, patience, job->pump.diagnostics);
+    return writer->atlas != NULL;
+}
+
+static bool job_open_verifiers(Job *job, size_t index) {
+    const Destination *destination = &job->destinations.items[index];
+    Writer *writer = &job->writers[index];
+    Patience patience = {job_keep_going, job};
+    writer->verifier = verifier_create(destination, writer->setup.source, patience, job->pump.diagnostics);
+    if (!writer->verifier) {
+        return false;
+    }
+    if (destination->is_sequence) {
+        writer->sequence = verifier_open_sequence(writer->verifier);
+        return writer->sequence != NULL;
+    }
+    writer->setup.sink = verifier_open_sink(writer->verifier);
+    if (!writer->setup.sink || !writer->atlas_destination) {
+        return writer->setup.sink != NULL;
+    }
+    writer->atlas_verifier = verifier_create(writer->atlas_destination, job->outputs[index].source, patience,
+                                             job->pump.diagnostics);
+    writer->atlas = writer->atlas_verifier ? verifier_open_sink(writer->atlas_verifier) : NULL;
+    return writer->atlas != NULL;
+}
+
 /* All are opened before any frame is drawn, so that a bad name wastes no work. */
 static bool job_open(Job *job) {
-    for (size_t i = 0; i < job->count; i++) {
-        const Destination *destination = &job->destinations.items[i];
-        Writer *writer = &job->writers[i];
-        if (destination->is_sequence) {
-            writer->sequence = file_sequence_open(destination, job->pump.diagnostics);
-        } else {
-            writer->setup.sink = sink_open_patiently(destination->path, (Patience){job_keep_going, job},
-                                                     job->pump.diagnostics);
-        }
-        if (!writer->sequence && !writer->setup.sink) {
-            return false;
-        }
-        if (writer->atlas_destination) {
-            writer->atlas = sink_open_patiently(writer->atlas_destination->path,
-                                                (Patience){job_keep_going, job}, job->pump.diagnostics);
-            if (!writer->atlas) {
-                return false;
-            }
-        }
+    bool ok = true;
+    for (size_t i = 0; ok && i < job->count; i++) {
+        ok = job->options->verify ? job_open_verifiers(job, i) : job_open_files(job, i);
     }
-    return true;
+    return ok;
 }
 
 static Encoder *encoder_create(Job *job, size_t index, const EncoderSetup *setup) {
@@ -249,6 +273,27 @@ static bool job_write(Job *job) {
     return true;
 }
 
+static void job_record_results(Job *job) {
+    for (size_t i = 0; i < job->count; i++) {
+        const Writer *writer = &job->writers[i];
+        job->outputs[i].bytes =
+            writer->sequence ? file_sequence_size(writer->sequence) : sink_size(writer->setup.sink);
+        job->outputs[i].frames =
+            job->outputs[i].source->count + job->destinations.items[i].repeats - writer->dropped;
+    }
+}
+
+/* Every output that differs is reported. */
+static bool job_judge(Job *job) {
+    bool ok = true;
+    for (size_t i = 0; i < job->count && job_keep_going(job); i++) {
+        const Writer *writer = &job->writers[i];
+        ok = verifier_judge(writer->verifier, &job->destinations) && ok;
+        ok = (!writer->atlas_verifier || verifier_judge(writer->atlas_verifier, &job->destinations)) && ok;
+    }
+    return ok && !job->cancelled;
+}
+
 /* The caller has a last say, since some warnings come after the last frame. */
 static bool job_commit(Job *job) {
     if (!job_keep_going(job) || (job->depfile && !sink_commit(job->depfile))) {
@@ -262,10 +307,6 @@ static bool job_commit(Job *job) {
         if (writer->atlas && !sink_commit(writer->atlas)) {
             return false;
         }
-        job->outputs[i].bytes =
-            writer->sequence ? file_sequence_size(writer->sequence) : sink_size(writer->setup.sink);
-        job->outputs[i].frames =
-            job->outputs[i].source->count + job->destinations.items[i].repeats - writer->dropped;
     }
     for (size_t i = 0; i < job->count; i++) {
         destination_remove_stale(&job->destinations.items[i], &job->destinations);
@@ -286,6 +327,8 @@ static void job_release(Job *job) {
         sink_free(writer->atlas);
         file_sequence_free(writer->sequence);
         sink_free(writer->setup.sink);
+        verifier_free(writer->atlas_verifier);
+        verifier_free(writer->verifier);
     }
     sink_free(job->depfile);
     free(job->destinations.items);
@@ -311,8 +354,11 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
                .total = outputs[0].source->count};
     bool ok = job.destinations.items && job.writers && job.consumers
                   ? job_plan(&job) && job_write_depfile(&job) && job_open(&job) && job_write(&job) &&
-                        job_commit(&job)
+                        (options->verify ? job_judge(&job) : job_commit(&job))
                   : report_no_memory(pump->diagnostics);
+    if (ok) {
+        job_record_results(&job);
+    }
     job_release(&job);
     return ok;
 }

@@ -8,6 +8,8 @@
 struct FileSequence {
     const Destination *destination;
     Diagnostics *diagnostics;
+    FileReceiver *receiver; /* NULL unless diverted */
+    void *receiver_context;
     MadeFolders folders;
     uint64_t token;
     int64_t committed;
@@ -52,7 +54,22 @@ FileSequence *file_sequence_open(const Destination *destination, Diagnostics *di
     return sequence;
 }
 
+FileSequence *file_sequence_divert(FileReceiver *receiver, void *context, Diagnostics *diagnostics) {
+    FileSequence *sequence = calloc(1, sizeof *sequence);
+    if (!sequence) {
+        report_no_memory(diagnostics);
+        return NULL;
+    }
+    sequence->receiver = receiver;
+    sequence->receiver_context = context;
+    return sequence;
+}
+
 bool file_sequence_write(FileSequence *sequence, int64_t index, Str bytes) {
+    sequence->size += bytes.length;
+    if (sequence->receiver) {
+        return sequence->receiver(sequence->receiver_context, index, bytes);
+    }
     int64_t started = sequence->started;
     while (started <= index && !atomic_compare_exchange_weak(&sequence->started, &started, index + 1)) {
     }
@@ -66,7 +83,6 @@ bool file_sequence_write(FileSequence *sequence, int64_t index, Str bytes) {
             error = errno;
         }
     }
-    sequence->size += bytes.length;
     return sequence_check(sequence, file.name, error);
 }
 

@@ -9,6 +9,9 @@ typedef struct FileSequence FileSequence;
 
 /* Makes the folders. `destination` is borrowed. All of these report their failures. */
 FileSequence *file_sequence_open(const Destination *destination, Diagnostics *diagnostics);
+typedef bool FileReceiver(void *context, int64_t index, Str bytes);
+/* Hands every file to `receiver` instead of writing it. It is never committed. */
+FileSequence *file_sequence_divert(FileReceiver *receiver, void *context, Diagnostics *diagnostics);
 /* The whole of file `index`, counted from 0. Safe on many threads at once. */
 bool file_sequence_write(FileSequence *sequence, int64_t index, Str bytes);
 uint64_t file_sequence_size(const FileSequence *sequence);

@@ -1,6 +1,7 @@
 #include "export/sink.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@ struct Sink {
     Target target;
     MadeFolders folders;
     int descriptor;
-    bool failed, has_temporary, committed;
+    bool failed, has_temporary, is_scratch, committed;
     uint64_t size;
     bool is_memory;
     uint64_t room; /* for `contents` */
@@ -49,7 +50,7 @@ static bool sink_start(Sink *sink) {
     return sink->has_temporary;
 }
 
-Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diagnostics) {
+static Sink *sink_create(const char *path, Patience patience, Diagnostics *diagnostics) {
     size_t path_size = strlen(path) + 1;
     Sink *sink = calloc(1, sizeof *sink + path_size);
     if (!sink) {
@@ -60,7 +61,12 @@ Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diag
     sink->diagnostics = diagnostics;
     sink->patience = patience;
     sink->descriptor = -1;
-    if (!sink_start(sink)) {
+    return sink;
+}
+
+Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diagnostics) {
+    Sink *sink = sink_create(path, patience, diagnostics);
+    if (sink && !sink_start(sink)) {
         sink_free(sink);
         return NULL;
     }
@@ -82,6 +88,29 @@ Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics) {
     sink->is_memory = true;
     sink->room = room;
     return sink;
+}
+
+static int scratch_create(Sink *sink) {
+    if (snprintf(sink->temporary, PATH_MAX, "%s/animc-XXXXXX", sink->path) >= PATH_MAX) {
+        return ENAMETOOLONG;
+    }
+    sink->descriptor = mkostemp(sink->temporary, O_CLOEXEC);
+    return sink->descriptor < 0 || unlink(sink->temporary) != 0 ? errno : 0;
+}
+
+Sink *sink_open_scratch(Patience patience, Diagnostics *diagnostics) {
+    const char *folder = getenv("TMPDIR");
+    Sink *sink = sink_create(folder && *folder ? folder : "/tmp", patience, diagnostics);
+    if (!sink || !sink_check(sink, scratch_create(sink))) {
+        sink_free(sink);
+        return NULL;
+    }
+    sink->is_scratch = true;
+    return sink;
+}
+
+int sink_scratch_descriptor(const Sink *sink) {
+    return sink->descriptor;
 }
 
 Str sink_contents(const Sink *sink) {
@@ -129,7 +158,7 @@ uint64_t sink_size(const Sink *sink) {
 }
 
 bool sink_is_file(const Sink *sink) {
-    return sink->has_temporary;
+    return sink->has_temporary || sink->is_scratch;
 }
 
 static bool sink_seek(Sink *sink, uint64_t offset) {
@@ -143,6 +172,9 @@ bool sink_patch(Sink *sink, uint64_t offset, const void *data, size_t size) {
 
 bool sink_finish(Sink *sink) {
     sink_flush(sink);
+    if (sink->is_scratch) {
+        return !sink->failed;
+    }
     int error = close(sink->descriptor) == 0 ? 0 : errno;
     sink->descriptor = -1;
     return sink_check(sink, error);

@@ -13,6 +13,10 @@ Sink *sink_open(const char *path, Diagnostics *diagnostics);
 Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diagnostics);
 /* Keeps the first `room` bytes in memory, and only counts the rest. It is never finished or committed. */
 Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics);
+/* Writes to a file without a name in TMPDIR. It is never committed. */
+Sink *sink_open_scratch(Patience patience, Diagnostics *diagnostics);
+/* That file, to be read with pread after sink_finish. It belongs to the sink. */
+int sink_scratch_descriptor(const Sink *sink);
 /* What a sink in memory has kept. */
 Str sink_contents(const Sink *sink);
 /* Buffered. False once anything has failed; the failure is reported once. */
