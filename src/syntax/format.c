@@ -23,40 +23,18 @@ static void write_repeated(Buffer *out, char c, size_t count) {
     }
 }
 
-/* Takes the first line, with its line break, off `text`. */
-static Str take_line(Str *text) {
-    const char *end = memchr(text->data, '\n', text->length);
-    Str line = {text->data, end ? (size_t)(end - text->data) + 1 : text->length};
-    *text = (Str){text->data + line.length, text->length - line.length};
-    return line;
-}
-
-static bool lines_start_with(Str lines, Str margin) {
-    while (lines.length > 0) {
-        Str line = take_line(&lines);
-        if (line.data[0] != '\n' &&
-            (line.length <= margin.length || memcmp(line.data, margin.data, margin.length) != 0)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* The later lines of a comment that starts its line move with the first, so that it keeps its shape. */
-static void write_tall_comment(Buffer *out, const Pieces *pieces, const Piece *comment) {
-    Str margin = piece_line_head(pieces, comment);
+static void write_moved_comment(Buffer *out, const Pieces *pieces, const Piece *comment) {
+    size_t margin = piece_line_head(pieces, comment).length;
     Str rest = comment->text;
-    Str line = take_line(&rest);
+    Str line = text_take_line(&rest);
     buffer_append(out, line.data, line.length);
-    if (strspn(margin.data, " \t") < margin.length || !lines_start_with(rest, margin)) {
-        buffer_append(out, rest.data, rest.length);
-        return;
-    }
     while (rest.length > 0) {
-        line = take_line(&rest);
-        size_t skipped = line.data[0] == '\n' ? 0 : margin.length;
-        write_repeated(out, ' ', line.data[0] == '\n' ? 0 : comment->spaces);
-        buffer_append(out, line.data + skipped, line.length - skipped);
+        line = text_take_line(&rest);
+        if (line.data[0] != '\n') {
+            write_repeated(out, ' ', comment->spaces);
+            line = (Str){line.data + margin, line.length - margin};
+        }
+        buffer_append(out, line.data, line.length);
     }
 }
 
@@ -68,8 +46,8 @@ static void write_pieces(Buffer *out, const Pieces *pieces) {
         }
         write_repeated(out, '\n', piece->breaks);
         write_repeated(out, ' ', piece->spaces);
-        if (piece->spans_lines && piece_is_comment(piece) && (piece->breaks || i == 0)) {
-            write_tall_comment(out, pieces, piece);
+        if (piece->moves_whole) {
+            write_moved_comment(out, pieces, piece);
         } else {
             buffer_append(out, piece->text.data, piece->text.length);
         }
@@ -91,7 +69,7 @@ static bool piece_equal(const Piece *a, const Piece *b) {
     Str first = a->text;
     Str second = b->text;
     while (first.length > 0 || second.length > 0) {
-        if (!str_equal(without_margin(take_line(&first)), without_margin(take_line(&second)))) {
+        if (!str_equal(without_margin(text_take_line(&first)), without_margin(text_take_line(&second)))) {
             return false;
         }
     }

@@ -209,6 +209,32 @@ static void layout_note_token(Layout *layout, uint32_t index) {
     layout->previous = piece->kind;
 }
 
+static bool lines_start_with(Str lines, Str margin) {
+    while (lines.length > 0) {
+        Str line = text_take_line(&lines);
+        if (line.data[0] != '\n' &&
+            (line.length <= margin.length || memcmp(line.data, margin.data, margin.length) != 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A comment that starts its line keeps its shape when it moves. A string never changes. */
+static void layout_place_tall(Layout *layout, Piece *piece) {
+    Str margin = piece_line_head(layout->pieces, piece);
+    Str rest = piece->text;
+    text_take_line(&rest);
+    piece->moves_whole = piece_is_comment(piece) && piece->column == piece->spaces &&
+                         strspn(margin.data, " \t") == margin.length && lines_start_with(rest, margin);
+    const char *tail = (const char *)memrchr(piece->text.data, '\n', piece->text.length) + 1;
+    layout->column = text_width((Str){tail, (size_t)(rest.data + rest.length - tail)});
+    if (piece->moves_whole) {
+        layout->column = layout->column - (uint32_t)margin.length + piece->spaces;
+    }
+    layout->line++;
+}
+
 static void layout_place(Layout *layout, uint32_t index) {
     Piece *piece = &layout->pieces->items[index];
     if (piece->kind == TOKEN_SEMICOLON && !layout_keeps_semicolon(layout, index)) {
@@ -229,9 +255,7 @@ static void layout_place(Layout *layout, uint32_t index) {
     piece->column = layout->column + piece->spaces;
     layout->column = piece->column + piece->width;
     if (piece->spans_lines) {
-        const char *tail = (const char *)memrchr(piece->text.data, '\n', piece->text.length) + 1;
-        layout->column = text_width((Str){tail, (size_t)(piece->text.data + piece->text.length - tail)});
-        layout->line++;
+        layout_place_tall(layout, piece);
     }
     if (!piece_is_comment(piece)) {
         layout_note_token(layout, index);

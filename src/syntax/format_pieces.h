@@ -27,6 +27,7 @@ typedef struct {
 
     /* Set by the layout. */
     bool omitted;
+    bool moves_whole;  /* a comment whose later lines trade the old indentation for the new */
     uint32_t spaces;   /* before it; at the start of a line, the indentation */
     uint32_t width;    /* in columns */
     uint32_t flat_end; /* the column at which it would end if the file were one line */
@@ -42,6 +43,14 @@ typedef struct {
 
 static inline bool piece_is_comment(const Piece *piece) {
     return piece->roles & (ROLE_LINE_COMMENT | ROLE_BLOCK_COMMENT);
+}
+
+/* Takes the first line, with its line break, off `text`. */
+static inline Str text_take_line(Str *text) {
+    const char *end = memchr(text->data, '\n', text->length);
+    Str line = {text->data, end ? (size_t)(end - text->data) + 1 : text->length};
+    *text = (Str){text->data + line.length, text->length - line.length};
+    return line;
 }
 
 /* The file must be free of errors, and the arena have an `on_failure` handler. A `;` is kept only where it
