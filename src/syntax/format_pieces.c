@@ -127,7 +127,7 @@ static void reader_add_comments(Reader *reader, uint32_t before) {
         if (span.start < reader->offset) {
             continue; /* it is within a string's `{}` */
         }
-        Str text = span_text(span);
+        Str text = {file->source->text.data + span.start, span.end - span.start};
         while (char_is_blank(text.data[text.length - 1])) {
             text.length--;
         }
@@ -174,11 +174,23 @@ static void reader_add_token(Reader *reader, Str text, TokenKind kind, unsigned 
     }
 }
 
+static size_t source_count_tokens(const Source *source) {
+    Lexer lexer = {.source = source};
+    size_t count = 0;
+    for (lexer_advance(&lexer); lexer.token.kind != TOKEN_END; lexer_skip(&lexer)) {
+        count++;
+    }
+    return count;
+}
+
 Pieces pieces_read(Arena *arena, const AstFile *file) {
     const Source *source = file->source;
     Marker marker = {{mark_expr, mark_item}, arena_alloc(arena, source->text.length)};
     ast_walk_block(&marker.visitor, &file->body);
     Reader reader = {.arena = arena, .file = file, .pieces.source = source};
+    /* Growing by doubling would leave every outgrown copy in the arena. */
+    reader.pieces.capacity = source_count_tokens(source) + file->comment_count;
+    reader.pieces.items = arena_array(arena, reader.pieces.capacity, sizeof(Piece));
     Lexer lexer = {.source = source};
     unsigned roles = 0;
     for (lexer_advance(&lexer); lexer.token.kind != TOKEN_END; lexer_skip(&lexer)) {
