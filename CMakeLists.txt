@@ -1,11 +1,14 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 project(anim VERSION 1.0.0 LANGUAGES C)
 
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" anim_is_top_level)
+
+option(ANIM_INSTALL "Add the install rules" ${anim_is_top_level})
 option(ANIM_TESTS "Build the unit tests" OFF)
 option(ANIM_WERROR "Treat compiler warnings as errors" OFF)
 
 # A project that includes this one keeps its own settings.
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+if(anim_is_top_level)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -19,6 +22,10 @@ function(anim_set_flags target)
   # Fused multiply-add would make frames differ between compilers and machines.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
                          -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${ANIM_WERROR}>:-Werror>)
+  if(NOT anim_is_top_level)
+    # Nobody who debugs their own program wants to wait for an unoptimised renderer.
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>:-O2>)
+  endif()
 endfunction()
 
 find_package(Threads REQUIRED)
@@ -32,12 +39,13 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${command_sources})
 
-add_library(anim_static STATIC ${library_sources})
-add_library(anim::anim ALIAS anim_static)
-anim_set_flags(anim_static)
-set_target_properties(anim_static PROPERTIES OUTPUT_NAME anim)
-target_include_directories(anim_static PUBLIC include PRIVATE src)
-target_link_libraries(anim_static PRIVATE ${anim_dependencies})
+add_library(anim_objects OBJECT ${library_sources})
+anim_set_flags(anim_objects)
+set_target_properties(anim_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# The static library hides its internal names with objcopy, which needs machine code.
+target_compile_options(anim_objects PRIVATE -fno-lto)
+target_include_directories(anim_objects PRIVATE include src)
+target_link_libraries(anim_objects PRIVATE ${anim_dependencies})
 set_source_files_properties(src/api/context.c PROPERTIES COMPILE_DEFINITIONS ANIM_VERSION="${PROJECT_VERSION}")
 
 # The built-in fonts are embedded by src/raster/font_data.c.
@@ -45,10 +53,25 @@ find_path(ANIM_FONT_DIR DejaVuSansMono-Bold.ttf REQUIRED
           PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu TTF)
 set_source_files_properties(src/raster/font_data.c PROPERTIES COMPILE_DEFINITIONS ANIM_FONT_DIR="${ANIM_FONT_DIR}")
 
+# For the command and the unit tests. The libraries that users link are in src/package/libraries.cmake.
+add_library(anim_core STATIC $<TARGET_OBJECTS:anim_objects>)
+target_include_directories(anim_core INTERFACE include)
+target_link_libraries(anim_core PRIVATE ${anim_dependencies})
+
 # src/ is not on its include path, so the command can use nothing but anim.h.
 add_executable(animc ${command_sources})
 anim_set_flags(animc)
-target_link_libraries(animc PRIVATE anim::anim m)
+target_link_libraries(animc PRIVATE anim_core m)
+add_executable(anim::animc ALIAS animc)
+
+include(src/package/libraries.cmake)
+include(src/package/anim-render.cmake)
+if(ANIM_INSTALL)
+  include(src/package/install.cmake)
+else()
+  # Built only for those who use them.
+  set_target_properties(anim_objects anim_core anim_shared anim_static animc PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 if(ANIM_TESTS)
   enable_testing()

@@ -3,7 +3,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_library(anim_internals INTERFACE)
 target_include_directories(anim_internals INTERFACE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(anim_internals INTERFACE anim_static ${anim_dependencies} cmocka)
+target_link_libraries(anim_internals INTERFACE anim_core ${anim_dependencies} cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
 if(support_sources)

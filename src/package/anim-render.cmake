@@ -1,0 +1,52 @@
+# anim_render(OUTPUT file SCENE file [DEFINES name=value...] [OPTIONS flag...])
+#
+# Adds a rule that renders SCENE (from the current source folder) to OUTPUT (in the current build folder), and
+# again whenever a file that it read changes. As with add_custom_command, some target must depend on OUTPUT.
+# The scene may read below the project's source folder and the current build folder.
+
+# A function keeps the policies under which it was defined, whatever its caller asks for.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.20)
+
+function(anim_render)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "OUTPUT;SCENE" "DEFINES;OPTIONS")
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
+    list(GET arg_UNPARSED_ARGUMENTS 0 stray)
+    message(FATAL_ERROR "anim_render: `${stray}` is unexpected; it takes OUTPUT, SCENE, DEFINES and OPTIONS")
+  endif()
+  foreach(keyword OUTPUT SCENE)
+    if("${arg_${keyword}}" STREQUAL "")
+      message(FATAL_ERROR "anim_render: ${keyword} needs a file name")
+    endif()
+  endforeach()
+  if(arg_OUTPUT MATCHES "/$|%[0-9]*d|^-$")
+    message(FATAL_ERROR "anim_render: OUTPUT must be one file, which `${arg_OUTPUT}` is not")
+  endif()
+
+  get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+  get_filename_component(scene "${arg_SCENE}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_SOURCE_DIR}")
+  get_filename_component(output_folder "${output}" DIRECTORY)
+  # Not beside the output, which may be among the sources.
+  string(MD5 output_hash "${output}")
+  set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/anim-${output_hash}.d")
+
+  set(flags "")
+  foreach(define IN LISTS arg_DEFINES)
+    string(REPLACE ";" "$<SEMICOLON>" define "${define}")
+    list(APPEND flags -D "${define}")
+  endforeach()
+  foreach(option IN LISTS arg_OPTIONS)
+    string(REPLACE ";" "$<SEMICOLON>" option "${option}")
+    list(APPEND flags "${option}")
+  endforeach()
+
+  add_custom_command(OUTPUT "${output}"
+                     COMMAND "${CMAKE_COMMAND}" -E make_directory "${output_folder}"
+                     COMMAND anim::animc "${scene}" -o "${output}" --depfile "${depfile}"
+                             --root "${PROJECT_SOURCE_DIR}" ${flags}
+                     DEPENDS anim::animc "${scene}"
+                     DEPFILE "${depfile}"
+                     COMMENT "Rendering ${arg_OUTPUT}" VERBATIM)
+endfunction()
+
+cmake_policy(POP)

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# make_deb.sh BUILD_FOLDER OUTPUT_FOLDER: packs a finished build as a Debian package, and prints its path.
+set -euo pipefail
+umask 022
+
+build=$(realpath "$1")
+output=$(realpath "$2")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+# dpkg-shlibdeps expects the layout of a source package.
+tree=$work/debian/animc
+mkdir -p "$tree/DEBIAN"
+touch "$work/debian/control"
+
+DESTDIR=$tree cmake --install "$build" --prefix /usr --strip >/dev/null
+cd "$tree/usr/share"
+gzip -9n man/man1/animc.1
+# Debian's zsh looks in site-functions only below /usr/local.
+mv zsh/site-functions zsh/vendor-completions
+{
+    cat doc/animc/LICENSE
+    printf '\nThe command and the libraries embed the DejaVu fonts, under these terms:\n\n'
+    cat doc/animc/LICENSE.fonts
+} >doc/animc/copyright
+
+cd "$work"
+version=$("$tree/usr/bin/animc" --version)
+version=${version##* }
+architecture=$(dpkg --print-architecture)
+depends=$(dpkg-shlibdeps -O "$tree/usr/bin/animc" "$(find "$tree" -name "libanim.so.$version")")
+
+cd "$tree"
+cat >DEBIAN/control <<END
+Package: animc
+Version: $version
+Architecture: $architecture
+Maintainer: The animc authors <authors@animc.invalid>
+Installed-Size: $(du -sk --apparent-size usr | cut -f1)
+Depends: ${depends#shlibs:Depends=}
+Suggests: ffmpeg, libcjson-dev, libdeflate-dev, libfreetype-dev, libfribidi-dev, libgif-dev, libharfbuzz-dev, libpng-dev, libutf8proc-dev
+Section: graphics
+Priority: optional
+Description: compiler from scene files to GIF, APNG, PNG, PPM and text
+ animc compiles a short text file into an animation, and converts existing
+ frames. This package also holds libanim, with its header and its pkg-config
+ and CMake files. Only static linking needs the suggested -dev packages.
+END
+echo "libanim ${version%%.*} animc (>= $version)" >DEBIAN/shlibs
+echo "activate-noawait ldconfig" >DEBIAN/triggers
+find usr -type f -print0 | LC_ALL=C sort -z | xargs -0 md5sum >DEBIAN/md5sums
+
+package=$output/animc_${version}_$architecture.deb
+dpkg-deb --root-owner-group -Zxz -z1 --build "$tree" "$work/animc.deb" >/dev/null
+mv "$work/animc.deb" "$package"
+echo "$package"
