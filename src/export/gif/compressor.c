@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 #define LOOKAHEAD 4
+#define DICTIONARY_BYTES ((size_t)5400) /* of the codes that fill one */
+#define CUTS 8
 
 struct Compressor {
     int effort;
@@ -85,17 +87,33 @@ static const uint8_t *try_planes(Compressor *compressor, const IndexChoices *cho
     return best;
 }
 
+static bool try_search(Compressor *compressor, const LzwTask *task) {
+    lzw_search_compress(compressor->search, task, &compressor->trial);
+    return judge_trial(compressor);
+}
+
+/* An image that fills about two dictionaries is sensitive to where the first ends. Returns the best
+ * `last_clear`. */
+static size_t try_cuts(Compressor *compressor, LzwTask task) {
+    size_t best = 0, length = compressor->best.length;
+    for (size_t cut = 1; length > DICTIONARY_BYTES && length < 3 * DICTIONARY_BYTES && cut <= CUTS; cut++) {
+        task.last_clear = task.choices.count * cut / CUTS;
+        best = try_search(compressor, &task) ? task.last_clear : best;
+    }
+    return best;
+}
+
 static void run_thoroughly(Compressor *compressor, const IndexChoices *choices, Buffer *out) {
     buffer_clear(&compressor->best);
-    LzwTask task = {.choices = *choices,
-                    .preferred = try_planes(compressor, choices),
-
-                    .lookahead = LOOKAHEAD};
-    for (int i = 0; i < 2; i++) {
-        task.starts_freely = i;
-        lzw_search_compress(compressor->search, &task, &compressor->trial);
-        judge_trial(compressor);
+    LzwTask task = {.choices = *choices, .preferred = try_planes(compressor, choices)};
+    task.lookahead = LOOKAHEAD;
+    try_search(compressor, &task);
+    task.last_clear = try_cuts(compressor, (LzwTask){.choices = *choices, .preferred = task.preferred});
+    if (task.last_clear) {
+        try_search(compressor, &task);
     }
+    task.starts_freely = true;
+    try_search(compressor, &task);
     buffer_append(out, compressor->best.data, compressor->best.length);
     out->failed |= compressor->best.failed;
 }

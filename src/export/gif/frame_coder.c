@@ -79,6 +79,7 @@ static const Damage *follow_plan(FrameCoder *coder, const Pixmap *picture, const
     if (coder->plan == coder->delta.map->plan) {
         return damage;
     }
+    coder->lossy.palette = NULL; /* a later plan may be kept in the same place */
     delta_use_plan(&coder->delta, coder->plan, picture);
     *whole = (Damage){.count = 1, .rects = {pixmap_rect(picture)}};
     return whole;

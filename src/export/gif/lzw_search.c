@@ -107,6 +107,9 @@ static void start_dictionary(LzwSearch *search) {
  * manage, and when too little is left for a new one to pay. */
 static bool is_worn_out(LzwSearch *search) {
     Mark now = search->now, judged = search->judged, cleared = search->cleared;
+    if (search->task.last_clear) {
+        return now.pixels >= search->task.last_clear && cleared.pixels == 0;
+    }
     if (search->next_code < LZW_CODES) {
         search->judged = now;
         return false;

@@ -12,6 +12,7 @@ typedef struct {
     const uint8_t *preferred; /* one of the two choices for each pixel, which settles ties */
     bool starts_freely;       /* a string may start with the other choice too */
     int lookahead;            /* the most pixels that a string gives up so that the next gets further */
+    size_t last_clear;        /* if not 0, the only pixel at which the dictionary is cleared */
     /* The rest is for lossy compression, without lookahead. */
     const Pixel *wanted; /* the true colour of each pixel that may stray, and 0 for the others */
     const Palette *table;

@@ -1,0 +1,89 @@
+"""What --effort and --lossy may change in a GIF, and what they may not."""
+
+import numpy as np
+import pytest
+
+from pictures import assert_same_frames, gif_frames, read_folder
+
+HEAD = "scene {{ size: {size}; fps: 10; duration: 1.2s; background: {background} }}\n"
+BALLS = """
+for i in range({count}) {{
+  circle {{
+    position: (10 + (i * 37 + frame * (i % 4)) % {width}, 8 + i * 23 % {height})
+    radius: 4 + i % 5
+    fill: rgb({colour})
+  }}
+}}
+"""
+MANY_COLOURS = "i * 53 % 256, i * 101 % 256, i * 29 % 256"
+
+
+def balls(width, height, count, background, colour=MANY_COLOURS):
+    return (HEAD.format(size=f"{width}x{height}", background=background)
+            + BALLS.format(count=count, width=width - 20, height=height - 16, colour=colour))
+
+
+SCENES = {
+    "few_colours": balls(120, 80, 12, "#102030", "250, 200, 40"),
+    "busy": balls(400, 240, 500, "#102030"),
+    "ramp": balls(160, 90, 30, "linear_gradient((0, 0), (160, 90), [#1d2b53, #ffa300])"),
+    "clear": balls(200, 120, 150, "transparent", "i % 2 * 255, 90, 200"),
+}
+
+
+@pytest.fixture(params=SCENES)
+def render(request, animc, scene, tmp_path):
+    """Gives the GIF's bytes and frames for some flags; `truth` holds the exact frames."""
+    name = scene(SCENES[request.param])
+
+    def run(*flags, env=None):
+        animc(name, *flags, "-o", "out.gif", env=env)
+        return (tmp_path / "out.gif").read_bytes(), gif_frames(tmp_path / "out.gif", 10)
+
+    animc(name, "-o", "truth/%02d.png")
+    run.truth = read_folder(tmp_path / "truth")
+    return run
+
+
+def squared_error(frame, truth):
+    return ((frame[..., :3].astype(int) - truth[..., :3]) ** 2).sum(-1) * (frame[..., 3] > 0)
+
+
+def test_efforts_show_the_same_pixels(render):
+    default, frames = render()
+    assert_same_frames(render("--effort", 1)[1], frames)
+    smallest, same = render("--effort", 3)
+    assert_same_frames(same, frames)
+    assert len(smallest) < len(default)
+
+
+@pytest.mark.parametrize("flags", [("--effort", 3), ("--lossy", 80)])
+def test_bytes_ignore_threads_and_vector_code(render, flags):
+    assert render(*flags, "-j", 1)[0] == render(*flags, "-j", 3, env={"ANIM_NO_SIMD": "1"})[0]
+
+
+def test_lossy_is_smaller_and_its_error_bounded(render):
+    exact_bytes, exact = render()
+    lossy_bytes, lossy = render("--lossy", 80)
+    assert len(lossy_bytes) < len(exact_bytes)
+    for frame, reference, truth in zip(lossy, exact, render.truth, strict=True):
+        assert np.array_equal(frame[..., 3], reference[..., 3])
+        # A pixel may be left as it is while it stays within 10 of one entry, which adds twice that.
+        bound = np.sqrt(squared_error(reference, truth) + 80 * 10) + 20
+        assert (np.sqrt(squared_error(frame, truth)) <= bound).all()
+
+
+def test_lossy_never_flickers(render):
+    frames = render("--lossy", 200)[1]
+    for n in range(1, len(frames)):
+        still = (render.truth[n] == render.truth[n - 1]).all(-1) & (frames[n][..., 3] > 0)
+        assert still.any()
+        assert np.array_equal(frames[n][still], frames[n - 1][still])
+
+
+@pytest.mark.parametrize("render", ["few_colours", "busy"], indirect=True)
+def test_lossy_leaves_no_trail_on_a_background(render):
+    for frame, truth in zip(render("--lossy", 200)[1], render.truth, strict=True):
+        background = (truth == (0x10, 0x20, 0x30, 255)).all(-1)
+        assert background.any()
+        assert np.array_equal(frame[background], truth[background])
