@@ -233,6 +233,10 @@ static void apply_setting(Parser *parser, const Setting *setting) {
     case FLAG_REPEATED_OPTION:
         parser_note_status(parser, anim_set_option(parser->context, setting->flag->name, value));
         break;
+    case FLAG_VERIFY:
+        command->verify = true;
+        parser_note_status(parser, anim_set_option(parser->context, setting->flag->name, value));
+        break;
     case FLAG_OUTPUT:
         words_add(&command->outputs, value);
         break;

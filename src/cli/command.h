@@ -41,7 +41,7 @@ typedef struct {
     bool only_check;    /* `fmt --check` */
     bool help, version, quiet;
     bool json, json_result; /* for diagnostics, and for what `info` prints */
-    bool watch;
+    bool watch, verify;
     Graphics graphics;
 } Command;
 

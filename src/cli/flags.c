@@ -44,7 +44,7 @@ const Flag flags[] = {
     {"matte", "COLOUR", 0, RENDER, FLAG_OPTION, "blend a GIF's half-clear edges with this colour"},
     {"max-size", "SIZE", 0, RENDER, FLAG_OPTION, "give up as little as possible to fit: 256K, 1M"},
     {"depfile", "FILE", 0, RENDER, FLAG_OPTION, "list every file read, for Make and Ninja"},
-    {"verify", NULL, 0, RENDER, FLAG_OPTION, "write nothing; fail unless the outputs are current"},
+    {"verify", NULL, 0, RENDER, FLAG_VERIFY, "write nothing; fail unless the outputs are current"},
     {"jobs", "N", 'j', RENDER, FLAG_OPTION, "threads (default: all cores); same output with any"},
     {"watch", NULL, 0, RENDER | PLAY, FLAG_WATCH, "start again whenever a file that it read changes"},
     {"graphics", "KIND", 0, PLAY, FLAG_GRAPHICS, "how to show pixels: auto, kitty, sixel or blocks"},

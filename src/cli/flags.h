@@ -8,6 +8,7 @@ typedef enum {
     FLAG_OPTION,          /* the library's option of the same name */
     FLAG_REPEATED_OPTION, /* the same, and it may be given several times */
     FLAG_FORMAT,
+    FLAG_VERIFY,
     FLAG_OUTPUT,
     FLAG_DEFINE,
     FLAG_DIAGNOSTICS,

@@ -55,6 +55,7 @@ void terminal_init(Terminal *terminal, AnimContext *context, const Command *comm
                  : colored     ? ANIM_STYLE_COLOR
                                : ANIM_STYLE_PLAIN,
         .quiet = command->quiet,
+        .verifies = command->verify,
         .chatty = watched && !command->quiet,
         .wants_bar = capable && !command->quiet,
         .next_bar = seconds_now() + BAR_DELAY,
@@ -118,7 +119,7 @@ void terminal_print_output(Terminal *terminal, const AnimInput *input, size_t ou
         snprintf(size, sizeof size, "%.1f MB", bytes / (1024 * 1024));
     }
     print_summary(terminal, input, path, anim_output_frames(input, output),
-                  anim_output_seconds(input, output), size);
+                  anim_output_seconds(input, output), terminal->verifies ? "current" : size);
 }
 
 void terminal_print_checked(Terminal *terminal, const AnimInput *input, const char *path) {

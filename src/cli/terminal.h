@@ -7,6 +7,7 @@
 typedef struct {
     AnimContext *context;
     AnimStyle style;
+    bool verifies; /* outputs are checked, not written */
     bool quiet;
     bool chatty;     /* a person is watching: show summaries */
     bool wants_bar;  /* and a line can be redrawn */
