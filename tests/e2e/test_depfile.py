@@ -152,7 +152,8 @@ def test_folder_that_is_written_to_is_left_out(animc, scene, tmp_path):
 
 
 @pytest.mark.parametrize("depfile, message", [
-    ("scene.anim", "overwrite an input"), ("./lib.anim", "overwrite an input"), ("link", "overwrite an input"),
+    ("scene.anim", "overwrite an input"), ("./lib.anim", "overwrite an input"),
+    ("link", "overwrite an input"),
     ("out.gif", "same file"), ("f/frame_002.png", "same file"), ("f", "same file"),
     ("lib.anim/d", "cannot write"), ("new/", "cannot write"),
 ])

@@ -8,7 +8,7 @@ import pytest
 from builds import let_clock_tick, run_tool
 
 PAGE = (Path(__file__).parents[2] / "docs" / "pipelines.md").read_text(encoding="utf-8")
-INTRO = 'import "../theme.anim"\nscene { size: 15x9; fps: 10; duration: 1s }\ncircle { x: t * 9; radius: r }\n'
+INTRO = 'import "../theme.anim"\nscene { size: 15x9; fps: 10; duration: 1s }\ncircle { x: t; radius: r }\n'
 LONG = """scene { size: 16x16; fps: 50; duration: 20s }
 circle { position: (8, 8); radius: 2; velocity: (31, 17); edges: bounce }
 """

@@ -22,7 +22,8 @@ def render(animc, scene):
     return lambda *args, **options: animc(name, *args, **options).stderr
 
 
-@pytest.mark.parametrize("output", ["a.gif", "a.apng", "a.ppm", "a.txt", "a.ans", "f/", "f/%d.ppm", "f/%d.txt"])
+@pytest.mark.parametrize("output", ["a.gif", "a.apng", "a.ppm", "a.txt", "a.ans", "f/", "f/%d.ppm",
+                                    "f/%d.txt"])
 def test_current_passes_and_a_change_names_its_frame(render, tmp_path, output):
     flags = ["-o", output, *(["--columns", "24"] if output.endswith(("txt", "ans")) else [])]
     assert "frame 0 is missing" in render(*flags, "--verify", status=1)
