@@ -4,7 +4,10 @@
 
 #define TOLERANCE_PER_LEVEL 10 /* gifsicle's scale, in squared error */
 #define BLEND_STEP 300         /* squared: how near a blend is to the next */
-#define MOST_LEVEL 20000       /* by then any colour passes for any other */
+/* An edge moves on, but an error in a smooth area stays in plain sight, so it counts for more. */
+#define SMOOTH_STEP 27 /* squared */
+#define SMOOTH_WEIGHT 6
+#define MOST_LEVEL 20000 /* by then any colour passes for any other */
 
 bool lossy_create(Lossy *lossy, size_t area, int level) {
     *lossy = (Lossy){.tolerance = (level < MOST_LEVEL ? level : MOST_LEVEL) * TOLERANCE_PER_LEVEL,
@@ -55,6 +58,11 @@ static bool has_twin_beside(const Pixel *row, int x, int width) {
     return (x > 0 && row[x - 1] == row[x]) || (x + 1 < width && row[x + 1] == row[x]);
 }
 
+static bool is_smooth(const Pixel *row, int x, int width) {
+    return (x > 0 && pixel_distance(row[x - 1], row[x]) <= SMOOTH_STEP) ||
+           (x + 1 < width && pixel_distance(row[x + 1], row[x]) <= SMOOTH_STEP);
+}
+
 void lossy_mark(Lossy *lossy, const Pixmap *picture, const uint8_t *exact, Rect rect, const Palette *table,
                 const uint8_t *needed, uint8_t *allowed) {
     size_t at = 0;
@@ -70,7 +78,8 @@ void lossy_mark(Lossy *lossy, const Pixmap *picture, const uint8_t *exact, Rect 
             allowed[at] = entries[x] ? needed[at] : allowed[at];
             if (needed[at] &&
                 !(table->colors[needed[at]] == color && has_twin_beside(row, x, picture->width))) {
-                lossy->wanted[at] = color;
+                Pixel weight = is_smooth(row, x, picture->width) ? SMOOTH_WEIGHT : 1;
+                lossy->wanted[at] = (color & ~PIXEL_BLACK) | weight << 24;
             }
         }
     }

@@ -13,7 +13,7 @@ typedef struct {
     int tolerance; /* how much a pixel's squared error may grow */
     const Palette *palette;
     bool firm[PALETTE_COLORS + 1]; /* the entries of `palette` whose pixels never stray */
-    Pixel *wanted;                 /* over the image: the true colour of each pixel that may stray, else 0 */
+    Pixel *wanted;                 /* over the image, as in LzwTask */
 } Lossy;
 
 /* `level` is above 0, on gifsicle's scale. False without memory; free it either way. */

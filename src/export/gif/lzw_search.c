@@ -147,7 +147,7 @@ static void explore(LzwSearch *search, Found found) {
             for (unsigned code = search->entries[found.code].first_child; code;
                  code = search->entries[code].next_sibling) {
                 unsigned stray = search->entries[code].index;
-                int error = pixel_distance(colors[stray], wanted) - least;
+                int error = (pixel_distance(colors[stray], wanted) - least) * (int)pixel_alpha(wanted);
                 if (error <= task->tolerance && stray != 0 && code != child) {
                     explore(search, (Found){code, found.first, at + 1, next.worth - error});
                 }
@@ -210,7 +210,8 @@ static void explore_strays(LzwSearch *search, size_t at) {
     const Pixel *colors = task->table->colors;
     int least = pixel_distance(colors[task->preferred[at]], task->wanted[at]);
     for (const uint8_t *stray = neighbors_of(search, task->preferred[at]); *stray; stray++) {
-        int error = pixel_distance(colors[*stray], task->wanted[at]) - least;
+        int error =
+            (pixel_distance(colors[*stray], task->wanted[at]) - least) * (int)pixel_alpha(task->wanted[at]);
         if (error <= task->tolerance) {
             explore(search, (Found){*stray, *stray, at + 1, search->pixel_worth - error});
         }

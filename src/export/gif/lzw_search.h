@@ -14,7 +14,8 @@ typedef struct {
     int lookahead;            /* the most pixels that a string gives up so that the next gets further */
     size_t last_clear;        /* if not 0, the only pixel at which the dictionary is cleared */
     /* The rest is for lossy compression, without lookahead. */
-    const Pixel *wanted; /* the true colour of each pixel that may stray, and 0 for the others */
+    /* The true colour of each pixel that may stray, with the weight of its error as alpha; else 0. */
+    const Pixel *wanted;
     const Palette *table;
     int tolerance;  /* how much a pixel's squared error may grow */
     uint8_t *drawn; /* receives the indices that the codes stand for */
