@@ -84,13 +84,28 @@ static void player_reload(Player *player) {
     }
 }
 
+/* The length of the problem's row that starts at `*at`, which moves to the next. The message is wrapped; the
+ * excerpt is cropped, to stay above its marks. */
+static size_t player_problem_row(const Player *player, const char **at) {
+    const char *row = *at;
+    size_t line = strcspn(row, "\n"), length = 0;
+    for (int column = 0; column < player->screen.columns && length < line; column++) {
+        do {
+            length++;
+        } while ((row[length] & 0xc0) == 0x80);
+    }
+    bool wraps = length < line && row < player->problem + strcspn(player->problem, "\n");
+    *at += wraps ? length : line + (row[line] != '\0');
+    return length;
+}
+
 /* They take at most half of the window from a picture. */
 static int player_problem_rows(const Player *player) {
     int rows = 0, room = player->input ? player->screen.rows / 2 : player->screen.rows - 1;
-    for (const char *at = player->problem; at && *at; at++) {
-        rows += *at == '\n';
+    for (const char *at = player->problem; at && *at && rows < room; rows++) {
+        player_problem_row(player, &at);
     }
-    return rows < room ? rows : room;
+    return rows;
 }
 
 static PictureArea player_area(const Player *player) {
@@ -124,11 +139,10 @@ static void player_lay_out(Player *player) {
     player->area = player_area(player);
     player->frame_shown = NO_FRAME;
     player->needs_clearing = false;
-    const char *line = player->problem;
-    for (int row = player->area.rows; line && row < player->screen.rows - 1; row++) {
-        size_t length = strcspn(line, "\n");
-        screen_set_row(&player->screen, row, line, length);
-        line += length + 1;
+    const char *at = player->problem;
+    for (int row = player->area.rows; at && row < player->screen.rows - 1; row++) {
+        const char *text = at;
+        screen_set_row(&player->screen, row, text, player_problem_row(player, &at));
     }
 }
 

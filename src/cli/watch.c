@@ -27,12 +27,9 @@ struct WatchedFile {
     Stamp stamp; /* from before the file was read, so that no change can slip in between */
 };
 
-/* FNV-1a. */
-static uint64_t digest_add(uint64_t digest, const void *data, size_t size) {
-    for (size_t i = 0; i < size; i++) {
-        digest = (digest ^ ((const uint8_t *)data)[i]) * 0x100000001b3u;
-    }
-    return digest;
+static uint64_t digest_add(uint64_t digest, uint64_t value) {
+    digest = (digest ^ value) * 0x9e3779b97f4a7c15u;
+    return digest ^ digest >> 32;
 }
 
 /* By name and through links, so that a file renamed into place counts. */
@@ -44,8 +41,11 @@ static Stamp stamp_take(const char *path) {
     const uint64_t parts[] = {status.st_dev,         status.st_ino,          status.st_size,
                               status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
                               status.st_ctim.tv_nsec};
-    return (Stamp){digest_add(DIGEST_START, parts, sizeof parts), S_ISDIR(status.st_mode),
-                   S_ISREG(status.st_mode) && status.st_size == 0};
+    uint64_t digest = DIGEST_START;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        digest = digest_add(digest, parts[i]);
+    }
+    return (Stamp){digest, S_ISDIR(status.st_mode), S_ISREG(status.st_mode) && status.st_size == 0};
 }
 
 bool watch_accepts(const Words *inputs, AnimContext *context) {
@@ -121,11 +121,13 @@ static bool watch_relist(Watch *watch) {
 
 /* A folder matters only through the files that were read from it. */
 static uint64_t watch_digest(const Watch *watch, AnimStatus status) {
-    uint64_t digest = digest_add(DIGEST_START, &status, sizeof status);
+    uint64_t digest = digest_add(DIGEST_START, status);
     for (const WatchedFile *file = watch->files; file < watch->files + watch->count; file++) {
-        digest = digest_add(digest, file->path, strlen(file->path) + 1);
+        for (const char *at = file->path; *at; at++) {
+            digest = digest_add(digest, (uint8_t)*at);
+        }
         if (!file->stamp.is_folder) {
-            digest = digest_add(digest, &file->stamp.digest, sizeof file->stamp.digest);
+            digest = digest_add(digest, file->stamp.digest);
         }
     }
     return digest;
@@ -172,7 +174,7 @@ bool watch_look(Watch *watch) {
     bool changed = false, hollow = false;
     for (const WatchedFile *file = watch->files; file < watch->files + watch->count; file++) {
         Stamp stamp = stamp_take(file->path);
-        digest = digest_add(digest, &stamp.digest, sizeof stamp.digest);
+        digest = digest_add(digest, stamp.digest);
         if (stamp.digest != file->stamp.digest) {
             changed = true;
             hollow = hollow || stamp.is_hollow;
