@@ -30,6 +30,15 @@ function(anim_render)
   string(MD5 output_hash "${output}")
   set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/anim-${output_hash}.d")
 
+  set(triggers DEPFILE "${depfile}")
+  file(RELATIVE_PATH subfolder "${CMAKE_BINARY_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
+  if(CMAKE_GENERATOR MATCHES "Makefiles" AND subfolder MATCHES " ")
+    # CMake writes a broken Makefile for a DEPFILE here. Rendering on every build is slower, but never stale.
+    set(triggers "${depfile}.always")
+    add_custom_command(OUTPUT "${triggers}" COMMAND "${CMAKE_COMMAND}" -E true COMMENT "")
+    set_source_files_properties("${triggers}" PROPERTIES SYMBOLIC ON)
+  endif()
+
   set(flags "")
   foreach(define IN LISTS arg_DEFINES)
     string(REPLACE ";" "$<SEMICOLON>" define "${define}")
@@ -44,8 +53,7 @@ function(anim_render)
                      COMMAND "${CMAKE_COMMAND}" -E make_directory "${output_folder}"
                      COMMAND anim::animc "${scene}" -o "${output}" --depfile "${depfile}"
                              --root "${PROJECT_SOURCE_DIR}" ${flags}
-                     DEPENDS anim::animc "${scene}"
-                     DEPFILE "${depfile}"
+                     DEPENDS anim::animc "${scene}" ${triggers}
                      COMMENT "Rendering ${arg_OUTPUT}" VERBATIM)
 endfunction()
 

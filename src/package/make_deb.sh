@@ -50,6 +50,6 @@ echo "activate-noawait ldconfig" >DEBIAN/triggers
 find usr -type f -print0 | LC_ALL=C sort -z | xargs -0 md5sum >DEBIAN/md5sums
 
 package=$output/animc_${version}_$architecture.deb
-dpkg-deb --root-owner-group -Zxz -z1 --build "$tree" "$work/animc.deb" >/dev/null
+dpkg-deb --root-owner-group -Zgzip -z6 --build "$tree" "$work/animc.deb" >/dev/null
 mv "$work/animc.deb" "$package"
 echo "$package"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import pytest
+from installing import install
 
 Result = subprocess.CompletedProcess[str]
 
@@ -50,3 +51,9 @@ def scene(tmp_path: Path) -> Callable[..., str]:
         return name
 
     return write
+
+
+@pytest.fixture(scope="session")
+def prefix(animc_path: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Where the build under test is installed."""
+    return install(animc_path, tmp_path_factory.mktemp("install"))

@@ -1,0 +1,90 @@
+"""The installed man page and completions, in the real man, bash and zsh."""
+
+import os
+import pty
+import re
+import select
+import shutil
+import signal
+
+import pytest
+from installing import run, write_files
+
+SETUP = {
+    "bash": "source '{0}/bash-completion/completions/animc.bash'; "
+            "bind 'set show-all-if-ambiguous on'; bind 'set page-completions off'",
+    "zsh": "fpath+=('{0}/zsh/site-functions'); autoload compinit; compinit -uD; unsetopt list_ambiguous",
+}
+ARGUMENTS = {"bash": ["--norc", "--noprofile"], "zsh": ["-f"]}
+
+
+@pytest.fixture
+def helps(animc):
+    verbs = re.findall(r"^  animc \[?(\w+)", animc("--help").stdout.split("\n\n")[1], re.MULTILINE)
+    assert {"render", "fmt"} < set(verbs)
+    return {verb: animc(verb, "--help").stdout for verb in verbs}
+
+
+def flags_of(text):
+    return set(re.findall(r"^  (?:-\w,|   ) (--[\w-]+)", text, re.MULTILINE))
+
+
+def test_man_page_says_all_that_the_help_says(prefix, helps):
+    if not shutil.which("man"):
+        pytest.skip("needs man")
+    page = run("man", "--warnings", "-M", prefix / "share/man", "animc", MANWIDTH=200, LC_ALL="C")
+    assert "warning:" not in page
+    page = re.sub(r"\s", "", page).lower()
+    for text in helps.values():
+        for line in text.replace("`", "").replace("Exit status: ", "").splitlines():
+            if not line.endswith(":"):
+                for column in re.split(r"  +", line) if line.startswith("  animc") else [line]:
+                    assert re.sub(r"\s", "", column).lower() in page
+
+
+@pytest.fixture(params=["bash", "zsh"])
+def complete(request, prefix, tmp_path):
+    """Types a line and a tab into an interactive shell, and returns the words that then show."""
+    shell = request.param
+    if not shutil.which(shell):
+        pytest.skip(f"needs {shell}")
+    write_files(tmp_path, {"intro.anim": "", "inner/a.anim": ""})
+    pid, terminal = pty.fork()
+    if pid == 0:
+        try:
+            os.chdir(tmp_path)
+            os.execvpe(shell, [shell, *ARGUMENTS[shell]], {"PATH": os.environ["PATH"], "HOME": str(tmp_path),
+                                                           "TERM": "vt100", "LINES": "200", "COLUMNS": "200"})
+        finally:
+            os._exit(1)
+
+    def send(keys):
+        os.write(terminal, keys.encode() + b"echo $((6 * 7))end\n")
+        shown = b""
+        while not re.search(rb"42end.*ready>", shown, re.DOTALL):
+            assert select.select([terminal], [], [], 60)[0], shown
+            shown += os.read(terminal, 65536)
+        return re.sub(r"\x1b\[[\d;?]*\w(\$<\d+>)?|.\x08|[\0\a]", "", shown.decode())
+
+    try:
+        send(SETUP[shell].format(prefix / "share") + "; PS1='ready> '; ")
+        yield lambda line: set(re.findall(r"[\w./-]+", send(line + "\t\x15")))
+    finally:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+        os.close(terminal)
+
+
+def test_completion(complete, helps):
+    assert set(helps) | {"intro.anim"} <= complete("animc ")
+    for verb, text in helps.items():
+        assert {word for word in complete(f"animc {verb} --") if re.match(r"--\w", word)} == flags_of(text)
+    assert "--max-size" in complete("animc intro.anim --max")
+    assert {"gif", "apng", "png", "ppm", "txt", "ans"} <= complete("animc --format ")
+    assert "apng" in complete("animc --format=ap")
+    assert {"text", "json"} <= complete("animc check --diagnostics ")
+    assert {"utf-8", "cp1252"} <= complete("animc --encoding ")
+    assert {"auto", "blocks"} <= complete("animc play --graphics ")
+    assert "intro.anim" in complete("animc check int") & complete("animc -o int")
+    assert "inner/" in complete("animc --root in")
+    assert "intro.anim" not in complete("animc --scale int")
