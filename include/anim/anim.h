@@ -13,6 +13,8 @@
  *     anim_input_free(input);
  *     anim_context_free(context);
  *
+ * Link with `pkg-config --libs anim`, or with anim::anim in CMake. This header compiles as C99 and as C++.
+ *
  * The library has no global state, and never prints or exits. A context and its inputs belong to one thread
  * at a time; separate contexts may run at once. Strings are UTF-8. Those passed in are copied where they are
  * needed later, and those returned belong to the library. No pointer may be NULL unless its function says so.
@@ -54,7 +56,8 @@ ANIM_API AnimContext *anim_context_create(void);
 /* Free the context's inputs first. Accepts NULL. */
 ANIM_API void anim_context_free(AnimContext *context);
 
-/* Options have the names and values of animc's flags. A NULL value restores the default.
+/* Options have the names and values of animc's flags. A NULL value restores the default. An unknown name
+ * or a wrong value gives ANIM_BAD_ARGUMENT.
  *
  * Read when an input is opened:
  *   "frames"      "12", "10:20", "1.5s:last": a frame or a range, both ends included
@@ -68,7 +71,8 @@ ANIM_API void anim_context_free(AnimContext *context);
  *   "foreground"  their default colour
  *   "encoding"    of a reel of text: "utf-8", "cp437", "latin1" or "cp1252"
  *   "separator"   a line that parts the frames in a file of text
- * Opening gives ANIM_BAD_ARGUMENT if one of those five, or "columns", cannot apply to the input.
+ * Opening gives ANIM_BAD_ARGUMENT if one of the last five, or "columns", cannot apply to the input.
+ *
  * Read by anim_export:
  *   "format"      "gif", "apng", "png", "ppm", "txt" or "ans", instead of the outputs' extensions
  *   "hold"        "2s": show the last frame that much longer
@@ -84,6 +88,7 @@ ANIM_API void anim_context_free(AnimContext *context);
  *   "depfile"     a further file to write: rules for Make and Ninja that list every file read
  *   "verify"      "true" writes nothing, and fails unless the outputs already show these pictures and times
  *   "jobs"        threads; the default is one for each core. It never changes the output
+ *
  * Read by every call:
  *   "strict"      "true" makes a call fail if it gives a warning */
 ANIM_API AnimStatus anim_set_option(AnimContext *context, const char *name, const char *value);
@@ -145,8 +150,9 @@ ANIM_API int anim_plays(const AnimInput *input);
  * lines of text, or one JSON object. Valid until the next call on the context; NULL without memory. */
 ANIM_API const char *anim_describe(AnimInput *input, bool json);
 
-/* Draws a frame as anim_height rows, `stride` bytes apart, of anim_width pixels: the bytes red, green, blue
- * and alpha, in sRGB, not premultiplied. Any order gives the same pictures; rising order is the fastest. */
+/* Draws frame `index`, counted from 0, as anim_height rows of anim_width pixels: the bytes red, green, blue
+ * and alpha, in sRGB, not premultiplied. Rows are `stride` bytes apart, which is at least 4 times the width.
+ * Any order gives the same pictures; rising order is the fastest. */
 ANIM_API AnimStatus anim_draw(AnimInput *input, int64_t index, uint8_t *rgba, size_t stride);
 /* Draws a frame for a terminal, as at most `rows` lines of at most `columns` characters, with 24-bit ANSI
  * colours that end with each line. Text is cropped. Pixels become half blocks, shrunk to fit or enlarged by a
@@ -198,7 +204,8 @@ typedef enum {
 ANIM_API size_t anim_diagnostic_count(const AnimContext *context);
 ANIM_API void anim_diagnostics_clear(AnimContext *context);
 
-/* In all of these, `index` is below anim_diagnostic_count. */
+/* In all of these, `index` is below anim_diagnostic_count. Messages and file names last until the diagnostics
+ * are cleared. */
 ANIM_API AnimSeverity anim_diagnostic_severity(const AnimContext *context, size_t index);
 ANIM_API const char *anim_diagnostic_message(const AnimContext *context, size_t index);
 /* NULL when it is about no file. */

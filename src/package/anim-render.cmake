@@ -39,6 +39,11 @@ function(anim_render)
     set_source_files_properties("${triggers}" PROPERTIES SYMBOLIC ON)
   endif()
 
+  set(afterwards "")
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    set(afterwards COMMAND sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/forget_dependencies.sh" "${output}")
+  endif()
+
   set(flags "")
   foreach(define IN LISTS arg_DEFINES)
     string(REPLACE ";" "$<SEMICOLON>" define "${define}")
@@ -53,6 +58,7 @@ function(anim_render)
                      COMMAND "${CMAKE_COMMAND}" -E make_directory "${output_folder}"
                      COMMAND anim::animc "${scene}" -o "${output}" --depfile "${depfile}"
                              --root "${PROJECT_SOURCE_DIR}" ${flags}
+                     ${afterwards}
                      DEPENDS anim::animc "${scene}" ${triggers}
                      COMMENT "Rendering ${arg_OUTPUT}" VERBATIM)
 endfunction()

@@ -13,8 +13,8 @@ string(REGEX REPLACE "^lib/.*" "lib" cmake_package_dir "${CMAKE_INSTALL_LIBDIR}"
 string(APPEND cmake_package_dir "/cmake/anim")
 write_basic_package_version_file("${generated}/anim-config-version.cmake" COMPATIBILITY SameMajorVersion)
 install(EXPORT anim NAMESPACE anim:: FILE anim-targets.cmake DESTINATION "${cmake_package_dir}")
-install(FILES src/package/anim-config.cmake src/package/anim-render.cmake "${generated}/anim-config-version.cmake"
-        DESTINATION "${cmake_package_dir}")
+install(FILES src/package/anim-config.cmake src/package/anim-render.cmake src/package/forget_dependencies.sh
+              "${generated}/anim-config-version.cmake" DESTINATION "${cmake_package_dir}")
 
 # Requires.private would make even users of the shared library install our dependencies' headers.
 file(RELATIVE_PATH pc_libdir_to_includedir "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
