@@ -314,6 +314,15 @@ static bool job_commit(Job *job) {
     return true;
 }
 
+static bool job_run(Job *job) {
+    bool ok = job_plan(job) && job_write_depfile(job) && job_open(job) && job_write(job) &&
+              (job->options->verify ? job_judge(job) : job_commit(job));
+    if (ok) {
+        job_record_results(job);
+    }
+    return ok;
+}
+
 /* Last first, since a later output may lie in a folder that an earlier one made. */
 static void job_release(Job *job) {
     for (size_t i = job->count; job->writers && i-- > 0;) {
@@ -352,13 +361,8 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
                .pump = {pump->threads, pump->diagnostics, job_progress, &job},
                .stage = "frames",
                .total = outputs[0].source->count};
-    bool ok = job.destinations.items && job.writers && job.consumers
-                  ? job_plan(&job) && job_write_depfile(&job) && job_open(&job) && job_write(&job) &&
-                        (options->verify ? job_judge(&job) : job_commit(&job))
-                  : report_no_memory(pump->diagnostics);
-    if (ok) {
-        job_record_results(&job);
-    }
+    bool ok = job.destinations.items && job.writers && job.consumers ? job_run(&job)
+                                                                     : report_no_memory(pump->diagnostics);
     job_release(&job);
     return ok;
 }

@@ -146,26 +146,23 @@ static void compare_plays(const Screening *screening) {
 
 static bool screening_run(Screening *screening) {
     Player *found = &screening->found, *wanted = &screening->wanted;
-    for (;;) {
-        double lead = found->end - wanted->end;
-        if ((lead <= SAME_TIME && !player_advance(screening, found)) ||
-            (lead >= -SAME_TIME && !player_advance(screening, wanted))) {
-            return false;
-        }
-        if (found->is_over && wanted->is_over) {
-            compare_plays(screening);
-            return true;
-        }
-        if (found->is_over || wanted->is_over) {
-            return describe_length(screening);
-        }
+    bool ok = player_advance(screening, found) && player_advance(screening, wanted);
+    while (ok && !found->is_over && !wanted->is_over) {
         int x, y;
         if (find_wrong_pixel(screening, &x, &y)) {
             describe_pixel(screening, x, y);
             return true;
         }
         screening->unchecked = (Rect){0};
+        double lead = found->end - wanted->end;
+        ok = (lead > SAME_TIME || player_advance(screening, found)) &&
+             (lead < -SAME_TIME || player_advance(screening, wanted));
     }
+    if (ok && found->is_over && wanted->is_over) {
+        compare_plays(screening);
+        return true;
+    }
+    return ok && describe_length(screening);
 }
 
 static bool sizes_agree(const Screening *screening) {
