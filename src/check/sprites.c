@@ -350,9 +350,9 @@ static bool needs_playback(const Checker *checker, const Node *node, const Sprit
 
 void sprite_complete(Checker *checker, Node *node) {
     Sprite *sprite = (Sprite *)built_sprite(checker, node);
-    bool failed = !sprite;
+    bool failed = false;
     Term asked = setting_of(checker, node, SPRITE_ASKED_STATE, &failed);
-    if (failed) {
+    if (!sprite || failed) {
         return;
     }
     if (!term_failed(asked)) {

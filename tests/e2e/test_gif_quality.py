@@ -182,3 +182,22 @@ def test_bytes_ignore_threads_and_vector_code(animc, scene, tmp_path, source, fl
     animc(scene(source), *flags, "-j", 1, "-o", "one.gif")
     animc(scene(source), *flags, "-j", 7, "-o", "many.gif", env={"ANIM_NO_SIMD": "1"})
     assert (tmp_path / "one.gif").read_bytes() == (tmp_path / "many.gif").read_bytes()
+
+
+CROWD = """
+scene { size: 120x80; fps: 10; duration: 1.2s; background: transparent }
+for i in range(40) {
+  circle {
+    position: (10 + (i * 37 + frame * (i % 4)) % 100, 8 + i * 23 % 64)
+    radius: 4 + i % 5
+    fill: rgb(i * 53 % 256, i * 101 % 256, i * 29 % 256)
+  }
+}
+"""
+
+
+def test_what_stays_does_not_flicker_on_a_clear_background(gif, truth, scene):
+    shown, wanted = gif(scene(CROWD)), truth(scene(CROWD))
+    stays = (wanted[1:] == wanted[:-1]).all(axis=-1)
+    flickers = stays & (shown[1:] != shown[:-1]).any(axis=-1)
+    assert stays.any() and flickers.sum() == 0

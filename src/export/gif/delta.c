@@ -42,7 +42,8 @@ void delta_use_plan(Delta *delta, const ColorPlan *plan, const Pixmap *after) {
             delta->before.pixels[at] = 0;
         }
         delta->allowed[at] = delta->exact[at] = exact;
-        delta->close[at] = mapping & MAPPING_CLOSE ? index : 0;
+        /* A pixel that changes now was drawn in the old palette, so it may be far from this entry. */
+        delta->close[at] = mapping & MAPPING_CLOSE && pixel_solid(after->pixels[at]) == color ? index : 0;
     }
 }
 

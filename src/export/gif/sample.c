@@ -4,7 +4,7 @@
 #include "export/gif/quantize.h"
 
 /* Beyond 255 colours the palette is left short, so that any frame has room for some colours of its own. */
-#define SHARED_COLORS 224
+#define SHARED_COLORS 200
 #define MOST_FLAT_COLORS 215
 #define LEAST_BLENDED_COLORS 32
 #define SEGMENT 16 /* pixels in a row that are sampled together */

@@ -7,8 +7,11 @@
 #define OWN_RUNS 8000
 
 /* Another palette costs a table in each image, and finer steps compress worse. */
-static bool is_clearly_less(int error, int than) {
-    return than > GLARING_ERROR ? error * 3 < than * 2 : than > VISIBLE_ERROR && error * 5 < than * 2;
+static bool is_clearly_less(const ColorScheme *scheme, int error, int than) {
+    if (than > GLARING_ERROR) {
+        return error * 3 < than * 2;
+    }
+    return than > VISIBLE_ERROR && error * (scheme->is_small ? 8 : 5) < than * 2;
 }
 
 static bool make_further_plan(Sample *sample, ColorPlan *plan) {
@@ -64,7 +67,7 @@ bool scheme_extend(ColorScheme *scheme, SampledFrame *frames, int count) {
         if (!make_further_plan(&frames[i].sample, plan)) {
             return false;
         }
-        if (is_clearly_less(probe_error(&frames[i].probe, &plan->palette), error)) {
+        if (is_clearly_less(scheme, probe_error(&frames[i].probe, &plan->palette), error)) {
             served_by[i] = scheme->count++;
         } else {
             hopeless = &frames[i].probe;
@@ -97,7 +100,7 @@ const ColorPlan *scheme_choose(const ColorScheme *scheme, PlanChooser *chooser, 
         if (!make_further_plan(&chooser->sample, own)) {
             return NULL;
         }
-        if (is_clearly_less(probe_error(&chooser->probe, &own->palette), error)) {
+        if (is_clearly_less(scheme, probe_error(&chooser->probe, &own->palette), error)) {
             bool same = is_own(chooser, chooser->latest) && chooser->latest->far == own->far &&
                         memcmp(&chooser->latest->palette, &own->palette, sizeof own->palette) == 0;
             plan = same ? chooser->latest : own;

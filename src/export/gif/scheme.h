@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
     SchemeKind kind;
     bool may_switch; /* between palettes */
+    bool is_small;   /* so another palette must gain more to be worth its tables */
     int count;
     ColorPlan plans[1 + SCHEME_SAMPLES];  /* the global one is first */
     int usual_errors[1 + SCHEME_SAMPLES]; /* of each plan: its worst on the sampled frames that it serves */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define LIMITED_SAMPLES 64    /* more, since no frame can make up for what they miss */
+#define SMALL_PIXELS 40000    /* below this, a table in each image is a large share of its bytes */
 #define SAMPLE_RUNS 160000    /* in all the sampled frames together */
 #define CHEAP_PIXELS 30000000 /* in all frames together: so few that counting them is never worth sparing */
 
@@ -185,6 +186,18 @@ static void plan_exactly(const Tally *colors, ColorPlan *plan) {
     palette_sort(&plan->palette);
 }
 
+/* What stands still must not change with the palette. A dither pattern would, and so would all that is drawn
+ * again after an image is erased. */
+static bool may_switch(const Survey *survey) {
+    bool has_clear = false;
+    for (int i = 0; i < survey->sample_count; i++) {
+        for (int k = 0; k < PROBE_PIXELS; k++) {
+            has_clear |= survey->frames[i].probe.pixels[k] == 0;
+        }
+    }
+    return !has_clear && !survey->setup->options->quality.dither;
+}
+
 static bool plan_from_samples(Survey *survey, ColorScheme *scheme) {
     Sample all = {0};
     for (int i = 0; i < survey->sample_count; i++) {
@@ -197,8 +210,8 @@ static bool plan_from_samples(Survey *survey, ColorScheme *scheme) {
     scheme->kind = survey->limit > 0 ? SCHEME_LIMITED : SCHEME_OPEN;
     bool ok = survey->limit > 0 ? sample_plan_limited(&all, survey->limit, &scheme->plans[0])
                                 : sample_plan(&all, &scheme->plans[0]);
-    /* A dither pattern would change with the palette, even where the picture stands still. */
-    scheme->may_switch = scheme->kind == SCHEME_OPEN && !survey->setup->options->quality.dither;
+    scheme->may_switch = scheme->kind == SCHEME_OPEN && may_switch(survey);
+    scheme->is_small = (int64_t)survey->setup->source->width * survey->setup->source->height < SMALL_PIXELS;
     ok = ok && (!scheme->may_switch || scheme_extend(scheme, survey->frames, survey->sample_count));
     if (scheme->count > 1) {
         sample_loosen_plan(&all, &scheme->plans[0]);
@@ -219,6 +232,26 @@ static bool survey_run(Survey *survey, ColorScheme *scheme) {
     return true;
 }
 
+/* Commonest first, so that images in few colours get by with narrow codes. */
+static void order_by_use(const Survey *survey, Palette *palette) {
+    uint64_t weights[PALETTE_COLORS + 1];
+    for (int i = 1; i <= palette->count; i++) {
+        Pixel color = palette->colors[i];
+        uint64_t weight = 0;
+        for (int frame = 0; frame < survey->sample_count; frame++) {
+            const TallyItem *item = tally_find(&survey->frames[frame].sample.colors, color);
+            weight += item ? item->weight : 0;
+        }
+        int at = i;
+        for (; at > 1 && weights[at - 1] < weight; at--) {
+            weights[at] = weights[at - 1];
+            palette->colors[at] = palette->colors[at - 1];
+        }
+        weights[at] = weight;
+        palette->colors[at] = color;
+    }
+}
+
 bool survey_colors(const EncoderSetup *setup, const Schedule *schedule, ColorScheme *scheme) {
     int colors = setup->options->quality.colors, wanted = colors > 0 ? LIMITED_SAMPLES : SCHEME_SAMPLES;
     Survey survey = {.consumer = {.wants = WANT_PIXELS, .lane_create = lane_create, .lane_free = lane_free},
@@ -228,6 +261,9 @@ bool survey_colors(const EncoderSetup *setup, const Schedule *schedule, ColorSch
                      .sample_count = schedule->count < wanted ? (int)schedule->count : wanted};
     survey.frames = calloc((size_t)survey.sample_count, sizeof *survey.frames);
     bool ok = survey.frames ? survey_run(&survey, scheme) : no_memory(&survey);
+    if (ok && scheme->kind == SCHEME_EXACT) {
+        order_by_use(&survey, &scheme->plans[0].palette);
+    }
     for (int i = 0; survey.frames && i < survey.sample_count; i++) {
         sample_free(&survey.frames[i].sample);
     }
