@@ -10,6 +10,7 @@ typedef enum {
     RASTER_NO_MEMORY,
     RASTER_TOO_MANY_SEGMENTS,
     RASTER_TOO_LARGE,
+    RASTER_CANCELLED,
 } RasterStatus;
 
 /* What a frame may still use. */

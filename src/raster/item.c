@@ -377,6 +377,23 @@ bool item_equal(const DrawItem *a, const DrawItem *b) {
            stroke_equal(a->stroke, b->stroke) && kinds[a->kind].equal(a, b);
 }
 
+static bool drawing_keeps_going(Drawing *drawing, Rect bounds) {
+    enum {
+        ITEM_PIXELS = 1 << 10, /* what even the smallest item costs */
+        PIXELS_BETWEEN_ASKING = 1 << 24
+    };
+    drawing->unasked_pixels +=
+        (uint64_t)(bounds.right - bounds.left) * (uint64_t)(bounds.bottom - bounds.top) + ITEM_PIXELS;
+    if (drawing->keep_going && drawing->unasked_pixels >= PIXELS_BETWEEN_ASKING) {
+        drawing->unasked_pixels = 0;
+        if (!drawing->keep_going(drawing->keep_going_context)) {
+            drawing->status = RASTER_CANCELLED;
+            return false;
+        }
+    }
+    return true;
+}
+
 bool items_draw(Drawing *drawing, const Surface *surface, const DrawItem *items, const Rect *bounds,
                 size_t count) {
     Damage clips;
@@ -389,7 +406,8 @@ bool items_draw(Drawing *drawing, const Surface *surface, const DrawItem *items,
             }
         }
         Job job = {drawing, &items[i], &bounds[i], {surface->pixels, surface->area, &clips}};
-        if (clips.count > 0 && !kinds[items[i].kind].draw(&job)) {
+        if (clips.count > 0 &&
+            !(drawing_keeps_going(drawing, bounds[i]) && kinds[items[i].kind].draw(&job))) {
             return false;
         }
     }

@@ -13,7 +13,10 @@ typedef struct {
     Rect canvas;
     RasterBudget budget;
     RasterStatus status;
-    const Span *culprit; /* of a failure */
+    const Span *culprit;               /* of a failure */
+    bool (*keep_going)(void *context); /* may be NULL */
+    void *keep_going_context;
+    uint64_t unasked_pixels; /* drawn since that was last called */
 } Drawing;
 
 /* The pixels of `canvas` that the item may touch. Unless it is NULL, `all` gets the same for each place that

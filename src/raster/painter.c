@@ -38,6 +38,11 @@ Painter *painter_create(Diagnostics *diagnostics) {
     return painter;
 }
 
+void painter_allow_cancel(Painter *painter, bool (*keep_going)(void *context), void *context) {
+    painter->drawing.keep_going = keep_going;
+    painter->drawing.keep_going_context = context;
+}
+
 static void backdrop_free(Backdrop *backdrop) {
     if (backdrop) {
         pixmap_free(&backdrop->pixmap);
@@ -122,7 +127,7 @@ static bool report_failure(const Painter *painter, int64_t frame) {
                    "frame %" PRId64 " needs more than %zu GiB of layers at once", frame,
                    LIMIT_LIVE_BYTES >> 30),
             "each faded or masked group inside another is a layer; nest fewer, or make them smaller");
-    } else {
+    } else if (drawing->status != RASTER_CANCELLED) {
         report_no_memory(painter->diagnostics);
     }
     return false;
@@ -174,7 +179,7 @@ bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, con
         if (drawn && painter->segments <= LIMIT_FRAME_SEGMENTS) {
             return true;
         }
-        if (painter->drawing.status == RASTER_NO_MEMORY) {
+        if (painter->drawing.status == RASTER_NO_MEMORY || painter->drawing.status == RASTER_CANCELLED) {
             return report_failure(painter, list->frame);
         }
     }

@@ -9,6 +9,8 @@ typedef struct Painter Painter;
 
 Painter *painter_create(Diagnostics *diagnostics);
 void painter_free(Painter *painter);
+/* `keep_going` is asked now and then within a slow frame. On false, drawing fails without a report. */
+void painter_allow_cancel(Painter *painter, bool (*keep_going)(void *context), void *context);
 
 /* Turns `canvas`, which shows `shown`, into `list`, redrawing only where the lists differ, and sets `damage`
  * to that. With a NULL `shown` it draws everything. The pixels are the same either way; wholly transparent
