@@ -46,6 +46,7 @@ static const char *describe_passes(Checker *checker) {
     const char *text = "";
     int listed = 0;
     for (const Scope *scope = checker->context.scope; scope && listed < 3; scope = scope->from) {
+        checker_charge(checker, 1, checker->at);
         if (scope->kind == SCOPE_PASS) {
             text = arena_format(checker->lasting, "%s %s pass %zu of the loop over `%s`", text,
                                 listed++ ? "and" : "in", scope->pass + 1, scope->site.symbol->text.data)

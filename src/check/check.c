@@ -8,13 +8,10 @@
 
 #include <stdlib.h>
 
-/* The scene and the checker's own work each get this much, which leaves room for 1 million nodes. */
-#define ARENA_LIMIT (LIMIT_LIVE_BYTES / 8 * 5)
-
 static void on_arena_failure(void *context, bool over_limit) {
     Checker *checker = context;
     if (over_limit) {
-        checker_abandon(checker, checker->at, "expanding the scene passes the limit of 1.25 GiB of memory");
+        checker_refuse_memory(checker);
     }
     report_no_memory(checker->diagnostics);
     longjmp(checker->abandon, 1);
@@ -90,7 +87,7 @@ static void run_phases(Checker *checker) {
 }
 
 static void guard_arena(Checker *checker, Arena *arena) {
-    arena->limit = ARENA_LIMIT;
+    arena->limit = LIMIT_LIVE_BYTES; /* checker_charge limits their sum */
     arena->on_failure = on_arena_failure;
     arena->failure_context = checker;
 }

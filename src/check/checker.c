@@ -1,5 +1,7 @@
 #include "check/checker.h"
 
+#include <stdio.h>
+
 #include "base/limits.h"
 
 #define MOST_TRAIL_STEPS 6
@@ -7,6 +9,8 @@
 #define MOST_ERRORS 100000
 /* Syntax, calls and components may each nest 256 deep; together they must still fit the C stack. */
 #define MOST_DEPTH 2048
+/* Pairs of letters compared while looking for what was meant. */
+#define MOST_SUGGESTION_WORK 100000000
 
 static void add_trail(const Checker *checker, Diagnostic *diagnostic) {
     int steps = 0;
@@ -31,6 +35,10 @@ static void add_trail(const Checker *checker, Diagnostic *diagnostic) {
 
 Diagnostic *checker_error(Checker *checker, Span span, const char *format, ...) {
     va_list arguments;
+    va_start(arguments, format);
+    checker->folder.operations +=
+        (size_t)vsnprintf(NULL, 0, format, arguments) / 4; /* it may quote a long string */
+    va_end(arguments);
     va_start(arguments, format);
     Diagnostic *diagnostic = vreport(checker->diagnostics, SEVERITY_ERROR, span, format, arguments);
     va_end(arguments);
@@ -59,10 +67,17 @@ bool checker_has_failed(const Checker *checker) {
     return diagnostics_total(checker->diagnostics, SEVERITY_ERROR) > checker->errors_before;
 }
 
+void checker_refuse_memory(Checker *checker) {
+    checker_abandon(checker, checker->at, "expanding the scene passes the limit of 2 GiB of memory");
+}
+
 void checker_charge(Checker *checker, size_t operations, Span span) {
     checker->folder.operations += operations;
     if (checker->folder.operations > checker->folder.operation_limit) {
         checker_abandon(checker, span.source ? span : checker->at, checker->folder.over_limit);
+    }
+    if (checker->lasting->size + checker->work.size + checker->term_stack.length > LIMIT_LIVE_BYTES) {
+        checker_refuse_memory(checker);
     }
 }
 
@@ -83,6 +98,15 @@ void checker_note_motion(Checker *checker, Span span) {
         checker->moves = true;
         checker->first_motion = span;
     }
+}
+
+bool checker_offer(Checker *checker, Suggestion *suggestion, Str candidate) {
+    checker->suggestion_work += 1 + (candidate.length < 100 ? candidate.length * candidate.length : 0);
+    if (checker->suggestion_work > MOST_SUGGESTION_WORK) {
+        return false;
+    }
+    suggestion_offer(suggestion, candidate);
+    return true;
 }
 
 void hint_suggestion(Diagnostic *diagnostic, const Suggestion *suggestion) {

@@ -38,10 +38,11 @@ typedef struct {
     Node *node;
     Node *last_child;
     Thunk *thunks;     /* of its properties */
+    uint64_t settled;  /* a bit for each property that is in `values` and has no thunk left */
     Scope *scope;      /* where it is written */
     Scope *parameters; /* of a component's instance */
     const char *kind_name;
-    Ordinal *counts, *statements;
+
     bool unknown;  /* of no known kind: nothing more is said about it */
     bool misspelt; /* so a missing property may be the same mistake */
     bool mortal;   /* it or an ancestor may end or be destroyed */
@@ -77,6 +78,7 @@ struct Checker {
     CheckRequest *request;
     Diagnostics *diagnostics;
     size_t errors_before;
+    size_t suggestion_work;
     Scene *scene;
     Arena *lasting; /* the scene's */
     Arena work;     /* freed when checking ends */
@@ -113,7 +115,10 @@ struct Checker {
     KindDefaults *defaults;
     ARENA_LIST(Global *) globals; /* by symbol */
 
-    size_t captures; /* counts what has kept a pointer to a scope */
+    size_t captures;   /* counts what has kept a pointer to a scope */
+    Ordinal *ordinals; /* a hash table */
+    size_t ordinal_count, ordinal_capacity;
+    Thunk *spare_thunks;
     Scope *spare_scopes;
     Binding *spare_bindings;
 };
@@ -129,7 +134,9 @@ Diagnostic *checker_warning(Checker *checker, Span span, const char *format, ...
     __attribute__((format(printf, 3, 4)));
 /* Reports, and gives up on the whole scene. */
 _Noreturn void checker_abandon(Checker *checker, Span span, const char *message);
+_Noreturn void checker_refuse_memory(Checker *checker);
 bool checker_has_failed(const Checker *checker);
+/* Counts work before it is done, and checks the memory in use. */
 void checker_charge(Checker *checker, size_t operations, Span span);
 /* Bracket each level of recursion. */
 void checker_descend(Checker *checker, Span span);
@@ -137,6 +144,8 @@ void checker_ascend(Checker *checker);
 /* Notes motion that doesn't say how long it lasts. */
 void checker_note_motion(Checker *checker, Span span);
 
+/* For the author's own names, which may be countless: past a budget, no more are suggested. */
+bool checker_offer(Checker *checker, Suggestion *suggestion, Str candidate);
 void hint_suggestion(Diagnostic *diagnostic, const Suggestion *suggestion);
 /* Text for a message, valid while checking lasts. */
 const char *checker_text(Checker *checker, const char *format, ...) __attribute__((format(printf, 2, 3)));

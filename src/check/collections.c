@@ -101,10 +101,11 @@ static Term read_field(Checker *checker, Term record, Str key, Span span) {
     size_t count = (size_t)term_length(checker, record);
     for (size_t i = 0; i < count; i++) {
         if (str_equal(keys[i], key)) {
-            checker_charge(checker, i / 8, span);
+            checker_charge(checker, key_search_work(i + 1, key), span);
             return term_item(checker, record, i);
         }
     }
+    checker_charge(checker, key_search_work(count, key), span);
     Diagnostic *error = checker_error(checker, span,
                                       record.expr && term_structure(record)->op != EXPR_LIST
                                           ? "not every record that this could be has a field `%.*s`"
@@ -112,7 +113,7 @@ static Term read_field(Checker *checker, Term record, Str key, Span span) {
                                       STR_ARGS(key));
     Suggestion suggestion = {.typed = key};
     for (size_t i = 0; error && i < count; i++) {
-        suggestion_offer(&suggestion, keys[i]);
+        checker_offer(checker, &suggestion, keys[i]);
     }
     hint_suggestion(error, &suggestion);
     return TERM_ERROR;

@@ -64,12 +64,15 @@ void node_close(Checker *checker, Node *node) {
     if (!moves) {
         report_needless_physics(checker, node);
     }
+    if (node->kind == &sprite_kind) {
+        sprite_close(checker, node);
+    }
     node->anchored = node->kind->always_anchored || property_is_set(checker, node, NODE_ANCHOR);
     node->parent->sorts_children |= property_is_set(checker, node, NODE_Z);
 }
 
 static void need(Checker *checker, const Node *node, int number) {
-    thunk_force(checker, property_thunk(checker, node, number), (Span){0});
+    property_force(checker, node, number, (Span){0});
 }
 
 static void complete_body(Checker *checker, Node *node) {
@@ -80,8 +83,8 @@ static void complete_body(Checker *checker, Node *node) {
         need(checker, node, NODE_CORNER);
         need(checker, node, NODE_SIZE);
     }
-    if (edges && term_kind(edges->term) == TYPE_WORD &&
-        (edges->targeted || (term_type(checker, edges->term)->words & WORD_BIT(WORD_DESTROY)))) {
+    if (edges && term_kind(thunk_term(edges)) == TYPE_WORD &&
+        (edges->targeted || (term_type(checker, thunk_term(edges))->words & WORD_BIT(WORD_DESTROY)))) {
         node->destroyable = node;
     }
     for (int part = 0; part < BODY_PARTS && !node->body->fixed; part++) {
@@ -140,6 +143,7 @@ void node_complete(Checker *checker, Node *node) {
 bool node_clock(Checker *checker, const Node *node, Clock *clock) {
     *clock = (Clock){0, 1};
     for (; node->parent; node = node->parent) {
+        checker_charge(checker, 2, checker->at);
         Term start = property_read(checker, node, NODE_START, (Span){0});
         Term rate = property_read(checker, node, NODE_TIME_SCALE, (Span){0});
         if (term_failed(start) || term_failed(rate)) {

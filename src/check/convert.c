@@ -218,6 +218,8 @@ static bool fields_fit(const Type *record, TypeKind wanted) {
 static bool fits(Checker *checker, Term term, const Property *want) {
     TypeKind kind = term_kind(term);
     if (want->type == TYPE_RECORD) {
+        checker_charge(checker, kind == TYPE_RECORD ? (size_t)term_type(checker, term)->length / 8 : 0,
+                       term.span);
         return kind == TYPE_RECORD && fields_fit(term_type(checker, term), want->item);
     }
     if (kind == TYPE_LIST && want->item) {
@@ -292,6 +294,9 @@ Term term_convert(Checker *checker, Term term, const Property *want) {
     if (want->rounds_up) {
         term.value.number = number_ceil(term.value.number);
     }
+    if (want->validate) {
+        checker_charge(checker, value_walk_work(term.value), term.span);
+    }
     const char *problem = want->validate ? want->validate(term.value) : NULL;
     if (problem) {
         checker_error(checker, term.span, "%s %s", want_subject(checker, want), problem);
@@ -322,9 +327,13 @@ Term term_require_constant(Checker *checker, Term term, const char *what) {
     if (!term.expr) {
         return term;
     }
-    const Expr *cause = cause_of_change(term.expr);
+
     Diagnostic *error =
         checker_error(checker, term.span, "%s must be constant, but this changes with time", what);
+    if (!error) {
+        return TERM_ERROR;
+    }
+    const Expr *cause = cause_of_change(term.expr);
     if (checker->expanding) {
         diagnostic_hint(
             error,

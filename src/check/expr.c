@@ -52,8 +52,10 @@ static Term check_number(Checker *checker, const AstExpr *ast, const Property *w
     return (Term){.value = value_number(value), .bare_zero = value == 0 && ast->number.unit == UNIT_NONE};
 }
 
-static Term string_literal(const Checker *checker, Str text, Span span) {
-    return term_constant((Value){TYPE_STRING, origin_of(checker, span.source), .string = text}, span);
+static Term string_literal(Checker *checker, Str text, Span span) {
+    uint32_t origin = origin_of(checker, span.source);
+    checker_charge(checker, origin / 32, span);
+    return term_constant((Value){TYPE_STRING, origin, .string = text}, span);
 }
 
 static Term check_interpolated(Checker *checker, const AstStringPart *part) {

@@ -51,7 +51,7 @@ static void choose_by_name(Builder *builder, Term list, size_t position) {
     Str name = list.value.items->values[position].string;
     Suggestion suggestion = {.typed = name};
     size_t count = sheet && !sheet->is_plain ? sheet->count : 0;
-    checker_charge(builder->checker, count / 8, list.span);
+    checker_charge(builder->checker, key_search_work(count, name), list.span);
     for (size_t i = 0; i < count; i++) {
         if (str_equal(sheet->frames[i].name, name)) {
             builder->chosen[position] = (uint32_t)i;
@@ -59,7 +59,7 @@ static void choose_by_name(Builder *builder, Term list, size_t position) {
         }
     }
     for (size_t i = 0; i < count; i++) {
-        suggestion_offer(&suggestion, sheet->frames[i].name);
+        checker_offer(builder->checker, &suggestion, sheet->frames[i].name);
     }
     hint_suggestion(
         fail(builder, list.span,

@@ -1,34 +1,54 @@
 #include "check/identity.h"
 
 struct Ordinal {
-    const void *key; /* a name, or a statement in a loop */
-    uint64_t number;
-    Ordinal *next;
+    const void *key; /* a name, or a statement in a loop; NULL in a free place */
+    uint32_t node, number;
 };
 
-/* Newest first, which is where a loop's statements are. */
-static Ordinal *find_or_add(Checker *checker, Ordinal **list, const void *key, bool *is_new) {
-    size_t steps = 0;
-    Ordinal *ordinal = *list;
-    for (; ordinal && ordinal->key != key; ordinal = ordinal->next) {
-        steps++;
+static Ordinal *find_place(const Checker *checker, uint32_t node, const void *key) {
+    size_t mask = checker->ordinal_capacity - 1;
+    for (size_t at = identity_mix((uintptr_t)key, (uint64_t)node << 32);; at++) {
+        Ordinal *place = &checker->ordinals[at & mask];
+        if (!place->key || (place->key == key && place->node == node)) {
+            return place;
+        }
     }
-    checker_charge(checker, steps / 32, checker->at);
-    *is_new = !ordinal;
-    if (!ordinal) {
-        ordinal = *list = arena_copy(&checker->work, &(Ordinal){key, 0, *list}, sizeof *ordinal);
+}
+
+/* For two more, so that adding one doesn't move the other. */
+static void make_room(Checker *checker) {
+    const Ordinal *old = checker->ordinals;
+    size_t capacity = checker->ordinal_capacity;
+    if (checker->ordinal_count + 2 <= capacity / 4 * 3) {
+        return;
+    }
+    checker->ordinal_capacity = capacity ? 2 * capacity : 16;
+    checker->ordinals = arena_array(&checker->work, checker->ordinal_capacity, sizeof *old);
+    for (size_t i = 0; i < capacity; i++) {
+        if (old[i].key) {
+            *find_place(checker, old[i].node, old[i].key) = old[i];
+        }
+    }
+}
+
+static Ordinal *find_or_add(Checker *checker, const void *key, bool *is_new) {
+    uint32_t node = checker->context.self->index;
+    Ordinal *ordinal = find_place(checker, node, key);
+    *is_new = !ordinal->key;
+    if (*is_new) {
+        *ordinal = (Ordinal){key, node, 0};
+        checker->ordinal_count++;
     }
     return ordinal;
 }
 
 uint64_t identity_ordinal(Checker *checker, const Symbol *name, const AstItem *statement) {
-    NodeInfo *info = checker_info(checker, checker->context.self);
+    make_room(checker);
     bool is_new = true;
     Ordinal once = {0};
-    Ordinal *own =
-        checker->context.in_loop ? find_or_add(checker, &info->statements, statement, &is_new) : &once;
+    Ordinal *own = checker->context.in_loop ? find_or_add(checker, statement, &is_new) : &once;
     if (is_new) {
-        own->number = find_or_add(checker, &info->counts, name, &is_new)->number++;
+        own->number = find_or_add(checker, name, &is_new)->number++;
     }
     return own->number;
 }

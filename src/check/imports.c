@@ -86,7 +86,8 @@ void expand_import(Checker *checker, const AstItem *item) {
                                    &checker->file_bytes, checker->diagnostics)) {
         longjmp(checker->abandon, 1);
     }
-    checker_charge(checker, checker->file_bytes.length / 256, span);
+    checker_charge(checker, checker->file_bytes.length / 64, span);
+    checker_charge(checker, 100 + checker->origins.count / 8, span);
     const SourceFile *file = find_file(checker, path);
     if (file && file->expanding) {
         checker_abandon(

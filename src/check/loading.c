@@ -62,7 +62,7 @@ Value load_path(Checker *checker, const char *path, size_t limit, Span named_at,
     }
     if (files_read_named(checker->request->files, path, limit, named_at, &checker->file_bytes,
                          checker->diagnostics)) {
-        checker_charge(checker, checker->file_bytes.length / 256, named_at);
+        checker_charge(checker, checker->file_bytes.length / 64, named_at);
         known = file_identity(path, &file.identity) ? find_loaded(checker, &file, true) : NULL;
         file.value = known ? known->value : loader(checker, path, named_at);
     }

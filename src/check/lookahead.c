@@ -67,6 +67,7 @@ static void look_at_head(AstVisitor *visitor, const AstExpr *expr) {
         : binding->kind == BINDING_FUNCTION ? binding->definition.item->definition.value
         : binding->kind == BINDING_THUNK && binding->thunk->state != THUNK_DONE ? binding->thunk->ast
                                                                                 : NULL;
+    checker_charge(look->checker, 1, look->statement);
     checker_descend(look->checker, expr->span);
     if (expr->kind == AST_NAME && !binding) {
         look->waits |= is_named_elsewhere(look, expr->name);
@@ -79,24 +80,27 @@ static void look_at_head(AstVisitor *visitor, const AstExpr *expr) {
 
 typedef struct {
     AstVisitor visitor;
+    Checker *checker;
     const Symbol *name;
     bool found;
 } NameSearch;
 
 static void search_expr(AstVisitor *visitor, const AstExpr *expr) {
     NameSearch *search = (NameSearch *)visitor;
+    checker_charge(search->checker, 1, expr->span);
     search->found |= expr->kind == AST_NAME && expr->name == search->name;
     ast_walk_expr(visitor, expr);
 }
 
 static void search_heads(AstVisitor *visitor, const AstItem *item) {
+    checker_charge(((NameSearch *)visitor)->checker, item->kind != ITEM_PROPERTY, item->span);
     if (item->kind == ITEM_FOR || item->kind == ITEM_IF || item->kind == ITEM_NODE) {
         ast_walk_item(visitor, item);
     }
 }
 
-static bool heads_read(const AstBlock *body, const Symbol *name) {
-    NameSearch search = {{search_expr, search_heads}, name, false};
+static bool heads_read(Checker *checker, const AstBlock *body, const Symbol *name) {
+    NameSearch search = {{search_expr, search_heads}, checker, name, false};
     ast_walk_block(&search.visitor, body);
     return search.found;
 }
@@ -116,7 +120,8 @@ static void look_at_statement(AstVisitor *visitor, const AstItem *item) {
                                    : NULL;
         for (size_t i = 0; body && i < item->node.body->count; i++) {
             const AstItem *argument = item->node.body->items[i];
-            if (argument->kind == ITEM_PROPERTY && heads_read(body, argument->binding.name.symbol)) {
+            if (argument->kind == ITEM_PROPERTY &&
+                heads_read(look->checker, body, argument->binding.name.symbol)) {
                 look_at_head(visitor, argument->binding.value);
             }
         }

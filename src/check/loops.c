@@ -127,6 +127,7 @@ static void declare_as_failed(Checker *checker, const AstBlock *block) {
         AstName name = item->kind == ITEM_NODE                             ? item->node.name
                        : item->kind == ITEM_LET || item->kind == ITEM_MARK ? item->binding.name
                                                                            : (AstName){0};
+        checker_charge(checker, 1, item->span);
         if (name.symbol && !scope_lookup(checker, name.symbol)) {
             scope_bind(checker, checker->context.scope, name, TERM_ERROR);
         }

@@ -50,15 +50,16 @@ static void offer_functions(Suggestion *suggestion) {
     }
 }
 
-static void offer_names(const Checker *checker, Suggestion *suggestion, const Property *want, bool called) {
+static void offer_names(Checker *checker, Suggestion *suggestion, const Property *want, bool called) {
     for (int word = 0; want && word < WORD_COUNT; word++) {
         if (want->words & WORD_BIT(word)) {
             suggestion_offer(suggestion, str_from(word_name(word)));
         }
     }
     for (const Scope *scope = checker->context.scope; scope; scope = scope->parent) {
-        for (const Binding *binding = scope->bindings; binding; binding = binding->next) {
-            suggestion_offer(suggestion, binding->name.symbol->text);
+        const Binding *binding = scope->bindings;
+        while (binding && checker_offer(checker, suggestion, binding->name.symbol->text)) {
+            binding = binding->next;
         }
     }
     if (want && want->type == TYPE_WORD) {

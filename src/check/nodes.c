@@ -82,7 +82,7 @@ void report_unknown_kind(Checker *checker, AstName name) {
     for (const Scope *scope = checker->context.scope; error && scope; scope = scope->parent) {
         for (const Binding *binding = scope->bindings; binding; binding = binding->next) {
             if (binding->kind == BINDING_COMPONENT) {
-                suggestion_offer(&suggestion, binding->name.symbol->text);
+                checker_offer(checker, &suggestion, binding->name.symbol->text);
             }
         }
     }

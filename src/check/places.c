@@ -3,18 +3,20 @@
 #include "check/properties.h"
 #include "check/special_functions.h"
 #include "scene/placement.h"
+#include "scene/sprite.h"
 
-static size_t depth_of(const Node *node) {
+static size_t depth_of(Checker *checker, const Node *node) {
     size_t depth = 0;
     for (; node->parent; node = node->parent) {
         depth++;
     }
+    checker_charge(checker, depth / 8, checker->at);
     return depth;
 }
 
-static const Node *common_ancestor(const Node *a, const Node *b) {
-    size_t depth_a = depth_of(a);
-    size_t depth_b = depth_of(b);
+static const Node *common_ancestor(Checker *checker, const Node *a, const Node *b) {
+    size_t depth_a = depth_of(checker, a);
+    size_t depth_b = depth_of(checker, b);
     for (; depth_a > depth_b; depth_a--) {
         a = a->parent;
     }
@@ -32,6 +34,10 @@ static const Node *common_ancestor(const Node *a, const Node *b) {
  * `ancestor`'s. */
 static Term climb(Checker *checker, size_t base, const Node *node, const Node *ancestor, Span span) {
     for (; node != ancestor; node = node->parent) {
+        if (node->holds_pictures) {
+            term_push(checker, property_read(checker, pictures_owner(node), SPRITE_MIRROR, span));
+            term_push(checker, property_read(checker, pictures_owner(node), NODE_SHIFT, span));
+        }
         term_push(checker,
                   property_read(checker, node, node->kind->is_group ? NODE_PLACEMENT : NODE_SPACE, span));
     }
@@ -47,12 +53,13 @@ static Term climb(Checker *checker, size_t base, const Node *node, const Node *a
  * needless cycles. */
 static Term relative_matrix(Checker *checker, const Node *node, Span span) {
     const Node *space = checker->context.space;
-    const Node *ancestor = common_ancestor(node, space);
+    const Node *ancestor = common_ancestor(checker, node, space);
     size_t base = term_stack_height(checker);
     if (ancestor != node) {
         term_push(checker, property_read(checker, node, NODE_PLACEMENT, span));
     } else if (!node->kind->is_group) {
-        term_push(checker, property_read(checker, node, NODE_SHIFT, span));
+        term_push(checker,
+                  property_read(checker, node, node->holds_pictures ? SPRITE_MIRROR : NODE_SHIFT, span));
     }
     Term up = climb(checker, base, ancestor == node ? node : node->parent, ancestor, span);
     Term down = climb(checker, base, space, ancestor, span);

@@ -57,7 +57,9 @@ static CallFunction *stored_reader(const Node *node, int number) {
     }
 }
 
-static Term compute_unset(Checker *checker, const Node *node, int number) {
+static Term compute_unset(Checker *checker, Thunk *thunk) {
+    const Node *node = thunk->node;
+    int number = thunk->property;
     const Property *property = kind_property(node->kind, number);
     CallFunction *reader = property->reader ? property->reader : stored_reader(node, number);
     if (reader) {
@@ -83,13 +85,14 @@ static Term compute_unset(Checker *checker, const Node *node, int number) {
         return term_constant(value_color((Color){0, 0, 0, 0}), node->span);
     }
     const Expr *fallback = property_default(checker, node->kind, number);
+    thunk->result = fallback;                         /* shared, rather than copied for each node */
     return fallback ? term_of(fallback) : TERM_ERROR; /* a required one has been reported */
 }
 
 static Term compute_property(Checker *checker, Thunk *thunk) {
     const Property *property = kind_property(thunk->node->kind, thunk->property);
     if (!thunk->ast && !thunk->other) {
-        return compute_unset(checker, thunk->node, thunk->property);
+        return compute_unset(checker, thunk);
     }
     Term term;
     if (thunk->ast) {
@@ -121,11 +124,42 @@ static void attach(Checker *checker, Thunk *thunk, int number) {
 Thunk *property_thunk(Checker *checker, const Node *node, int number) {
     Thunk *thunk = property_find(checker, node, number);
     if (!thunk) {
-        thunk = ARENA_NEW(&checker->work, Thunk);
+        thunk = checker->spare_thunks ? checker->spare_thunks : ARENA_NEW(&checker->work, Thunk);
+        checker->spare_thunks = thunk->next;
         *thunk = (Thunk){compute_property, .scope = checker_info(checker, node)->scope, .node = (Node *)node};
         attach(checker, thunk, number);
     }
     return thunk;
+}
+
+static void release_thunk(Checker *checker, Thunk *thunk) {
+    Thunk **link = &checker_info(checker, thunk->node)->thunks;
+    while (*link != thunk) {
+        link = &(*link)->next;
+    }
+    *link = thunk->next;
+    thunk->next = checker->spare_thunks;
+    checker->spare_thunks = thunk;
+}
+
+/* Defaults and derived values are most of a large scene's thunks, so theirs are reused once they are done. */
+Term property_force(Checker *checker, const Node *node, int number, Span span) {
+    NodeInfo *info = checker_info(checker, node);
+    uint64_t bit = number < 64 ? (uint64_t)1 << number : 0;
+    if (info->settled & bit) {
+        return term_of(node->values[number]);
+    }
+    Thunk *thunk = property_find(checker, node, number);
+    if (thunk) {
+        return thunk_force(checker, thunk, span);
+    }
+    thunk = property_thunk(checker, node, number);
+    Term term = thunk_force(checker, thunk, span);
+    if (bit && !checker->expanding && !term_failed(term)) {
+        info->settled |= bit;
+        release_thunk(checker, thunk);
+    }
+    return term;
 }
 
 /* Another node reads this one's property, so its last value must outlive it. */
@@ -142,7 +176,7 @@ Term property_read(Checker *checker, const Node *node, int number, Span span) {
     if (checker_info(checker, node)->unknown) {
         return TERM_ERROR;
     }
-    Term term = thunk_force(checker, property_thunk(checker, node, number), span);
+    Term term = property_force(checker, node, number, span);
     Probe *probe = checker->context.probe;
     if (number == NODE_EXISTS) {
         return term;
@@ -155,8 +189,10 @@ Term property_read(Checker *checker, const Node *node, int number, Span span) {
     return term;
 }
 
-static const AstFormal *find_formal(const Scope *parameters, const Symbol *name) {
-    for (size_t i = 0; parameters && i < parameters->definition->definition.count; i++) {
+static const AstFormal *find_formal(Checker *checker, const Scope *parameters, const Symbol *name) {
+    size_t count = parameters ? parameters->definition->definition.count : 0;
+    checker_charge(checker, count / 16, checker->at);
+    for (size_t i = 0; i < count; i++) {
         if (parameters->definition->definition.formals[i].name.symbol == name) {
             return &parameters->definition->definition.formals[i];
         }
@@ -201,8 +237,8 @@ void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info
     Diagnostic *error = checker_error(checker, name.span, "`%s` has no property `%s`",
                                       info ? info->kind_name : kind->name, text.data);
     Suggestion suggestion = {.typed = text};
-    for (size_t i = 0; parameters && i < parameters->definition->definition.count; i++) {
-        suggestion_offer(&suggestion, parameters->definition->definition.formals[i].name.symbol->text);
+    for (size_t i = 0; error && parameters && i < parameters->definition->definition.count; i++) {
+        checker_offer(checker, &suggestion, parameters->definition->definition.formals[i].name.symbol->text);
     }
     for (int number = kind_property_limit(kind) - 1; error && number >= kind_first_property(kind); number--) {
         const Property *property = kind_property(kind, number);
@@ -223,8 +259,9 @@ void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info
 
 bool member_find(Checker *checker, const Node *node, AstName name, Thunk **parameter, int *number) {
     const NodeInfo *info = checker_info(checker, node);
-    const Binding *binding =
-        find_formal(info->parameters, name.symbol) ? scope_find_own(info->parameters, name.symbol) : NULL;
+    const Binding *binding = find_formal(checker, info->parameters, name.symbol)
+                                 ? scope_find_own(info->parameters, name.symbol)
+                                 : NULL;
     *parameter = binding && binding->kind == BINDING_THUNK ? binding->thunk : NULL;
     *number = binding ? 0 : kind_find_property(node->kind, name.symbol->text);
     if (!binding && !*number && !info->unknown) {
@@ -333,7 +370,7 @@ void property_set(Checker *checker, const AstItem *item) {
     Node *node = checker->context.self;
     NodeInfo *info = checker_info(checker, node);
     AstName name = item->binding.name;
-    if (checker->context.role == ROLE_INSTANCE && find_formal(info->parameters, name.symbol)) {
+    if (checker->context.role == ROLE_INSTANCE && find_formal(checker, info->parameters, name.symbol)) {
         set_argument(checker, info->parameters, name, item->binding.value);
         return;
     }

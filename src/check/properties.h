@@ -6,10 +6,12 @@
 
 /* `name: value` in the present block. */
 void property_set(Checker *checker, const AstItem *item);
-/* NULL if nothing has set, targeted or computed it. */
+/* NULL if nothing has set or targeted it, unless it is being computed. */
 Thunk *property_find(const Checker *checker, const Node *node, int number);
 bool property_is_set(const Checker *checker, const Node *node, int number);
 Thunk *property_thunk(Checker *checker, const Node *node, int number);
+/* Computes it once. Unlike property_read, it doesn't count as a reading. */
+Term property_force(Checker *checker, const Node *node, int number, Span span);
 Term property_read(Checker *checker, const Node *node, int number, Span span);
 
 /* False, after a report, while the heads of `for` and `if` are being settled. */

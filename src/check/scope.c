@@ -155,7 +155,7 @@ Binding *scope_lookup(Checker *checker, const Symbol *name) {
             binding = NULL;
         }
     }
-    checker->folder.operations += steps / 16;
+    checker->folder.operations += steps / 8;
     return binding;
 }
 
@@ -163,7 +163,8 @@ bool scope_may_enter(Checker *checker, const AstItem *definition, AstName site) 
     const char *name = site.symbol->text.data;
     ScopeKind kind = definition->kind == ITEM_FN ? SCOPE_CALL : SCOPE_COMPONENT;
     int depth = 0;
-    for (const Scope *scope = checker->context.scope; scope; scope = scope->from) {
+    size_t steps = 0;
+    for (const Scope *scope = checker->context.scope; scope; scope = scope->from, steps++) {
         if (scope->kind == kind && scope->definition == definition) {
             Diagnostic *error =
                 checker_error(checker, site.span, "`%s` uses itself, and nothing may recurse", name);
@@ -176,6 +177,6 @@ bool scope_may_enter(Checker *checker, const AstItem *definition, AstName site) 
         checker_error(checker, site.span, "%s within each other pass the limit of %d levels of nesting",
                       kind == SCOPE_CALL ? "calls" : "components", LIMIT_NESTING);
     }
-    checker_charge(checker, 1 + (size_t)depth / 16, site.span);
+    checker_charge(checker, 1 + steps / 16, site.span);
     return depth < LIMIT_NESTING;
 }

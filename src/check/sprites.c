@@ -66,7 +66,7 @@ static const Thunk *own_selection(const SpriteBuilder *builder) {
 static void add_block(SpriteBuilder *builder, const Node *block) {
     Checker *checker = builder->checker;
     Str name = str_from(block->name ? block->name : "");
-    checker_charge(checker, builder->states.count / 8, block->span);
+    checker_charge(checker, key_search_work(builder->states.count, name), block->span);
     for (size_t i = 0; i < builder->states.count; i++) {
         StateSource *known = &builder->states.items[i];
         if (str_equal(known->name, name)) {
@@ -125,7 +125,7 @@ static void check_amendment(SpriteBuilder *builder, const StateSource *source) {
     Suggestion suggestion = {.typed = source->name};
     const char *names = "";
     for (size_t i = 0; i < sheet->tag_count; i++) {
-        suggestion_offer(&suggestion, sheet->tags[i].name);
+        checker_offer(checker, &suggestion, sheet->tags[i].name);
         names = i < 20 ? checker_text(checker, "%s%s\"%.*s\"", names, i ? ", " : "",
                                       STR_ARGS(sheet->tags[i].name))
                        : names;
@@ -155,13 +155,13 @@ static void build_state(SpriteBuilder *builder, const StateSource *source, Flipb
 
 static int find_named(Checker *checker, const Sprite *sprite, Term name) {
     int state = sprite_find_state(sprite, name.value.string);
-    checker_charge(checker, (size_t)sprite->state_count / 8, name.span);
+    checker_charge(checker, key_search_work((size_t)sprite->state_count, name.value.string), name.span);
     if (state == NO_STATE) {
         char problem[512];
         Suggestion suggestion = {.typed = name.value.string};
         sprite_describe_missing(sprite, name.value.string, problem, sizeof problem);
         for (int i = 0; i < sprite->state_count; i++) {
-            suggestion_offer(&suggestion, sprite->states[i].name);
+            checker_offer(checker, &suggestion, sprite->states[i].name);
         }
         hint_suggestion(checker_error(checker, name.span, "%s", problem), &suggestion);
     }
@@ -348,6 +348,19 @@ static bool needs_playback(const Checker *checker, const Node *node, const Sprit
     return needed;
 }
 
+void sprite_close(Checker *checker, Node *node) {
+    bool has_states = false;
+    bool shares_pictures = false;
+    for (const Node *child = node->first_child; child; child = child->next_sibling) {
+        has_states |= child->kind == &state_kind;
+        shares_pictures |= child->kind == &state_kind && !child->first_child;
+    }
+    node->holds_pictures = !property_is_set(checker, node, SPRITE_IMAGE) && (shares_pictures || !has_states);
+    for (Node *child = node->first_child; child; child = child->next_sibling) {
+        child->holds_pictures |= child->kind == &state_kind && !node->holds_pictures;
+    }
+}
+
 void sprite_complete(Checker *checker, Node *node) {
     Sprite *sprite = (Sprite *)built_sprite(checker, node);
     bool failed = false;
@@ -363,12 +376,9 @@ void sprite_complete(Checker *checker, Node *node) {
         sprite->playback = (int32_t)checker->scene->sprites.count;
         ARENA_PUSH(checker->lasting, checker->scene->sprites, node);
     }
-    bool children_are_pictures = false;
-    for (size_t i = 0; i < sprite->drawing_count; i++) {
-        children_are_pictures |= sprite->drawings[i]->parent == node;
-    }
+
     for (Node **link = &node->first_child; *link;) {
-        if (children_are_pictures || (*link)->kind == &state_kind) {
+        if (node->holds_pictures || (*link)->kind == &state_kind) {
             *link = (*link)->next_sibling;
         } else {
             link = &(*link)->next_sibling;

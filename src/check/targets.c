@@ -40,7 +40,7 @@ static bool holds_node(Checker *checker, Thunk *thunk) {
         thunk = binding && binding->kind == BINDING_THUNK ? binding->thunk : NULL;
     }
     checker->context = outer;
-    const Type *type = term_type(checker, thunk ? thunk->term : term);
+    const Type *type = term_type(checker, thunk ? thunk_term(thunk) : term);
     while (type->item) {
         type = type->item;
     }
@@ -178,7 +178,7 @@ bool target_resolve(Checker *checker, const AstItem *step, Target *target) {
         return true;
     }
     for (int i = 0; i < 2 && target->thunks[i]; i++) {
-        if (target->thunks[i]->state == THUNK_DONE && !term_failed(target->thunks[i]->term)) {
+        if (target->thunks[i]->state == THUNK_DONE && !term_failed(thunk_term(target->thunks[i]))) {
             Diagnostic *error = checker_error(checker, step->step.target->span,
                                               "a `for`, an `if` or a target's index reads this, so it must "
                                               "be constant, but this step changes it");

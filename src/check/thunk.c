@@ -50,6 +50,7 @@ static void report_cycle(Checker *checker, const Thunk *thunk, Span read_at) {
     while (checker->forcing.items[first] != thunk) {
         first--;
     }
+    checker_charge(checker, (checker->forcing.count - first) / 8, read_at);
     const char *head = NULL;
     size_t listed = 0;
     buffer_clear(&checker->text);
@@ -104,10 +105,15 @@ static Term settle(Checker *checker, Thunk *thunk, Term term) {
     }
     bool needs_own_slot = term.expr && thunk->property && checker_info(checker, thunk->node)->mortal;
     term = needs_own_slot ? term_slot(checker, slot_create(checker, term)) : term_share(checker, term);
-    if (thunk->property) {
-        thunk->node->values[thunk->property] = term_expr(checker, term);
-    }
     return term;
+}
+
+static void store(Checker *checker, Thunk *thunk, Term term) {
+    thunk->result = thunk->result && !term.expr ? thunk->result : term_expr(checker, term);
+    thunk->bare_zero = term.bare_zero;
+    if (thunk->property && !term_failed(term)) {
+        thunk->node->values[thunk->property] = thunk->result;
+    }
 }
 
 static void finish_innermost(Checker *checker) {
@@ -125,7 +131,7 @@ static void finish_innermost(Checker *checker) {
                                  .role = ROLE_NODE};
     checker->draws = 0;
     checker_descend(checker, thunk->name.span);
-    thunk->term = settle(checker, thunk, thunk->compute(checker, thunk));
+    store(checker, thunk, settle(checker, thunk, thunk->compute(checker, thunk)));
     checker_ascend(checker);
     thunk->state = THUNK_DONE;
     checker->forcing.count--;
@@ -168,5 +174,5 @@ Term thunk_force(Checker *checker, Thunk *thunk, Span read_at) {
             finish_innermost(checker);
         }
     }
-    return thunk->term;
+    return thunk_term(thunk);
 }

@@ -121,6 +121,7 @@ const Type *type_unify(Checker *checker, const Type *a, const Type *b) {
     if (!a || !b || a == b) {
         return a ? a : b;
     }
+    checker_charge(checker, a->kind == TYPE_RECORD ? 1 + (size_t)a->length / 4 : a->depth > 0, checker->at);
     /* The depth bounds how far values can nest, so it outlasts whatever is dropped. */
     Type type = *unify_shapes(checker, a, b);
     int depth = a->depth > b->depth ? a->depth : b->depth;
@@ -162,6 +163,7 @@ bool type_accepts(Checker *checker, const Type *type, const Type *given) {
                type_accepts(checker, type->item, given->item);
     }
     for (int64_t i = 0; type->kind == TYPE_RECORD && i < type->length; i++) {
+        checker_charge(checker, key_search_work((size_t)given->length, type->keys[i]), checker->at);
         const Type *field = type_field(given, type->keys[i]);
         if (!field || !type_accepts(checker, type->fields[i], field)) {
             return false;

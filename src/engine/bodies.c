@@ -185,7 +185,7 @@ static void store_tracks(Eval *eval, const Body *body) {
     }
 }
 
-static bool is_running(const Eval *eval, const Body *body) {
+static bool is_running(Eval *eval, const Body *body) {
     return !body->fixed && eval->bodies[body->index].started && !node_is_gone(eval, body->node);
 }
 

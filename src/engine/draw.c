@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "engine/bodies.h"
 #include "scene/placement.h"
+#include "scene/sprite.h"
 
 #include <stdlib.h>
 
@@ -36,6 +37,10 @@ Matrix children_to_scene(Eval *eval, const Node *node) {
         Matrix local = place(eval, node, read_position(eval, node));
         if (node->kind->is_group) {
             local = matrix_translated(&local, node_value(eval, node, NODE_SHIFT).vector);
+        } else if (node->holds_pictures) {
+            Drawing sprite = {eval, .node = pictures_owner(node)};
+            sprite.transform = matrix_translated(&local, node_value(eval, sprite.node, NODE_SHIFT).vector);
+            local = drawing_flipped(&sprite, SPRITE_FLIP_X, SPRITE_FLIP_Y);
         }
         matrix = matrix_multiply(&local, &matrix);
         eval_charge(eval, 1, node->span);

@@ -24,7 +24,18 @@ void engine_guard_arena(Engine *engine, Arena *arena) {
     arena->failure_context = engine;
 }
 
+void engine_afford(Engine *engine, Value value, Span span) {
+    size_t size = value_kept_size(value);
+    eval_charge(&engine->eval, size / 16, span);
+    engine->kept_bytes += size;
+    if (engine->kept_bytes > LIMIT_LIVE_BYTES) {
+        eval_fail(&engine->eval, span, "the values kept from frame to frame pass the limit of 2 GiB");
+    }
+}
+
 void engine_keep(Engine *engine, KeptValue *kept, Value value, Span span) {
+    engine_afford(engine, value, span);
+    engine->kept_bytes -= kept->size;
     if (!value_keep(kept, value)) {
         eval_fail(&engine->eval, span, "out of memory");
     }
@@ -106,6 +117,7 @@ static void start_over(Engine *engine) {
     engine->done = -1;
     engine->stepping = false;
     engine->next_birth = 0;
+    engine->kept_bytes = 0;
     eval->slots = arena_array(&engine->state, scene->slot_count, sizeof *eval->slots);
     eval->tracks = arena_array(&engine->state, scene->track_count, sizeof *eval->tracks);
     eval->bodies = arena_array(&engine->state, scene->bodies.count, sizeof *eval->bodies);

@@ -35,7 +35,8 @@ struct Engine {
     size_t birth_count, next_birth;
     Playhead *playheads;
     size_t playhead_count;
-    size_t events; /* in the frame being stepped */
+    size_t events;     /* in the frame being stepped */
+    size_t kept_bytes; /* in all KeptValues */
     size_t next_assertion;
     Buffer text;
 };
@@ -44,6 +45,8 @@ struct Engine {
 void engine_set_time(Engine *engine, double time);
 /* Makes failures of `arena` end the present call into the engine. */
 void engine_guard_arena(Engine *engine, Arena *arena);
+/* Counts the work and the memory of keeping a value. */
+void engine_afford(Engine *engine, Value value, Span span);
 void engine_keep(Engine *engine, KeptValue *kept, Value value, Span span);
 /* After a jump to `failure`: reports the problem with its frame. Returns false. */
 bool engine_report_failure(Engine *engine);

@@ -63,6 +63,8 @@ static void start_step(Engine *engine, const Playhead *head) {
     }
     Value to = eval_value(eval, step->to);
     Value from = step->duration > 0 ? eval_value(eval, step->from) : value_number(0);
+    engine_afford(engine, from, step->span);
+    engine_afford(engine, to, step->span);
     for (int part = 0; part < 2 && step->tracks[part] >= 0; part++) {
         /* Either end may point into what the track holds now. */
         Track next = {true, head->time, step->duration / head->timeline->node->clock.rate,
@@ -70,6 +72,7 @@ static void start_step(Engine *engine, const Playhead *head) {
         bool kept = value_keep(&next.from, part_of(from, step, part)) &&
                     value_keep(&next.to, part_of(to, step, part));
         Track *track = &eval->tracks[step->tracks[part]];
+        engine->kept_bytes -= track->from.size + track->to.size;
         kept_value_free(&track->from);
         kept_value_free(&track->to);
         *track = next;

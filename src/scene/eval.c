@@ -71,11 +71,12 @@ double node_time(const Eval *eval, const Node *node) {
     return time > 0 ? time : 0;
 }
 
-bool node_is_gone(const Eval *eval, const Node *node) {
+bool node_is_gone(Eval *eval, const Node *node) {
     if (!number_less(eval->time, node->finish)) {
         return true;
     }
     for (const Node *body = node->destroyable; body; body = body->parent->destroyable) {
+        eval_charge(eval, 1, node->span);
         const BodyState *state = &eval->bodies[body->body->index];
         if (eval->picturing ? state->before.destroyed : state->now.destroyed) {
             return true;
@@ -84,15 +85,15 @@ bool node_is_gone(const Eval *eval, const Node *node) {
     return false;
 }
 
-bool node_exists(const Eval *eval, const Node *node) {
+bool node_exists(Eval *eval, const Node *node) {
     return !number_less(eval->time, node->begin) && !node_is_gone(eval, node);
 }
 
 static Value blend(Eval *eval, Value from, Value to, double u, Span span) {
-    if (!value_can_lerp(from, to)) {
+    Call call = {.eval = eval, .arena = eval->arena, .span = span};
+    if (!value_can_lerp(&call, from, to)) {
         return from;
     }
-    Call call = {.eval = eval, .arena = eval->arena, .span = span};
     Value value = value_lerp(&call, from, to, u);
     bool scalar = value.kind == TYPE_NUMBER || value.kind == TYPE_ANGLE;
     if ((scalar && !isfinite(value.number)) ||
@@ -283,7 +284,7 @@ size_t eval_item_position(Eval *eval, size_t count, const Str *keys, Value index
     if (index.kind == TYPE_STRING) {
         for (size_t i = 0; i < count; i++) {
             if (str_equal(keys[i], index.string)) {
-                eval_charge(eval, i / 8, span);
+                eval_charge(eval, key_search_work(i + 1, index.string), span);
                 return i;
             }
         }

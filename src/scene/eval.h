@@ -97,7 +97,7 @@ bool eval_is_computing(const Eval *eval, const Expr *expr);
 Value track_value(Eval *eval, const Track *track, Span span);
 /* Its own time: 0 before it starts. */
 double node_time(const Eval *eval, const Node *node);
-bool node_is_gone(const Eval *eval, const Node *node);
-bool node_exists(const Eval *eval, const Node *node);
+bool node_is_gone(Eval *eval, const Node *node);
+bool node_exists(Eval *eval, const Node *node);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct {
     Arena *arena;
     Arena scratch; /* the keys of one object */
     const cJSON *root;
+    size_t tokens; /* the keys and values met so far */
     jmp_buf escape;
     bool exhausted, over_limit;
 } Converter;
@@ -54,12 +55,30 @@ static bool check_keys(Converter *converter, const cJSON *object) {
     return true;
 }
 
+/* Where the latest key or value begins. cJSON keeps no positions. */
+static Span latest_token(const Converter *converter) {
+    const char *text = converter->source->text.data;
+    const char *at = text;
+    for (size_t left = converter->tokens;; left--) {
+        at += strspn(at, " \t\r\n,:]}");
+        if (left == 1) {
+            return (Span){converter->source, (uint32_t)(at - text), (uint32_t)(at - text) + 1};
+        }
+        if (*at == '"') {
+            for (at++; *at != '"'; at += *at == '\\' ? 2 : 1) {
+            }
+            at++;
+        } else {
+            at += *at == '[' || *at == '{' ? 1 : strcspn(at, ",]}");
+        }
+    }
+}
+
 static bool convert_string(Converter *converter, const char *text, Str *string) {
     Str original = str_from(text);
     if (original.length > LIMIT_STRING_BYTES) {
-        report_file(converter->diagnostics, SEVERITY_ERROR, converter->source->name,
-                    "the string that starts \"%.20s\" is longer than the limit of %zu MiB", text,
-                    LIMIT_STRING_BYTES >> 20);
+        report(converter->diagnostics, SEVERITY_ERROR, latest_token(converter),
+               "this string is longer than the limit of %zu MiB", LIMIT_STRING_BYTES >> 20);
         return false;
     }
     *string = arena_str(converter->arena, original);
@@ -72,9 +91,9 @@ static bool convert_items(Converter *converter, const cJSON *json, Value *value)
     bool record = cJSON_IsObject(json);
     size_t count = (size_t)cJSON_GetArraySize(json);
     if (count > LIMIT_LIST_ITEMS) {
-        report_file(converter->diagnostics, SEVERITY_ERROR, converter->source->name,
-                    "an %s has %zu items, more than the limit of %d", record ? "object" : "array", count,
-                    LIMIT_LIST_ITEMS);
+        report(converter->diagnostics, SEVERITY_ERROR, latest_token(converter),
+               "this %s has %zu items, more than the limit of %d", record ? "object" : "array", count,
+               LIMIT_LIST_ITEMS);
         return false;
     }
     if (record && !check_keys(converter, json)) {
@@ -85,6 +104,7 @@ static bool convert_items(Converter *converter, const cJSON *json, Value *value)
     items->keys = keys;
     size_t index = 0;
     for (const cJSON *child = json->child; child; child = child->next, index++) {
+        converter->tokens += record;
         if ((keys && !convert_string(converter, child->string, &keys[index])) ||
             !convert(converter, child, &items->values[index])) {
             return false;
@@ -95,6 +115,7 @@ static bool convert_items(Converter *converter, const cJSON *json, Value *value)
 }
 
 static bool convert(Converter *converter, const cJSON *json, Value *value) {
+    converter->tokens++;
     if (cJSON_IsArray(json) || cJSON_IsObject(json)) {
         return convert_items(converter, json, value);
     }

@@ -1,6 +1,7 @@
 #include "scene/kind.h"
 
 #include "base/utf8.h"
+#include "scene/placement.h"
 #include "scene/sprite.h"
 
 const Kind *const node_kinds[] = {
@@ -77,6 +78,7 @@ Paint drawing_paint(const Drawing *drawing, Value paint) {
         return (Paint){.color = color_to_pixel(paint.color)};
     }
     /* Copied, as it may belong to a timeline step that ends before the list is drawn. */
+    eval_charge(drawing->eval, paint.gradient->count, drawing->node->span);
     Arena *arena = &drawing->list->arena;
     Gradient *gradient = arena_copy(arena, paint.gradient, sizeof *gradient);
     gradient->stops = arena_copy(arena, gradient->stops, gradient->count * sizeof *gradient->stops);
@@ -92,11 +94,6 @@ Matrix drawing_flipped(const Drawing *drawing, int flip_x, int flip_y) {
     }
     Vec2 corner = node_value(drawing->eval, drawing->node, NODE_CORNER).vector;
     Vec2 size = node_value(drawing->eval, drawing->node, NODE_SIZE).vector;
-    Matrix mirror = {across ? -1 : 1,
-                     0,
-                     0,
-                     down ? -1 : 1,
-                     across ? 2 * corner.x + size.x : 0,
-                     down ? 2 * corner.y + size.y : 0};
+    Matrix mirror = mirror_box(across, down, corner, size);
     return matrix_multiply(&drawing->transform, &mirror);
 }

@@ -35,6 +35,20 @@ Value derive_placement(const Call *call) {
     return value_matrix(call, matrix_translated(call->args[0].internal, call->args[1].vector));
 }
 
+Matrix mirror_box(bool across, bool down, Vec2 corner, Vec2 size) {
+    return (Matrix){across ? -1 : 1,
+                    0,
+                    0,
+                    down ? -1 : 1,
+                    across ? 2 * corner.x + size.x : 0,
+                    down ? 2 * corner.y + size.y : 0};
+}
+
+Value derive_mirror(const Call *call) {
+    const Value *args = call->args;
+    return value_matrix(call, mirror_box(args[0].boolean, args[1].boolean, args[2].vector, args[3].vector));
+}
+
 /* placement, corner, size */
 Value derive_extent(const Call *call) {
     Vec2 corner = call->args[1].vector;

@@ -17,6 +17,9 @@ CallFunction anchor_from_word, derive_shift, derive_space, derive_placement, der
 /* For kinds whose first argument is a Path, or a Box. */
 CallFunction derive_path_corner, derive_path_size, derive_box_corner, derive_box_size;
 
+/* Flips a box within itself. `derive_mirror` takes the same arguments. */
+Matrix mirror_box(bool across, bool down, Vec2 corner, Vec2 size);
+CallFunction derive_mirror;
 /* A Box around Boxes, and one from a corner and a size. */
 CallFunction derive_union, derive_box;
 

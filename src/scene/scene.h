@@ -42,6 +42,8 @@ struct Node {
     uint32_t index;
     bool anchored;       /* its drawing is shifted by an anchor */
     bool sorts_children; /* some child has a `z` */
+    /* A sprite, or else its states, whose children are drawn shifted and flipped as the sprite's box is. */
+    bool holds_pictures;
     Clock clock;
     double begin, finish; /* in the scene's time, within its parent's */
     Body *body;

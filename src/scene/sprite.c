@@ -35,7 +35,7 @@ int sprite_eval_state(Eval *eval, const Node *node, const Expr *expr) {
     const Sprite *sprite = node_sprite(node);
     Str name = eval_value(eval, expr).string;
     int state = sprite_find_state(sprite, name);
-    eval_charge(eval, (size_t)sprite->state_count / 8, expr->span);
+    eval_charge(eval, key_search_work((size_t)sprite->state_count, name), expr->span);
     if (state == NO_STATE) {
         char problem[sizeof eval->problem];
         sprite_describe_missing(sprite, name, problem, sizeof problem);
@@ -73,7 +73,7 @@ static Playback first_playback(Eval *eval, const Node *node) {
 }
 
 /* A sprite that is gone stays as it was last seen. */
-static double sprite_time(const Eval *eval, const Node *node, const Playback *kept) {
+static double sprite_time(Eval *eval, const Node *node, const Playback *kept) {
     return kept && kept->started && node_is_gone(eval, node) ? kept->seen : node_time(eval, node);
 }
 

@@ -32,7 +32,10 @@ enum {
     SPRITE_SHEET,
     SPRITE_BOOK, /* its Sprite */
     SPRITE_BOX,
+    SPRITE_MIRROR, /* the Matrix that flips it within its box */
 };
+
+extern const Kind sprite_kind, state_kind;
 
 #define NO_STATE (-1)
 
@@ -86,6 +89,11 @@ static inline double flipbook_period(const Flipbook *book) {
     return book->beats[book->beat_count - 1].end;
 }
 
+/* The sprite of a node that holds pictures. */
+static inline const Node *pictures_owner(const Node *node) {
+    return node->kind == &sprite_kind ? node : node->parent;
+}
+
 /* NO_STATE if there is none. */
 int sprite_find_state(const Sprite *sprite, Str name);
 /* Says that there is no such state, and lists those that there are. */
@@ -100,7 +108,5 @@ const Beat *sprite_beat(Eval *eval, const Node *node);
 
 /* These read the engine's state; `data` is the Node. */
 CallFunction read_sprite_state, read_sprite_index, read_sprite_count, read_sprite_finished, read_sprite_box;
-
-extern const Kind sprite_kind, state_kind;
 
 #endif

@@ -98,6 +98,18 @@ static inline Value value_internal(const void *internal) {
 
 /* The arena must have an `on_failure` handler. The values start zeroed. */
 Items *items_create(Arena *arena, size_t count);
+/* The operations that it takes to go through a string's characters, or the items of a list. */
+static inline size_t value_walk_work(Value value) {
+    return value.kind == TYPE_STRING ? value.string.length / 4
+           : value.kind == TYPE_LIST ? value.items->count / 4
+                                     : 0;
+}
+
+/* The operations that it takes to look for `key` among `count` names. */
+static inline size_t key_search_work(size_t count, Str key) {
+    return count * (1 + key.length / 16) / 4;
+}
+
 /* A record's field, or NULL. */
 const Value *items_find(const Items *record, Str key);
 

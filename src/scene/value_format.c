@@ -37,6 +37,12 @@ static char *text_extend(Text *text, size_t *size) {
     return text->data + text->length - *size;
 }
 
+static void charge(const Text *text, size_t operations) {
+    if (text->call) {
+        call_charge(text->call, operations);
+    }
+}
+
 static void put_str(Text *text, Str part) {
     char *room = text_extend(text, &part.length);
     if (part.length) {
@@ -63,6 +69,7 @@ static void pad_from(Text *text, size_t start, const TextFormat *format, char us
         return;
     }
     size_t length = text->length - start;
+    charge(text, length / 4);
     size_t missing = shortfall(format, utf8_grapheme_count((Str){text->data + start, length}));
     char align = format->align ? format->align : usual, fill = format->zero_padded ? '0' : ' ';
     size_t before = align == '>' ? missing : align == '^' ? missing / 2 : 0;
@@ -101,6 +108,7 @@ static void put_whole_part(Text *text, Str digits, size_t width, bool grouped) {
 static void put_number(Text *text, double number, const char *unit, const TextFormat *format) {
     char written[DIGITS_SIZE];
     write_digits(number, format, written);
+    charge(text, 4 + strlen(written) + (size_t)format->precision + (size_t)format->width / 4);
     size_t start = text->length, sign = written[0] == '-';
     Str digits = {written + sign, strspn(written + sign, "0123456789")};
     const char *rest = digits.data + digits.length;
@@ -114,6 +122,7 @@ static void put_number(Text *text, double number, const char *unit, const TextFo
 }
 
 static void put_quoted(Text *text, Str string) {
+    charge(text, string.length / 4);
     put(text, "\"");
     for (size_t i = 0; i < string.length && !text->cut; i++) {
         char byte = string.data[i];
@@ -262,6 +271,7 @@ Str value_format(const Call *call, Value value, const TextFormat *format) {
     }
     if (!holds_numbers(value)) {
         text.length = kept_length((Str){text.data, text.length}, format);
+        charge(&text, text.length / 4);
         pad_from(&text, 0, format, '<');
     }
     return (Str){text.data, text.length};

@@ -76,6 +76,12 @@ static Value copy_value(char **next, Value value) {
     return value;
 }
 
+size_t value_kept_size(Value value) {
+    size_t size = 0;
+    measure(value, 0, &size);
+    return size;
+}
+
 bool value_keep(KeptValue *kept, Value value) {
     size_t size = 0;
     if (!measure(value, 0, &size)) {
@@ -90,7 +96,7 @@ bool value_keep(KeptValue *kept, Value value) {
         value = copy_value(&next, value);
     }
     free(kept->storage);
-    *kept = (KeptValue){value, storage};
+    *kept = (KeptValue){value, storage, size};
     return true;
 }
 

@@ -8,21 +8,14 @@ void value_check_depth(const Call *call, int depth) {
     }
 }
 
-/* The item of `b` that goes with item `index` of `a`, or NULL. Adds the work of finding it to `*work`. */
-static const Value *partner(const Items *a, const Items *b, size_t index, size_t *work) {
-    *work += 1;
+/* The item of `b` that goes with item `index` of `a`, or NULL. */
+static const Value *charged_partner(const Call *call, const Items *a, const Items *b, size_t index) {
+    call_charge(call, 1 + (a->keys ? key_search_work(1, a->keys[index]) : 0));
     if (!a->keys || (b->keys && str_equal(a->keys[index], b->keys[index]))) {
         return &b->values[index];
     }
-    *work += b->count;
+    call_charge(call, key_search_work(b->count, a->keys[index]));
     return items_find(b, a->keys[index]);
-}
-
-static const Value *charged_partner(const Call *call, const Items *a, const Items *b, size_t index) {
-    size_t work = 0;
-    const Value *found = partner(a, b, index, &work);
-    call_charge(call, work);
-    return found;
 }
 
 static bool vectors_equal(Vec2 a, Vec2 b) {
@@ -107,8 +100,7 @@ static bool items_match(Value a, Value b) {
            a.items->count == b.items->count;
 }
 
-/* Lists can share their parts, so `work` stops a walk that no frame could afford. */
-static bool can_lerp_at(Value a, Value b, int depth, size_t *work) {
+static bool can_lerp_at(const Call *call, Value a, Value b, int depth) {
     if (!items_match(a, b)) {
         bool plain =
             a.kind == TYPE_NUMBER || a.kind == TYPE_ANGLE || a.kind == TYPE_VECTOR || a.kind == TYPE_COLOR;
@@ -116,16 +108,14 @@ static bool can_lerp_at(Value a, Value b, int depth, size_t *work) {
     }
     bool possible = depth < VALUE_DEPTH_LIMIT;
     for (size_t i = 0; possible && i < a.items->count; i++) {
-        const Value *other = partner(a.items, b.items, i, work);
-        possible = other && *work <= LIMIT_FRAME_OPERATIONS &&
-                   can_lerp_at(a.items->values[i], *other, depth + 1, work);
+        const Value *other = charged_partner(call, a.items, b.items, i);
+        possible = other && can_lerp_at(call, a.items->values[i], *other, depth + 1);
     }
     return possible;
 }
 
-bool value_can_lerp(Value a, Value b) {
-    size_t work = 0;
-    return can_lerp_at(a, b, 0, &work);
+bool value_can_lerp(const Call *call, Value a, Value b) {
+    return can_lerp_at(call, a, b, 0);
 }
 
 static double mix(double a, double b, double u) {

@@ -16,7 +16,7 @@ void value_check_depth(const Call *call, int depth);
 bool value_equal(const Call *call, Value a, Value b);
 /* Whether value_lerp can blend two values of this shape: numbers, angles, vectors, colours, gradients of one
  * sort with as many stops, and equally long lists or like records of those. */
-bool value_can_lerp(Value a, Value b);
+bool value_can_lerp(const Call *call, Value a, Value b);
 /* Exactly `a` at 0 and `b` at 1; `u` may overshoot. A colour blends with a gradient as a flat one. Parts that
  * cannot blend switch at 1. */
 Value value_lerp(const Call *call, Value a, Value b, double u);
@@ -31,11 +31,14 @@ void value_describe(Value value, Buffer *out);
 typedef struct {
     Value value;
     void *storage;
+    size_t size; /* of `storage` */
 } KeptValue;
 
 /* `value` may point into what `kept` holds now. Internal values are kept by pointer. False without memory,
  * leaving `kept` as it was. */
 bool value_keep(KeptValue *kept, Value value);
+/* The bytes that keeping it takes; it stops counting past LIMIT_LIVE_BYTES. */
+size_t value_kept_size(Value value);
 void kept_value_free(KeptValue *kept);
 
 #endif

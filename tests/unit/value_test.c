@@ -141,11 +141,11 @@ static void records_compare_and_blend_by_key(void **state) {
     Reporting *r = *state;
     Call call = {.arena = &r->arena};
     Value a = from_json(r, "{\"x\": 0, \"y\": [2, 4]}"), b = from_json(r, "{\"y\": [4, 8], \"x\": 10}");
-    assert_true(value_can_lerp(a, b));
+    assert_true(value_can_lerp(&call, a, b));
     assert_false(value_equal(&call, a, b));
     assert_true(value_equal(&call, value_lerp(&call, a, b, 1.5),
                             from_json(r, "{\"y\": [5, 10], \"x\": 15.0000000001}")));
-    assert_false(value_can_lerp(a, from_json(r, "{\"x\": 0, \"y\": [2]}")));
+    assert_false(value_can_lerp(&call, a, from_json(r, "{\"x\": 0, \"y\": [2]}")));
     assert_string_equal(described(r, value_lerp(&call, STRING("a"), STRING("b"), 0.99)), "\"a\"");
 }
 

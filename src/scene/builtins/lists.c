@@ -40,8 +40,8 @@ static size_t skip_graphemes(Str text, size_t offset, size_t count) {
 static Value call_slice_string(const Call *call) {
     Str text = call->args[0].string;
     size_t from = index_argument(call, 1, 0, text.length), to = index_argument(call, 2, from, text.length);
-    call_charge(call, text.length / 16);
     size_t start = skip_graphemes(text, 0, from), end = skip_graphemes(text, start, to - from);
+    call_charge(call, end / 4);
     return value_string(end > start ? (Str){text.data + start, end - start} : str_from(""));
 }
 
@@ -57,7 +57,7 @@ static Value call_len(const Call *call) {
     if (call->args[0].kind != TYPE_STRING) {
         return value_number((double)call->args[0].items->count);
     }
-    call_charge(call, call->args[0].string.length / 16);
+    call_charge(call, value_walk_work(call->args[0]));
     return value_number((double)utf8_grapheme_count(call->args[0].string));
 }
 
@@ -140,7 +140,7 @@ static Str next_part(Str text, Str separator, size_t *offset) {
 
 static Value call_split(const Call *call) {
     Str text = call->args[0].string, separator = call->count > 1 ? call->args[1].string : str_from("");
-    call_charge(call, text.length / 16);
+    call_charge(call, text.length / (separator.length ? 16 : 2));
     if (separator.length == 0) {
         return split_graphemes(call, text);
     }

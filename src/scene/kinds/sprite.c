@@ -85,6 +85,8 @@ static const Property sprite_properties[] = {
     [SPRITE_SHEET] = {" image", TYPE_INTERNAL, .form = FORM_SHEET, .reads = {SPRITE_IMAGE}},
     [SPRITE_BOOK] = {" states", TYPE_INTERNAL, .form = FORM_SPRITE, .drawn = true},
     [SPRITE_BOX] = {" box", TYPE_INTERNAL, .form = FORM_SPRITE_BOX, .reads = {SPRITE_BOOK}},
+    [SPRITE_MIRROR] = {" flip", TYPE_INTERNAL, .derive = derive_mirror,
+                       .reads = {SPRITE_FLIP_X, SPRITE_FLIP_Y, NODE_CORNER, NODE_SIZE}},
 };
 
 static const Property state_properties[] = {
