@@ -1,14 +1,12 @@
 #include "base/files.h"
 
+#include "base/file_hints.h"
 #include "base/resolve.h"
-#include "base/suggest.h"
 #include "base/symbol.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,7 +59,9 @@ static bool make_room(Files *files, PathList *list) {
 
 bool file_identity(const char *path, FileIdentity *identity) {
     struct stat status;
-    if (stat(path, &status) != 0) {
+    char resolved[PATH_MAX];
+    /* `nowhere/../a.png` is read as `a.png`, so it is a name of that file. */
+    if (stat(path, &status) != 0 && (path_resolve(path, resolved) != 0 || stat(resolved, &status) != 0)) {
         return false;
     }
     *identity = (FileIdentity){status.st_dev, status.st_ino};
@@ -219,35 +219,6 @@ static int read_regular(const char *resolved, size_t limit, Buffer *out) {
     return read_path(resolved, O_NOFOLLOW | O_NONBLOCK, limit, out);
 }
 
-/* `resolved` is the missing file, or where it would be. */
-static void hint_near_name(Diagnostic *diagnostic, const char *resolved) {
-    const char *slash = strrchr(resolved, '/');
-    char folder[PATH_MAX], best[NAME_MAX + 1] = "";
-    snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash + 1 - resolved) : 1, slash ? resolved : ".");
-    DIR *listing = opendir(folder);
-    if (!listing) {
-        return;
-    }
-    size_t best_distance = SIZE_MAX;
-    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
-        Suggestion near = {.typed = str_from(slash ? slash + 1 : resolved)};
-        suggestion_offer(&near, str_from(entry->d_name));
-        if (!near.best.data || str_equal(near.best, near.typed)) {
-            continue;
-        }
-        /* Ties go by name, because the order of a listing differs between machines. */
-        if (near.distance < best_distance ||
-            (near.distance == best_distance && strcmp(entry->d_name, best) < 0)) {
-            best_distance = near.distance;
-            snprintf(best, sizeof best, "%s", entry->d_name);
-        }
-    }
-    closedir(listing);
-    if (best[0]) {
-        diagnostic_hint(diagnostic, "did you mean `%s`?", best);
-    }
-}
-
 /* Always false. `resolved` may be NULL. */
 static bool report_unreadable(Diagnostics *diagnostics, Span span, const char *path, const char *resolved,
                               int error, size_t limit) {
@@ -262,10 +233,8 @@ static bool report_unreadable(Diagnostics *diagnostics, Span span, const char *p
     }
     Diagnostic *diagnostic =
         report(diagnostics, SEVERITY_ERROR, span, "cannot read `%s`: %s", path, describe(error));
-    if (error == ENOENT && strchr(path, '\\')) {
-        diagnostic_hint(diagnostic, "separate folders with `/`, not with a backslash");
-    } else if (error == ENOENT && diagnostic && resolved) {
-        hint_near_name(diagnostic, resolved);
+    if (error == ENOENT && diagnostic && resolved) {
+        hint_missing_file(diagnostic, path, resolved);
     }
     return false;
 }
@@ -280,10 +249,11 @@ bool files_read_named(Files *files, const char *path, size_t limit, Span named_a
     char resolved[PATH_MAX];
     buffer_clear(out);
     int error = path_resolve(path, resolved);
-    if (error) {
+    if (error && (!resolved[0] || is_below_root(files, resolved))) {
         return report_unreadable(diagnostics, named_at, path, NULL, error, limit);
     }
-    if (!is_below_root(files, resolved)) {
+    /* A fault among links outside is no more to be told than anything else there. */
+    if (error || !is_below_root(files, resolved)) {
         diagnostic_hint(report(diagnostics, SEVERITY_ERROR, named_at,
                                "`%s` is outside the folders that the scene may read", path),
                         "allow its folder with `--root DIR`");

@@ -52,11 +52,13 @@ static int step_into(Walk *walk, Str name) {
 int path_resolve(const char *path, char resolved[PATH_MAX]) {
     Walk walk = {.done = resolved};
     size_t size = strlen(path) + 1;
+    resolved[0] = '\0';
     if (size > PATH_MAX) {
         return ENAMETOOLONG;
     }
     if (path[0] != '/') {
         if (!getcwd(resolved, PATH_MAX)) {
+            resolved[0] = '\0';
             return errno;
         }
         walk.length = resolved[1] ? strlen(resolved) : 0;
@@ -71,6 +73,7 @@ int path_resolve(const char *path, char resolved[PATH_MAX]) {
         } else if (name.length > 0 && !str_is(name, ".")) {
             int error = step_into(&walk, name);
             if (error) {
+                resolved[walk.length] = '\0';
                 return error;
             }
         }

@@ -32,8 +32,28 @@ static size_t edit_distance(Str a, Str b) {
     return rows[a.length % 3][b.length];
 }
 
+/* `easeInOut` for `ease_in_out` */
+static bool is_camel_case_of(Str typed, Str candidate) {
+    size_t at = 0;
+    for (size_t i = 0; i < candidate.length; i++) {
+        bool starts_word = at < typed.length && folded(typed, at) != (unsigned char)typed.data[at];
+        if (candidate.data[i] == '_' && starts_word) {
+            continue;
+        }
+        if (at == typed.length || folded(typed, at++) != folded(candidate, i)) {
+            return false;
+        }
+    }
+    return at == typed.length && at < candidate.length;
+}
+
 void suggestion_offer(Suggestion *suggestion, Str candidate) {
     Str typed = suggestion->typed;
+    if (candidate.length <= LONGEST_NAME && is_camel_case_of(typed, candidate)) {
+        suggestion->best = candidate;
+        suggestion->distance = 0;
+        return;
+    }
     size_t shorter = smaller(typed.length, candidate.length);
     size_t longer = typed.length + candidate.length - shorter;
     size_t allowed = smaller(longer / 3, 3); /* so names of one or two letters match only but for case */

@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #define EMOJI_PRESENTATION 0xfe0f
+#define LONGEST_EQUIVALENT 255
 
 int32_t utf8_next(Str text, size_t *offset) {
     if (*offset >= text.length) {
@@ -101,6 +102,30 @@ int utf8_grapheme_width(Str grapheme) {
         previous = code_point;
     }
     return width;
+}
+
+/* Returns how many code points it has in NFD, or 0 if that cannot be told. */
+static size_t decompose(Str text, utf8proc_int32_t out[LONGEST_EQUIVALENT]) {
+    utf8proc_ssize_t count =
+        utf8proc_decompose((const uint8_t *)text.data, (utf8proc_ssize_t)text.length, out, LONGEST_EQUIVALENT,
+                           UTF8PROC_STABLE | UTF8PROC_DECOMPOSE);
+    return count > 0 && count <= LONGEST_EQUIVALENT ? (size_t)count : 0;
+}
+
+bool utf8_equivalent(Str a, Str b) {
+    if (a.length > LONGEST_EQUIVALENT || b.length > LONGEST_EQUIVALENT || str_equal(a, b)) {
+        return str_equal(a, b);
+    }
+    size_t same = 0;
+    while (same < a.length && same < b.length && a.data[same] == b.data[same]) {
+        same++;
+    }
+    if (same == a.length || same == b.length || ((uint8_t)a.data[same] | (uint8_t)b.data[same]) < 0x80) {
+        return false;
+    }
+    utf8proc_int32_t first[LONGEST_EQUIVALENT], second[LONGEST_EQUIVALENT];
+    size_t count = decompose(a, first);
+    return count > 0 && count == decompose(b, second) && memcmp(first, second, count * sizeof *first) == 0;
 }
 
 bool utf8_is_control(int32_t code_point) {

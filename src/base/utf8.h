@@ -15,6 +15,10 @@ Str utf8_next_grapheme(Str text, size_t *offset);
 size_t utf8_grapheme_count(Str text);
 /* Terminal cells: 0 (controls, lone marks), 1 or 2. */
 int utf8_grapheme_width(Str grapheme);
+/* Whether they are equal but for how their accents are stored (NFC or NFD). Only as many bytes as a file's
+ * name may have are compared so; longer texts must be identical. Much slower than str_equal, so try that
+ * first. */
+bool utf8_equivalent(Str a, Str b);
 /* C0, DEL, C1 and the bidirectional overrides: whatever could steer a terminal. */
 bool utf8_is_control(int32_t code_point);
 /* Appends `text` with controls and invalid bytes as visible escapes. */

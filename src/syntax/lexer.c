@@ -155,23 +155,40 @@ static void log_error(const Lexer *lexer, Span span, const char *message, const 
     }
 }
 
-/* `frame // 2`, or `(frame // 2) % 4`: a number and no prose, straight after an operand. */
-static bool looks_like_division(const Lexer *lexer, size_t at, size_t end) {
-    const char *text = lexer->source->text.data;
+static bool follows_dividend(const Lexer *lexer) {
     TokenKind before = lexer->token.kind;
-    if (before != TOKEN_NAME && before != TOKEN_CLOSE_PAREN && before != TOKEN_CLOSE_SQUARE &&
-        !(before == TOKEN_NUMBER && char_is_digit(text[lexer->token.end - 1]))) {
-        return false;
+    return before == TOKEN_NAME || before == TOKEN_CLOSE_PAREN || before == TOKEN_CLOSE_SQUARE ||
+           (before == TOKEN_NUMBER && char_is_digit(lexer->source->text.data[lexer->token.end - 1]));
+}
+
+static bool closes_outer_bracket(const char *text, size_t at, size_t end) {
+    for (size_t depth = 0; at < end; at++) {
+        char c = text[at];
+        if ((c == ')' || c == ']' || c == '}') && depth-- == 0) {
+            return true;
+        }
+        depth += c == '(' || c == '[' || c == '{';
     }
+    return false;
+}
+
+/* The `2` of `frame // 2`: a number and no prose. */
+static bool looks_like_divisor(const char *text, size_t at, size_t end) {
     at += strspn(text + at, " \t");
     size_t rest = decimal_end(text, at);
-    return rest > at && rest + strspn(text + rest, "0123456789 \t)]};%*+") >= end && text[end - 1] != '%';
+    return rest > at && rest + strspn(text + rest, "0123456789 \t;%*+") >= end && text[end - 1] != '%';
 }
 
 static size_t skip_line_comment(const Lexer *lexer, size_t at, bool on_new_line) {
     size_t end = line_end(lexer->source->text, at);
     log_comment(lexer, at, end);
-    if (lexer->log && !on_new_line && looks_like_division(lexer, at + 2, end)) {
+    if (!lexer->log || on_new_line || !follows_dividend(lexer)) {
+        return end;
+    }
+    const char *text = lexer->source->text.data;
+    if (closes_outer_bracket(text, at, end)) {
+        lexer->log->swallower = lexer_span(lexer, at, end);
+    } else if (looks_like_divisor(text, at + 2, end)) {
         Diagnostic *warning = report(lexer->log->diagnostics, SEVERITY_WARNING, lexer_span(lexer, at, end),
                                      "`//` starts a comment; it does not divide");
         diagnostic_hint(warning, "to divide and round down, write `floor(a / b)`; if this is a comment, "
@@ -202,14 +219,24 @@ static bool hash_starts_comment(const Lexer *lexer, size_t at, bool on_new_line)
     }
     bool after_statement = before == TOKEN_END || before == TOKEN_SEMICOLON || before == TOKEN_OPEN_BRACE ||
                            (on_new_line && !token_continues_line(before) && !token_opens(before));
+    bool after_value = (before >= TOKEN_NUMBER && before <= TOKEN_NAME) || before == TOKEN_TRUE ||
+                       before == TOKEN_FALSE || token_closes(before);
     Pixel color;
-    return after_statement && !color_parse((Str){text.data + at, end - at}, &color);
+    return (after_statement || after_value) && !color_parse((Str){text.data + at, end - at}, &color);
 }
 
+/* Lines that follow with a `#` in front are the same comment. */
 static size_t skip_hash_comment(const Lexer *lexer, size_t at) {
     log_error(lexer, lexer_span(lexer, at, at + 1), "`#` starts a colour, not a comment",
               "a comment starts with `//`");
-    return line_end(lexer->source->text, at);
+    Str text = lexer->source->text;
+    for (;;) {
+        size_t end = line_end(text, at);
+        at = end + strspn(text.data + end, " \t\n");
+        if (text.data[at] != '#' || !hash_starts_comment(lexer, at, true)) {
+            return end;
+        }
+    }
 }
 
 /* Steps over spaces and comments, noting line breaks and indentation in `token`. */
@@ -249,6 +276,18 @@ static bool is_false_quote(int32_t c) {
     return c == '\'' || c == '`' || c == 0xab || c == 0xbb || (c >= 0x2018 && c <= 0x201f);
 }
 
+static bool is_single_quote(int32_t c) {
+    return c == '\'' || (c >= 0x2018 && c <= 0x201b);
+}
+
+/* `after` is the byte after `c`: before a letter, a single quote is an apostrophe. */
+static bool closes_false_string(int32_t opening, int32_t c, char after) {
+    if (is_single_quote(c)) {
+        return is_single_quote(opening) && !char_is_letter(after);
+    }
+    return opening < 0x80 ? c == opening : c == '"' || (c >= 0x80 && is_false_quote(c));
+}
+
 /* A character that starts no token: a sign or a string in another spelling, or else a stray. */
 static void scan_foreign(Str text, Token *token) {
     for (size_t i = 0; i < COUNT_OF(misspellings); i++) {
@@ -265,7 +304,7 @@ static void scan_foreign(Str text, Token *token) {
     token->end = (uint32_t)at;
     while (is_false_quote(opening) && at < text.length && text.data[at] != '\n') {
         int32_t c = utf8_next(text, &at);
-        if (opening < 0x80 ? c == opening : c == '"' || (c >= 0x80 && is_false_quote(c))) {
+        if (closes_false_string(opening, c, text.data[at])) {
             token->kind = TOKEN_FALSE_STRING;
             token->end = (uint32_t)at;
             return;

@@ -78,6 +78,7 @@ typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     ARENA_LIST(Span) comments;
+    Span swallower; /* the latest `//` after an operand whose comment closes a bracket */
     bool has_errors;
     bool cut_short; /* something unclosed swallowed the rest of the source */
 } LexerLog;

@@ -1,4 +1,5 @@
 /* What newcomers type, and what they meant by it. Nothing here changes how a correct source is read. */
+#include "base/utf8.h"
 #include "syntax/characters.h"
 #include "syntax/parser_state.h"
 
@@ -50,6 +51,10 @@ static const char *hint_for_neighbours(const Parser *parser) {
     if (token->kind == TOKEN_QUOTE || before->kind == TOKEN_QUOTE) {
         return "join strings with `+`, or put the value inside, as in `\"frame {frame}\"`";
     }
+    if (token->kind == TOKEN_NAME &&
+        (parser_token_is(parser, before, "light") || parser_token_is(parser, before, "dark"))) {
+        return "a colour's name is one word, as in `lightblue`";
+    }
     if (parser->bracket) {
         return "a `,` or an operator may be missing before it";
     }
@@ -64,7 +69,9 @@ static const char *hint_for_token(const Parser *parser) {
     const Token *token = &parser->lexer.token;
     TokenKind before = parser->previous.kind;
     if (token->kind == TOKEN_INVALID) {
-        return hint_for_character(span_text(parser_here(parser)).data[0]);
+        Str text = span_text(parser_here(parser));
+        return utf8_grapheme_width(text) == 0 ? "delete it; such characters often come with pasted text"
+                                              : hint_for_character(text.data[0]);
     }
     if (token->on_new_line || before == TOKEN_SEMICOLON || before == TOKEN_OPEN_BRACE ||
         before == TOKEN_END) {
@@ -141,6 +148,41 @@ static void fail_at_stray_closer(Parser *parser) {
         "remove it, or add the missing `%s`", token_spelling(kind - 1));
 }
 
+static bool comma_is_between_digits(Span comma) {
+    const char *source = comma.source->text.data;
+    return char_is_digit(source[comma.start - 1]) && char_is_digit(source[comma.end]);
+}
+
+/* `1,000,000` */
+static void hint_grouped_number(Diagnostic *error, const AstExpr *expr) {
+    Str text = span_text(expr->span);
+    size_t at = strspn(text.data, "0123456789");
+    while (at > 0 && at < text.length && text.data[at] == ',' &&
+           strspn(text.data + at + 1, "0123456789") == 3) {
+        at += 4;
+    }
+    if (at == text.length && text.data[0] != '0') {
+        diagnostic_hint(error, "for thousands, write the digits together");
+    }
+}
+
+static Diagnostic *report_decimal_comma(Parser *parser, const AstExpr *whole, const AstExpr *fraction) {
+    Diagnostic *error =
+        parser_error(parser, span_join(whole->span, fraction->span), "a number cannot hold a comma");
+    diagnostic_hint(error, "for a fraction, write `%s.%s`", parser_quote(parser, whole->span),
+                    parser_quote(parser, fraction->span));
+    return error;
+}
+
+AstExpr *mend_time_comma(Parser *parser, AstExpr *time) {
+    if (parser_peek(parser) != TOKEN_COMMA || !comma_is_between_digits(parser_here(parser))) {
+        return time;
+    }
+    parser_advance(parser);
+    report_decimal_comma(parser, time, parse_head(parser, parse_sum));
+    return parser_new_expr(parser, AST_ERROR, time->span.start);
+}
+
 AstExpr *mend_bare_commas(Parser *parser, AstExpr *first) {
     Span comma = parser_here(parser);
     AstExpr *second = NULL;
@@ -154,18 +196,18 @@ AstExpr *mend_bare_commas(Parser *parser, AstExpr *first) {
     }
     AstExpr *expr = parser_new_expr(parser, AST_ERROR, first->span.start);
     const char *text = parser_quote(parser, expr->span);
-    const char *source = parser->lexer.source->text.data;
     if (parser_peek(parser) == TOKEN_CLOSE_PAREN || parser_peek(parser) == TOKEN_CLOSE_SQUARE) {
         fail_at_stray_closer(parser);
     } else if (count > 2) {
-        diagnostic_hint(parser_error(parser, expr->span, "several values need brackets around them"),
-                        "for a list, write `[%s]`", text);
-    } else if (char_is_digit(source[comma.start - 1]) && char_is_digit(source[comma.end]) &&
-               second->kind == AST_NUMBER) {
-        Diagnostic *error = parser_error(parser, expr->span, "a number cannot hold a comma");
-        diagnostic_hint(error, "for a fraction, write `%s.%s`", parser_quote(parser, first->span),
-                        parser_quote(parser, second->span));
-        diagnostic_hint(error, "for a vector, write `(%s)`", text);
+        Diagnostic *error = parser_error(parser, expr->span, "several values need brackets around them");
+        diagnostic_hint(error, "for a list, write `[%s]`", text);
+        hint_grouped_number(error, expr);
+    } else if (comma_is_between_digits(comma) && second->kind == AST_NUMBER) {
+        Diagnostic *error = report_decimal_comma(parser, first, second);
+        hint_grouped_number(error, expr);
+        if (second->number.unit == UNIT_NONE || second->number.unit == UNIT_PX) {
+            diagnostic_hint(error, "for a vector, write `(%s)`", text);
+        }
     } else {
         diagnostic_hint(parser_error(parser, expr->span, "a vector needs brackets"), "write `(%s)`", text);
     }
@@ -242,25 +284,38 @@ static AstItem *mend_equals(Parser *parser, AstItem *item, const char *name) {
     return finish_property(parser, item);
 }
 
-/* `font-size: 12` */
-static AstItem *mend_hyphens(Parser *parser, AstItem *item) {
-    while (parser_peek(parser) == TOKEN_MINUS && parser->lexer.token.start == parser->previous.end &&
-           parser_second(parser).kind == TOKEN_NAME) {
-        parser_advance(parser);
-        parser_advance(parser);
+bool at_hyphen(const Parser *parser) {
+    const Token *token = &parser->lexer.token;
+    if (parser_peek(parser) != TOKEN_MINUS || token->start != parser->previous.end || token->misspelt) {
+        return false;
     }
-    Span span = parser_span_from(parser, item->span.start);
+    Token next = parser_second(parser);
+    return token_is_word(&next) && next.start == token->end;
+}
+
+AstName mend_hyphenated_name(Parser *parser, uint32_t start) {
+    while (at_hyphen(parser)) {
+        parser_advance(parser);
+        parse_word(parser, "a name");
+    }
+    Span span = parser_span_from(parser, start);
     char *name = arena_alloc(parser->arena, span.end - span.start + 1);
     memcpy(name, span_text(span).data, span.end - span.start);
     for (char *hyphen = strchr(name, '-'); hyphen; hyphen = strchr(hyphen, '-')) {
         *hyphen = '_';
     }
     diagnostic_hint(parser_error(parser, span, "a name cannot hold `-`"), "write `%.60s`", name);
+    return (AstName){symbol_intern(parser->symbols, str_from(name)), span};
+}
+
+/* `font-size: 12` */
+static AstItem *mend_hyphens(Parser *parser, AstItem *item) {
+    AstName name = mend_hyphenated_name(parser, item->span.start);
     if (!parser_accept(parser, TOKEN_COLON)) {
         parser->failed = true;
         return NULL;
     }
-    item->binding.name = (AstName){symbol_intern(parser->symbols, str_from(name)), span};
+    item->binding.name = name;
     return finish_property(parser, item);
 }
 
@@ -269,6 +324,12 @@ static const char *hint_for_second_token(const Parser *parser, bool touches) {
     case TOKEN_DOT:
     case TOKEN_ARROW:
         return "a property is set inside its node's block, and changed by a step inside `timeline { }`";
+    case TOKEN_PLUS:
+    case TOKEN_MINUS:
+    case TOKEN_STAR:
+        return parser_second(parser).kind == TOKEN_ASSIGN || parser_second(parser).kind == TOKEN_PLUS
+                   ? "a name is given its value once; to change with time, use `t`, as in `x: 10 * t`"
+                   : NULL;
     case TOKEN_OPEN_PAREN:
         return touches || !parser->in_node
                    ? "nodes and components take properties in braces, as in `circle { radius: 5 }`"
@@ -288,7 +349,7 @@ AstItem *mend_named_statement(Parser *parser) {
     if (kind == TOKEN_ASSIGN) {
         return mend_equals(parser, item, name);
     }
-    if (kind == TOKEN_MINUS && touches && parser_second(parser).kind == TOKEN_NAME) {
+    if (at_hyphen(parser)) {
         return mend_hyphens(parser, item);
     }
     const char *hint =
@@ -330,7 +391,10 @@ AstItem *mend_statement_start(Parser *parser, StatementRule *rule, const char *w
     parser->lexer.token.on_new_line = false; /* the fault is here, not at the end of the line before */
     parser->previous.kind = TOKEN_SEMICOLON;
     Diagnostic *error = parser_expected(parser, what);
-    if (token.on_new_line && token_continues_line(token.kind)) {
+    const char *text = parser->lexer.source->text.data + token.start;
+    if (strncmp(text, "--", 2) == 0 || strncmp(text, "<!--", 4) == 0) {
+        diagnostic_hint(error, "a comment starts with `//`");
+    } else if (token.on_new_line && token_continues_line(token.kind)) {
         diagnostic_hint(error,
                         "a line break ends a statement; to go on, move `%s` to the end of the line before",
                         token_spelling(token.kind));

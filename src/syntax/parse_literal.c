@@ -213,8 +213,9 @@ static void mend_percentage(Parser *parser, AstExpr *expr) {
     ahead.lexer = lexer_fork(&parser->lexer);
     lexer_advance(&ahead.lexer);
     const Token *next = &ahead.lexer.token;
-    if (token_starts_operand(next->kind) && !parser_token_is(parser, next, "with") &&
-        !parser_token_is(parser, next, "over") &&
+    bool ends_value = parser->lexer.token.start == expr->span.end &&
+                      (parser_token_is(parser, next, "with") || parser_token_is(parser, next, "over"));
+    if (token_starts_operand(next->kind) && !ends_value &&
         (parser->bracket || parser->in_head || !next->on_new_line || !statement_seems_next(&ahead))) {
         return;
     }
@@ -222,7 +223,12 @@ static void mend_percentage(Parser *parser, AstExpr *expr) {
     expr->span.end = parser->previous.end;
     char fraction[NUMBER_TEXT_SIZE];
     Diagnostic *error = parser_error(parser, expr->span, "there are no percentages; `%%` gives a remainder");
-    diagnostic_hint(error, "write a fraction, such as `%s`", number_text(expr->number.value / 100, fraction));
+    number_text(expr->number.value / 100, fraction);
+    if (parser->in_head && !parser->in_string && next->kind == TOKEN_COLON) {
+        diagnostic_hint(error, "a key starts with a time, such as `%ss`", fraction);
+    } else {
+        diagnostic_hint(error, "write a fraction, such as `%s`", fraction);
+    }
     expr->kind = AST_ERROR;
 }
 
@@ -242,7 +248,7 @@ AstExpr *parse_number(Parser *parser) {
     } else if (split == span.end) {
         if (parser_peek(parser) == TOKEN_NAME) {
             mend_detached_unit(parser, expr);
-        } else if (parser_peek(parser) == TOKEN_PERCENT && parser->lexer.token.start == span.end) {
+        } else if (parser_peek(parser) == TOKEN_PERCENT) {
             mend_percentage(parser, expr);
         }
     } else if (looks_like_size(span_text(digits), span_text(ending))) {

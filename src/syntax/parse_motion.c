@@ -13,7 +13,10 @@ static AstExpr *parse_easing(Parser *parser) {
         diagnostic_hint(parser_expected(parser, "an easing"), "name one, as in `with linear`");
     }
     AstExpr *easing = parse_postfix(parser);
-    if (parser_peek(parser) == TOKEN_MINUS) {
+    if (easing->kind == AST_NAME && at_hyphen(parser)) {
+        mend_hyphenated_name(parser, easing->span.start);
+        parser->failed = true;
+    } else if (parser_peek(parser) == TOKEN_MINUS) {
         diagnostic_hint(parser_fail(parser, parser_here(parser), "a name cannot hold `-`"),
                         "easings are written with `_`, as in `ease_in_out`");
     }
@@ -40,7 +43,7 @@ static AstExpr *parse_target(Parser *parser) {
 /* "over" expr */
 static AstExpr *parse_duration(Parser *parser, Span arrow) {
     if (parser_accept_word(parser, "over")) {
-        return parse_expr(parser);
+        return mend_time_comma(parser, parse_expr(parser));
     }
     Diagnostic *error = parser_error(parser, arrow, "`->` needs `over` and a time");
     diagnostic_hint(error,
@@ -89,7 +92,7 @@ static AstItem *parse_worded_step(Parser *parser, AstItemKind kind) {
     } else if (kind == ITEM_MARK) {
         item->binding.name = parse_name(parser, "a name");
     } else {
-        item->time = parse_expr(parser);
+        item->time = mend_time_comma(parser, parse_expr(parser));
     }
     return item;
 }
@@ -171,7 +174,7 @@ static AstItem *parse_key(Parser *parser) {
         return mend_statement_start(parser, parse_key, "a key, such as `1s: 100`");
     }
     AstItem *item = parser_new_item(parser, ITEM_KEY);
-    item->key.time = parse_head(parser, parse_sum);
+    item->key.time = mend_time_comma(parser, parse_head(parser, parse_sum));
     kind = parser_peek(parser);
     if (kind == TOKEN_ASSIGN || kind == TOKEN_ARROW) {
         parser_error(parser, parser_here(parser), "a key's time is followed by `:`, not `%s`",

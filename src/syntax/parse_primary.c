@@ -88,7 +88,8 @@ static AstField parse_field(Parser *parser) {
         field.key = parse_word(parser, "a field's name");
     } else {
         diagnostic_hint(parser_expected(parser, "a field's name"),
-                        "a record is written `{ name: 1, \"other name\": 2 }`, and a list `[1, 2]`");
+                        "a record is written `{ name: 1, \"other name\": 2 }`, a vector `(1, 2)`, "
+                        "and a list `[1, 2]`");
     }
     if (parser_peek(parser) == TOKEN_ASSIGN) {
         parser_error(parser, parser_here(parser), "a field is set with `:`, not `=`");
@@ -120,6 +121,9 @@ static AstExpr *parse_record(Parser *parser) {
 
 static AstExpr *parse_reference(Parser *parser) {
     AstName name = parse_word(parser, "a value");
+    if (at_hyphen(parser) && parser_second(parser).kind == TOKEN_IN) {
+        name = mend_hyphenated_name(parser, name.span.start); /* `ease-in` can be no subtraction */
+    }
     AstExpr *expr = parser_new_expr(parser, AST_NAME, name.span.start);
     expr->name = name.symbol;
     return expr;

@@ -1,5 +1,6 @@
 #include "syntax/parser.h"
 
+#include "syntax/foreign_text.h"
 #include "syntax/parser_state.h"
 
 static void parser_start(Parser *parser, const Source *source, Symbols *symbols, Diagnostics *diagnostics) {
@@ -17,10 +18,14 @@ static void parser_start(Parser *parser, const Source *source, Symbols *symbols,
 const AstFile *parse_file(const Source *source, Symbols *symbols, Diagnostics *diagnostics) {
     size_t first_diagnostic = diagnostics_count(diagnostics);
     AstFile *file = ARENA_NEW(symbols->arena, AstFile);
+    file->source = source;
+    if (report_foreign_text(source, diagnostics)) {
+        file->has_errors = file->is_partial = true;
+        return file;
+    }
     Parser parser;
     parser_start(&parser, source, symbols, diagnostics);
     parse_items(&parser, parse_item, &file->body);
-    file->source = source;
     file->comments = parser.log.comments.items;
     file->comment_count = parser.log.comments.count;
     file->has_errors = parser.log.has_errors;

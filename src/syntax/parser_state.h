@@ -151,6 +151,12 @@ void hint_unexpected(Parser *parser, Diagnostic *diagnostic);
 bool statement_seems_next(const Parser *parser);
 /* Reads what follows `value,` where one value belongs. */
 AstExpr *mend_bare_commas(Parser *parser, AstExpr *first);
+/* Reads the rest of `0,5s`, if `time` is its start. */
+AstExpr *mend_time_comma(Parser *parser, AstExpr *time);
+/* Whether a `-` ahead touches both the token before and a word after. */
+bool at_hyphen(const Parser *parser);
+/* Reads the rest of a name like `ease-in` that began at `start`, and gives the one that was meant. */
+AstName mend_hyphenated_name(Parser *parser, uint32_t start);
 /* Reports whatever stands where a statement should have ended. */
 void mend_statement_end(Parser *parser);
 /* A statement that starts with a name, and is neither a property nor a node. */

@@ -48,8 +48,17 @@ bool brace_is_unclosed(Parser *parser, const Token *opener) {
     return braces_survey(parser)->surplus > 0 && brace_is_suspect(parser, opener);
 }
 
-void brace_report_unclosed(Parser *parser, const Token *opener) {
+static void report_missing_closer(Parser *parser, const Token *opener) {
     const char *closer = token_spelling(opener->kind + 1);
+    Span comment = parser->log.swallower;
+    if (comment.start > opener->start &&
+        memchr(span_text(comment).data, *closer, comment.end - comment.start)) {
+        Diagnostic *error =
+            parser_error(parser, comment, "`//` starts a comment, which hides the `%s`", closer);
+        diagnostic_hint(
+            error, "to divide and round down, write `floor(a / b)`; a comment goes after the `%s`", closer);
+        return;
+    }
     Diagnostic *error = parser_error(parser, parser_token_span(parser, opener), "this `%s` is never closed",
                                      token_spelling(opener->kind));
     if (parser->lexer.token.kind == TOKEN_END || parser->previous.end == opener->end) {
@@ -58,6 +67,10 @@ void brace_report_unclosed(Parser *parser, const Token *opener) {
         diagnostic_trail(error, parser_token_span(parser, &parser->previous),
                          "a `%s` may be missing after this", closer);
     }
+}
+
+void brace_report_unclosed(Parser *parser, const Token *opener) {
+    report_missing_closer(parser, opener);
     if (opener->kind == TOKEN_OPEN_BRACE) {
         braces_survey(parser);
         parser->braces.surplus--;
