@@ -25,3 +25,7 @@ endforeach()
 add_executable(write_reference write_reference.c)
 anim_set_flags(write_reference)
 target_link_libraries(write_reference PRIVATE anim_internals)
+
+add_executable(locale_host locale_host.c)
+anim_set_flags(locale_host)
+target_link_libraries(locale_host PRIVATE anim_internals)

@@ -6,7 +6,11 @@
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define SMALLEST_CHUNK ((size_t)1 << 10)
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define LARGEST_CHUNK 0 /* a block for each allocation, so that AddressSanitizer sees it overflow */
+#else
 #define LARGEST_CHUNK ((size_t)16 << 20)
+#endif
 
 struct ArenaChunk {
     ArenaChunk *older;

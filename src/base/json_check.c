@@ -33,7 +33,16 @@ static bool fail(const Checker *checker, const char *start, size_t length, const
 static bool fail_expecting(const Checker *checker, const char *expectation) {
     const char *at = checker->at;
     size_t length = 0;
-    utf8_next((Str){at, (size_t)(checker->end - at)}, &length);
+    int32_t found = utf8_next((Str){at, (size_t)(checker->end - at)}, &length);
+    if (strncmp(at, "```", 3) == 0) {
+        return fail(checker, at, 3, "a Markdown code fence is no part of JSON; remove the fences");
+    }
+    if (found >= 0x2018 && found <= 0x201f) {
+        return fail(checker, at, length, "JSON strings take straight double quotes, not curly ones");
+    }
+    if (found == 0xa0) {
+        return fail(checker, at, length, "JSON does not allow a no-break space (U+00A0); type a plain one");
+    }
     if (at[0] == '#' || (at[0] == '/' && (at[1] == '/' || at[1] == '*'))) {
         return fail(checker, at, at[0] == '#' ? 1 : 2, "JSON does not allow comments");
     }
@@ -203,7 +212,10 @@ bool json_check(const Source *source, Diagnostics *diagnostics) {
         return false;
     }
     skip_space(&checker);
-    return checker.at == checker.end || fail_expecting(&checker, "unexpected text after the JSON value");
+    return checker.at == checker.end ||
+           fail_expecting(&checker, *checker.at == '{'
+                                        ? "unexpected text after the JSON value; put several in one list"
+                                        : "unexpected text after the JSON value");
 }
 
 Span json_key_span(const Source *source, size_t ordinal) {
