@@ -87,7 +87,7 @@ static void run_phases(Checker *checker) {
 }
 
 static void guard_arena(Checker *checker, Arena *arena) {
-    arena->limit = LIMIT_LIVE_BYTES; /* checker_charge limits their sum */
+    arena->limit = CHECKER_MEMORY; /* checker_charge limits their sum */
     arena->on_failure = on_arena_failure;
     arena->failure_context = checker;
 }

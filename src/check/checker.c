@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/limits.h"
-
 #define MOST_TRAIL_STEPS 6
 /* A mistake in a loop is shown once, but found on every pass. */
 #define MOST_ERRORS 100000
@@ -37,7 +35,7 @@ Diagnostic *checker_error(Checker *checker, Span span, const char *format, ...) 
     va_list arguments;
     va_start(arguments, format);
     checker->folder.operations +=
-        (size_t)vsnprintf(NULL, 0, format, arguments) / 4; /* it may quote a long string */
+        (size_t)vsnprintf(NULL, 0, format, arguments) / 2; /* it may quote a long string */
     va_end(arguments);
     va_start(arguments, format);
     Diagnostic *diagnostic = vreport(checker->diagnostics, SEVERITY_ERROR, span, format, arguments);
@@ -68,7 +66,7 @@ bool checker_has_failed(const Checker *checker) {
 }
 
 void checker_refuse_memory(Checker *checker) {
-    checker_abandon(checker, checker->at, "expanding the scene passes the limit of 2 GiB of memory");
+    checker_abandon(checker, checker->at, "expanding the scene passes the limit of 2.5 GiB of memory");
 }
 
 void checker_charge(Checker *checker, size_t operations, Span span) {
@@ -76,7 +74,7 @@ void checker_charge(Checker *checker, size_t operations, Span span) {
     if (checker->folder.operations > checker->folder.operation_limit) {
         checker_abandon(checker, span.source ? span : checker->at, checker->folder.over_limit);
     }
-    if (checker->lasting->size + checker->work.size + checker->term_stack.length > LIMIT_LIVE_BYTES) {
+    if (checker->lasting->size + checker->work.size + checker->term_stack.length > CHECKER_MEMORY) {
         checker_refuse_memory(checker);
     }
 }

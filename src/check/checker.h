@@ -6,8 +6,12 @@
 #ifndef ANIM_CHECK_CHECKER_H
 #define ANIM_CHECK_CHECKER_H
 
+#include "base/limits.h"
 #include "check/check.h"
 #include "check/scope.h"
+
+/* For the scene and the checker's own work together. It leaves room for 1 million moving nodes. */
+#define CHECKER_MEMORY (LIMIT_LIVE_BYTES / 4 * 5)
 
 typedef enum {
     ROLE_FILE,
@@ -118,6 +122,7 @@ struct Checker {
     size_t captures;   /* counts what has kept a pointer to a scope */
     Ordinal *ordinals; /* a hash table */
     size_t ordinal_count, ordinal_capacity;
+    const Expr *recent_constants[256]; /* by where they are written, for the passes of a loop to share */
     Thunk *spare_thunks;
     Scope *spare_scopes;
     Binding *spare_bindings;

@@ -84,7 +84,8 @@ static bool check_period(Checker *checker, const AstExpr *ast, const KeyList *li
                       "a loop's period runs from 0 to its last key, so that must come after 0s");
         return false;
     }
-    checker_charge(checker, value_walk_work(values[count - 1].value), ast->span);
+    Value final = values[count - 1].value;
+    checker_charge(checker, final.kind == TYPE_STRING ? final.string.length / 16 : 0, ast->span);
     if (ast->keys.mode == KEYS_LOOP && count > 1 && is_never_shown(values, count)) {
         Diagnostic *warning = checker_warning(
             checker, list->last, "this key's value never shows, because the loop starts again at its time");

@@ -18,12 +18,40 @@ const char *term_describe(Checker *checker, Term term) {
     return type_describe(checker, term_type(checker, term));
 }
 
+static bool same_number(double a, double b) {
+    return a == b && signbit(a) == signbit(b);
+}
+
+/* Only the commonest literals are worth comparing. */
+static bool is_same_constant(const Expr *known, Term term) {
+    Value a = known->value;
+    Value b = term.value;
+    if (a.kind != b.kind || known->span.source != term.span.source || known->span.start != term.span.start ||
+        known->span.end != term.span.end) {
+        return false;
+    }
+    if (a.kind == TYPE_COLOR) {
+        return a.color.r == b.color.r && a.color.g == b.color.g && a.color.b == b.color.b &&
+               a.color.a == b.color.a;
+    }
+    if (a.kind == TYPE_VECTOR) {
+        return same_number(a.vector.x, b.vector.x) && same_number(a.vector.y, b.vector.y);
+    }
+    return (a.kind == TYPE_NUMBER || a.kind == TYPE_ANGLE) && same_number(a.number, b.number);
+}
+
 const Expr *term_expr(Checker *checker, Term term) {
     if (term.expr) {
         return term.expr;
     }
-    Expr constant = {EXPR_CONSTANT, term.value.kind, .span = term.span, .value = term.value};
-    return arena_copy(checker->lasting, &constant, sizeof constant);
+    const Expr **recent =
+        &checker
+             ->recent_constants[(term.span.start * 7 + term.span.end) % COUNT_OF(checker->recent_constants)];
+    if (!*recent || !is_same_constant(*recent, term)) {
+        Expr constant = {EXPR_CONSTANT, term.value.kind, .span = term.span, .value = term.value};
+        *recent = arena_copy(checker->lasting, &constant, sizeof constant);
+    }
+    return *recent;
 }
 
 Expr *expr_create(Checker *checker, ExprOp op, const Type *type, const Term *args, size_t count, Span span) {

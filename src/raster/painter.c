@@ -6,10 +6,14 @@
 #include "raster/list_diff.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* A larger gradient background is shaded again wherever it is needed, rather than held by every thread. */
 #define BACKDROP_BYTES ((size_t)8 << 20)
+
+/* In one frame: as much as filling the largest canvas 512 times. */
+#define MOST_PAINTED (512.0 * LIMIT_IMAGE_PIXELS)
 
 /* A gradient background that has stayed the same, and a copy of its paint. */
 typedef struct {
@@ -143,6 +147,35 @@ static const Rect *measure_items(Painter *painter, const Pixmap *canvas, const D
     return bounds;
 }
 
+/* An estimate: a fill takes its bounds, and a stroke a band around them. */
+static double painted_pixels(const DrawItem *item, Rect bounds) {
+    double width = bounds.right > bounds.left ? bounds.right - bounds.left : 0;
+    double height = bounds.bottom > bounds.top ? bounds.bottom - bounds.top : 0;
+    if (!item->stroke) {
+        return width * height;
+    }
+    const Matrix *m = &item->transform;
+    double pen = 1 + item->stroke->width * sqrt(fabs(m->a * m->d - m->b * m->c));
+    return fmin(width * height, 2 * pen * (width + height));
+}
+
+static bool is_affordable(const Painter *painter, const DrawList *list, const Rect *bounds) {
+    double painted = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const DrawItem *item = &list->items[i];
+        painted += painted_pixels(item, bounds[i]);
+        if (painted > MOST_PAINTED && item->origin) {
+            diagnostic_hint(report(painter->diagnostics, SEVERITY_ERROR, *item->origin,
+                                   "the shapes of frame %" PRId64
+                                   " together pass the limit of 2^36 painted pixels",
+                                   list->frame),
+                            "use fewer or smaller shapes, or a smaller canvas");
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool draw_items(Painter *painter, Pixmap *canvas, const DrawList *list, const Rect *bounds,
                        const Damage *damage) {
     Drawing *drawing = &painter->drawing;
@@ -174,6 +207,9 @@ bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, con
         (steady && !list_diff(shown, list, bounds, pixmap_rect(canvas), &painter->scratch, damage))) {
         return report_no_memory(painter->diagnostics);
     }
+    if (!is_affordable(painter, list, bounds)) {
+        return false;
+    }
     if (steady) {
         bool drawn = redraw(painter, canvas, list, bounds, damage);
         if (drawn && painter->segments <= LIMIT_FRAME_SEGMENTS) {
@@ -194,5 +230,6 @@ bool painter_overlay(Painter *painter, Pixmap *canvas, const DrawList *list, Dam
     if (!bounds || !list_diff(NULL, list, bounds, pixmap_rect(canvas), &painter->scratch, damage)) {
         return report_no_memory(painter->diagnostics);
     }
-    return draw_items(painter, canvas, list, bounds, damage) || report_failure(painter, list->frame);
+    return is_affordable(painter, list, bounds) &&
+           (draw_items(painter, canvas, list, bounds, damage) || report_failure(painter, list->frame));
 }

@@ -58,17 +58,21 @@ struct Expr {
     uint8_t depth;
     bool changes; /* false if it is fixed once its node has started, though not known before */
     uint32_t count;
-    const Type *type;
     Span span;
     union {
-        Value value;
-        const Slot *slot;
-        const Node *node;
-        const Str *field_names;
-        const Keys *keys;
+        Value value; /* of a constant, which has no `type` */
         struct {
-            CallFunction *function;
-            const void *data;
+            const Type *type;
+            union {
+                const Slot *slot;
+                const Node *node;
+                const Str *field_names;
+                const Keys *keys;
+                struct {
+                    CallFunction *function;
+                    const void *data;
+                };
+            };
         };
     };
     const Expr *args[];

@@ -54,7 +54,7 @@ Lattice *lattice_from_text(const Call *call, Str text) {
         lines += text.data[i] == '\n';
     }
     Lattice *lattice = lattice_create(call, lines, text.length);
-    resize_slots(call, lattice, 128);
+    resize_slots(call, lattice, text.length < 64 ? 8 : 128);
     uint32_t *next = lattice->cells;
     size_t column = 0;
     for (size_t offset = 0; offset < text.length;) {
