@@ -29,3 +29,5 @@ target_link_libraries(write_reference PRIVATE anim_internals)
 add_executable(locale_host locale_host.c)
 anim_set_flags(locale_host)
 target_link_libraries(locale_host PRIVATE anim_internals)
+
+add_subdirectory(fuzz)

@@ -20,4 +20,9 @@
 #define LIMIT_FRAME_SEGMENTS 10000000      /* after clipping */
 #define LIMIT_LIVE_BYTES ((size_t)2 << 30) /* layers and caches alive at once */
 
+/* A fuzzer must reach each limit in milliseconds, so that it can tell a hang from a long job. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#include "base/limits_fuzzing.h"
+#endif
+
 #endif

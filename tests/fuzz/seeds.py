@@ -1,0 +1,149 @@
+"""Writes FOLDER/seeds/TARGET/ and FOLDER/TARGET.dict for each fuzz target. Usage: seeds.py FOLDER"""
+
+import hashlib
+import io
+import json
+import re
+import struct
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+NUMBERS = "0 -1 0.5 1e-9 1e-300 255 65536 1e9 2147483647 4294967296 1e12 9e15 1e19 1e154 1e308 -1e308".split()
+SCENE_BYTES = 1500
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+
+def matches(pattern: str, *globs: str) -> list[str]:
+    paths = sorted(path for glob in globs for path in ROOT.glob(glob))
+    return [found for path in paths for found in re.findall(pattern, path.read_text(errors="replace"), re.S)]
+
+
+def scenes() -> Iterator[bytes]:
+    sources = matches(r"\A.+", "scenes/*.anim", "tests/language/**/*.anim", "tests/compat/**/*.anim")
+    for source in sources + matches(r"```anim\n(.*?)```", "README.md", "docs/*.md"):
+        bare = re.sub(r"[ \t]*//.*", "", source)
+        for part in [bare] if len(bare) <= SCENE_BYTES else re.split(r"\n\n(?=\S)", bare):
+            yield part.strip().encode()
+    for shape in ("rect { size: 20x9; corner_radius: 2", "circle { radius: 9", "ellipse { size: 20x9",
+                  "line { from: (1, 2); to: (20, 9)", "polygon { points: [(0, 0), (9, 1), (4, 8)]",
+                  'text { content: "a{frame} é"', 'path { d: "M0 0Q9 9 20 0z"'):
+        for look in ("fill: red; scale: (1, 2)", "stroke: red; stroke_width: 2; dash: [3, 1]; rotation: t"):
+            yield f"scene {{ size: 32x24; duration: 3f }}\n{shape}; position: (5, frame); {look} }}".encode()
+
+
+def paths() -> Iterator[bytes]:
+    for data in ("M0 0L20 5 9 20z", "m1 1h20v9H3V2Z m4 4l9 9", "M0 9C9-9 20 30 30 9s5 5-9 9",
+                 "M0 0Q9 30 20 0T30 9q1 2 3 4t5 6", "M5 9A9 5 30 1 0 20 9a3 3 0 011 1", "M-1e9 0L1e9 9",
+                 "M2 2z M5 5l0 0"):
+        for pen in ("", "|2 4 1 1 0 3 2 1 0 1", "|9 -8 2 .5 30 0 0 0 .2 .9", "|300 1 1 1 0 0 4 0 .8 1.3"):
+            yield (data + pen).encode()
+
+
+def texts() -> Iterator[bytes]:
+    frames = ("ab\n c\n\f\nd\te\r\n---\nf\n", "é漢e\u0301─█⣿👩\u200d🚀\bx",
+              "\x1b[1;4;31;44ma\x1b[38;5;99;48;2;1;2;3mb",
+              "\x1b[2J\x1b[Ha\x1b[2;3Hb\x1b[K\x1b[s\x1b[2Ac\x1b[u\x1b]0;t\x07\x1b[?25l\x1b[38:2::1:2:3md")
+    sauce = b"\x1aSAUCE00" + bytes(83) + struct.pack("<IBBHHHHBB", 0, 1, 1, 8, 2, 0, 0, 0, 1) + bytes(22)
+    for text in frames:
+        yield from (b"0" + text.encode(), b"<" + text.encode("utf-16"), b"0" + text.encode("utf-32"))
+        yield from (b"9" + text.encode() + sauce, b"7" + text.encode())
+
+
+def sheets() -> Iterator[bytes]:
+    box = {"x": 1, "y": 2, "w": 4, "h": 6}
+    plain = {"frame": box, "duration": 100}
+    packed = {"frame": box, "rotated": True, "trimmed": True, "spriteSourceSize": box,
+              "sourceSize": {"w": 8, "h": 9}}
+    tags = [{"name": "run", "from": 0, "to": 1, "direction": "pingpong", "repeat": "2"}]
+    meta = {"image": "a.png", "size": {"w": 32, "h": 16}, "scale": "1", "related_multi_packs": ["b.json"]}
+    documents = [{"frames": {"a1": plain, "a2": packed}, "meta": {**meta, "frameTags": tags}},
+                 {"frames": [{"filename": "a1", **packed}], "animations": {"run": ["a1", "b"]}, "meta": meta},
+                 {"textures": [{**meta, "frames": [{"filename": "a1", **packed}]}]}]
+    for document in documents:
+        yield (json.dumps(document) + "\f" + json.dumps({"frames": {"b": plain}, "meta": meta})).encode()
+
+
+def netpbms() -> Iterator[bytes]:
+    yield from (b"P1 3 2 010 101", b"P2\n# a\n2 1 9 3 9\n", b"P3 1 1 65535 1 2 3")
+    yield from (b"P4 9 1 ab", b"P5 2 1 999 \1a\2b")
+    yield b"P6 11 1 255\n" + bytes(range(33)) + b"P6 11 1 99\n" + bytes(range(33))
+    for depth, kind in enumerate((b"GRAYSCALE", b"GRAYSCALE_ALPHA", b"RGB", b"RGB_ALPHA"), 1):
+        header = b"P7\nWIDTH 9\nHEIGHT 1\nDEPTH %d\nMAXVAL 255\nTUPLTYPE %s\nENDHDR\n" % (depth, kind)
+        yield header + bytes(9 * depth)
+
+
+def animation(kind: str, mode: str, **options: object) -> bytes:
+    frames = [Image.new("RGBA", (9, 17 if kind == "GIF" else 3), (0, 90, 0, 0)) for _ in range(3)]
+    for i, frame in enumerate(frames):
+        frame.paste((80 * i, 9, 200, 255 - 60 * i), (i, 1, 4 + 2 * i, 3))
+    first, *rest = (frame.convert(mode) for frame in frames)
+    out = io.BytesIO()
+    first.save(out, kind, save_all=True, append_images=rest, duration=50, loop=2, **options)
+    return out.getvalue()
+
+
+def chunk(kind: bytes, data: bytes) -> bytes:
+    """The target fills in the checksum."""
+    return struct.pack(">I", len(data)) + kind + data + bytes(4)
+
+
+def pngs() -> Iterator[bytes]:
+    for mode in ("RGBA", "RGB", "LA"):
+        yield from (animation("PNG", mode, disposal=disposal, blend=disposal % 2) for disposal in range(3))
+    kinds = ((0, 1, (1, 4, 8, 16)), (2, 3, (8, 16)), (3, 1, (2, 8)), (4, 2, (8,)), (6, 4, (8, 16)))
+    for color, channels, depths in kinds:
+        for depth in depths:
+            rows = b"".join(bytes([kind]) + b"\1" * ((9 * channels * depth + 7) // 8) for kind in range(5))
+            palette = chunk(b"PLTE", bytes(range(12))) if color == 3 else b""
+            key = chunk(b"tRNS", bytes(2 * channels)) if color < 4 else b""
+            forms = ((0, b"", b"\0" + rows), (0, key, zlib.compress(rows)), (1, key, bytes(2 * len(rows))))
+            for interlace, extra, data in forms:
+                header = chunk(b"IHDR", struct.pack(">IIBBBBB", 9, 5, depth, color, 0, 0, interlace))
+                yield PNG_SIGNATURE + header + palette + extra + chunk(b"IDAT", data) + chunk(b"IEND", b"")
+
+
+def gifs() -> Iterator[bytes]:
+    for mode in ("RGBA", "RGB"):
+        yield from (animation("GIF", mode, disposal=disposal, comment="a") for disposal in range(4))
+    still = io.BytesIO()
+    Image.linear_gradient("L").resize((16, 16)).save(still, "GIF", interlace=True)
+    yield still.getvalue()
+
+
+def language_words() -> list[str]:
+    tokens = matches(r'"([^"\s]{1,9})"', "grammar/anim.ebnf")
+    tokens += matches(r"`([a-z_]{2,20})\b", "docs/reference.md")
+    return tokens + NUMBERS + ['"""', "/*", "*/", "//", "\\u{", "#f008", " * 1e308", " / 0", "\n"]
+
+
+def literals(*globs: str) -> list[str]:
+    return matches(r'"([A-Za-z_0-9.]{3,24})"', *globs)
+
+
+def main(folder: Path) -> None:
+    escapes = ["\x1b[", "\x1b]", "\x1b[38;2;", "\x1b[48;5;", "999", "\f", "\n---\n", "\u200d", "漢", "COMNT"]
+    targets = {
+        "scene": (scenes(), language_words()),
+        "path": (paths(), NUMBERS + ["e9", "e-9", "e99", "e300", "e-300"]),
+        "text": (texts(), escapes),
+        "sheet": (sheets(), NUMBERS + ["null", "true", "[]", "{}"] + literals("src/image/sheet_*.c")),
+        "netpbm": (netpbms(), NUMBERS + literals("src/image/netpbm_*.c")),
+        "png": (pngs(), literals("src/image/png_*.c")),
+        "gif": (gifs(), literals("src/image/gif_*.c")),
+    }
+    for name, (seeds, words) in targets.items():
+        seed_folder = folder / "seeds" / name
+        seed_folder.mkdir(parents=True, exist_ok=True)
+        for seed in seeds:
+            (seed_folder / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+        entries = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in sorted(set(words)))
+        (folder / f"{name}.dict").write_text("".join(f'"{entry}"\n' for entry in entries))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
