@@ -1,5 +1,6 @@
 file(GLOB target_sources CONFIGURE_DEPENDS *target*.c)
-add_library(fuzz_targets STATIC ${target_sources} libfuzzer.c)
+# libfuzzer.c is compiled in every build, so that warnings and clang-tidy reach it.
+add_library(fuzz_targets STATIC ${target_sources} libfuzzer.c mutate.c)
 anim_set_flags(fuzz_targets)
 target_link_libraries(fuzz_targets PUBLIC anim_internals)
 

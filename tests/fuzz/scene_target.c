@@ -45,21 +45,24 @@ static bool succeeded(AnimContext *context, AnimStatus status) {
     return status == ANIM_OK;
 }
 
-static bool format(AnimContext *context, Str source, Str *text) {
-    return succeeded(context, anim_format_memory(context, "fuzz.anim", source.data, source.length,
-                                                 &text->data, &text->length));
+static bool format(AnimContext *context, Str source, Buffer *out) {
+    Str text = {0};
+    AnimStatus status =
+        anim_format_memory(context, "fuzz.anim", source.data, source.length, &text.data, &text.length);
+    if (status == ANIM_OK) {
+        buffer_append(out, text.data, text.length);
+    }
+    return succeeded(context, status);
 }
 
 static void format_twice(AnimContext *context, Str source) {
-    Str text;
-    if (!format(context, source, &text)) {
-        return;
+    Buffer once = {0}, twice = {0};
+    if (format(context, source, &once)) {
+        REQUIRE(format(context, buffer_str(&once), &twice));
+        REQUIRE(str_equal(buffer_str(&once), buffer_str(&twice)));
     }
-    Buffer once = {0};
-    buffer_append(&once, text.data, text.length);
-    REQUIRE(format(context, buffer_str(&once), &text));
-    REQUIRE(str_equal(text, buffer_str(&once)));
     buffer_free(&once);
+    buffer_free(&twice);
 }
 
 static AnimInput *compile(AnimContext *context, Str source, const char *scale) {

@@ -15,6 +15,18 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 NUMBERS = "0 -1 0.5 1e-9 1e-300 255 65536 1e9 2147483647 4294967296 1e12 9e15 1e19 1e154 1e308 -1e308".split()
 SCENE_BYTES = 1500
+KINDS = {
+    "rect": "size: 12x9; stroke: red; fill: blue",
+    "circle": "radius: 5; stroke: red",
+    "ellipse": "size: 12x9; stroke: red; fill: blue",
+    "line": "from: (1, 2); to: (20, 9); stroke: red",
+    "polygon": "points: [(0, 0), (9, 1), (4, 8)]; stroke: red",
+    "path": 'd: "M0 0Q9 9 20 0z"; stroke: red',
+    "text": 'content: "a{frame} é"; fill: red',
+    "pixels": 'art: "ab\\nba"; legend: {a: red, b: blue}',
+    "sprite": "state a { frame_time: 1f; circle { radius: 2 }; rect { size: 3x4 } }",
+    "group": "circle { radius: 4; velocity: (9, 0); collide: true }; rect { size: 3x9; x: 4; collide: true }",
+}
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
@@ -29,11 +41,32 @@ def scenes() -> Iterator[bytes]:
         bare = re.sub(r"[ \t]*//.*", "", source)
         for part in [bare] if len(bare) <= SCENE_BYTES else re.split(r"\n\n(?=\S)", bare):
             yield part.strip().encode()
-    for shape in ("rect { size: 20x9; corner_radius: 2", "circle { radius: 9", "ellipse { size: 20x9",
-                  "line { from: (1, 2); to: (20, 9)", "polygon { points: [(0, 0), (9, 1), (4, 8)]",
-                  'text { content: "a{frame} é"', 'path { d: "M0 0Q9 9 20 0z"'):
-        for look in ("fill: red; scale: (1, 2)", "stroke: red; stroke_width: 2; dash: [3, 1]; rotation: t"):
-            yield f"scene {{ size: 32x24; duration: 3f }}\n{shape}; position: (5, frame); {look} }}".encode()
+    yield from (source.encode() for source in (*property_scenes(), *function_scenes()))
+
+
+def property_scenes() -> Iterator[str]:
+    """Each kind with a few of the properties that the reference lists, some of them changing."""
+    values = {"number": "2", "vector": "(1, 2)", "angle": "30deg", "time": "1f", "bool": "true",
+              "colour": "radial_gradient((2, 3), 9, [red, #00f8])", "list of numbers": "[3, 1]"}
+    sections = dict(matches(r"\n##+ `?([\w ]+)`?\n(.*?)(?=\n#|\Z)", "docs/reference.md"))
+    for kind, body in KINDS.items():
+        rows = sections[kind] + sections["Every node"]
+        rows += sections["Fill and stroke"] if "stroke" in body else ""
+        for name, wants in re.findall(r"\| `(\w+)` \| ([^|]+) \| (?!read-only)", rows):
+            choices = re.findall(r"`(\w+)`", wants)[-1:]
+            choices += [value for key, value in values.items() if wants.startswith(key)]
+            for value in choices[-1:] if not re.search(rf"\b{name}:", body) else []:
+                moves = " * (1 + frame)" if wants in ("number", "vector", "angle") else ""
+                canvas = "grid" if len(name + kind) % 4 == 0 else "size"
+                node = f"{kind} n {{ {body}; {name}: {value}{moves} }}"
+                yield f"scene {{ {canvas}: 20x12; duration: 3f }}\n{node}"
+
+
+def function_scenes() -> Iterator[str]:
+    for name, parameters in matches(r"\| `(\w+)\(([^)]*)\)` \|", "docs/reference.md"):
+        for first in ("1 + t", "(2, t)", '"a{t:5.1f}"', "[2, t]", "n"):
+            arguments = ", ".join([first] + ["2"] * parameters.split("[")[0].count(","))
+            yield f'circle n {{ radius: 9 }}\ntext {{ content: "{{{name}({arguments})}}" }}'
 
 
 def paths() -> Iterator[bytes]:

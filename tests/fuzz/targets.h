@@ -7,6 +7,7 @@
 typedef struct {
     const char *name;
     void (*run)(Str input);
+    unsigned token_percent; /* how many mutations come from mutate.h */
 } FuzzTarget;
 
 /* NULL if there is none. */
