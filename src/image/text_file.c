@@ -224,14 +224,26 @@ static bool skip_line(TextFile *file, int64_t start) {
     }
 }
 
-/* Without memory, `line.failed` is set. */
+static Str without_trailing_blanks(Str text) {
+    while (text.length > 0 && (text.data[text.length - 1] == ' ' || text.data[text.length - 1] == '\t')) {
+        text.length--;
+    }
+    return text;
+}
+
+/* Blanks may follow it. Without memory, `line.failed` is set. */
 static bool is_separator(TextFile *file, Str line) {
-    if (!file->separator || file->columns > 0 || line.length > 2 * strlen(file->separator)) {
+    if (!file->separator || file->columns > 0) {
         return false;
     }
     UnicodeDecoder decoder;
-    return text_decode(&file->format, line, &file->line, &decoder) && !decoder.problem[0] &&
-           str_is((Str){decoder.text, decoder.length}, file->separator);
+    if (!text_decode(&file->format, line, &file->line, &decoder) || decoder.problem[0]) {
+        return false;
+    }
+    Str text = {decoder.text, decoder.length}, separator = str_from(file->separator);
+    /* An empty separator must not match rows of spaces. */
+    return str_equal(text, separator) ||
+           (separator.length > 0 && str_equal(without_trailing_blanks(text), separator));
 }
 
 static int64_t count_characters(const TextFile *file, Str bytes) {

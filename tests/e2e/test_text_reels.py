@@ -84,6 +84,7 @@ def test_refusals_name_the_file_and_write_nothing(animc, tmp_path, data, message
 @pytest.mark.parametrize("text, frames", [
     ("a\fb", "ab"), ("\f\na\n\f\nb\n\f\n", "ab"), ("a\n\fb\n\f\n\n\x1b[0m", "ab"), ("a\f\fb", "a b"),
     ("=\na\n=\nb\n=", "ab"), ("\x1b[2J\fa\f\nb", "ab"), ("a\f=\n=\nb", "a=b"),
+    ("a\n= \nb\n=\t   \r\nc", "abc"),
 ])
 def test_separators(convert, text, frames):
     assert convert(text, "--separator", "=").stdout == "\f\n".join(f"{frame}\n" for frame in frames)
