@@ -9,6 +9,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
@@ -30,7 +31,7 @@ KINDS = {
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
-def matches(pattern: str, *globs: str) -> list[str]:
+def matches(pattern: str, *globs: str) -> list[Any]:
     paths = sorted(path for glob in globs for path in ROOT.glob(glob))
     return [found for path in paths for found in re.findall(pattern, path.read_text(errors="replace"), re.S)]
 
@@ -89,11 +90,12 @@ def texts() -> Iterator[bytes]:
 
 def sheets() -> Iterator[bytes]:
     box = {"x": 1, "y": 2, "w": 4, "h": 6}
-    plain = {"frame": box, "duration": 100}
-    packed = {"frame": box, "rotated": True, "trimmed": True, "spriteSourceSize": box,
-              "sourceSize": {"w": 8, "h": 9}}
+    plain: dict[str, Any] = {"frame": box, "duration": 100}
+    packed: dict[str, Any] = {"frame": box, "rotated": True, "trimmed": True, "spriteSourceSize": box,
+                              "sourceSize": {"w": 8, "h": 9}}
     tags = [{"name": "run", "from": 0, "to": 1, "direction": "pingpong", "repeat": "2"}]
-    meta = {"image": "a.png", "size": {"w": 32, "h": 16}, "scale": "1", "related_multi_packs": ["b.json"]}
+    meta: dict[str, Any] = {"image": "a.png", "size": {"w": 32, "h": 16}, "scale": "1",
+                            "related_multi_packs": ["b.json"]}
     documents = [{"frames": {"a1": plain, "a2": packed}, "meta": {**meta, "frameTags": tags}},
                  {"frames": [{"filename": "a1", **packed}], "animations": {"run": ["a1", "b"]}, "meta": meta},
                  {"textures": [{**meta, "frames": [{"filename": "a1", **packed}]}]}]
@@ -110,7 +112,7 @@ def netpbms() -> Iterator[bytes]:
         yield header + bytes(9 * depth)
 
 
-def animation(kind: str, mode: str, **options: object) -> bytes:
+def animation(kind: str, mode: str, **options: Any) -> bytes:
     frames = [Image.new("RGBA", (9, 17 if kind == "GIF" else 3), (0, 90, 0, 0)) for _ in range(3)]
     for i, frame in enumerate(frames):
         frame.paste((80 * i, 9, 200, 255 - 60 * i), (i, 1, 4 + 2 * i, 3))
