@@ -19,6 +19,8 @@ int utf8_grapheme_width(Str grapheme);
  * name may have are compared so; longer texts must be identical. Much slower than str_equal, so try that
  * first. */
 bool utf8_equivalent(Str a, Str b);
+/* What that may cost, in operations. */
+size_t utf8_equivalence_work(Str a, Str b);
 /* C0, DEL, C1 and the bidirectional overrides: whatever could steer a terminal. */
 bool utf8_is_control(int32_t code_point);
 /* Appends `text` with controls and invalid bytes as visible escapes. */

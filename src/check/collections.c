@@ -99,13 +99,11 @@ Term term_item(Checker *checker, Term whole, size_t position) {
 static Term read_field(Checker *checker, Term record, Str key, Span span) {
     const Str *keys = term_keys(checker, record);
     size_t count = (size_t)term_length(checker, record);
-    for (size_t i = 0; i < count; i++) {
-        if (str_equal(keys[i], key)) {
-            checker_charge(checker, key_search_work(i + 1, key), span);
-            return term_item(checker, record, i);
-        }
+    size_t work = 0, position = key_position(keys, count, key, &work);
+    checker_charge(checker, work, span);
+    if (position < count) {
+        return term_item(checker, record, position);
     }
-    checker_charge(checker, key_search_work(count, key), span);
     Diagnostic *error = checker_error(checker, span,
                                       record.expr && term_structure(record)->op != EXPR_LIST
                                           ? "not every record that this could be has a field `%.*s`"

@@ -149,7 +149,7 @@ static void hint_at_conversion(Diagnostic *error, Term term, const Property *wan
     } else if (want->type == TYPE_VECTOR && kind == TYPE_NUMBER) {
         diagnostic_hint(error, "a vector has two parts, as in `(%s, %s)`", number ? number : "x",
                         number ? number : "y");
-    } else if (want->type == TYPE_VECTOR && kind == TYPE_LIST) {
+    } else if (want->type == TYPE_VECTOR && (kind == TYPE_LIST || kind == TYPE_RECORD)) {
         diagnostic_hint(error, "a vector has round brackets: `(x, y)`");
     } else if (want->type == TYPE_NUMBER && kind == TYPE_VECTOR) {
         diagnostic_hint(error, "take one part with `.x` or `.y`");

@@ -97,6 +97,10 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
         diagnostic_hint(error, "did you mean `scene.%s`?", text.data);
     } else if (!called && str_is(text, "time")) {
         diagnostic_hint(error, "the time is `t`");
+    } else if (!called && (str_is(text, "Math") || str_is(text, "math"))) {
+        diagnostic_hint(error, "functions need nothing in front: write `sin(x)`");
+    } else if (!called && text.length == 6 && strspn(text.data, "0123456789abcdefABCDEF") == 6) {
+        diagnostic_hint(error, "a colour starts with `#`: write `#%s`", text.data);
     } else if (!called && want && want->type == TYPE_STRING && !suggestion.best.data) {
         diagnostic_hint(error, "text needs quotes: \"%s\"", text.data);
     } else if (suggestion.best.data) {

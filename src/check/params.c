@@ -146,7 +146,8 @@ static const char *example_of(TypeKind kind) {
 static const Define *find_define(Checker *checker, const Symbol *name) {
     const Define *found = NULL;
     for (size_t i = 0; i < checker->request->define_count; i++) {
-        found = str_is(name->text, checker->request->defines[i].name) ? &checker->request->defines[i] : found;
+        const Define *define = &checker->request->defines[i];
+        found = utf8_equivalent(name->text, str_from(define->name)) ? define : found;
     }
     return found;
 }
@@ -184,7 +185,7 @@ static void check_define_name(Checker *checker, const char *name) {
     const char *names = "";
     for (size_t i = 0; i < checker->params.count; i++) {
         Str param = checker->params.items[i]->name.symbol->text;
-        if (str_is(param, name)) {
+        if (utf8_equivalent(param, str_from(name))) {
             return;
         }
         suggestion_offer(&suggestion, param);

@@ -251,6 +251,9 @@ void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info
             suggestion.best = str_from(synonyms[i].ours);
         }
     }
+    if (strcmp(kind->name, "line") == 0 && (str_is(text, "color") || str_is(text, "colour"))) {
+        suggestion.best = str_from("stroke"); /* it has nothing to fill */
+    }
     hint_suggestion(error, &suggestion);
     if (!suggestion.best.data && kind != &scene_kind && kind_find_property(&scene_kind, text)) {
         diagnostic_hint(error, "it belongs to the `scene`");

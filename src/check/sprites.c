@@ -1,6 +1,7 @@
 /* A sprite as a whole: its states, its box, and what is asked of it. */
 #include "check/sprites.h"
 
+#include "base/utf8.h"
 #include "check/convert.h"
 #include "check/images.h"
 #include "check/properties.h"
@@ -69,7 +70,10 @@ static void add_block(SpriteBuilder *builder, const Node *block) {
     checker_charge(checker, key_search_work(builder->states.count, name), block->span);
     for (size_t i = 0; i < builder->states.count; i++) {
         StateSource *known = &builder->states.items[i];
-        if (str_equal(known->name, name)) {
+        if (known->tag) {
+            checker_charge(checker, utf8_equivalence_work(known->name, name), block->span);
+        }
+        if (known->tag ? utf8_equivalent(known->name, name) : str_equal(known->name, name)) {
             if (known->block) {
                 diagnostic_trail(
                     checker_error(checker, block->span, "the state \"%s\" is already defined", name.data),
@@ -155,7 +159,7 @@ static void build_state(SpriteBuilder *builder, const StateSource *source, Flipb
 
 static int find_named(Checker *checker, const Sprite *sprite, Term name) {
     int state = sprite_find_state(sprite, name.value.string);
-    checker_charge(checker, key_search_work((size_t)sprite->state_count, name.value.string), name.span);
+    checker_charge(checker, sprite_search_work(sprite, name.value.string, state), name.span);
     if (state == NO_STATE) {
         char problem[512];
         Suggestion suggestion = {.typed = name.value.string};

@@ -282,11 +282,10 @@ static Value eval_list(Eval *eval, const Expr *expr) {
 
 size_t eval_item_position(Eval *eval, size_t count, const Str *keys, Value index, Span span) {
     if (index.kind == TYPE_STRING) {
-        for (size_t i = 0; i < count; i++) {
-            if (str_equal(keys[i], index.string)) {
-                eval_charge(eval, key_search_work(i + 1, index.string), span);
-                return i;
-            }
+        size_t work = 0, found = key_position(keys, count, index.string, &work);
+        eval_charge(eval, work, span);
+        if (found < count) {
+            return found;
         }
         eval_fail(eval, span, "the record has no field `%.*s`", STR_ARGS(index.string));
     }

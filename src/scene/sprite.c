@@ -11,7 +11,21 @@ int sprite_find_state(const Sprite *sprite, Str name) {
             return i;
         }
     }
+    for (int i = 0; sprite->has_named_states && i < sprite->state_count; i++) {
+        if (utf8_equivalent(sprite->states[i].name, name)) {
+            return i;
+        }
+    }
     return NO_STATE;
+}
+
+size_t sprite_search_work(const Sprite *sprite, Str name, int state) {
+    size_t work = key_search_work((size_t)sprite->state_count, name);
+    bool exact = state != NO_STATE && str_equal(sprite->states[state].name, name);
+    for (int i = 0; !exact && i < sprite->state_count; i++) {
+        work += utf8_equivalence_work(sprite->states[i].name, name);
+    }
+    return work;
 }
 
 void sprite_describe_missing(const Sprite *sprite, Str name, char *out, size_t size) {
@@ -35,7 +49,7 @@ int sprite_eval_state(Eval *eval, const Node *node, const Expr *expr) {
     const Sprite *sprite = node_sprite(node);
     Str name = eval_value(eval, expr).string;
     int state = sprite_find_state(sprite, name);
-    eval_charge(eval, key_search_work((size_t)sprite->state_count, name), expr->span);
+    eval_charge(eval, sprite_search_work(sprite, name, state), expr->span);
     if (state == NO_STATE) {
         char problem[sizeof eval->problem];
         sprite_describe_missing(sprite, name, problem, sizeof problem);

@@ -96,6 +96,8 @@ static inline const Node *pictures_owner(const Node *node) {
 
 /* NO_STATE if there is none. */
 int sprite_find_state(const Sprite *sprite, Str name);
+/* The operations that it took to find `state` by `name`. */
+size_t sprite_search_work(const Sprite *sprite, Str name, int state);
 /* Says that there is no such state, and lists those that there are. */
 void sprite_describe_missing(const Sprite *sprite, Str name, char *out, size_t size);
 /* The state that `expr` names now. */

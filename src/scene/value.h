@@ -110,6 +110,9 @@ static inline size_t key_search_work(size_t count, Str key) {
     return count * (1 + key.length / 16) / 4;
 }
 
+/* Where `key` is among `keys`, or else one that differs only in how its accents are stored; `count` if
+ * neither is. Adds the operations that it took to `*work`. */
+size_t key_position(const Str *keys, size_t count, Str key, size_t *work);
 /* A record's field, or NULL. */
 const Value *items_find(const Items *record, Str key);
 
