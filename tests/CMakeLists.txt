@@ -31,3 +31,13 @@ anim_set_flags(locale_host)
 target_link_libraries(locale_host PRIVATE anim_internals)
 
 add_subdirectory(fuzz)
+
+# Each compat/programs/NAME.c sees only anim.h and the shared library.
+file(GLOB compat_sources CONFIGURE_DEPENDS compat/programs/*.c)
+foreach(source IN LISTS compat_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  anim_set_flags(${name})
+  target_link_libraries(${name} PRIVATE anim::shared)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
