@@ -1,0 +1,223 @@
+"""Makes small scenes from a seed, mixing every kind of node with every source of motion."""
+
+import random
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL import Image
+
+FRAMES = 12
+STYLES = ("smooth", "crisp", "smooth", "grid", "smooth", "trails")
+EASINGS = ("linear", "smoothstep", "hold", "ease_out_back", "ease_in_out_elastic", "steps(3)", "spring(0.6)")
+COLOURS = ("tomato", "navy", "gold", "#2a9d8f", "white", "black", "orchid")
+WORDS = ("Wavy fj", "f {frame}", "Åy\\nqÉ", "{t:.2f} s", "one two three", "╔═▚⣿")
+
+
+class Generator:
+    """Styles: `crisp` keeps to whole pixels and so to few colours, `trails` never clears, `grid` is text."""
+
+    def __init__(self, seed: int) -> None:
+        self.chance = random.Random(seed)
+        self.style = STYLES[seed % len(STYLES)]
+        self.grid = self.style == "grid"
+        self.soft = self.style in ("smooth", "trails")
+        self.fps = self.chance.choice((10, 20, 25, 50))
+        self.width = self.chance.randint(12, 24) if self.grid else self.chance.randint(50, 150)
+        self.height = self.chance.randint(6, 10) if self.grid else self.chance.randint(40, 100)
+        self.names = 0
+
+    def pick(self, *choices: str) -> str:
+        return self.chance.choice(choices)
+
+    def maybe(self, odds: float, *lines: str) -> list[str]:
+        return list(lines) if self.chance.random() < odds else []
+
+    def number(self, low: float, high: float) -> str:
+        value = self.chance.uniform(low, high)
+        return f"{value:.2f}" if self.soft and self.chance.random() < 0.7 else str(round(value))
+
+    def length(self) -> str:
+        return self.number(1, self.height / 2)
+
+    def size(self) -> str:
+        return f"({self.length()}, {self.length()})"
+
+    def offset(self) -> str:
+        reach = self.height / 3
+        return f"({self.number(-reach, reach)}, {self.number(-reach, reach)})"
+
+    def place(self) -> str:
+        return f"({self.number(-3, self.width)}, {self.number(-3, self.height)})"
+
+    def colour(self) -> str:
+        name = self.pick(*COLOURS)
+        return f"alpha({name}, {self.number(0.2, 0.9)})" if self.soft and self.chance.random() < 0.3 else name
+
+    def changing(self, value: Callable[[], str], odds: float = 0.25) -> str:
+        if self.chance.random() > odds:
+            return value()
+        first = self.chance.randint(0, 5)
+        if self.chance.random() < 0.3:
+            return f"frame % 7 < {first + 1} ? {value()} : {value()}"
+        easing = self.pick("linear", "smoothstep", "hold") if self.soft else "hold"
+        keys = f"{first}f: {value()}; {first + self.chance.randint(1, 6)}f: {value()}"
+        return f"keys {self.pick('', 'loop', 'pingpong')} with {easing} {{ {keys} }}"
+
+    def flag(self) -> str:
+        return self.pick("true", "false", f"frame % {self.chance.randint(2, 6)} != 1")
+
+    def paint(self) -> str:
+        if not self.soft or self.chance.random() < 0.65:
+            return self.changing(self.colour)
+        colours = f"[{self.changing(self.colour)}, {self.colour()}, {self.colour()}]"
+        return self.pick(f"linear_gradient({self.changing(self.offset)}, {self.place()}, {colours})",
+                         f"radial_gradient({self.offset()}, {self.changing(self.length)}, {colours})")
+
+    def paints(self, filled: bool = True) -> list[str]:
+        lines = [f"fill: {self.paint()}"] if filled else []
+        if self.grid:
+            return lines + [f'char: "{self.pick("#", "o", "█")}"']
+        if not self.soft or (filled and self.chance.random() < 0.5):
+            return lines
+        return (lines + [f"stroke: {self.paint()}",
+                         f"stroke_width: {self.changing(lambda: self.number(1, 7))}",
+                         f"cap: {self.pick('butt', 'round', 'square')}",
+                         f"join: {self.pick('round', 'miter', 'bevel')}"]
+                + self.maybe(0.3, f"dash: [{self.length()}, 3]", f"dash_offset: {self.changing(self.length)}")
+                + self.maybe(0.3, f"trim: (0.1, {self.changing(lambda: self.number(0, 1.3), 0.7)})"))
+
+    def shape(self, kind: str) -> list[str]:
+        if kind == "line":
+            return [f"from: {self.offset()}", f"to: {self.changing(self.offset)}"] + self.paints(False)
+        if kind == "circle":
+            lines = [f"radius: {self.changing(self.length)}"]
+        elif kind == "polygon":
+            points = ", ".join(self.changing(self.offset, 0.1) for _ in range(self.chance.randint(3, 6)))
+            lines = [f"points: [{points}]", f"closed: {self.flag()}",
+                     f"fill_rule: {self.pick('nonzero', 'evenodd')}"]
+        elif kind == "path":
+            a, b, c = self.length(), self.length(), self.pick(self.length(), "{frame}")
+            lines = [f'd: "M0 0 C{a} -{b} {c} {a} {b} {c} a{a} {b} 20 0 1 -{a} 3 q-4 {c} -9 0 z"']
+        else:
+            lines = [f"size: {self.changing(self.size)}"]
+            lines += self.maybe(0.4 * self.soft * (kind == "rect"), f"corner_radius: {self.length()}")
+        return lines + self.paints()
+
+    def text(self) -> list[str]:
+        content = f'"{self.pick(*WORDS)}"'
+        if self.chance.random() < 0.3:
+            content = f'[{content}, {{ text: "span", fill: red, background: {self.colour()}, bold: true }}]'
+        lines = [f"content: {content}", f"align: {self.pick('left', 'center', 'right')}"]
+        if self.grid:
+            return lines + [f"fill: {self.paint()}"]
+        return (lines + [f"font_size: {self.changing(lambda: self.number(6, 26))}", f"bold: {self.flag()}",
+                         f'font: "{self.pick("sans", "mono")}"']
+                + self.maybe(0.3, "wrap: 40") + self.paints())
+
+    def picture(self, kind: str) -> list[str]:
+        lines = [f"flip_x: {self.flag()}", f"flip_y: {self.flag()}"]
+        lines += self.maybe(0.4 * self.soft, "smooth: true")
+        if kind == "pixels":
+            legend = f'{{ "#": {self.changing(self.colour)}, "o": {self.colour()} }}'
+            return lines + ['art: """\n  .##o.\n  #o.o#\n  #####\n  """', f"legend: {legend}"]
+        lines += ['image: "sheet.png"', "cell: 8x8"]
+        if kind == "tilemap":
+            return lines + ['map: """\n  ab.a\n  .bba\n  """', 'legend: { "a": 1, "b": floor(frame / 4) }']
+        return lines + ["state a { row: 0; frame_time: 2f; direction: pingpong }",
+                        "state b { row: 1; frame_time: 1f; loop: false; resume: true }",
+                        f'state: frame == {self.chance.randint(1, 8)} ? "b" : "a"']
+
+    def own_lines(self, kind: str, depth: int) -> list[str]:
+        if kind == "group":
+            lines = [self.node(depth + 1) for _ in range(self.chance.randint(1, 3))]
+            if not self.grid and self.chance.random() < 0.5:
+                shape = self.pick("rect", "circle", "polygon") if self.soft else "rect"
+                cover = self.shape(shape) + [f"position: {self.changing(self.offset, 0.5)}"]
+                lines.append(f"mask {{ {shape} {{ {'; '.join(cover)} }} }}")
+            return lines
+        if kind == "flipbook":
+            return ["frame_time: 3f"] + [f"rect {{ {'; '.join(self.shape('rect'))} }}" for _ in range(3)]
+        if kind == "text":
+            return self.text()
+        return self.picture(kind) if kind in ("sprite", "pixels", "tilemap") else self.shape(kind)
+
+    def motion(self, depth: int) -> list[str]:
+        place = self.offset if depth else self.place
+        roll = self.chance.random()
+        if roll < 0.2:
+            return ([f"position: {place()}", f"velocity: {self.offset()} / 2f",
+                     f"edges: {self.pick('none', 'bounce', 'wrap', 'clamp', 'destroy')}"]
+                    + self.maybe(0.5, f"gravity: (0, {2 * self.fps ** 2})", "drag: 0.3", "restitution: 0.8"))
+        if roll < 0.35:
+            return [f"position: {place()}",
+                    f"timeline {self.pick('', 'loop')} {{ wait {self.chance.randint(0, 4)}f; together {{ "
+                    f"self.x -> self.x + {self.length()} over 4f with {self.pick(*EASINGS)}; "
+                    f"self.y -> {self.length()} over 2.5f }} }}"]
+        if roll < 0.45:
+            return [f"position: {place()} + polar(random(1, 9), 40deg * frame) * noise(5 * t)"]
+        return [f"position: {self.changing(place, 0.3)}"]
+
+    def looks(self) -> list[str]:
+        start = self.chance.randint(0, 6)
+        lines = (self.maybe(0.3, f"z: {self.changing(lambda: self.number(-2, 2), 0.6)}")
+                 + self.maybe(0.15, f"visible: {self.flag()}")
+                 + self.maybe(0.2, f"start: {start}f", f"end: {start + self.chance.randint(1, 7)}f")
+                 + self.maybe(0.1, f"time_scale: {self.pick('0.5', '2')}"))
+        if self.soft:
+            lines += self.maybe(0.3, f"rotation: {self.changing(lambda: self.number(0, 200) + 'deg', 0.5)}")
+            lines += self.maybe(0.3, f"scale: ({self.changing(lambda: self.number(-2, 3))}, 1.5)")
+            lines += self.maybe(0.3, f"opacity: {self.changing(lambda: self.number(0, 1), 0.6)}")
+            lines += self.maybe(0.3, f"anchor: {self.pick('center', 'bottom', 'top_right', '(0.2, 0.7)')}")
+        elif not self.grid:
+            lines += self.maybe(0.3, f"scale: {self.pick('2', '3')}")
+        return lines
+
+    def node(self, depth: int) -> str:
+        kinds = ["rect", "flipbook"] + ["group"] * (2 if depth < 2 else 0)
+        if self.style != "crisp":
+            kinds += ["circle", "ellipse", "line", "polygon", "path", "text", "text"]
+        if not self.grid:
+            kinds += ["sprite", "pixels", "tilemap"]
+        kind = self.pick(*kinds)
+        lines = self.own_lines(kind, depth) + self.motion(depth) + self.looks()
+        self.names += 1
+        body = "".join(line + self.pick("\n", " ;", "  // note\n\n", ";/* note */ ") for line in lines)
+        return f"{'sprite' if kind == 'flipbook' else kind} n{self.names} {{{body}}}"
+
+    def colliders(self) -> str:
+        shape = "circle { radius: 5" if self.soft else "rect { size: 3x3"
+        return (f"for i in range(4) {{ {shape}; fill: {self.colour()}; collide: true; mass: 1 + i\n"
+                f"position: scene.size * (i + 1) / 5; edges: bounce\n"
+                f"velocity: scene.size * (1.5 - i) / 20f + random((-9, -9), (9, 9)) }} }}")
+
+    def source(self) -> str:
+        scene = [f"{'grid' if self.grid else 'size'}: {self.width}x{self.height}", f"fps: {self.fps}",
+                 f"duration: {FRAMES}f", f"seed: {self.chance.randint(0, 99)}",
+                 f"background: {self.pick('transparent', self.pick(*COLOURS), self.paint())}"]
+        if self.grid:
+            scene += ["cell: 6x12"]
+        elif self.soft:
+            scene += self.maybe(0.4, f"scale: {self.pick('0.75', '1.5', '2')}")
+            scene += self.maybe(0.2, "snap: true")
+        else:
+            scene += ["snap: true"] + self.maybe(0.4, "scale: 3")
+        scene += self.maybe(1 if self.style == "trails" else 0.1, "clear: false")
+        nodes = [self.node(0) for _ in range(self.chance.randint(3, 10))] + self.maybe(0.5, self.colliders())
+        # One thing always moves, so that no seed gives a still.
+        nodes.append("rect { x: frame; size: 1x1; fill: lime; z: 9 }")
+        return "\n".join([f"scene {{ {'; '.join(scene)} }}", *nodes, ""])
+
+    def sheet(self) -> Image.Image:
+        inks = [(230, 57, 70, 255), (29, 53, 87, 255), (250, 220, 90, 255), (0, 0, 0, 0)]
+        inks += [(40, 200, 120, 100)] if self.soft else []
+        image = Image.new("RGBA", (32, 16))
+        image.putdata(self.chance.choices(inks, k=32 * 16))
+        return image
+
+
+def write_random_scene(seed: int, folder: Path) -> int:
+    """Writes scene.anim and the sheet that it reads, and returns its fps, which divides 100."""
+    generator = Generator(seed)
+    (folder / "scene.anim").write_text(generator.source(), encoding="utf-8")
+    generator.sheet().save(folder / "sheet.png")
+    return generator.fps
