@@ -21,6 +21,12 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
 
+# These calls go through unit/support/faults.c, which can make them fail.
+foreach(call malloc calloc realloc strdup strndup pthread_create
+             open opendir mkostemp mkdir read pread write pwrite close rename renameat2 linkat)
+  target_link_options(fault_test PRIVATE LINKER:--wrap=${call})
+endforeach()
+
 # Prints docs/reference.md.
 add_executable(write_reference write_reference.c)
 anim_set_flags(write_reference)

@@ -100,6 +100,7 @@ static AnimStatus export_write(Export *export) {
         .strip = options->strip,
         .sheet = options->sheet,
         .depfile = options->verify ? NULL : options->depfile,
+        .is_range = options->frames.given,
         .verify = options->verify,
     };
     PumpSettings pump = {

@@ -4,6 +4,8 @@
 #include "base/limits.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static AnimInput *open_begin(AnimContext *context, const char *name) {
     context_begin(context);
@@ -53,9 +55,16 @@ static void note_text_frames(const AnimInput *input, Str bytes) {
     }
 }
 
+/* A file redirected to standard input is an input like any other, which no output may replace. */
+static bool record_standard_input(AnimInput *input) {
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) != 0 || !S_ISREG(status.st_mode) ||
+           files_record(input->files, "/dev/stdin") || report_no_memory(input->context->diagnostics);
+}
+
 static AnimStatus open_scene_file(AnimInput *input, const char *path, Sniff *sniff) {
     Diagnostics *diagnostics = input->context->diagnostics;
-    bool is_read = sniff->descriptor >= 0
+    bool is_read = sniff->descriptor >= 0 || sniff->error
                        ? sniff_read_rest(sniff, input->name, diagnostics)
                        : files_read_input(input->files, path, LIMIT_FILE_BYTES, &sniff->bytes, diagnostics);
     if (!is_read) {
@@ -114,6 +123,11 @@ AnimStatus anim_open_files(AnimContext *context, const char *const *paths, size_
     *input = open_begin(context, strcmp(paths[0], "-") == 0 ? "<stdin>" : paths[0]);
     if (!*input) {
         return ANIM_FAILED;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(paths[i], "-") == 0 && !record_standard_input(*input)) {
+            return open_end(input, ANIM_FAILED);
+        }
     }
     return open_end(input, count == 1 ? open_one(*input, paths[0]) : open_several(*input, paths, count));
 }

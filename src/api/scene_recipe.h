@@ -3,6 +3,7 @@
 #define ANIM_API_SCENE_RECIPE_H
 
 #include "api/scene_source.h"
+#include "raster/painter.h"
 
 /* A list to draw; or with `clear: false`, the finished pixels or cells, since each depends on the last. */
 typedef struct {
@@ -19,8 +20,11 @@ typedef struct {
 /* Gives up one share. Accepts NULL. */
 void scene_recipe_release(SceneRecipe *recipe);
 
+/* One that stops within a frame when the context's call is cancelled. Reports and returns NULL on failure. */
+Painter *scene_painter_create(AnimContext *context);
+
 /* `look` is borrowed. These three are members of FrameSourceType. */
-Viewer *scene_viewer_create(const SceneLook *look, unsigned wants, Diagnostics *diagnostics);
+Viewer *scene_viewer_create(const SceneLook *look, unsigned wants, AnimContext *context);
 bool scene_viewer_show(Viewer *opaque, Recipe *taken, Picture *picture);
 void scene_viewer_free(Viewer *opaque);
 

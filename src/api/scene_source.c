@@ -79,7 +79,7 @@ static double scene_source_time_of(const FrameSource *base, int64_t index) {
 
 static Viewer *scene_source_viewer_create(FrameSource *base, unsigned wants) {
     SceneSource *source = (SceneSource *)base;
-    return scene_viewer_create(&source->look, wants, source->context->diagnostics);
+    return scene_viewer_create(&source->look, wants, source->context);
 }
 
 static void scene_source_discard(FrameSource *base, Recipe *recipe) {

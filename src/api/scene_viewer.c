@@ -2,12 +2,12 @@
 #include "api/scene_recipe.h"
 #include "raster/cell_painter.h"
 #include "raster/grid.h"
-#include "raster/painter.h"
 
 #include <stdlib.h>
 
 typedef struct {
     const SceneLook *look;
+    AnimContext *context;
     Diagnostics *diagnostics;
     unsigned wants;
     /* Each is made when a recipe first needs it. */
@@ -31,13 +31,26 @@ void scene_recipe_release(SceneRecipe *recipe) {
     free(recipe);
 }
 
-Viewer *scene_viewer_create(const SceneLook *look, unsigned wants, Diagnostics *diagnostics) {
+static bool painting_goes_on(void *context) {
+    return context_keeps_going(context);
+}
+
+Painter *scene_painter_create(AnimContext *context) {
+    Painter *painter = painter_create(context->diagnostics);
+    if (painter) {
+        painter_allow_cancel(painter, painting_goes_on, context);
+    }
+    return painter;
+}
+
+Viewer *scene_viewer_create(const SceneLook *look, unsigned wants, AnimContext *context) {
     SceneViewer *viewer = malloc(sizeof *viewer);
     if (!viewer) {
-        report_no_memory(diagnostics);
+        report_no_memory(context->diagnostics);
         return NULL;
     }
-    *viewer = (SceneViewer){.look = look, .diagnostics = diagnostics, .wants = wants};
+    *viewer =
+        (SceneViewer){.look = look, .context = context, .diagnostics = context->diagnostics, .wants = wants};
     return (Viewer *)viewer;
 }
 
@@ -49,7 +62,7 @@ static bool viewer_need_canvas(SceneViewer *viewer) {
 
 static bool show_list(SceneViewer *viewer, const DrawList *list, Picture *picture) {
     if (!viewer->painter) {
-        viewer->painter = painter_create(viewer->diagnostics);
+        viewer->painter = scene_painter_create(viewer->context);
     }
     if (!viewer->painter) {
         return report_no_memory(viewer->diagnostics);

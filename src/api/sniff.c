@@ -49,12 +49,12 @@ static bool sniff_finds_pictures(Sniff *sniff, const char *path, bool is_regular
     if (sniff->descriptor < 0) {
         return false;
     }
-    int error = sniff_read(sniff, IMAGE_SNIFF_BYTES);
-    sniff->ended = !error && sniff->bytes.length < IMAGE_SNIFF_BYTES;
+    sniff->error = sniff_read(sniff, IMAGE_SNIFF_BYTES);
+    sniff->ended = !sniff->error && sniff->bytes.length < IMAGE_SNIFF_BYTES;
     Str head = buffer_str(&sniff->bytes);
     bool found = image_sniff(head) || image_foreign_kind(head);
     /* A stream that has ended is still open, so that a named pipe is not waited on again. */
-    if (is_regular || (error && head.length == 0)) {
+    if (is_regular || (sniff->error && head.length == 0)) {
         sniff_close(sniff);
         sniff->bytes.length = 0;
     }
@@ -78,7 +78,7 @@ InputKind sniff_input(Sniff *sniff, const char *path, bool text_is_reel) {
 }
 
 bool sniff_read_rest(Sniff *sniff, const char *name, Diagnostics *diagnostics) {
-    int error = sniff->ended ? 0 : sniff_read(sniff, LIMIT_FILE_BYTES + 1);
+    int error = sniff->ended || sniff->error ? sniff->error : sniff_read(sniff, LIMIT_FILE_BYTES + 1);
     if (error == ENOMEM) {
         return report_no_memory(diagnostics);
     }

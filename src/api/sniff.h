@@ -15,6 +15,7 @@ typedef struct {
     bool owns_descriptor;
     bool ended;   /* a terminal would not say so twice */
     Buffer bytes; /* read from it so far; check `failed` */
+    int error;    /* from reading the first bytes: without them, the input is only taken for a scene */
 } Sniff;
 
 bool path_names_scene(const char *path);

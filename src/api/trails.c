@@ -8,7 +8,7 @@ static bool trails_allocate(Trails *trails) {
         return trails->cells.cells || cell_grid_create(&trails->cells, look->columns, look->rows);
     }
     if (!trails->painter) {
-        trails->painter = painter_create(trails->context->diagnostics);
+        trails->painter = scene_painter_create(trails->context);
     }
     return trails->painter &&
            (trails->pixels.pixels || pixmap_create(&trails->pixels, look->width, look->height));

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 #define LONGEST_WAIT 86400.0 /* seconds */
 
@@ -21,8 +22,16 @@ static void signal_set(int number, void (*handler)(int)) {
     sigaction(number, &action, NULL);
 }
 
+/* A signal that comes just before a call blocks would not end it, so alarms keep coming after it. */
+static void keep_interrupting(int number) {
+    (void)number;
+    signal_set(SIGALRM, keep_interrupting);
+    alarm(1);
+}
+
 static void note_signal(int number) {
     pending = number;
+    keep_interrupting(number);
 }
 
 /* One that was ignored from the start, as under nohup, stays so. */

@@ -3,6 +3,7 @@
 #define ANIM_EXPORT_DESTINATION_H
 
 #include "export/format.h"
+#include "export/target.h"
 
 typedef struct {
     const char *given; /* borrowed, for messages */
@@ -25,6 +26,7 @@ typedef struct {
     size_t count;
     const Files *inputs; /* may be NULL */
     Diagnostics *diagnostics;
+    Patience patience; /* asked while a long sequence is checked */
 } Destinations;
 
 /* These report why they fail. */
@@ -46,9 +48,10 @@ bool destinations_check(const Destinations *all);
 bool destination_is_stream(const Destination *destination);
 /* The name of a sequence's file. Returns 0 or ENAMETOOLONG. */
 int destination_file(const Destination *destination, int64_t number, char out[PATH_MAX]);
-/* The first number from `number` on whose file destination_remove_stale would remove, or -1. */
-int64_t destination_find_stale(const Destination *destination, const Destinations *all, int64_t number);
-/* After a whole render into a sequence, removes the files that carry on its numbering. */
+/* Finds the first file that destination_remove_stale would remove, and returns its number, or -1. */
+int64_t destination_find_stale(const Destination *destination, const Destinations *all, char name[PATH_MAX]);
+/* After a whole render into a sequence, removes what an earlier, longer one left: the files that carry on its
+ * numbering, and in a folder, all the frames of a render so long that it needed more digits. */
 void destination_remove_stale(const Destination *destination, const Destinations *all);
 
 #endif

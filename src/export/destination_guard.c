@@ -1,6 +1,8 @@
 /* Which files a job may replace or remove. */
 #include "export/destination.h"
 
+#include "base/limits.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -8,6 +10,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define FILES_BETWEEN_ASKING 1024
 
 /* The digits that stand between `prefix` and `suffix` in `name`; empty if it is not of that shape. */
 static Str digits_between(const char *name, const char *prefix, const char *suffix) {
@@ -112,6 +116,9 @@ bool destinations_check(const Destinations *all) {
     for (size_t i = 0; i < all->count; i++) {
         const Destination *own = &all->items[i];
         for (int64_t file = 0; file < own->file_count; file++) {
+            if (file % FILES_BETWEEN_ASKING == FILES_BETWEEN_ASKING - 1 && !patience_lasts(all->patience)) {
+                return false;
+            }
             if (own->is_sequence ? !sequence_file_check(all, own, own->first_number + file)
                                  : !file_check(all, own, own->given, own->canonical)) {
                 return false;
@@ -146,31 +153,70 @@ static void strays_report(const Destination *destination, const Destinations *al
     }
 }
 
-int64_t destination_find_stale(const Destination *destination, const Destinations *all, int64_t number) {
-    if (!destination->is_sequence || !destination->is_whole) {
-        return -1;
-    }
-    char path[PATH_MAX];
-    struct stat status;
-    for (; sequence_canonical(destination, number, path) == 0 && lstat(path, &status) == 0; number++) {
-        bool is_frame = S_ISREG(status.st_mode) || S_ISLNK(status.st_mode);
-        if (is_frame && !is_input(all, path) && !other_claimant(all, destination, path)) {
-            return number;
+/* A walk through the stale frames of one width after another. */
+typedef struct {
+    const Destination *destination;
+    Destination earlier; /* the same, but for its digits */
+    int64_t number;      /* of the next file to look at */
+    char path[PATH_MAX]; /* of the latest one found */
+} StaleWalk;
+
+static bool walk_looks_at(StaleWalk *walk, int64_t number, struct stat *status) {
+    return sequence_canonical(&walk->earlier, number, walk->path) == 0 && lstat(walk->path, status) == 0;
+}
+
+/* Only a render that reached frame 1000 has four digits, so other files of that shape are the user's own. */
+static bool walk_widen(StaleWalk *walk) {
+    int digits = 1;
+    for (int64_t first_wide = 10; walk->earlier.is_folder && first_wide <= LIMIT_FRAMES; first_wide *= 10) {
+        struct stat status;
+        if (++digits > walk->earlier.digits) {
+            walk->earlier.digits = digits;
+            walk->number = 0;
+            while (walk->number <= first_wide && walk_looks_at(walk, walk->number, &status)) {
+                walk->number++;
+            }
+            if (walk->number > first_wide) {
+                walk->number = 0;
+                return true;
+            }
         }
     }
-    return -1;
+    return false;
+}
+
+static bool walk_next(StaleWalk *walk, const Destinations *all) {
+    do {
+        struct stat status;
+        while (walk_looks_at(walk, walk->number++, &status)) {
+            bool is_frame = S_ISREG(status.st_mode) || S_ISLNK(status.st_mode);
+            if (is_frame && !is_input(all, walk->path) &&
+                !other_claimant(all, walk->destination, walk->path)) {
+                return true;
+            }
+        }
+    } while (walk_widen(walk));
+    return false;
+}
+
+int64_t destination_find_stale(const Destination *destination, const Destinations *all, char name[PATH_MAX]) {
+    StaleWalk walk = {destination, *destination, destination->file_count, ""};
+    if (!destination->is_sequence || !destination->is_whole || !walk_next(&walk, all)) {
+        return -1;
+    }
+    destination_file(&walk.earlier, walk.number - 1, name);
+    return walk.number - 1;
 }
 
 void destination_remove_stale(const Destination *destination, const Destinations *all) {
     if (!destination->is_sequence || !destination->is_whole) {
         return;
     }
-    char path[PATH_MAX];
-    for (int64_t number = destination->file_count;
-         (number = destination_find_stale(destination, all, number)) >= 0; number++) {
-        if (sequence_canonical(destination, number, path) == 0 && unlink(path) != 0 && errno != ENOENT) {
+    StaleWalk walk = {destination, *destination, destination->file_count, ""};
+    while (walk_next(&walk, all)) {
+        if (unlink(walk.path) != 0 && errno != ENOENT) {
             char cause[128];
-            report_file(all->diagnostics, SEVERITY_WARNING, path,
+            report_file(all->diagnostics, SEVERITY_WARNING, walk.path,
                         "cannot remove this frame of an earlier render: %s",
                         strerror_r(errno, cause, sizeof cause));
             return;

@@ -109,7 +109,9 @@ static bool job_plan_output(Job *job, size_t index) {
             return false;
         }
     }
-    return destination_plan(destination, setup->source, job->encoding.hold, diagnostics);
+    bool ok = destination_plan(destination, setup->source, job->encoding.hold, diagnostics);
+    destination->is_whole = destination->is_whole && !job->options->is_range;
+    return ok;
 }
 
 static bool job_plan(Job *job) {
@@ -122,7 +124,10 @@ static bool job_plan(Job *job) {
         ok = destination_exact(&job->destinations.items[job->destinations.count++], job->options->depfile,
                                job->pump.diagnostics);
     }
-    return ok && destinations_check(&job->destinations);
+    job->stage = "planning";
+    ok = ok && destinations_check(&job->destinations);
+    job->stage = "frames";
+    return ok;
 }
 
 /* Every file is known once the input is open, so a name that is refused wastes no work. */
@@ -294,24 +299,43 @@ static bool job_judge(Job *job) {
     return ok && !job->cancelled;
 }
 
-/* The caller has a last say, since some warnings come after the last frame. */
-static bool job_commit(Job *job) {
-    if (!job_keep_going(job) || (job->depfile && !sink_commit(job->depfile))) {
+/* The job's last file has nothing to wait for, so it is committed at once. */
+static bool writer_install(Writer *writer, bool is_last) {
+    if (writer->atlas && !sink_install(writer->atlas)) {
         return false;
     }
-    for (size_t i = 0; i < job->count; i++) {
-        Writer *writer = &job->writers[i];
-        if (writer->sequence ? !file_sequence_commit(writer->sequence) : !sink_commit(writer->setup.sink)) {
-            return false;
-        }
-        if (writer->atlas && !sink_commit(writer->atlas)) {
-            return false;
-        }
+    if (writer->sequence) {
+        return file_sequence_install(writer->sequence);
     }
-    for (size_t i = 0; i < job->count; i++) {
+    return is_last ? sink_commit(writer->setup.sink) : sink_install(writer->setup.sink);
+}
+
+static void writer_commit(Writer *writer) {
+    if (writer->atlas) {
+        sink_commit(writer->atlas);
+    }
+    if (writer->sequence) {
+        file_sequence_commit(writer->sequence);
+    } else {
+        sink_commit(writer->setup.sink);
+    }
+}
+
+/* The caller has a last say, since some warnings come after the last frame. No old file is let go until all
+ * the new ones are in place, so that after a failure job_release can put them back. */
+static bool job_commit(Job *job) {
+    bool ok = job_keep_going(job) && (!job->depfile || sink_install(job->depfile));
+    for (size_t i = 0; ok && i < job->count; i++) {
+        ok = writer_install(&job->writers[i], i + 1 == job->count);
+    }
+    if (ok && job->depfile) {
+        sink_commit(job->depfile);
+    }
+    for (size_t i = 0; ok && i < job->count; i++) {
+        writer_commit(&job->writers[i]);
         destination_remove_stale(&job->destinations.items[i], &job->destinations);
     }
-    return true;
+    return ok;
 }
 
 static bool job_run(Job *job) {
@@ -354,7 +378,11 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
                .count = count,
                .options = options,
                .encoding = *options,
-               .destinations = {calloc(count * 2 + 1, sizeof(Destination)), count, inputs, pump->diagnostics},
+               .destinations = {calloc(count * 2 + 1, sizeof(Destination)),
+                                count,
+                                inputs,
+                                pump->diagnostics,
+                                {job_keep_going, &job}},
                .writers = calloc(count, sizeof(Writer)),
                .consumers = calloc(count, sizeof(Consumer *)),
                .caller = pump,

@@ -41,6 +41,7 @@ typedef struct {
     bool strip;
     int sheet;           /* columns, or 0 */
     const char *depfile; /* written with the outputs; may be NULL */
+    bool is_range;       /* frames were picked, if only all of them: no stale frame is removed */
     bool verify;         /* write nothing, and fail unless the outputs are current. None may be a stream */
 } ExportOptions;
 

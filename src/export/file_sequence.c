@@ -12,7 +12,8 @@ struct FileSequence {
     void *receiver_context;
     MadeFolders folders;
     uint64_t token;
-    int64_t committed;
+    int64_t installed;
+    bool has_replaced, is_final, committed;
     _Atomic int64_t started; /* one more than the highest index that may have a temporary file */
     _Atomic uint64_t size;
     atomic_bool failed;
@@ -90,25 +91,21 @@ uint64_t file_sequence_size(const FileSequence *sequence) {
     return sequence->size;
 }
 
-bool file_sequence_commit(FileSequence *sequence) {
-    for (; sequence->committed < sequence->destination->file_count; sequence->committed++) {
+bool file_sequence_install(FileSequence *sequence) {
+    for (; sequence->installed < sequence->destination->file_count; sequence->installed++) {
         FrameFile file;
-        int error = frame_file_find(sequence, sequence->committed, &file);
-        if (!error && rename(file.temporary, file.target.path) != 0) {
-            error = errno;
-        }
+        int error = frame_file_find(sequence, sequence->installed, &file);
+        error = error ? error : target_swap(&file.target, file.temporary, &sequence->is_final);
         if (!sequence_check(sequence, file.name, error)) {
             return false;
         }
+        sequence->has_replaced = sequence->has_replaced || file.target.kind != TARGET_NEW;
     }
     return true;
 }
 
-void file_sequence_free(FileSequence *sequence) {
-    if (!sequence) {
-        return;
-    }
-    for (int64_t index = sequence->committed; index < sequence->started; index++) {
+static void temporaries_remove(const FileSequence *sequence, int64_t first) {
+    for (int64_t index = first; index < sequence->started; index++) {
         FrameFile file;
         int error = frame_file_find(sequence, index, &file);
         if (error == EISDIR) { /* a folder has taken the frame's place since it was written */
@@ -118,6 +115,32 @@ void file_sequence_free(FileSequence *sequence) {
             unlink(file.temporary);
         }
     }
-    folders_release(&sequence->folders, sequence->committed == 0);
+}
+
+void file_sequence_commit(FileSequence *sequence) {
+    if (sequence->has_replaced) {
+        temporaries_remove(sequence, 0);
+    }
+    sequence->committed = true;
+}
+
+static void sequence_undo(const FileSequence *sequence) {
+    temporaries_remove(sequence, sequence->installed);
+    for (int64_t index = sequence->installed; index-- > 0;) {
+        FrameFile file;
+        if (frame_file_find(sequence, index, &file) == 0) {
+            target_swap_back(&file.target, file.temporary, sequence->is_final);
+        }
+    }
+}
+
+void file_sequence_free(FileSequence *sequence) {
+    if (!sequence) {
+        return;
+    }
+    if (!sequence->committed) {
+        sequence_undo(sequence);
+    }
+    folders_release(&sequence->folders, !sequence->committed);
     free(sequence);
 }

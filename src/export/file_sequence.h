@@ -15,9 +15,11 @@ FileSequence *file_sequence_divert(FileReceiver *receiver, void *context, Diagno
 /* The whole of file `index`, counted from 0. Safe on many threads at once. */
 bool file_sequence_write(FileSequence *sequence, int64_t index, Str bytes);
 uint64_t file_sequence_size(const FileSequence *sequence);
-/* Once every file is written. */
-bool file_sequence_commit(FileSequence *sequence);
-/* Removes whatever was not committed. Accepts NULL. */
+/* Once every file is written: puts them in place, but keeps the old ones. */
+bool file_sequence_install(FileSequence *sequence);
+/* After that: lets the old ones go. */
+void file_sequence_commit(FileSequence *sequence);
+/* Unless it was committed, leaves the old files in place, and no new file or folder. Accepts NULL. */
 void file_sequence_free(FileSequence *sequence);
 
 #endif

@@ -15,6 +15,8 @@ struct Sink {
     MadeFolders folders;
     int descriptor;
     bool failed, has_temporary, is_scratch, committed;
+    bool is_unnamed;           /* the temporary file is only a descriptor so far */
+    bool is_swapped, is_final; /* by target_swap */
     uint64_t size;
     bool is_memory;
     uint64_t room; /* for `contents` */
@@ -34,6 +36,11 @@ static bool sink_check(Sink *sink, int error) {
     return !sink->failed;
 }
 
+static int sink_create_temporary(Sink *sink) {
+    sink->is_unnamed = target_create_unnamed(&sink->target, &sink->descriptor) == 0;
+    return sink->is_unnamed ? 0 : target_create_temporary(&sink->target, sink->temporary, &sink->descriptor);
+}
+
 static bool sink_start(Sink *sink) {
     Target *target = &sink->target;
     if (!sink_check(sink, target_find(target, sink->path))) {
@@ -46,7 +53,7 @@ static bool sink_start(Sink *sink) {
         sink_check(sink, folders_make(&sink->folders, target->path)) &&
         sink_check(sink, target_find(target, sink->path)) && /* `new/../old` exists only now */
         sink_check(sink, target_temporary_path(target, temporary_token(), 0, sink->temporary)) &&
-        sink_check(sink, target_create_temporary(target, sink->temporary, &sink->descriptor));
+        sink_check(sink, sink_create_temporary(sink));
     return sink->has_temporary;
 }
 
@@ -170,18 +177,40 @@ bool sink_patch(Sink *sink, uint64_t offset, const void *data, size_t size) {
            sink_seek(sink, sink->size);
 }
 
-bool sink_finish(Sink *sink) {
-    sink_flush(sink);
-    if (sink->is_scratch) {
-        return !sink->failed;
-    }
+static bool sink_close(Sink *sink) {
     int error = close(sink->descriptor) == 0 ? 0 : errno;
     sink->descriptor = -1;
     return sink_check(sink, error);
 }
 
+bool sink_finish(Sink *sink) {
+    sink_flush(sink);
+    return sink->is_scratch || sink->is_unnamed ? !sink->failed : sink_close(sink);
+}
+
+static bool sink_name_temporary(Sink *sink) {
+    if (sink->failed || !sink->is_unnamed) {
+        return !sink->failed;
+    }
+    sink->is_unnamed = !sink_check(sink, descriptor_link(sink->descriptor, sink->temporary));
+    return sink_close(sink);
+}
+
+bool sink_install(Sink *sink) {
+    if (sink_name_temporary(sink) && sink->has_temporary) {
+        sink->is_swapped = sink_check(sink, target_swap(&sink->target, sink->temporary, &sink->is_final));
+    }
+    return !sink->failed;
+}
+
 bool sink_commit(Sink *sink) {
-    if (!sink->failed && sink->has_temporary && rename(sink->temporary, sink->target.path) != 0) {
+    if (sink->committed) {
+        return true;
+    }
+    if (sink->is_swapped) {
+        unlink(sink->temporary);
+    } else if (sink_name_temporary(sink) && sink->has_temporary &&
+               rename(sink->temporary, sink->target.path) != 0) {
         sink_check(sink, errno);
     }
     sink->committed = !sink->failed;
@@ -195,7 +224,9 @@ void sink_free(Sink *sink) {
     if (sink->descriptor >= 0) {
         close(sink->descriptor);
     }
-    if (sink->has_temporary && !sink->committed) {
+    if (sink->is_swapped && !sink->committed) {
+        target_swap_back(&sink->target, sink->temporary, sink->is_final);
+    } else if (sink->has_temporary && !sink->is_unnamed && !sink->committed) {
         unlink(sink->temporary);
     }
     folders_release(&sink->folders, !sink->committed);

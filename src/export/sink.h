@@ -28,9 +28,11 @@ bool sink_is_file(const Sink *sink);
 bool sink_patch(Sink *sink, uint64_t offset, const void *data, size_t size);
 /* Flushes and closes, with the old file still in place. */
 bool sink_finish(Sink *sink);
-/* After sink_finish: puts the new file in place. */
+/* After sink_finish, when other files are to follow: puts the new file in place, but keeps the old one. */
+bool sink_install(Sink *sink);
+/* After sink_finish: puts the new file in place for good. After sink_install or itself it cannot fail. */
 bool sink_commit(Sink *sink);
-/* Removes the temporary file and the folders made for it, unless it was committed. Accepts NULL. */
+/* Unless it was committed, leaves the old file in place, and no new file or folder. Accepts NULL. */
 void sink_free(Sink *sink);
 
 #endif

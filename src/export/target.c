@@ -14,6 +14,7 @@
 
 #define MAX_LINKS 40
 #define POLL_MILLISECONDS 100
+#define DESCRIPTOR_LINKS "/proc/self/fd/"
 
 size_t path_folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -35,7 +36,7 @@ static int descriptor_named(const char *path) {
     if (strcmp(path, "/dev/stdout") == 0) {
         return STDOUT_FILENO;
     }
-    const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    const char *const folders[] = {"/dev/fd/", DESCRIPTOR_LINKS};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         if (strncmp(path, folders[i], strlen(folders[i])) == 0) {
             const char *number = path + strlen(folders[i]);
@@ -94,12 +95,12 @@ int target_temporary_path(const Target *target, uint64_t token, int64_t number, 
     return length < PATH_MAX ? 0 : ENAMETOOLONG;
 }
 
-int target_create_temporary(const Target *target, const char *temporary, int *descriptor) {
+static int target_create(const Target *target, const char *path, int flags, int *descriptor) {
     bool replaces = target->kind == TARGET_FILE;
     if (replaces && faccessat(AT_FDCWD, target->path, W_OK, AT_EACCESS) != 0) {
         return errno;
     }
-    *descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? target->mode : 0666);
+    *descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, replaces ? target->mode : 0666);
     if (*descriptor < 0) {
         return errno;
     }
@@ -107,6 +108,52 @@ int target_create_temporary(const Target *target, const char *temporary, int *de
         fchmod(*descriptor, target->mode); /* undoes the umask; file systems without modes may refuse */
     }
     return 0;
+}
+
+int target_create_temporary(const Target *target, const char *temporary, int *descriptor) {
+    return target_create(target, temporary, O_CREAT | O_EXCL, descriptor);
+}
+
+int target_create_unnamed(const Target *target, int *descriptor) {
+    if (access(DESCRIPTOR_LINKS, X_OK) != 0) {
+        return errno;
+    }
+    char folder[PATH_MAX];
+    size_t length = path_folder_length(target->path);
+    int error = path_put(folder, 0, length > 0 ? (Str){target->path, length} : str_from("."));
+    return error ? error : target_create(target, folder, O_TMPFILE, descriptor);
+}
+
+int descriptor_link(int descriptor, const char *path) {
+    char link[32];
+    snprintf(link, sizeof link, DESCRIPTOR_LINKS "%d", descriptor);
+    return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
+}
+
+int target_swap(const Target *target, const char *temporary, bool *is_final) {
+    struct stat status;
+    bool replaces = lstat(target->path, &status) == 0;
+    /* Unlike a rename, an exchange would move a folder out of the way. */
+    if (replaces && !S_ISDIR(status.st_mode)) {
+        if (renameat2(AT_FDCWD, temporary, AT_FDCWD, target->path, RENAME_EXCHANGE) == 0) {
+            return 0;
+        }
+        /* These can all mean that there is no such call here. */
+        if (errno != EINVAL && errno != ENOSYS && errno != EOPNOTSUPP && errno != EPERM && errno != ENOENT) {
+            return errno;
+        }
+    }
+    if (rename(temporary, target->path) != 0) {
+        return errno;
+    }
+    *is_final = *is_final || replaces;
+    return 0;
+}
+
+void target_swap_back(const Target *target, const char *temporary, bool is_final) {
+    if (rename(temporary, target->path) != 0 && errno == ENOENT && !is_final) {
+        unlink(target->path);
+    }
 }
 
 bool patience_lasts(Patience patience) {

@@ -30,6 +30,17 @@ uint64_t temporary_token(void);
 int target_temporary_path(const Target *target, uint64_t token, int64_t number, char out[PATH_MAX]);
 /* Creates it with the old file's mode, or as the umask says. A write-protected old file is EACCES. */
 int target_create_temporary(const Target *target, const char *temporary, int *descriptor);
+/* The same, but without a name until descriptor_link gives it one, so that not even SIGKILL leaves it behind.
+ * Not every system can. */
+int target_create_unnamed(const Target *target, int *descriptor);
+int descriptor_link(int descriptor, const char *path);
+
+/* Puts `temporary` in the target's place. An old file then waits under the name `temporary`, for
+ * target_swap_back or to be removed; where the file system cannot do that, it is gone and `*is_final` is set.
+ */
+int target_swap(const Target *target, const char *temporary, bool *is_final);
+/* Undoes that, as far as it can. */
+void target_swap_back(const Target *target, const char *temporary, bool is_final);
 
 /* Asked while a write or an open waits; false gives up with ECANCELED. Zeroed, it never gives up. */
 typedef struct {

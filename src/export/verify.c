@@ -184,11 +184,11 @@ Sink *verifier_open_sink(Verifier *verifier) {
 /* A render would remove it. */
 static bool report_stale_frame(const Verifier *verifier, const Destinations *all) {
     char path[PATH_MAX];
-    int64_t number = destination_find_stale(verifier->destination, all, verifier->destination->file_count);
+    int64_t number = destination_find_stale(verifier->destination, all, path);
     if (number < 0) {
         return false;
     }
-    report_file(verifier->diagnostics, SEVERITY_ERROR, verifier_file(verifier, number, path),
+    report_file(verifier->diagnostics, SEVERITY_ERROR, path,
                 "frame %" PRId64 " is extra: it is left from a longer render", number);
     return true;
 }

@@ -6,7 +6,6 @@ import re
 import resource
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -86,15 +85,15 @@ def test_progress_bar_shows_and_is_erased(on_terminal, scene):
 def test_signal_keeps_the_old_output(start, scene, tmp_path, number, frames):
     name = scene(ENDLESS)
     (tmp_path / "old.txt").write_text("old")
-    process = start(name, "-o", "old.txt", "--frames", frames, stderr=subprocess.PIPE,
-                    preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
-    while len(list(tmp_path.iterdir())) == 2 and process.poll() is None:
-        time.sleep(0.01)
-    process.send_signal(number)
-    assert process.communicate(timeout=60)[1] == b""
+    os.mkfifo(tmp_path / "opened")
+    process = start(name, "-o", "old.txt", "-o", "opened", "--format", "txt", "--frames", frames,
+                    stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    with open(tmp_path / "opened", "rb"):  # returns once the command has opened its outputs
+        process.send_signal(number)
+        assert process.communicate(timeout=60)[1] == b""
     assert process.returncode == -number
     assert (tmp_path / "old.txt").read_text() == "old"
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 3
 
 
 @pytest.mark.parametrize("line", ["scene.anim -o - --format ppm", "trace scene.anim t", "--help"])

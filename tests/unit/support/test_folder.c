@@ -23,9 +23,13 @@ static int entry_remove(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
+int test_folder_remove(const char *path) {
+    return nftw(path, entry_remove, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 int test_folder_leave(void **state) {
     diagnostics_free(*state);
-    return chdir(home) == 0 ? nftw(scratch, entry_remove, 16, FTW_DEPTH | FTW_PHYS) : -1;
+    return chdir(home) == 0 ? test_folder_remove(scratch) : -1;
 }
 
 void test_file_write(const char *path, const char *text) {

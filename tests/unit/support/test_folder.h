@@ -12,6 +12,8 @@ int test_folder_enter(void **state);
 int test_folder_leave(void **state);
 #define FOLDER_TEST(test) cmocka_unit_test_setup_teardown(test, test_folder_enter, test_folder_leave)
 
+/* With all that it holds. Returns 0 on success. */
+int test_folder_remove(const char *path);
 void test_file_write(const char *path, const char *text);
 /* The caller frees it. */
 Buffer test_file_read(const char *path);

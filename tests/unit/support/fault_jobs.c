@@ -1,0 +1,123 @@
+#include "fault_jobs.h"
+
+#include "anim/anim.h"
+#include "test_folder.h"
+
+#include <sys/stat.h>
+
+static const char rich[] =
+    "import \"parts.anim\"\n"
+    "scene { size: 32x24; fps: 10; duration: 3f; background: linear_gradient((0, 0), (32, 0), [red, blue]) "
+    "}\n"
+    "param title = \"Hi\"\n"
+    "let level = 0\n"
+    "for i, row in data(\"rows.json\") { Dot { index: i; x: row.x; y: random(0, 9) } }\n"
+    "text { content: [\"{title} {level:.1f}\", { text: \" \\u{5D0}\\u{5D1}\", bold: true }]; font_size: 7; "
+    "wrap: 20 }\n"
+    "path track { d: \"M2 2C9 0 20 9 28 4A5 5 0 0 1 9 20Z\"; stroke: white; dash: [3, 1]; trim: (0, 0.5 + t) "
+    "}\n"
+    "polygon { points: [(0, 0), (6, 1), along(track, t)]; fill: radial_gradient((0, 0), 6, [gold, #0000]) }\n"
+    "group { opacity: 0.5; rotation: 10deg; mask { circle { radius: 12 } }; rect { size: 9x9; corner_radius: "
+    "2 } }\n"
+    "for i in range(2) {\n"
+    "  circle ball { position: (9 + 5 * i, 12); radius: 3; velocity: (20 - 40 * i, 0); collide: true; edges: "
+    "bounce }\n"
+    "}\n"
+    "sprite hero { image: \"sheet.json\"; state a { frames: [0, 1] }; state b { frames: [2]; loop: false } "
+    "}\n"
+    "sprite { image: \"reel.gif\"; x: keys { 0s: 0; 1s: 20 with spring(0.5) }; scale: 1.5; smooth: true }\n"
+    "pixels { art: \"#.#\"; legend: { \"#\": gold }; y: 20 }\n"
+    "tilemap { image: \"frames/frame_000.png\"; cell: 4x3; map: [[0, 1]]; y: 16 }\n"
+    "timeline { together { level -> 9 over 1f; hero.y -> 4 over 2f }; mark done; hero.state = \"b\" }\n"
+    "assert len(sort(split(title, \"e\"))) > 0 and since(level > 5) >= 0\n";
+
+static const char grid[] = "scene { grid: 6x3; fps: 10; duration: 3f; clear: false }\n"
+                           "text { content: \"e\\u{301}\\u{2588}\"; velocity: (10, 0); fill: gold }\n"
+                           "line { from: (0, 2); to: (frame, 1) }\n"
+                           "circle { position: (5, 1); radius: 1 }\n";
+
+static const char small[] = "scene { size: 8x6; fps: 10; duration: 3f; background: transparent }\n"
+                            "rect box { size: 3x3; x: 2 * frame; fill: teal }\n";
+
+static const char colorful[] =
+    "scene { size: 24x20; fps: 60; duration: 4f; clear: false }\n"
+    "rect { size: 24x20; fill: linear_gradient((0, 0), (23, 7), [hsl(90 * frame, 1, 0.5), blue, gold]) }\n";
+
+/* clang-format off */
+const FaultJob fault_jobs[] = {
+    {"a scene with everything", JOB_EXPORT, {"rich.anim"}, {"out/old.ppm"}, {"-title", "Hey", "root", "frames"}, NULL},
+    {"every format", JOB_EXPORT, {"small.anim"},
+     {"out/old.gif", "out/new/deep/a.apng", "out/frames/", "out/old.ppm", "out/new/%d.txt", "out/a.ans"},
+     {"depfile", "out/old.d", "hold", "1f"}, NULL},
+    {"threads", JOB_EXPORT, {"colorful.anim"}, {"out/old.gif", "out/a.apng", "out/frames/"}, {"jobs", "3"}, NULL},
+    {"a grid", JOB_EXPORT, {"grid.anim"}, {"out/old.gif", "out/a.ans"}, {"cell", "4x8"}, NULL},
+    {"the best compression", JOB_EXPORT, {"small.anim"}, {"out/old.gif", "out/a.apng"}, {"effort", "3"}, NULL},
+    {"few colours", JOB_EXPORT, {"colorful.anim"}, {"out/old.gif"},
+     {"colors", "8", "dither", "true", "lossy", "40", "matte", "white"}, NULL},
+    {"a size limit", JOB_EXPORT, {"colorful.anim"}, {"out/old.gif"}, {"max-size", "900", "frames", "0:2"}, NULL},
+    {"a strip", JOB_EXPORT, {"grid.anim"}, {"out/a.txt", "out/old.png"}, {"strip", "true"}, NULL},
+    {"a sheet", JOB_EXPORT, {"small.anim"}, {"out/old.png", "out/a.txt"}, {"sheet", "2"}, NULL},
+    {"verifying", JOB_EXPORT, {"small.anim"}, {"reel.gif", "reel.apng", "reel.ppm", "frames/", "reel.ans"},
+     {"verify", "true"}, NULL},
+    {"verifying a sheet", JOB_EXPORT, {"small.anim"}, {"sheet.png"}, {"verify", "true", "sheet", "2"}, NULL},
+    {"a text reel", JOB_EXPORT, {"reel.ans"}, {"out/old.gif", "out/a.txt"}, {"cell", "4x8"}, NULL},
+    {"text files", JOB_EXPORT, {"one.txt", "two.txt"}, {"out/a.ans"}, {"encoding", "cp437"}, NULL},
+    {"a folder of PNGs", JOB_EXPORT, {"frames"}, {"out/old.gif"}, {"scale", "2", "depfile", "out/old.d"}, NULL},
+    {"a pattern", JOB_EXPORT, {"frames/frame_%03d.png"}, {"out/a.txt"}, {"columns", "4"}, NULL},
+    {"a GIF", JOB_EXPORT, {"reel.gif"}, {"out/a.apng"}, {"fps", "20", "background", "red"}, NULL},
+    {"an APNG", JOB_EXPORT, {"reel.apng"}, {"out/old.ppm"}, {"frames", "1:last"}, NULL},
+    {"a PPM stream", JOB_EXPORT, {"reel.ppm"}, {"out/old.gif"}, {NULL}, NULL},
+    {"a piped reel", JOB_EXPORT, {"-"}, {"out/old.gif"}, {NULL}, "reel.ppm"},
+    {"a piped scene", JOB_EXPORT, {"-"}, {"out/old.png"}, {"frames", "last"}, "small.anim"},
+    {"tracing", JOB_TRACE, {"small.anim"}, {"box.position", "\"x={box.x}\"", "[t, 1]"}, {NULL}, NULL},
+    {"inspecting a scene", JOB_INSPECT, {"grid.anim"}, {NULL}, {NULL}, NULL},
+    {"inspecting a reel", JOB_INSPECT, {"reel.gif"}, {NULL}, {NULL}, NULL},
+    {"formatting", JOB_FORMAT, {"out/old.anim"}, {NULL}, {NULL}, NULL},
+};
+/* clang-format on */
+const size_t fault_job_count = COUNT_OF(fault_jobs);
+
+static void write_reels(void) {
+    const char *reels[] = {"reel.gif", "reel.apng", "reel.ppm", "reel.ans", "frames/"};
+    const char *sheet = "sheet.png";
+    AnimContext *context = anim_context_create();
+    AnimInput *input;
+    assert_int_equal(anim_open_file(context, "small.anim", &input), ANIM_OK);
+    assert_int_equal(anim_export(input, reels, COUNT_OF(reels)), ANIM_OK);
+    assert_int_equal(anim_set_option(context, "sheet", "2"), ANIM_OK);
+    assert_int_equal(anim_export(input, &sheet, 1), ANIM_OK);
+    anim_input_free(input);
+    anim_context_free(context);
+}
+
+void fault_jobs_write_inputs(void) {
+    test_file_write("rich.anim", rich);
+    test_file_write("parts.anim", "fn wobble(phase) = 2 * sin(tau * t + phase)\n"
+                                  "component Dot(index, color = tomato) {\n"
+                                  "  ellipse { size: 4x3; fill: color; y: wobble(index) }\n"
+                                  "}\n");
+    test_file_write("rows.json", "[{\"x\": 3, \"name\": \"a\"}, {\"x\": 20, \"name\": \"b\"}]");
+    test_file_write("grid.anim", grid);
+    test_file_write("small.anim", small);
+    test_file_write("colorful.anim", colorful);
+    test_file_write("one.txt", "ab\r\n\xdb\r\n");
+    test_file_write("two.txt", "\033[31mc\td\n");
+    write_reels();
+}
+
+void fault_jobs_write_old_outputs(void) {
+    const char *names[] = {"out/old.gif",
+                           "out/old.png",
+                           "out/old.json",
+                           "out/old.ppm",
+                           "out/old.d",
+                           "out/frames/frame_000.png",
+                           "out/frames/frame_002.png",
+                           "out/frames/frame_004.png"};
+    assert_int_equal(mkdir("out", 0777), 0);
+    assert_int_equal(mkdir("out/frames", 0777), 0);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        test_file_write(names[i], names[i]);
+    }
+    test_file_write("out/old.anim", rich);
+}
