@@ -14,7 +14,7 @@ import shutil
 import subprocess
 import tempfile
 import termios
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -78,6 +78,10 @@ def plain_number(text: str) -> str:
     if not re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", text):
         return text
     return f"{round(float(text), 6) + 0.0:.6f}".rstrip("0").rstrip(".")
+
+
+def path_list(paths: Iterable[str]) -> str:
+    return " ".join(sorted(os.path.normpath(path) for path in paths))
 
 
 def pixels_of(image: Image.Image) -> Pixels:
@@ -156,7 +160,7 @@ def describe_file(path: Path, mark: str, recording: bool) -> list[str]:
         cells = frames.values() if isinstance(frames, dict) else frames
         return [" ".join("{w}x{h}+{x}+{y}/{0}".format(cell["duration"], **cell["frame"]) for cell in cells)]
     if path.suffix == ".d":
-        return [" ".join(sorted(map(os.path.normpath, set(text.split()) - {"\\"})))]
+        return [path_list(set(text.split()) - {"\\"})]
     return ["written"]
 
 
@@ -171,7 +175,7 @@ def describe_streams(command: Command, result: subprocess.CompletedProcess[bytes
         info = json.loads(result.stdout, parse_float=lambda text: round(float(text), 6))
         lines.append(", ".join(f"{key} {json.dumps(info[key])}" for key in INFO_KEYS))
         lines += ["param {name} {type} {value}".format(**parameter) for parameter in info["parameters"]]
-        lines.append(" ".join(["files", *sorted(map(os.path.normpath, info["files"]))]))
+        lines.append(f"files {path_list(info['files'])}")
     return lines
 
 

@@ -210,9 +210,8 @@ class Generator:
     def sheet(self) -> Image.Image:
         inks = [(230, 57, 70, 255), (29, 53, 87, 255), (250, 220, 90, 255), (0, 0, 0, 0)]
         inks += [(40, 200, 120, 100)] if self.soft else []
-        image = Image.new("RGBA", (32, 16))
-        image.putdata(self.chance.choices(inks, k=32 * 16))
-        return image
+        pixels = self.chance.choices(inks, k=32 * 16)
+        return Image.frombytes("RGBA", (32, 16), b"".join(map(bytes, pixels)))
 
 
 def write_random_scene(seed: int, folder: Path) -> int:
