@@ -29,6 +29,12 @@ static TextSpan read_span(Value value, bool bold) {
     };
 }
 
+/* Shaping a byte takes as long as two or three operations. A label's first bytes count less, so that a
+ * million labels fit. */
+static size_t shaping_work(size_t bytes) {
+    return 1 + bytes + (bytes > 16 ? (bytes - 16) * 3 / 2 : 0);
+}
+
 static Value derive_layout(const Call *call) {
     const Value *args = call->args;
     bool is_list = args[0].kind == TYPE_LIST;
@@ -36,7 +42,7 @@ static Value derive_layout(const Call *call) {
     TextSpan *spans = arena_array(call->arena, span_count, sizeof *spans);
     for (size_t i = 0; i < span_count; i++) {
         spans[i] = read_span(is_list ? args[0].items->values[i] : args[0], args[3].boolean);
-        call_charge(call, 1 + spans[i].text.length); /* shaping a byte is as much work as any operation */
+        call_charge(call, shaping_work(spans[i].text.length));
     }
     const Items *chosen = args[1].items;
     const Font **fonts = arena_array(call->arena, chosen->count, sizeof *fonts);
