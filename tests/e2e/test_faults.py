@@ -24,7 +24,7 @@ circle { radius: 400; x: frame % 500; fill: linear_gradient((0, 0), (400, 90), [
 """
 SLOW_FRAMES = """
 scene { size: 3000x3000; duration: 4f; clear: CLEAR }
-for i in range(20000) {
+for i in range(7000) {
   circle { radius: 3000; x: frame; fill: radial_gradient((0, 0), 3000, [#f001, #00f1]) }
 }
 """
