@@ -245,10 +245,11 @@ def test_summaries(on_terminal, scene):
 
 
 def test_sheet_json(printed, scene, tmp_path):
-    name = 'a"\\' + HOSTILE
+    name = 'a"\\' + FILE_NAME
     printed(scene("scene { size: 1x1; duration: 2f }"), "--sheet", "2", "-o", name + ".png")
     text = (tmp_path / (name + ".json")).read_bytes().decode()
-    assert json.loads(text)["meta"]["image"] == name + ".png"
+    assert_only_text(text)
+    assert json.loads(text)["meta"]["image"] == 'a"\\' + HOSTILE + "\ufffd\ufffd.png"
 
 
 @pytest.mark.parametrize("name", ["a\nall: ; false", "a;false", "a|b", "a=b", HOSTILE])

@@ -1,7 +1,7 @@
 #include "export/sheet/atlas.h"
 
-#include "base/json.h"
 #include "base/number.h"
+#include "base/utf8.h"
 
 #include <inttypes.h>
 
@@ -26,17 +26,13 @@ static void frame_append(Buffer *out, const ImageSheet *sheet, int64_t index, in
                   height, duration, index + 1 < frames->count ? "," : "");
 }
 
-static bool meta_append(Buffer *out, const ImageSheet *sheet, const char *image_name) {
-    cJSON name = {.type = cJSON_String, .valuestring = (char *)image_name};
-    char quoted[PATH_MAX * sizeof "\\u0000"];
-    if (!cJSON_PrintPreallocated(&name, quoted, sizeof quoted, false)) {
-        return false;
-    }
+static void meta_append(Buffer *out, const ImageSheet *sheet, const char *image_name) {
+    buffer_append_text(out, "  \"meta\": {\"image\": ");
+    utf8_append_json(out, str_from(image_name));
     buffer_format(out,
-                  "  \"meta\": {\"image\": %s, \"format\": \"RGBA8888\", \"size\": {\"w\": %d, \"h\": %d}, "
+                  ", \"format\": \"RGBA8888\", \"size\": {\"w\": %d, \"h\": %d}, "
                   "\"scale\": \"1\", \"frameTags\": []}\n",
-                  quoted, sheet->base.width, sheet->base.height);
-    return true;
+                  sheet->base.width, sheet->base.height);
 }
 
 static bool text_send(Buffer *text, Sink *sink, Diagnostics *diagnostics) {
@@ -57,7 +53,7 @@ bool atlas_write(const ImageSheet *sheet, const char *image_name, double hold, S
         start = end;
     }
     buffer_append_text(&text, "  ],\n");
-    ok = ok && (meta_append(&text, sheet, image_name) || report_no_memory(diagnostics));
+    meta_append(&text, sheet, image_name);
     buffer_append_text(&text, "}\n");
     ok = ok && text_send(&text, sink, diagnostics);
     buffer_free(&text);
