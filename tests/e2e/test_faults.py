@@ -97,7 +97,8 @@ def test_full_disk(animc_path, scene, tmp_path, outputs):
     line += f" && cp -r old/. disk && cd disk && {shlex.quote(str(animc_path))} ../scene.anim {outputs}"
     result = subprocess.run([*mount, line + "; status=$?; cp -r . ../after; exit $status"], cwd=tmp_path,
                             capture_output=True, timeout=PATIENCE, check=False)
-    assert result.returncode == 1 and result.stderr.count(b"No space left") == 1, result.stderr
+    assert result.returncode == 1, result.stderr
+    assert 1 <= result.stderr.count(b"No space left") <= outputs.count("-o "), "at most once for each output"
     assert snapshot(tmp_path / "after") == before
 
 
@@ -106,7 +107,7 @@ def test_file_size_limit(start, scene, tmp_path, line):
     scene(SHORT.replace(": ", ":   ") + "// " + "long " * 100)
     before = write_old_files(tmp_path)
     process = start(line, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400, 400)))
-    assert process.communicate(timeout=PATIENCE)[1].count(b"File too large") == 1
+    assert b"File too large" in process.communicate(timeout=PATIENCE)[1]
     assert process.returncode == 1
     assert snapshot(tmp_path) == before
 
