@@ -54,6 +54,12 @@ static size_t name_distance(Str typed, Str name) {
     if (utf8_equivalent(typed, name)) {
         return 0;
     }
+    const char *dot = memrchr(name.data, '.', name.length);
+    if (dot && str_equal(typed, (Str){name.data, (size_t)(dot - name.data)})) {
+        return str_is((Str){dot, name.length - typed.length}, ".anim")
+                   ? 1
+                   : 2; /* only the extension was left off */
+    }
     Suggestion near = {.typed = typed};
     suggestion_offer(&near, name);
     return near.best.data ? near.distance + 1 : SIZE_MAX;

@@ -90,6 +90,15 @@ static bool format_from_extension(Destination *destination, Diagnostics *diagnos
                             : report_file(diagnostics, SEVERITY_ERROR, destination->given,
                                           "unknown output format `.%.*s`", STR_ARGS(extension));
     format_hint_choices(error, extension);
+    static const char *const videos[] = {"mp4", "webm", "mov", "mkv", "avi"};
+    for (size_t i = 0; i < COUNT_OF(videos); i++) {
+        if (str_is(extension, videos[i])) {
+            diagnostic_hint(
+                error,
+                "for video, pipe the frames on: `-o - --format ppm | ffmpeg -f ppm_pipe -r FPS -i - out.%s`",
+                videos[i]);
+        }
+    }
     if (extension.length == 0 && !destination->is_sequence && strcmp(destination->given, "-") != 0) {
         diagnostic_hint(error, "for a folder of frames, end the name with `/`");
     }

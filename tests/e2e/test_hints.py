@@ -102,3 +102,14 @@ def test_text_that_is_no_scene(animc, scene, tmp_path, verb, source, cause):
     "let a = [\n  #fff,\n  #000\n]", "let a = [\n  pi // first :)\n]"])
 def test_lookalikes_are_no_mistakes(animc, scene, source):
     assert animc("check", "--strict", scene(source)).stderr == ""
+
+
+def test_a_missing_extension_is_suggested(animc, tmp_path):
+    for name in ("rain.anim", "rain.gif"):
+        (tmp_path / name).write_text(BALL)
+    assert "did you mean `rain.anim`?" in animc("rain", status=1).stderr
+
+
+def test_a_video_output_points_to_ffmpeg(animc, tmp_path):
+    (tmp_path / "rain.anim").write_text(BALL)
+    assert "| ffmpeg" in animc("rain.anim", "-o", "rain.mp4", status=2).stderr
