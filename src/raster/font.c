@@ -4,6 +4,7 @@
 #include "raster/font_data.h"
 #include "raster/font_face.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -137,7 +138,8 @@ TextScratch *fonts_scratch(Fonts *fonts) {
         hb_buffer_destroy(scratch->shaping);
         scratch->shaping = hb_buffer_create();
     }
-    return hb_buffer_allocation_successful(scratch->shaping) ? scratch : NULL;
+    bool knows_unicode = hb_buffer_get_unicode_funcs(scratch->shaping) != hb_unicode_funcs_get_empty();
+    return knows_unicode && hb_buffer_allocation_successful(scratch->shaping) ? scratch : NULL;
 }
 
 GlyphLoader *fonts_loader(Fonts *fonts) {
@@ -157,14 +159,23 @@ const char *font_name(const Font *font) {
     return font->name;
 }
 
+/* HarfBuzz reads a table on first use, and without memory takes it to be empty. Only errno tells. */
+static bool shaper_load_tables(hb_font_t *shaper) {
+    hb_codepoint_t glyph = 0;
+    hb_font_get_nominal_glyph(shaper, ' ', &glyph);
+    hb_font_get_glyph_h_advance(shaper, glyph);
+    return errno != ENOMEM;
+}
+
 static hb_font_t *shaper_create(Str bytes, int units_per_em) {
+    errno = 0;
     hb_blob_t *blob = hb_blob_create(bytes.data, (unsigned)bytes.length, HB_MEMORY_MODE_READONLY, NULL, NULL);
     hb_face_t *face = hb_face_create(blob, 0);
     hb_font_t *shaper = hb_font_create(face);
     bool failed = blob == hb_blob_get_empty() || face == hb_face_get_empty() || shaper == hb_font_get_empty();
     hb_face_destroy(face);
     hb_blob_destroy(blob);
-    if (failed) {
+    if (failed || !shaper_load_tables(shaper)) {
         hb_font_destroy(shaper);
         return NULL;
     }

@@ -2,6 +2,7 @@
 #include "base/utf8.h"
 #include "raster/text_setter.h"
 
+#include <errno.h>
 #include <fribidi.h>
 #include <math.h>
 
@@ -52,8 +53,9 @@ static bool item_shape(TextSetter *setter, Item item, Shaped *shaped) {
     hb_buffer_add_codepoints(buffer, setter->codes, (int)setter->count, (unsigned)item.start,
                              (int)(item.end - item.start));
     static const char *const shapers[] = {"ot", NULL}; /* whatever the environment asks for */
+    errno = 0; /* without memory for a font's tables, HarfBuzz leaves out their features and succeeds */
     if (!hb_buffer_allocation_successful(buffer) ||
-        !hb_shape_full(first->face->shaper, buffer, NULL, 0, shapers)) {
+        !hb_shape_full(first->face->shaper, buffer, NULL, 0, shapers) || errno == ENOMEM) {
         return false;
     }
     shaped->infos = hb_buffer_get_glyph_infos(buffer, &shaped->count);
