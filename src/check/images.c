@@ -48,7 +48,10 @@ static Value decode_image(Checker *checker, const char *path, Span named_at) {
         report_unknown_format(checker, path, named_at, "a PNG, GIF or Netpbm image");
         return (Value){0};
     }
-    return value_or_error(sheet_from_image(checker->lasting, path, bytes, checker->diagnostics));
+    size_t before = checker->lasting->size;
+    const Sheet *sheet = sheet_from_image(checker->lasting, path, bytes, checker->diagnostics);
+    checker_charge(checker, (checker->lasting->size - before) / sizeof(Pixel) / 6, named_at);
+    return value_or_error(sheet);
 }
 
 static Value decode_text(Checker *checker, const char *path, Span named_at) {

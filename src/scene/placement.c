@@ -112,7 +112,9 @@ static PathPlace outline_place(const Call *call) {
     const Path *path = call->args[2].internal;
     double u = call->args[1].number;
     bool closed = path->verb_count > 0 && path->verbs[path->verb_count - 1] == PATH_CLOSE;
-    call_charge(call, 8 * path->verb_count);
+    /* Measuring a curve, which has two more points than a line, is most of the work. */
+    size_t curved = path->point_count > path->verb_count ? path->point_count - path->verb_count : 0;
+    call_charge(call, 4 * path->verb_count + 40 * curved);
     return path_place(path, closed && (number_less(u, 0) || number_less(1, u)) ? number_modulo(u, 1) : u);
 }
 

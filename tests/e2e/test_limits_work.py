@@ -112,7 +112,7 @@ COMPILING = [
          + MANY + "{ path { d: a } }", OPERATIONS, marks=slow),
     case("many places on a long path", lambda: 'path p { d: "M0 0" + repeat("c90 0 0 90 9 9", 9000) }\n'
          "let a = [along(p, i / 1e6) for i in range(1e6)]", OPERATIONS, marks=slow),
-    case("many large images", lambda: sprites(*[blank_png(8192, 8192, 8192)] * 20), "GiB", marks=slow),
+    case("many large images", lambda: sprites(*[blank_png(8192, 8192, 8192)] * 20), OPERATIONS, marks=slow),
 ]
 
 RUNNING = [
