@@ -90,12 +90,6 @@ static bool convert(Converter *converter, const cJSON *json, Value *value);
 static bool convert_items(Converter *converter, const cJSON *json, Value *value) {
     bool record = cJSON_IsObject(json);
     size_t count = (size_t)cJSON_GetArraySize(json);
-    if (count > LIMIT_LIST_ITEMS) {
-        report(converter->diagnostics, SEVERITY_ERROR, latest_token(converter),
-               "this %s has %zu items, more than the limit of %d", record ? "object" : "array", count,
-               LIMIT_LIST_ITEMS);
-        return false;
-    }
     if (record && !check_keys(converter, json)) {
         return false;
     }
@@ -138,8 +132,40 @@ static bool convert_guarded(Converter *converter, Value *value) {
     return convert(converter, converter->root, value);
 }
 
+/* Before parsing, as the tree of too long an array takes seconds and gigabytes. Other mistakes are left to
+ * the parser. */
+static bool check_lengths(const Source *source, Diagnostics *diagnostics) {
+    struct {
+        uint32_t start, commas;
+    } open[LIMIT_NESTING + 1] = {{0}};
+    int depth = 0;
+    bool quoted = false;
+    for (uint32_t i = 0; i < source->text.length; i++) {
+        char byte = source->text.data[i];
+        if (quoted || byte == '"') {
+            quoted ^= byte == '"';
+            i += byte == '\\';
+        } else if (byte == '[' || byte == '{') {
+            if (++depth > LIMIT_NESTING) {
+                break;
+            }
+            open[depth].start = i;
+            open[depth].commas = 0;
+        } else if (depth > 0 && (byte == ']' || byte == '}')) {
+            depth--;
+        } else if (depth > 0 && byte == ',' && ++open[depth].commas == LIMIT_LIST_ITEMS) {
+            uint32_t start = open[depth].start;
+            report(diagnostics, SEVERITY_ERROR, (Span){source, start, start + 1},
+                   "this %s has more items than the limit of %d",
+                   source->text.data[start] == '{' ? "object" : "array", LIMIT_LIST_ITEMS);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool value_from_json(const Source *source, Arena *arena, Value *value, Diagnostics *diagnostics) {
-    cJSON *tree = json_parse(source, diagnostics);
+    cJSON *tree = check_lengths(source, diagnostics) ? json_parse(source, diagnostics) : NULL;
     if (!tree) {
         return false;
     }
