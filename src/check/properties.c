@@ -163,7 +163,16 @@ Term property_force(Checker *checker, const Node *node, int number, Span span) {
 }
 
 /* Another node reads this one's property, so its last value must outlive it. */
-static void keep_last_value(Checker *checker, const Node *node, Term term) {
+static void keep_last_value(Checker *checker, const Node *node, int number, Term term) {
+    const Property *property = kind_property(node->kind, number);
+    if (property->type == TYPE_INTERNAL) {
+        /* An outline, a box or a matrix cannot be copied, so it is made again from its inputs' last values.
+         */
+        for (size_t i = 0; property->derive && i < PROPERTY_MAX_READS && property->reads[i]; i++) {
+            property_read(checker, node, property->reads[i], (Span){0});
+        }
+        return;
+    }
     Slot *slot = (Slot *)term.expr->slot;
     if (!slot->owner) {
         slot->owner = node;
@@ -184,7 +193,7 @@ Term property_read(Checker *checker, const Node *node, int number, Span span) {
     if (probe) {
         ARENA_PUSH(checker->lasting, probe->nodes, node);
     } else if (term.expr && checker_info(checker, node)->mortal && checker->context.self != node) {
-        keep_last_value(checker, node, term);
+        keep_last_value(checker, node, number, term);
     }
     return term;
 }

@@ -12,7 +12,8 @@ from PIL import Image, ImageSequence
 from pictures import assert_same_frames, gif_frames, read_folder, read_image
 from random_scenes import FRAMES, Generator, write_random_scene
 
-SEEDS = range(*map(int, os.environ.get("ANIM_SEEDS", "0:18").split(":")))
+ONCE_FAILED = [188]
+SEEDS = sorted({*range(*map(int, os.environ.get("ANIM_SEEDS", "0:18").split(":"))), *ONCE_FAILED})
 
 
 class Rendered:
