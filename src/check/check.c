@@ -58,7 +58,12 @@ static void run_phases(Checker *checker) {
 
     finish_params(checker);
     for (size_t i = 0; i < checker->nodes.count; i++) {
-        node_complete(checker, checker->nodes.items[i]->node);
+        Node *node = checker->nodes.items[i]->node;
+        Arena before = *checker->lasting;
+        node_complete(checker, node);
+        if (before.next && before.end == checker->lasting->end) {
+            node->formulas = (Str){before.next, (size_t)(checker->lasting->next - before.next)};
+        }
     }
     timelines_check(checker);
     /* What follows is checked, but draws nothing, so it has no say in the duration. */

@@ -7,6 +7,10 @@
 
 #include <stdlib.h>
 
+#define CACHE_LINE 64
+#define CACHED_SCENE_BYTES ((size_t)4 << 20)
+#define PREFETCHED_BYTES 4096
+
 typedef struct Walk {
     Eval *eval;
     DrawList *list;
@@ -74,12 +78,22 @@ static int compare_layered(const void *first, const void *second) {
     return a->z != b->z ? (a->z < b->z ? -1 : 1) : (a->order < b->order ? -1 : a->order > b->order);
 }
 
+/* A scene that outgrows the cache would otherwise wait for each pointer of each formula in turn. */
+static void prefetch_formulas(const Node *node) {
+    for (size_t at = 0; at < node->formulas.length && at < PREFETCHED_BYTES; at += CACHE_LINE) {
+        __builtin_prefetch(node->formulas.data + at);
+    }
+}
+
 static void draw_node(const Walk *walk, const Node *node, const Matrix *parent);
 
 static void draw_children(const Walk *walk, const Node *node, const Matrix *space) {
     Eval *eval = walk->eval;
     ARENA_LIST(Layered) layers = {0};
     for (const Node *child = node->first_child; child; child = child->next_sibling) {
+        if (child->next_sibling && eval->scene->arena.size > CACHED_SCENE_BYTES) {
+            prefetch_formulas(child->next_sibling);
+        }
         if (!node->sorts_children) {
             draw_node(walk, child, space);
         } else if (node_exists(eval, child)) {

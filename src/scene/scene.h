@@ -37,6 +37,7 @@ struct Node {
     Node *parent, *first_child, *next_sibling;
     Node *mask;
     const Expr **values; /* by property; NULL for those that nothing needs */
+    Str formulas;        /* the memory where most of those lie, for prefetching */
     const char *name;    /* NULL if unnamed */
     Span span;
     uint32_t index;
