@@ -30,6 +30,12 @@ static Box scaled_box(Eval *eval, const Node *node) {
                             (Box){min, {min.x + size.x, min.y + size.y}});
 }
 
+static void place_obstacle(Eval *eval, const Body *body) {
+    Pose *pose = &eval->bodies[body->index].now;
+    pose->parts[BODY_X] = node_number(eval, body->node, NODE_X);
+    pose->parts[BODY_Y] = node_number(eval, body->node, NODE_Y);
+}
+
 static Mover read_mover(Eval *eval, const Body *body, double time) {
     const Node *node = body->node;
     Mover mover = {
@@ -50,9 +56,8 @@ static Mover read_mover(Eval *eval, const Body *body, double time) {
         Vec2 scale = scale_axes(node_value(eval, node, NODE_SCALE));
         mover.round = number_equal(fabs(scale.x), fabs(scale.y));
     }
-    if (body->fixed && mover.collides) {
-        mover.pose->parts[BODY_X] = node_number(eval, node, NODE_X);
-        mover.pose->parts[BODY_Y] = node_number(eval, node, NODE_Y);
+    if (body->fixed) {
+        place_obstacle(eval, body);
     }
     if (mover.edges != WORD_NONE) {
         mover.bounds = body_bounds(eval, node);
@@ -159,7 +164,9 @@ void bodies_step(Engine *engine, double time) {
 void body_start(Engine *engine, const Body *body) {
     Eval *eval = &engine->eval;
     BodyState *state = &eval->bodies[body->index];
-    if (!body->fixed) {
+    if (body->fixed) {
+        place_obstacle(eval, body);
+    } else {
         state->asked = node_value(eval, body->node, NODE_ASKED_VELOCITY).vector;
         state->now = (Pose){{node_number(eval, body->node, NODE_START_X),
                              node_number(eval, body->node, NODE_START_Y), state->asked.x, state->asked.y},

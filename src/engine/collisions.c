@@ -106,7 +106,7 @@ void collisions_pass(Eval *eval, Collider *colliders, uint32_t count, Span span)
 
 static Collider make_collider(const Eval *eval, const Mover *mover) {
     const Body *body = mover->body;
-    const Pose *before = body->fixed ? mover->pose : &eval->bodies[body->index].before;
+    const Pose *before = &eval->bodies[body->index].before;
     Box box = mover->box;
     Collider collider = {
         .shape = {{box.min.x, box.min.y}, {box.max.x, box.max.y}},
