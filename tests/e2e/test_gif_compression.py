@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from pictures import assert_same_frames, gif_frames, read_folder
 
@@ -87,3 +88,16 @@ def test_lossy_leaves_no_trail_on_a_background(render):
         background = (truth == (0x10, 0x20, 0x30, 255)).all(-1)
         assert background.any()
         assert np.array_equal(frame[background], truth[background])
+
+
+@pytest.mark.parametrize("colours", [2, 15, 16, 31, 32, 255])
+@pytest.mark.parametrize("size", [(301, 203), (641, 399)])
+def test_noise_comes_back_exactly_at_every_code_size(animc, tmp_path, colours, size):
+    random = np.random.default_rng(colours)
+    table = np.array([(i, 255 - i, i * 7 % 256, 255) for i in range(colours)], np.uint8)
+    truth = [table[random.integers(colours, size=size[::-1])] for _ in range(2)]
+    (tmp_path / "reel").mkdir()
+    for n, frame in enumerate(truth):
+        Image.fromarray(frame).save(tmp_path / "reel" / f"{n}.png")
+    animc("reel", "--fps", 10, "-o", "out.gif")
+    assert_same_frames(gif_frames(tmp_path / "out.gif", 10), truth)

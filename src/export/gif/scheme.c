@@ -3,7 +3,6 @@
 /* One level in each channel, or 48 dB. Below it, bands do not show. */
 #define VISIBLE_ERROR (3 * PROBE_UNIT)
 #define GLARING_ERROR (48 * PROBE_UNIT) /* 36 dB: photographs look like posters */
-#define ALIKE (16 * 16)                 /* between the mean colours of two frames */
 #define OWN_RUNS 8000
 
 /* Another palette costs a table in each image, and finer steps compress worse. */
@@ -60,7 +59,7 @@ bool scheme_extend(ColorScheme *scheme, SampledFrame *frames, int count) {
         served_by[i] = best_plan(scheme, &frames[i].probe, &error);
         if (error <= VISIBLE_ERROR ||
             (hopeless && error <= hopeless_error + hopeless_error / 4 &&
-             pixel_distance(probe_mean(hopeless), probe_mean(&frames[i].probe)) <= ALIKE)) {
+             pixel_distance(probe_mean(hopeless), probe_mean(&frames[i].probe)) <= SCHEME_ALIKE)) {
             continue;
         }
         ColorPlan *plan = &scheme->plans[scheme->count];

@@ -8,6 +8,7 @@
 #include "export/gif/sample.h"
 
 #define SCHEME_SAMPLES 16
+#define SCHEME_ALIKE (16 * 16) /* the squared distance between the mean colours of two frames */
 
 typedef enum {
     SCHEME_EXACT,   /* the global palette has every colour that was seen, and any other must be kept too */

@@ -4,6 +4,7 @@
 
 #include "export/gif/census.h"
 #include "export/gif/matte.h"
+#include "export/gif/order.h"
 
 #include <stdlib.h>
 
@@ -198,6 +199,17 @@ static bool may_switch(const Survey *survey) {
     return !has_clear && !survey->setup->options->quality.dither;
 }
 
+/* Frames between such samples are likely to want palettes of their own. */
+static bool changes_colors(const Survey *survey) {
+    Pixel first = probe_mean(&survey->frames[0].probe);
+    for (int i = 1; i < survey->sample_count; i++) {
+        if (pixel_distance(probe_mean(&survey->frames[i].probe), first) > SCHEME_ALIKE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool plan_from_samples(Survey *survey, ColorScheme *scheme) {
     Sample all = {0};
     for (int i = 0; i < survey->sample_count; i++) {
@@ -213,7 +225,7 @@ static bool plan_from_samples(Survey *survey, ColorScheme *scheme) {
     scheme->may_switch = scheme->kind == SCHEME_OPEN && may_switch(survey);
     scheme->is_small = (int64_t)survey->setup->source->width * survey->setup->source->height < SMALL_PIXELS;
     ok = ok && (!scheme->may_switch || scheme_extend(scheme, survey->frames, survey->sample_count));
-    if (scheme->count > 1) {
+    if (scheme->count > 1 || (scheme->may_switch && changes_colors(survey))) {
         sample_loosen_plan(&all, &scheme->plans[0]);
     }
     sample_free(&all);
@@ -232,26 +244,6 @@ static bool survey_run(Survey *survey, ColorScheme *scheme) {
     return true;
 }
 
-/* Commonest first, so that images in few colours get by with narrow codes. */
-static void order_by_use(const Survey *survey, Palette *palette) {
-    uint64_t weights[PALETTE_COLORS + 1];
-    for (int i = 1; i <= palette->count; i++) {
-        Pixel color = palette->colors[i];
-        uint64_t weight = 0;
-        for (int frame = 0; frame < survey->sample_count; frame++) {
-            const TallyItem *item = tally_find(&survey->frames[frame].sample.colors, color);
-            weight += item ? item->weight : 0;
-        }
-        int at = i;
-        for (; at > 1 && weights[at - 1] < weight; at--) {
-            weights[at] = weights[at - 1];
-            palette->colors[at] = palette->colors[at - 1];
-        }
-        weights[at] = weight;
-        palette->colors[at] = color;
-    }
-}
-
 bool survey_colors(const EncoderSetup *setup, const Schedule *schedule, ColorScheme *scheme) {
     int colors = setup->options->quality.colors, wanted = colors > 0 ? LIMITED_SAMPLES : SCHEME_SAMPLES;
     Survey survey = {.consumer = {.wants = WANT_PIXELS, .lane_create = lane_create, .lane_free = lane_free},
@@ -261,8 +253,8 @@ bool survey_colors(const EncoderSetup *setup, const Schedule *schedule, ColorSch
                      .sample_count = schedule->count < wanted ? (int)schedule->count : wanted};
     survey.frames = calloc((size_t)survey.sample_count, sizeof *survey.frames);
     bool ok = survey.frames ? survey_run(&survey, scheme) : no_memory(&survey);
-    if (ok && scheme->kind == SCHEME_EXACT) {
-        order_by_use(&survey, &scheme->plans[0].palette);
+    if (ok) {
+        order_by_use(&scheme->plans[0].palette, survey.frames, survey.sample_count);
     }
     for (int i = 0; survey.frames && i < survey.sample_count; i++) {
         sample_free(&survey.frames[i].sample);
