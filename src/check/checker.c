@@ -32,6 +32,10 @@ static void add_trail(const Checker *checker, Diagnostic *diagnostic) {
 }
 
 Diagnostic *checker_error(Checker *checker, Span span, const char *format, ...) {
+    Span explained = checker->explained;
+    if (span.source == explained.source && span.start > explained.start && span.end <= explained.end) {
+        return NULL;
+    }
     va_list arguments;
     va_start(arguments, format);
     checker->folder.operations +=

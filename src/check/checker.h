@@ -88,7 +88,8 @@ struct Checker {
     Arena work;     /* freed when checking ends */
     Symbols symbols;
     jmp_buf abandon;
-    Span at; /* for errors that have no better place */
+    Span at;        /* for errors that have no better place */
+    Span explained; /* one error has said all that is wrong in here */
 
     Context context;
     uint32_t draws; /* calls of `random` so far in the present thunk */

@@ -5,6 +5,8 @@
 #include "check/special_functions.h"
 #include "scene/primitives.h"
 
+#include <strings.h>
+
 static Value builtin_value(Str name) {
     Pixel pixel = 0;
     if (str_is(name, "pi") || str_is(name, "tau")) {
@@ -81,6 +83,21 @@ static void offer_names(Checker *checker, Suggestion *suggestion, const Property
     }
 }
 
+/* Widens an unknown name to the file name that it starts, as in `art/hero.png`. False if it starts none. */
+static bool widen_to_file_name(Span *name) {
+    static const char *const endings[] = {".png", ".apng", ".gif", ".ppm", ".json", ".ttf", ".otf"};
+    const char *start = span_text(*name).data;
+    size_t length = strcspn(start, " \t\n;,()[]{}\"");
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        size_t ending = strlen(endings[i]);
+        if (length > ending && strncasecmp(start + length - ending, endings[i], ending) == 0) {
+            name->end = name->start + (uint32_t)length;
+            return true;
+        }
+    }
+    return false;
+}
+
 void report_unknown_name(Checker *checker, AstName name, const Property *want, bool called) {
     Str text = name.symbol->text;
     Diagnostic *error =
@@ -91,7 +108,10 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
     Suggestion suggestion = {.typed = text};
     offer_names(checker, &suggestion, want, called);
     const Node *self = checker->context.self;
-    if (!called && self->parent && kind_find_property(self->kind, text)) {
+    if (widen_to_file_name(&name.span)) {
+        diagnostic_hint(error, "a file name needs quotes: \"%.*s\"", STR_ARGS(span_text(name.span)));
+        checker->explained = name.span;
+    } else if (!called && self->parent && kind_find_property(self->kind, text)) {
         diagnostic_hint(error, "properties are never bare names: write `self.%s`", text.data);
     } else if (!called && kind_find_property(&scene_kind, text)) {
         diagnostic_hint(error, "did you mean `scene.%s`?", text.data);
