@@ -1,9 +1,11 @@
 """Runs the command under test: $ANIMC, or else build/animc."""
 
 import os
+import signal
 import subprocess
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import pytest
 from installing import install
@@ -57,3 +59,22 @@ def scene(tmp_path: Path) -> Callable[..., str]:
 def prefix(animc_path: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
     """Where the build under test is installed."""
     return install(animc_path, tmp_path_factory.mktemp("install"))
+
+
+@pytest.fixture
+def start(animc_path: Path, tmp_path: Path) -> Iterator[Callable[..., subprocess.Popen[bytes]]]:
+    """Starts animc in `tmp_path` without waiting, and kills it when the test ends. Options go to Popen."""
+    processes: list[subprocess.Popen[bytes]] = []
+
+    def default_signals() -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell has background jobs ignore it
+
+    def launch(*args: str, **options: Any) -> subprocess.Popen[bytes]:
+        options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "preexec_fn": default_signals, **options}
+        processes.append(subprocess.Popen([animc_path, *args], **options))
+        return processes[-1]
+
+    yield launch
+    for process in processes:
+        process.kill()
+        process.wait()

@@ -44,30 +44,12 @@ def write_old_files(folder):
 
 
 @pytest.fixture
-def start(animc_path, tmp_path):
-    processes = []
-
-    def default_signals():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    def launch(line, **options):
-        options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "preexec_fn": default_signals, **options}
-        processes.append(subprocess.Popen([animc_path, *line.split()], **options))
-        return processes[-1]
-
-    yield launch
-    for process in processes:
-        process.kill()
-        process.wait()
-
-
-@pytest.fixture
 def stop_in_stage(start):
     """Sends a signal once the progress bar names the stage."""
 
     def run(line, stage, number):
         ours, theirs = pty.openpty()
-        process = start(line, stderr=theirs, env={**os.environ, "TERM": "xterm"})
+        process = start(*line.split(), stderr=theirs, env={**os.environ, "TERM": "xterm"})
         os.close(theirs)
         shown, deadline = b"", time.monotonic() + PATIENCE
         while f"\r{stage} ".encode() not in shown:
@@ -106,7 +88,7 @@ def test_full_disk(animc_path, scene, tmp_path, outputs):
 def test_file_size_limit(start, scene, tmp_path, line):
     scene(SHORT.replace(": ", ":   ") + "// " + "long " * 100)
     before = write_old_files(tmp_path)
-    process = start(line, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400, 400)))
+    process = start(*line.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400, 400)))
     assert b"File too large" in process.communicate(timeout=PATIENCE)[1]
     assert process.returncode == 1
     assert snapshot(tmp_path) == before
@@ -124,7 +106,7 @@ def test_full_device(animc, scene, tmp_path):
 def test_full_standard_output(start, scene, line):
     scene(SHORT)
     with open("/dev/full", "wb") as full:
-        process = start(line, stdin=subprocess.PIPE, stdout=full)
+        process = start(*line.split(), stdin=subprocess.PIPE, stdout=full)
     assert b"No space left" in process.communicate(SHORT.encode(), timeout=PATIENCE)[1]
     assert process.returncode == 1
 
@@ -177,7 +159,7 @@ def test_refused_rename_puts_the_old_files_back(unprivileged):
 def test_pipe_that_closes_halfway(start, scene, tmp_path):
     scene(SHORT)
     before = write_old_files(tmp_path)
-    process = start("scene.anim -o old.ppm -o new/ -o - --format ppm", stdout=subprocess.PIPE)
+    process = start(*"scene.anim -o old.ppm -o new/ -o - --format ppm".split(), stdout=subprocess.PIPE)
     assert process.stdout.read(2) == b"P6"
     process.stdout.close()
     assert process.wait(PATIENCE) == 1
@@ -222,7 +204,7 @@ def test_kill_leaves_a_sequence_whole_and_readable(animc, stop_in_stage, scene, 
 def test_signal_while_compiling(start, tmp_path, number):
     """A write of more than a pipe holds returns only once the command is reading."""
     before = write_old_files(tmp_path)
-    process = start("- -o old.gif", stdin=subprocess.PIPE)
+    process = start(*"- -o old.gif".split(), stdin=subprocess.PIPE)
     process.stdin.write(ENDLESS.encode() + b"for i in range(500000) { circle { radius: i } }" + b"\n" * 99999)
     process.stdin.close()
     process.send_signal(number)
@@ -237,7 +219,7 @@ def test_signal_while_blocked_on_a_pipe(start, scene, tmp_path, outputs, number)
     for name in ("first", "unread"):
         os.mkfifo(tmp_path / name)
     before = write_old_files(tmp_path)
-    process = start(f"scene.anim -o old.ppm -o new/ {outputs} --format ppm")
+    process = start(*f"scene.anim -o old.ppm -o new/ {outputs} --format ppm".split())
     with open(tmp_path / "first", "rb", buffering=0) as pipe:
         assert "unread" in outputs or pipe.read(2) == b"P6"
         process.send_signal(number)
@@ -252,7 +234,7 @@ def test_pipes_and_devices_are_written_to_not_replaced(animc, start, scene, tmp_
     (tmp_path / "link").symlink_to("pipe")
     ours, theirs = pty.openpty()
     device = os.ttyname(theirs)
-    process = start(f"scene.anim -o link -o other --format {form} --depfile {device}")
+    process = start(*f"scene.anim -o link -o other --format {form} --depfile {device}".split())
     piped = subprocess.check_output(["cat", tmp_path / "pipe"], timeout=PATIENCE)
     assert piped == (tmp_path / "file").read_bytes()
     assert process.wait(PATIENCE) == 0

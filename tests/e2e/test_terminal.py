@@ -17,20 +17,6 @@ circle { radius: 900; x: frame % 500; fill: #1238 }
 
 
 @pytest.fixture
-def start(animc_path, tmp_path):
-    processes = []
-
-    def launch(*args, **options):
-        processes.append(subprocess.Popen([animc_path, *args], cwd=tmp_path, **options))
-        return processes[-1]
-
-    yield launch
-    for process in processes:
-        process.kill()
-        process.wait()
-
-
-@pytest.fixture
 def on_terminal(start):
     def run(*args, status=0, interrupt_at=None, **variables):
         ours, theirs = pty.openpty()
