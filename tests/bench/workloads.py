@@ -29,7 +29,7 @@ TARGETS = {
 }
 REEL_SPEED, PNG_BYTES, MEMORY_MB = 2, 1.15, 64
 GIFSICLE_LOSSINESS = (30, 80)
-MOST_LOSSY, LOSSY_STEPS = 200, 5
+MOST_LOSSY, LOSSY_STEPS = 1000, 7
 
 
 def open_case(bench: Bench, name: str, scratch: Path) -> Case:
