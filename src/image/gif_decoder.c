@@ -214,6 +214,18 @@ static ImageStatus end_without_trailer(ImageReader *reader, const GifControl *co
     return IMAGE_END;
 }
 
+/* Other bytes after the trailer are padding or metadata, but a second GIF's frames would be lost. */
+static ImageStatus end_at_trailer(ImageReader *reader) {
+    ByteStream *stream = &reader->stream;
+    byte_stream_fetch(stream, IMAGE_SNIFF_BYTES);
+    if (!gif_sniff((Str){(const char *)stream->next, byte_stream_at_hand(stream)})) {
+        return IMAGE_END;
+    }
+    reader->numbered = false;
+    decoder_fail(reader, "another GIF follows its end; give them as separate files");
+    return IMAGE_FAILED;
+}
+
 static ImageStatus gif_next(ImageReader *reader, bool draws, double *delay) {
     const GifState *gif = reader->state;
     GifControl control = {0};
@@ -229,7 +241,7 @@ static ImageStatus gif_next(ImageReader *reader, bool draws, double *delay) {
             return IMAGE_FAILED;
         }
         if (type == TERMINATE_RECORD_TYPE) {
-            return IMAGE_END;
+            return end_at_trailer(reader);
         }
         if (type == IMAGE_DESC_RECORD_TYPE) {
             *delay = (control.centiseconds < 2 ? 10 : control.centiseconds) / 100.0;

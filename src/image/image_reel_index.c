@@ -75,7 +75,7 @@ static bool scan_pictures(Scan *scan, size_t file, ImageReader *reader) {
         return false;
     }
     ImageFormat format = reader_format(reader);
-    if (format != IMAGE_FORMAT_NETPBM && image_index_count(scan->index) - first > 1) {
+    if (!reader_picture_fills(reader) && image_index_count(scan->index) - first > 1) {
         mark_animation(scan->index, first, image_reader_plays(reader));
     }
     scan->format = file == 0 ? format : scan->format;
@@ -117,10 +117,13 @@ static void add_up_delays(ImageIndex *index, double fps) {
 
 static const char *describe_kind(const Scan *scan) {
     static const char *const stills[] = {"PNG", "GIF", "Netpbm"};
-    static const char *const runs[] = {"APNG", "GIF", "Netpbm stream"};
+    static const char *const runs[] = {"PNG stream", "GIF", "Netpbm stream"};
     static const char *const sequences[] = {"PNG frames", "GIF frames", "Netpbm frames"};
     if (scan->files->count > 1) {
         return scan->formats_differ ? "image frames" : sequences[scan->format];
+    }
+    if (scan->format == IMAGE_FORMAT_PNG && scan->index->is_timed) {
+        return "APNG";
     }
     return (image_index_count(scan->index) > 1 ? runs : stills)[scan->format];
 }

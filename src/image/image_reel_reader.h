@@ -20,7 +20,8 @@ bool reader_picture_fills(const ImageReader *reader);
 /* Whether the headers promise full alpha, provided that they did for every picture before. */
 bool reader_picture_is_opaque(const ImageReader *reader, int number);
 
-/* Moves a new Netpbm reader on to picture `number`, at which reader_position gave `position`. */
+/* Moves a new reader of a stream of stills on to picture `number`, at which reader_position gave `position`.
+ */
 void reader_seek(ImageReader *reader, int number, uint64_t position);
 /* Reads one picture into `canvas`, which is of the reader's size; `fills` spares clearing it. */
 ImageStatus reader_next_into(ImageReader *reader, const Pixmap *canvas, bool fills);

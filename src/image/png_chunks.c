@@ -5,6 +5,7 @@
 
 #define CHUNK_HEAD_SIZE 8
 #define CRC_SIZE 4
+#define END_SIZE (CHUNK_HEAD_SIZE + CRC_SIZE)
 #define MAX_DEFLATE_RATIO 1032
 
 typedef struct {
@@ -166,6 +167,9 @@ static bool settle_palette(ImageReader *reader, PngPicture *picture) {
 
 static bool read_animation_control(ImageReader *reader, PngChunks *chunks, Chunk *chunk) {
     uint8_t control[8] = {0};
+    if (reader->count > 0) {
+        return decoder_fail(reader, "it is an APNG, but only still pictures may follow one another");
+    }
     if (!chunk_read_exactly(reader, chunk, control, sizeof control)) {
         return false;
     }
@@ -302,8 +306,30 @@ static bool read_chunk(ImageReader *reader, PngChunks *chunks, Chunk *chunk, boo
                     : decoder_fail(reader, "its %s chunk is unknown or out of place", chunk->type);
 }
 
-static ImageStatus finish(ImageReader *reader, const PngChunks *chunks) {
-    if (chunks->has_control) {
+/* The stream is at an IEND chunk. */
+static bool another_follows(ByteStream *stream) {
+    size_t size = strlen(PNG_FILE_SIGNATURE);
+    return byte_stream_fetch(stream, END_SIZE + size) &&
+           memcmp(stream->next + END_SIZE, PNG_FILE_SIGNATURE, size) == 0;
+}
+
+/* Files laid end to end, as ffmpeg pipes them, are a frame each. */
+static bool open_following(ImageReader *reader, PngChunks *chunks) {
+    int width = reader->width, height = reader->height;
+    if (chunks->animated) {
+        reader->numbered = false;
+        return decoder_fail(reader, "another PNG follows the end of its animation");
+    }
+    reader->numbered = true;
+    reader->stream.next += END_SIZE;
+    *chunks = (PngChunks){.picture.data = chunks->picture.data};
+    return png_chunks_open(reader, chunks) && ((reader->width == width && reader->height == height) ||
+                                               decoder_fail(reader, "it is %dx%d, but the first is %dx%d",
+                                                            reader->width, reader->height, width, height));
+}
+
+static ImageStatus finish(ImageReader *reader, const PngChunks *chunks, bool is_new_file) {
+    if (chunks->has_control || (is_new_file && reader->count > 0)) {
         decoder_fail(reader, "it has no pixel data");
         return IMAGE_FAILED;
     }
@@ -318,16 +344,19 @@ static ImageStatus finish(ImageReader *reader, const PngChunks *chunks) {
 ImageStatus png_chunks_next(ImageReader *reader, PngChunks *chunks, bool keeps_data) {
     chunks->has_control = chunks->has_data = false;
     buffer_clear(&chunks->picture.data);
+    bool is_new_file = reader->count == 0;
     Chunk chunk;
     while (chunk_peek(reader, &chunk)) {
         bool is_end = chunk_is(&chunk, "IEND");
         if (chunks->has_data && (is_end || (chunks->animated && chunk_is(&chunk, "fcTL")))) {
             return IMAGE_FRAME;
         }
-        if (is_end) {
-            return finish(reader, chunks);
+        if (is_end && (is_new_file || !another_follows(&reader->stream))) {
+            return finish(reader, chunks, is_new_file);
         }
-        if (!chunk_enter(reader, &chunk) || !read_chunk(reader, chunks, &chunk, keeps_data)) {
+        is_new_file |= is_end;
+        if (is_end ? !open_following(reader, chunks)
+                   : !chunk_enter(reader, &chunk) || !read_chunk(reader, chunks, &chunk, keeps_data)) {
             break;
         }
     }

@@ -5,6 +5,7 @@
 #include "image/image_reel.h"
 #include "image/reel_file.h"
 #include "image/reel_listing.h"
+#include "image/reel_names.h"
 #include "image/reel_spool.h"
 
 #include <errno.h>
@@ -98,11 +99,39 @@ static bool gather_lone_input(OpenReel *reel, const ReelRequest *request, const 
     return copy_paths(reel, &path, 1, request->diagnostics);
 }
 
+/* As `19.png` before `2.png`. Counting down from 10 to 9 is taken to be meant. */
+static bool is_alphabetical_slip(const char *first, const char *second) {
+    Str a = str_from(first), b = str_from(second);
+    if (strcmp(first, second) >= 0 || stem_compare_shapes(a, b) != 0) {
+        return false;
+    }
+    int order = 0;
+    Str high = {0}, low = {0};
+    for (int place = stem_first_difference(a, b, &order); place >= 0; place--) {
+        high = digits_next(&a);
+        low = digits_next(&b);
+    }
+    return order > 0 && !digits_are_consecutive(low, high);
+}
+
+static void warn_of_order(const ReelRequest *request) {
+    for (size_t i = 1; i < request->path_count; i++) {
+        if (is_alphabetical_slip(request->paths[i - 1], request->paths[i])) {
+            diagnostic_hint(report_file(request->diagnostics, SEVERITY_WARNING, request->paths[i],
+                                        "this frame comes after `%s`, as files play in the order given",
+                                        request->paths[i - 1]),
+                            "for numeric order, give the folder, or a pattern such as `frame_%%d.png`");
+            return;
+        }
+    }
+}
+
 static bool gather_files(OpenReel *reel, const ReelRequest *request) {
     if (request->path_count == 0) {
         report_file(request->diagnostics, SEVERITY_ERROR, NULL, "a reel needs at least one file");
         return false;
     }
+    warn_of_order(request);
     if (!(request->path_count == 1
               ? gather_lone_input(reel, request, request->paths[0])
               : copy_paths(reel, request->paths, request->path_count, request->diagnostics))) {

@@ -1,4 +1,5 @@
 """Reels of images: which files are found, in what order, and what becomes of their pixels and times."""
+import io
 import json
 import os
 import resource
@@ -253,6 +254,45 @@ def test_a_stream_may_mix_netpbm_forms(played, tmp_path):
     plain = b"P3 # remark\n4 3 255\n" + b"1 0 7\n" * 12
     (tmp_path / "in.ppm").write_bytes(ppm(0) + plain + ppm(2) + b"\n" + ppm(3))
     assert played("in.ppm") == [0, 1, 2, 3]
+
+
+def encoded(image, form="PNG", **options):
+    out = io.BytesIO()
+    image.save(out, form, **options)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("flags, marks", [((), range(40)), (("--frames", 17), [17])])
+def test_pngs_end_to_end_are_a_stream(animc, played, tmp_path, flags, marks):
+    forms = [lambda image: image, lambda image: image.quantize(2), lambda image: image.convert("RGBA")]
+    (tmp_path / "in.png").write_bytes(b"".join(encoded(forms[n % 3](marked(n))) for n in range(40)))
+    assert played("in.png", *flags) == list(marks)
+    assert "PNG stream" in animc("info", "in.png").stdout
+
+
+STILL = encoded(marked(0))
+MOVING = encoded(marked(0), save_all=True, append_images=[marked(1)])
+
+
+@pytest.mark.parametrize("data, message", [
+    (STILL + encoded(marked(1, (5, 3))), "frame 2 of this PNG: it is 5x3, but the first is 4x3"),
+    (STILL + STILL[:-20], "frame 2 of this PNG: the file is cut off"),
+    (STILL + STILL[:33] + STILL[-12:] + STILL, "frame 2 of this PNG: it has no pixel data"),
+    (STILL + MOVING, "only still pictures"),
+    (MOVING + STILL, "another PNG follows"),
+    (encoded(marked(0), "GIF") * 2, "another GIF follows"),
+], ids=range(6))
+def test_no_frame_after_the_first_file_is_lost_silently(animc, tmp_path, data, message):
+    (tmp_path / "in").write_bytes(data)
+    assert message in animc("in", "-o", "out.ppm", status=1).stderr
+
+
+@pytest.mark.parametrize("numbers, warns", [([1, 10, 2], True), ([11, 10, 9], False), ([2, 1, 10], False)])
+def test_files_in_a_shells_order_get_a_warning(animc, tmp_path, numbers, warns):
+    names = [f"take2/f{number}.png" for number in numbers]
+    write_frames(tmp_path, names)
+    assert ("for numeric order" in animc(*names, "-o", "out.ppm").stderr) == warns
+    assert marks_of(read_ppm_stream(tmp_path / "out.ppm")) == list(range(len(names)))
 
 
 def pipe_in(animc_path, folder, data, spool=".", **options):
