@@ -27,6 +27,9 @@ static const char *hint_for_spelling(const char *path) {
     if (strncmp(path, "~/", 2) == 0 || strstr(path, "/~/")) {
         return "only a shell knows `~`; give the path from the scene's folder, or in full";
     }
+    if (strchr(path, '*')) {
+        return "only a shell knows `*`; for a reel, give the folder, or a pattern such as `frame_%d.png`";
+    }
     return NULL;
 }
 

@@ -95,6 +95,7 @@ struct Checker {
     uint32_t draws; /* calls of `random` so far in the present thunk */
     int depth;      /* of the checker's own recursion */
     bool expanding;
+    bool targeting; /* finding what a step changes */
     Eval folder;
     Buffer term_stack, file_bytes, text;
 

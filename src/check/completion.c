@@ -98,6 +98,17 @@ static void complete_body(Checker *checker, Node *node) {
     ARENA_PUSH(checker->lasting, checker->scene->bodies, node->body);
 }
 
+/* With neither paint given a shape is filled black, though a pen's width says that an outline was meant. */
+static void warn_of_idle_pen(Checker *checker, const Node *node) {
+    const Thunk *width = property_find(checker, node, STYLE_STROKE_WIDTH);
+    if (width && width->name.symbol && kind_property(node->kind, STYLE_FILL) &&
+        !property_is_set(checker, node, STYLE_FILL) && !property_is_set(checker, node, STYLE_STROKE)) {
+        diagnostic_hint(
+            checker_warning(checker, width->name.span, "`stroke_width` shows nothing without a `stroke`"),
+            "give the outline a paint, as in `stroke: black`");
+    }
+}
+
 void node_complete(Checker *checker, Node *node) {
     const Kind *kind = node->kind;
     if (checker_info(checker, node)->unknown) {
@@ -123,6 +134,9 @@ void node_complete(Checker *checker, Node *node) {
         if (kind_property(kind, unset)->yields_to) {
             need(checker, node, unset);
         }
+    }
+    if (kind->styled) {
+        warn_of_idle_pen(checker, node);
     }
     if (node->anchored) {
         need(checker, node, NODE_SHIFT);

@@ -147,7 +147,11 @@ static void hint_at_conversion(Diagnostic *error, Term term, const Property *wan
     } else if (want->type == TYPE_NUMBER && kind == TYPE_ANGLE) {
         diagnostic_hint(error, "divide by `1deg` to get its degrees");
     } else if (want->type == TYPE_VECTOR && kind == TYPE_NUMBER) {
-        diagnostic_hint(error, "a vector has two parts, as in `(%s, %s)`", number ? number : "x",
+        bool starts_at_zero = want->name && (!strcmp(want->name, "gravity") || !strcmp(want->name, "trim"));
+        diagnostic_hint(error, "a vector has two parts, as in `(%s, %s)`",
+                        starts_at_zero ? "0"
+                        : number       ? number
+                                       : "x",
                         number ? number : "y");
     } else if (want->type == TYPE_VECTOR && (kind == TYPE_LIST || kind == TYPE_RECORD)) {
         diagnostic_hint(error, "a vector has round brackets: `(x, y)`");
@@ -159,6 +163,11 @@ static void hint_at_conversion(Diagnostic *error, Term term, const Property *wan
         diagnostic_hint(error, "write `%s` without quotes", word_name(word));
     } else if (kind == TYPE_NODE) {
         diagnostic_hint(error, "read one of its properties, such as `.position`");
+    } else if (want->type == TYPE_EASING && !term.expr && kind == TYPE_WORD &&
+               term.value.word == WORD_BOUNCE) {
+        diagnostic_hint(error, "did you mean `ease_out_bounce`?");
+    } else if (want->type == TYPE_STRING && kind == TYPE_LIST) {
+        diagnostic_hint(error, "for several lines, part them with `\\n`, or write them between `\"\"\"`");
     } else if (want->type == TYPE_STRING) {
         diagnostic_hint(error, "put it in a string: \"{…}\"");
     }

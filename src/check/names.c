@@ -70,6 +70,12 @@ static void offer_names(Checker *checker, Suggestion *suggestion, const Property
     for (const NamedEasing *named = named_easings; named->name; named++) {
         suggestion_offer(suggestion, str_from(named->name));
     }
+    for (const NamedEasing *named = named_easings; named->name; named++) {
+        if (strncmp(named->name, "ease_out_", 9) == 0 && str_is(suggestion->typed, named->name + 9)) {
+            suggestion->best = str_from(named->name); /* the curve's name alone */
+            return;
+        }
+    }
     if (called) {
         offer_functions(suggestion);
         return;
@@ -111,6 +117,9 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
     if (widen_to_file_name(&name.span)) {
         diagnostic_hint(error, "a file name needs quotes: \"%.*s\"", STR_ARGS(span_text(name.span)));
         checker->explained = name.span;
+    } else if (!called && self->parent && (str_is(text, "width") || str_is(text, "height"))) {
+        diagnostic_hint(error, "write `scene.%s` for the canvas's, or `self.%s` for this node's", text.data,
+                        text.data);
     } else if (!called && self->parent && kind_find_property(self->kind, text)) {
         diagnostic_hint(error, "properties are never bare names: write `self.%s`", text.data);
     } else if (!called && kind_find_property(&scene_kind, text)) {
@@ -127,6 +136,8 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
         hint_suggestion(error, &suggestion);
     } else if (want && want->words && want->type != TYPE_PAINT) {
         diagnostic_hint(error, "%s takes %s", want_subject(checker, want), want_describe(checker, want));
+    } else if (checker->targeting) {
+        diagnostic_hint(error, "a step names a `let` or a node, as `ball.x` does for `circle ball { … }`");
     } else if (checker->expanding) {
         diagnostic_hint(error,
                         "the head of a `for` or `if` can read no marks, and no nodes that it makes itself");

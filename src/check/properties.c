@@ -237,6 +237,11 @@ static const struct {
     {"length", "duration"},
     {"loop", "plays"},
     {"framerate", "fps"},
+    {"fps", "frame_time"},
+    {"bounce", "restitution"},
+    {"elasticity", "restitution"},
+    {"friction", "drag"},
+    {"font_weight", "bold"},
 };
 
 void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info, AstName name,
@@ -266,6 +271,8 @@ void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info
     hint_suggestion(error, &suggestion);
     if (!suggestion.best.data && kind != &scene_kind && kind_find_property(&scene_kind, text)) {
         diagnostic_hint(error, "it belongs to the `scene`");
+    } else if (!suggestion.best.data && (str_is(text, "easing") || str_is(text, "ease"))) {
+        diagnostic_hint(error, "an easing follows `with`, as in `keys with ease_out { … }`");
     }
 }
 

@@ -169,7 +169,10 @@ static bool find_target(Checker *checker, const AstExpr *ast, Target *target) {
 
 bool target_resolve(Checker *checker, const AstItem *step, Target *target) {
     *target = (Target){.axis = -1};
-    if (!find_target(checker, step->step.target, target) || !target->thunks[0]) {
+    checker->targeting = true;
+    bool found = find_target(checker, step->step.target, target);
+    checker->targeting = false;
+    if (!found || !target->thunks[0]) {
         return false;
     }
     if (target->property &&

@@ -64,6 +64,11 @@ static const Flag *flag_by_letter(char letter) {
     return NULL;
 }
 
+/* What other tools call our flags. */
+static const char *const flag_synonyms[][2] = {{"loop", "plays"},   {"loopcount", "plays"},
+                                               {"delay", "fps"},    {"framerate", "fps"},
+                                               {"resize", "scale"}, {"optimize", "effort"}};
+
 static void refuse_unknown_flag(Parser *parser, const char *word) {
     const char *names[FLAG_COUNT];
     for (size_t i = 0; i < FLAG_COUNT; i++) {
@@ -74,6 +79,9 @@ static void refuse_unknown_flag(Parser *parser, const char *word) {
     char typed[NAME_SIZE];
     snprintf(typed, sizeof typed, "%.*s", length - dashes, word + dashes);
     const char *nearest = anim_nearest_name(typed, names, FLAG_COUNT);
+    for (size_t i = 0; i < sizeof flag_synonyms / sizeof *flag_synonyms; i++) {
+        nearest = strcmp(typed, flag_synonyms[i][0]) == 0 ? flag_synonyms[i][1] : nearest;
+    }
     char hint[2 * NAME_SIZE] = HELP_HINT;
     if (nearest) {
         snprintf(hint, sizeof hint, "did you mean `--%s`?", nearest);

@@ -23,6 +23,8 @@ static const char json_hint[] = "a scene reads data with `data(\"file.json\")`, 
 
 /* At the start of the file. */
 static const Sign file_signs[] = {
+    {"\033[", "this is text with ANSI escapes, not a scene",
+     "to convert it as a reel, give it the extension `.ans`, or add `--encoding utf-8`"},
     {"{\\rtf", "this is rich text (RTF), not a scene", "save it as plain text"},
     {"<!--", "this looks like HTML or XML, not a scene", "in a scene, a comment starts with `//`"},
     {"<", "this looks like HTML or XML, not a scene",

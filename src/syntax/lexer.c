@@ -215,7 +215,8 @@ static bool hash_starts_comment(const Lexer *lexer, size_t at, bool on_new_line)
     TokenKind before = lexer->token.kind;
     size_t end = word_end(text, at + 1);
     if (end == at + 1) {
-        return on_new_line || (before != TOKEN_COLON && before != TOKEN_ASSIGN);
+        bool is_key = text.data[end] == ':' && (before == TOKEN_OPEN_BRACE || before == TOKEN_COMMA);
+        return !is_key && (on_new_line || (before != TOKEN_COLON && before != TOKEN_ASSIGN));
     }
     bool after_statement = before == TOKEN_END || before == TOKEN_SEMICOLON || before == TOKEN_OPEN_BRACE ||
                            (on_new_line && !token_continues_line(before) && !token_opens(before));

@@ -405,6 +405,8 @@ AstItem *mend_statement_start(Parser *parser, StatementRule *rule, const char *w
                         "`keys` is a value: give it to a property, as in `x: keys { 0s: 0; 1s: 100 }`");
     } else if (token.kind == TOKEN_NUMBER) {
         diagnostic_hint(error, "times and their values go inside `keys { }`");
+    } else if (token.kind == TOKEN_QUOTE) {
+        diagnostic_hint(error, "a value needs its property's name, as in `content: \"Hello\"`");
     } else if (token.kind == TOKEN_SELF) {
         diagnostic_hint(error, "a node sets its own property by name alone, as in `x: 10`");
     }

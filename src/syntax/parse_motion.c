@@ -93,6 +93,11 @@ static AstItem *parse_worded_step(Parser *parser, AstItemKind kind) {
         item->binding.name = parse_name(parser, "a name");
     } else {
         item->time = mend_time_comma(parser, parse_expr(parser));
+        if (parser_peek(parser) == TOKEN_OPEN_BRACE && !parser->lexer.token.on_new_line) {
+            diagnostic_hint(parser_expected(parser, "the end of the statement"),
+                            "`%s` takes no block: the steps simply follow it",
+                            kind == ITEM_AT ? "at" : "wait");
+        }
     }
     return item;
 }

@@ -86,6 +86,9 @@ static AstField parse_field(Parser *parser) {
         }
     } else if (token_is_word(&parser->lexer.token)) {
         field.key = parse_word(parser, "a field's name");
+    } else if (parser_second(parser).kind == TOKEN_COLON) {
+        diagnostic_hint(parser_expected(parser, "a field's name"), "put it in quotes: \"%s\"",
+                        parser_quote(parser, parser_here(parser)));
     } else {
         diagnostic_hint(parser_expected(parser, "a field's name"),
                         "a record is written `{ name: 1, \"other name\": 2 }`, a vector `(1, 2)`, "
