@@ -101,7 +101,8 @@ static void complete_body(Checker *checker, Node *node) {
 /* With neither paint given a shape is filled black, though a pen's width says that an outline was meant. */
 static void warn_of_idle_pen(Checker *checker, const Node *node) {
     const Thunk *width = property_find(checker, node, STYLE_STROKE_WIDTH);
-    if (width && width->name.symbol && kind_property(node->kind, STYLE_FILL) &&
+    if (width && width->name.symbol &&
+        strcmp(kind_property(node->kind, STYLE_STROKE)->fallback, "none") == 0 &&
         !property_is_set(checker, node, STYLE_FILL) && !property_is_set(checker, node, STYLE_STROKE)) {
         diagnostic_hint(
             checker_warning(checker, width->name.span, "`stroke_width` shows nothing without a `stroke`"),

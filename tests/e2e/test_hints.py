@@ -108,6 +108,10 @@ def test_slip(animc, scene, source, advice):
     assert any(advice in text for text in [found["message"], *found["hints"]]), found
 
 
+def test_a_line_needs_no_paint_for_its_width(animc, scene):
+    animc("check", "--strict", scene("line { from: (0, 0); to: (9, 9); stroke_width: 3 }"))
+
+
 @pytest.mark.parametrize("verb", ["check", "fmt"])
 @pytest.mark.parametrize("source, cause", cases(NO_SCENES))
 def test_text_that_is_no_scene(animc, scene, tmp_path, verb, source, cause):

@@ -139,7 +139,8 @@ def pngs() -> Iterator[bytes]:
             forms = ((0, b"", b"\0" + rows), (0, key, zlib.compress(rows)), (1, key, bytes(2 * len(rows))))
             for interlace, extra, data in forms:
                 header = chunk(b"IHDR", struct.pack(">IIBBBBB", 9, 5, depth, color, 0, 0, interlace))
-                yield PNG_SIGNATURE + header + palette + extra + chunk(b"IDAT", data) + chunk(b"IEND", b"")
+                still = PNG_SIGNATURE + header + palette + extra + chunk(b"IDAT", data) + chunk(b"IEND", b"")
+                yield from (still, still * 2)
 
 
 def gifs() -> Iterator[bytes]:
