@@ -164,13 +164,14 @@ static void lane_wait(Lane *lane) {
 }
 
 /* Runs shrink towards the end, so that lanes finish together, and when packets are large, so that a lane can
- * finish its run before the earlier ones are written. */
+ * finish its run before the earlier ones are written. The first is short, as all lanes wait while it is
+ * taken. */
 static int run_length(const Pump *pump) {
     if (pump->lane_count == 1) {
         return 1;
     }
     int64_t length = (pump->total - pump->next_take + pump->lane_count - 1) / pump->lane_count;
-    int64_t longest = pump->needs_previous ? LONG_RUN : SHORT_RUN;
+    int64_t longest = pump->needs_previous && pump->next_take > 0 ? LONG_RUN : SHORT_RUN;
     int64_t fitting = (int64_t)(LANE_PACKET_BYTES / (pump->recent_bytes + 1)) + 1;
     length = length < longest ? length : longest;
     return (int)(length < fitting ? length : fitting);

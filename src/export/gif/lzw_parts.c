@@ -15,6 +15,9 @@
 #define FOLD_SHIFT 263 /* between the indices that share a row, so that their popular codes do not meet */
 #define FOLDED_SLOTS (FOLDED_ROWS * ROW + 256 / FOLDED_ROWS * FOLD_SHIFT)
 
+/* Asks for a conditional move in place of a branch. */
+#define UNPREDICTABLE(condition) __builtin_expect_with_probability(condition, 1, 0.5)
+
 typedef struct {
     uint16_t children[PLAIN_ROWS * ROW];
     uint16_t sent[2 * CODES]; /* the code that was sent as each was entered, or would have been */
@@ -74,11 +77,12 @@ static inline void step_folded(LzwParts *parts, int part, Cursor *cursor, size_t
     Fold fold = parts->folds[index];
     uint16_t *slot = &parts->dictionaries[part].children[fold.offset + cursor->code];
     size_t entry = *slot, child = entry ^ fold.tag;
-    size_t is_known = -(size_t)(child - 1 < CODES - 1);
-    *slot = entry | ((cursor->next_code | fold.tag) & -(size_t)(entry == 0));
+    size_t fresh = cursor->next_code | fold.tag;
+    bool is_new = child - 1 >= CODES - 1;
+    *slot = UNPREDICTABLE(entry != 0) ? entry : fresh;
     parts->dictionaries[part].sent[cursor->next_code] = cursor->code;
-    cursor->next_code += 1 + is_known;
-    cursor->code = index ^ ((child ^ index) & is_known);
+    cursor->next_code += is_new;
+    cursor->code = UNPREDICTABLE(is_new) ? index : child;
 }
 
 typedef void StepFunction(LzwParts *parts, int part, Cursor *cursor, size_t index);
