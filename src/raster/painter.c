@@ -124,7 +124,7 @@ static bool report_failure(const Painter *painter, int64_t frame) {
         diagnostic_hint(report(painter->diagnostics, SEVERITY_ERROR, place,
                                "frame %" PRId64 " needs more than %d million path segments", frame,
                                LIMIT_FRAME_SEGMENTS / 1000000),
-                        "use fewer points or longer dashes");
+                        "use fewer shapes, fewer points or longer dashes");
     } else if (drawing->status == RASTER_TOO_LARGE) {
         diagnostic_hint(
             report(painter->diagnostics, SEVERITY_ERROR, place,

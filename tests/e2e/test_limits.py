@@ -118,7 +118,7 @@ MOVING = "x: i % 640 + 9 * t; y: i / 4000 + sin(t)"
 KINDS = {
     "circle": "radius: 1 + t; fill: red",
     "rect": "size: 2x2; fill: red; rotation: 9deg * t",
-    "ellipse": "size: 3x2; fill: red",
+    "ellipse": "size: 3x2; fill: red; visible: i % 4 == 0",  # more would pass the limit of path segments
     "line": "from: (0, 0); to: (2, t)",
     "polygon": "points: [(0, 0), (2, 0), (0, 2)]",
     "path": 'd: "M0 0h2v2z"',
