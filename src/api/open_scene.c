@@ -66,6 +66,27 @@ static bool input_choose_schedule(AnimInput *input, const SceneInfo *info, const
     return true;
 }
 
+/* When a one-shot is asked for is known only by running the scene. */
+static bool input_await_one_shots(AnimInput *input) {
+    const SceneInfo *info = scene_info(input->scene);
+    Diagnostics *diagnostics = input->context->diagnostics;
+    Engine *engine = engine_create(input->scene, diagnostics);
+    bool ran = engine != NULL;
+    double until = 0;
+    for (int64_t frame = (info->frame_count - 1) % SEEK_STRIDE; ran && frame < info->frame_count;
+         frame += SEEK_STRIDE) {
+        ran =
+            engine_rehearse(engine, (double)frame / info->fps, &until) && context_keeps_going(input->context);
+    }
+    engine_free(engine);
+    if (ran && !scene_run_on(input->scene, until)) {
+        report_file(diagnostics, SEVERITY_ERROR, input->name,
+                    "its last one-shot takes the scene past the limit of 1 million frames");
+        return false;
+    }
+    return ran;
+}
+
 static AnimStatus input_make_frames(AnimInput *input) {
     const Options *options = &input->context->options;
     const SceneInfo *info = scene_info(input->scene);
@@ -127,6 +148,9 @@ AnimStatus input_open_scene(AnimInput *input, const char *path, Str bytes) {
     diagnostics_sort(context->diagnostics, first);
     if (!input->scene) {
         return request.bad_define ? ANIM_BAD_ARGUMENT : ANIM_FAILED;
+    }
+    if (scene_info(input->scene)->may_run_on && !input_await_one_shots(input)) {
+        return ANIM_FAILED;
     }
     return input_make_frames(input);
 }

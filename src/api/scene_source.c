@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define SEEK_STRIDE 64 /* frames stepped between chances to cancel */
-
 typedef struct {
     FrameSource base;
     const SceneInfo *info;

@@ -7,6 +7,8 @@
 #include "engine/engine.h"
 #include "image/frame_source.h"
 
+#define SEEK_STRIDE 64 /* frames stepped between chances to cancel */
+
 /* The scene's own settings, with the options that override them applied. */
 typedef struct {
     DrawSettings draw;

@@ -121,7 +121,8 @@ const char *number_text(double value, char out[NUMBER_TEXT_SIZE]) {
         return out;
     }
     LocaleScope scope = c_locale_enter();
-    snprintf(out, NUMBER_TEXT_SIZE, "%.9g", isnan(value) ? fabs(value) : value);
+    snprintf(out, NUMBER_TEXT_SIZE, fabs(value) < 1e21 && value == floor(value) ? "%.0f" : "%.9g",
+             isnan(value) ? fabs(value) : value);
     c_locale_leave(scope);
     return out;
 }

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "check/expand.h"
 #include "check/properties.h"
+#include "scene/sprite.h"
 
 #define LONGEST_COMMON_PERIOD 60.0 /* seconds */
 
@@ -61,6 +62,18 @@ static double frames_until(const SceneInfo *info, double time) {
     return fmax(ceil((time - NUMBER_TOLERANCE) * info->fps), 0);
 }
 
+static bool has_one_shot_on_request(const Scene *scene) {
+    for (size_t i = 0; i < scene->sprites.count; i++) {
+        const Sprite *sprite = node_sprite(scene->sprites.items[i]);
+        for (int state = 0; state < sprite->state_count; state++) {
+            if (!sprite->states[state].loops) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Sets `duration` and `shows_end`; false if the scene must say. */
 static bool default_duration(Checker *checker, double latest_end) {
     SceneInfo *info = &checker->scene->info;
@@ -74,6 +87,7 @@ static bool default_duration(Checker *checker, double latest_end) {
         info->shows_end =
             latest_pose > -INFINITY && frames_until(info, latest_pose) >= frames_until(info, latest_end);
         info->duration = fmax(fmax(latest_pose, latest_end), 0);
+        info->may_run_on = has_one_shot_on_request(checker->scene);
     } else {
         info->duration = checker->motions.count > 0 ? common_period(checker)
                          : checker->moves           ? 0

@@ -221,7 +221,7 @@ Term check_name(Checker *checker, const AstExpr *ast, const Property *want) {
     }
     if (global->is_frame) {
         checker_note_motion(checker, ast->span);
-        return term_reader(checker, read_frame, NULL, TYPE_NUMBER, ast->span);
+        return term_reader(checker, read_frame, checker->context.clock, TYPE_NUMBER, ast->span);
     }
     if (global->value.kind != TYPE_ERROR) {
         return term_constant(global->value, ast->span);

@@ -5,6 +5,7 @@
 #include "check/expr.h"
 #include "check/forms.h"
 #include "check/identity.h"
+#include "scene/placement.h"
 #include "scene/primitives.h"
 
 Thunk *property_find(const Checker *checker, const Node *node, int number) {
@@ -57,6 +58,12 @@ static CallFunction *stored_reader(const Node *node, int number) {
     }
 }
 
+/* For a node that names no anchor, and so sits at its origin. */
+static const Property origin_anchor = {
+    .type = TYPE_VECTOR, .derive = derive_origin, .reads = {NODE_CORNER, NODE_SIZE}};
+static const Property shift_from_origin = {
+    .type = TYPE_VECTOR, .derive = derive_shift_from_origin, .reads = {NODE_ANCHOR, NODE_CORNER, NODE_SIZE}};
+
 static Term compute_unset(Checker *checker, Thunk *thunk) {
     const Node *node = thunk->node;
     int number = thunk->property;
@@ -78,7 +85,15 @@ static Term compute_unset(Checker *checker, Thunk *thunk) {
     if (property->form > FORM_CONTENT) {
         return form_compute(checker, node, property);
     }
-    if (property->derive && (number != NODE_SHIFT || node->anchored)) {
+    if (node->parent && (number == NODE_ANCHOR || number == NODE_SHIFT) && !node->kind->always_anchored &&
+        !property_is_set(checker, node, NODE_ANCHOR)) {
+        if (number == NODE_ANCHOR) {
+            return derive(checker, node, &origin_anchor);
+        }
+        if (node->anchored) { /* by a step alone */
+            return derive(checker, node, &shift_from_origin);
+        }
+    } else if (property->derive) {
         return derive(checker, node, property);
     }
     if (property->yields_to && property_is_set(checker, node, property->yields_to)) {
@@ -307,6 +322,10 @@ Term member_read(Checker *checker, const Node *node, AstName name) {
     }
     if (parameter) {
         return thunk_force(checker, parameter, name.span);
+    }
+    if (!node->parent && number == SCENE_TIME && checker->context.clock != node) {
+        checker_note_motion(checker, name.span);
+        return term_reader(checker, read_scene_time, checker->context.clock, TYPE_NUMBER, name.span);
     }
     const Property *property = kind_property(node->kind, number);
     bool always_has_value = property->fallback || property->required || property->parts[0] ||

@@ -98,6 +98,9 @@ static bool target_member(Checker *checker, Term object, AstName name, Target *t
     target->thunks[1] = parts[0] ? property_thunk(checker, node, parts[1]) : NULL;
     if (node->parent) {
         node->anchored |= number == NODE_ANCHOR;
+        if (number == NODE_BOUNDS) {
+            node->body->has_bounds = true;
+        }
         node->parent->sorts_children |= number == NODE_Z;
     }
     return true;
@@ -167,12 +170,31 @@ static bool find_target(Checker *checker, const AstExpr *ast, Target *target) {
     return true;
 }
 
+/* Some defaults stand for "not given", and a step can't work from those. */
+static bool has_first_value(Checker *checker, const AstItem *step, const Target *target) {
+    const Property *property = target->property;
+    const Node *node = target->node;
+    int number = target->thunks[0]->property;
+    if (!property || !node->parent || property_is_set(checker, node, number)) {
+        return true;
+    }
+    bool is_hidden = node->kind == &line_kind && number == STYLE_FILL; /* under the default stroke */
+    if (is_hidden || (property->stands_in && step->step.duration)) {
+        Diagnostic *error =
+            checker_error(checker, step->step.target->span, "%s has no `%s` for this step to start from",
+                          checker_node_label(checker, node), property->name);
+        diagnostic_hint(error, "set `%s` on the node first", property->name);
+        return false;
+    }
+    return true;
+}
+
 bool target_resolve(Checker *checker, const AstItem *step, Target *target) {
     *target = (Target){.axis = -1};
     checker->targeting = true;
     bool found = find_target(checker, step->step.target, target);
     checker->targeting = false;
-    if (!found || !target->thunks[0]) {
+    if (!found || !target->thunks[0] || !has_first_value(checker, step, target)) {
         return false;
     }
     if (target->property &&

@@ -25,7 +25,8 @@ static void check(Engine *engine, const Assertion *assertion) {
 
 void assertions_run(Engine *engine, int64_t frame) {
     const Assertion *all = engine->scene->assertions.items;
-    size_t count = frame < engine->scene->info.frame_count ? engine->scene->assertions.count : 0;
+    size_t count =
+        !engine->rehearses && frame < engine->scene->info.frame_count ? engine->scene->assertions.count : 0;
     size_t general = 0;
     for (; general < count && all[general].frame == EVERY_FRAME; general++) {
         if (node_exists(&engine->eval, all[general].node)) {

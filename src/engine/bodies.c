@@ -111,13 +111,17 @@ static void meet_edges(const Mover *mover, BodyState *state, int axis) {
     }
 }
 
-static void finish_step(Eval *eval, const Mover *mover) {
-    BodyState *state = &eval->bodies[mover->body->index];
+static void meet_all_edges(const Mover *mover, BodyState *state) {
     for (int axis = BODY_X; axis <= BODY_Y && mover->edges != WORD_NONE; axis++) {
         if (!mover->held[axis]) {
             meet_edges(mover, state, axis);
         }
     }
+}
+
+static void finish_step(Eval *eval, const Mover *mover) {
+    BodyState *state = &eval->bodies[mover->body->index];
+    meet_all_edges(mover, state);
     for (int part = 0; part < BODY_PARTS; part++) {
         if (!isfinite(mover->pose->parts[part])) {
             eval_fail(eval, mover->body->node->span, "this body's %s is no longer a finite number",
@@ -125,6 +129,8 @@ static void finish_step(Eval *eval, const Mover *mover) {
         }
     }
     if (mover->pose->destroyed) { /* it keeps the last values that it was seen with */
+        state->leaves = true;
+        state->parting = state->now;
         state->now = state->before;
         state->now.destroyed = true;
     }
@@ -133,7 +139,18 @@ static void finish_step(Eval *eval, const Mover *mover) {
 static void begin_step(BodyState *state, double time) {
     state->before = state->now;
     state->before_time = time;
-    state->wrapped = false;
+    state->wrapped = state->leaves = false;
+}
+
+/* The body is gone by `time`, so it meets no sibling and keeps its values. */
+static void step_to_end(Eval *eval, const Body *body, double time) {
+    BodyState *state = &eval->bodies[body->index];
+    Mover mover = read_mover(eval, body, time);
+    state->leaves = true;
+    state->parting = state->now;
+    mover.pose = &state->parting;
+    integrate(&mover);
+    meet_all_edges(&mover, state);
 }
 
 void bodies_step(Engine *engine, double time) {
@@ -145,8 +162,13 @@ void bodies_step(Engine *engine, double time) {
         const Body *body = scene->bodies.items[i];
         BodyState *state = &eval->bodies[i];
         begin_step(state, eval->time);
-        if (state->started && node_exists(eval, body->node) && number_less(time, body->node->finish)) {
+        if (!state->started || !node_exists(eval, body->node)) {
+            continue;
+        }
+        if (number_less(time, body->node->finish)) {
             movers[count++] = read_mover(eval, body, time);
+        } else if (!body->fixed) {
+            step_to_end(eval, body, time);
         }
     }
     for (size_t i = 0; i < count; i++) {

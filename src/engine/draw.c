@@ -52,15 +52,21 @@ Matrix children_to_scene(Eval *eval, const Node *node) {
     return matrix;
 }
 
-/* A wrapping body that would round to the cell past its far wall shows in the first one. */
-static Vec2 wrap_cell(Eval *eval, const Node *node, Vec2 position) {
-    Box bounds = body_bounds(eval, node);
-    if (!number_less(number_round(position.x), bounds.max.x)) {
-        position.x -= bounds.max.x - bounds.min.x;
-    }
-    if (!number_less(number_round(position.y), bounds.max.y)) {
-        position.y -= bounds.max.y - bounds.min.y;
-    }
+/* What to add to `place` to bring its cell between the walls' cells. */
+static double wrap_distance(double place, double low, double high) {
+    double cell = number_round(place), first = number_round(low), count = number_round(high) - first;
+    return count > 0 ? first + number_modulo(cell - first, count) - cell : 0;
+}
+
+/* A wrapping body's cell wraps too. Characters are stamped from their top left, so theirs is that corner's.
+ */
+static Vec2 wrap_cell(Eval *eval, const Node *node, Vec2 position, const Matrix *parent) {
+    Box walls = body_bounds(eval, node);
+    bool stamps = node->kind == &text_kind || node->kind == &sprite_kind;
+    Vec2 shift = stamps ? node_value(eval, node, NODE_SHIFT).vector : (Vec2){0, 0};
+    double x = parent->e, y = parent->f;
+    position.x += wrap_distance(x + position.x + shift.x, x + walls.min.x, x + walls.max.x);
+    position.y += wrap_distance(y + position.y + shift.y, y + walls.min.y, y + walls.max.y);
     return position;
 }
 
@@ -120,7 +126,7 @@ static void draw_node(const Walk *walk, const Node *node, const Matrix *parent) 
     }
     Vec2 position = read_position(eval, node);
     if (node->body && eval->scene->info.on_grid && node_value(eval, node, NODE_EDGES).word == WORD_WRAP) {
-        position = wrap_cell(eval, node, position);
+        position = wrap_cell(eval, node, position, parent);
     }
     Matrix local = place(eval, node, position);
     Drawing drawing = {eval,

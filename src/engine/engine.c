@@ -249,6 +249,16 @@ bool engine_seek(Engine *engine, double time) {
     return true;
 }
 
+bool engine_rehearse(Engine *engine, double time, double *until) {
+    if (setjmp(engine->failure)) {
+        return engine_report_failure(engine);
+    }
+    engine->rehearses = true;
+    advance(engine, time);
+    *until = fmax(time, sprites_one_shots_end(&engine->eval));
+    return true;
+}
+
 Engine *engine_create(const Scene *scene, Diagnostics *diagnostics) {
     Engine *engine = calloc(1, sizeof *engine);
     if (!engine) {

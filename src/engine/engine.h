@@ -17,6 +17,10 @@ void engine_free(Engine *engine);
  * Going back starts over. A time past the last frame is fine. */
 bool engine_seek(Engine *engine, double time);
 
+/* As engine_seek, but without assertions. `until` is when the one-shots that then play or wait will have
+ * ended, or else `time`. */
+bool engine_rehearse(Engine *engine, double time, double *until);
+
 typedef struct {
     double scale; /* output pixels per unit; unused on a grid */
     bool has_background;

@@ -38,3 +38,35 @@ void sprites_settle(Engine *engine) {
         }
     }
 }
+
+/* On the sprite's clock. One-shots that follow each other for ever are a loop, which has no end to wait for.
+ */
+static double chain_end(Eval *eval, const Node *node) {
+    const Sprite *sprite = node_sprite(node);
+    Playback playback = sprite_playback(eval, node);
+    if (playback.finished || sprite->states[playback.playing].loops) {
+        return -INFINITY;
+    }
+    double end = playback.began + sprite->states[playback.playing].length;
+    int state = playback.waiting != NO_STATE ? playback.waiting : sprite->states[playback.playing].next;
+    for (int seen = 0; state != NO_STATE && !sprite->states[state].loops; seen++) {
+        if (seen == sprite->state_count) {
+            return -INFINITY;
+        }
+        eval_charge(eval, 1, node->span);
+        end += sprite->states[state].length;
+        state = sprite->states[state].next;
+    }
+    return end;
+}
+
+double sprites_one_shots_end(Eval *eval) {
+    double latest = -INFINITY;
+    for (size_t i = 0; i < eval->scene->sprites.count; i++) {
+        const Node *node = eval->scene->sprites.items[i];
+        if (node_exists(eval, node)) {
+            latest = fmax(latest, fmin(clock_to_scene(node->clock, chain_end(eval, node)), node->finish));
+        }
+    }
+    return latest;
+}

@@ -26,6 +26,7 @@ struct Engine {
     DrawList *drawing; /* in progress, so that a failure can free it */
 
     bool has_memory; /* else any frame can be reached at once */
+    bool rehearses;  /* so it checks no assertions */
     bool broken;     /* a failure left the state half stepped */
     int64_t done;    /* the last frame that is complete, or -1 */
     bool stepping; /* the bodies have taken the step to the next frame, and some of its events may have run */

@@ -171,12 +171,15 @@ static bool text_check(const Drawing *drawing, const DrawItem *item) {
     if (upright && number_equal(m->a, 1) && number_equal(m->d, 1)) {
         return true;
     }
-    Diagnostic *error =
-        report(drawing->diagnostics, SEVERITY_ERROR, item_origin(item),
-               "a grid cannot show %s text (in frame %" PRId64 ")",
-               upright && (m->a >= 0 || m->d >= 0) ? "scaled" : "rotated", drawing->list->frame);
-    diagnostic_hint(error, "leave `rotation` and `scale` off the text and the nodes around it, or give the "
-                           "scene a `size` instead of a `grid`");
+    Diagnostic *error = report(drawing->diagnostics, SEVERITY_ERROR, item_origin(item),
+                               "a grid cannot show %s text (in frame %" PRId64 ")",
+                               !upright || (m->a < 0 && m->d < 0) ? "rotated"
+                               : m->a < 0 || m->d < 0             ? "mirrored"
+                                                                  : "scaled",
+                               drawing->list->frame);
+    diagnostic_hint(error,
+                    "leave `rotation`, `scale` and flips off the text and the nodes around it, or give the "
+                    "scene a `size` instead of a `grid`");
     return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "raster/fill.h"
 #include "raster/fill_image.h"
+#include "raster/path_measure.h"
 #include "raster/stroke.h"
 
 #include <stdlib.h>
@@ -249,7 +250,8 @@ static Rect layer_bounds(const DrawItem *item, Rect canvas, Rect *all) {
 
 typedef struct {
     const Job *job;
-    bool needs_layer; /* it is faded and has a background, which must not show through its glyphs */
+    bool needs_layer;      /* it is faded and has a background, which must not show through its glyphs */
+    double length, passed; /* of all its glyphs' outlines and of those drawn, if the stroke is trimmed */
 } TextJob;
 
 static Box text_bounds(const DrawItem *item) {
@@ -304,6 +306,34 @@ static bool draw_glyph_outline(void *context, const Path *path, const Pixel *fil
     return draw_outline(&job);
 }
 
+static bool measure_glyph(void *context, const Path *path, const Pixel *fill) {
+    (void)fill;
+    TextJob *text = context;
+    RasterBudget *budget = &text->job->drawing->budget;
+    if (path->point_count > budget->segments) {
+        return job_fail(text->job, RASTER_TOO_MANY_SEGMENTS);
+    }
+    budget->segments -= path->point_count;
+    text->length += path_length(path);
+    return true;
+}
+
+static bool draw_trimmed_glyph(void *context, const Path *path, const Pixel *fill) {
+    TextJob *text = context;
+    const DrawItem *item = text->job->item;
+    double length = path_length(path), start = text->passed;
+    text->passed += length;
+    if (!(length > 0)) {
+        return true;
+    }
+    Stroke stroke = stroke_trimmed_part(item->stroke, start / text->length, text->passed / text->length);
+    DrawItem part = *item;
+    part.stroke = &stroke;
+    Job job = *text->job;
+    job.item = &part;
+    return !(stroke.trim_to > stroke.trim_from) || draw_glyph_outline(&(TextJob){.job = &job}, path, fill);
+}
+
 static bool draw_text_in_layer(const Job *job) {
     DrawItem solid = *job->item;
     solid.opacity = 1;
@@ -322,7 +352,7 @@ static bool draw_text(const Job *job) {
     if (!drawing->glyphs) {
         drawing->glyphs = glyph_cache_create();
     }
-    TextJob text = {job, false};
+    TextJob text = {.job = job};
     TextSink sink = {.context = &text,
                      .box = draw_text_box,
                      .mask = draw_glyph_mask,
@@ -331,7 +361,14 @@ static bool draw_text(const Job *job) {
                      .reach = item->stroke ? stroke_reach(item->stroke) : 0};
     /* Whether faded text needs a layer must not depend on which part of it is being drawn. */
     Rect clip = item->opacity < 1 ? *job->bounds : damage_bounds(job->surface.clips);
-    if (drawing->glyphs && text_paint(drawing->glyphs, item->text, &item->transform, clip, &sink)) {
+    bool ok = drawing->glyphs != NULL;
+    if (ok && item->stroke && item->stroke->trim_to - item->stroke->trim_from < 1) {
+        sink.unclipped = true; /* a trim runs through all the glyphs in turn */
+        sink.outline = measure_glyph;
+        ok = text_paint(drawing->glyphs, item->text, &item->transform, clip, &sink);
+        sink.outline = draw_trimmed_glyph;
+    }
+    if (ok && text_paint(drawing->glyphs, item->text, &item->transform, clip, &sink)) {
         return true;
     }
     return text.needs_layer ? draw_text_in_layer(job) : job_fail(job, RASTER_NO_MEMORY);

@@ -28,6 +28,8 @@ double stroke_reach(const Stroke *stroke);
 bool stroke_equal(const Stroke *a, const Stroke *b);
 /* Whether dashes or trim leave parts out. */
 bool stroke_is_broken(const Stroke *stroke);
+/* The pen for the subpaths that lie between the fractions `start` and `end` of a trimmed outline. */
+Stroke stroke_trimmed_part(const Stroke *stroke, double start, double end);
 
 /* Adds to `pieces` the parts of `lines` that dashes and trim leave; dashes out of its view are dropped. */
 void stroke_break(const Stroke *stroke, const Polylines *lines, Polylines *pieces);

@@ -1,6 +1,8 @@
 /* Dashes and trim: which stretches of an outline the pen is down for. */
 #include "raster/stroke.h"
 
+#include "base/number.h"
+
 #include <stdlib.h>
 
 #define SEGMENTS_PER_DASH 4
@@ -216,4 +218,14 @@ void stroke_break(const Stroke *stroke, const Polylines *lines, Polylines *piece
     find_windows(&dasher, lines, windows);
     break_contours(&dasher, lines, windows);
     free(dasher.distances);
+}
+
+Stroke stroke_trimmed_part(const Stroke *stroke, double start, double end) {
+    double from = stroke->trim_from - floor(stroke->trim_from),
+           to = from + (stroke->trim_to - stroke->trim_from);
+    double head = number_clamp((to - 1 - start) / (end - start), 0, 1); /* of what wraps past 1 */
+    Stroke part = *stroke;
+    part.trim_from = number_clamp((from - start) / (end - start), 0, 1);
+    part.trim_to = number_clamp((to - start) / (end - start), 0, 1) + head;
+    return part;
 }

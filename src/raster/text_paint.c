@@ -32,7 +32,8 @@ static bool may_touch(Box box, Rect clip) {
 }
 
 static bool in_view(const Painting *painting, Box box) {
-    return may_touch(canvas_box(painting->transform, box, painting->reach), painting->clip);
+    return painting->sink->unclipped ||
+           may_touch(canvas_box(painting->transform, box, painting->reach), painting->clip);
 }
 
 Box text_paint_bounds(const TextLayout *layout, const Matrix *transform, double reach) {

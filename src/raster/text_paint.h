@@ -31,7 +31,8 @@ typedef struct {
     bool (*outline)(void *context, const Path *path, const Pixel *fill);
     /* For stroking: every glyph comes as an outline, and backgrounds are left out. */
     bool outlines_only;
-    double reach; /* how far a stroke can stray from its outline, in the layout's units */
+    bool unclipped; /* with it, also the glyphs that are out of view */
+    double reach;   /* how far a stroke can stray from its outline, in the layout's units */
 } TextSink;
 
 /* A canvas box around every pixel that painting can touch; `reach` is as in TextSink, 0 for a fill. */

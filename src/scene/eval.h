@@ -34,6 +34,8 @@ typedef struct {
     Pose before, now;   /* around its latest step */
     double before_time; /* the scene's time of `before` */
     bool wrapped;       /* in that step, so there is no line between the two */
+    bool leaves;        /* in that step, which `now` therefore leaves out… */
+    Pose parting;       /* …while pictures between the frames still head for this */
     Vec2 asked;         /* the `velocity` expression when it was last read */
 } BodyState;
 

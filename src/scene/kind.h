@@ -38,6 +38,7 @@ typedef struct {
      */
     const char *fallback, *grid_fallback;
     int yields_to;
+    bool stands_in;          /* `fallback` only means "not given", so no step can blend from it */
     const char *default_doc; /* for the reference, where `fallback` doesn't say it all */
     /* For a constant: what is wrong with it, as in "`radius` …", or NULL. */
     const char *(*validate)(Value value);

@@ -23,6 +23,23 @@ Value derive_shift(const Call *call) {
     return value_vector(0 - (corner.x + anchor.x * size.x), 0 - (corner.y + anchor.y * size.y));
 }
 
+static Vec2 origin_fractions(Vec2 corner, Vec2 size) {
+    return (Vec2){number_equal(size.x, 0) ? 0 : 0 - corner.x / size.x,
+                  number_equal(size.y, 0) ? 0 : 0 - corner.y / size.y};
+}
+
+/* corner, size. The anchor that leaves a drawing where it is. */
+Value derive_origin(const Call *call) {
+    Vec2 origin = origin_fractions(call->args[0].vector, call->args[1].vector);
+    return value_vector(origin.x, origin.y);
+}
+
+/* As derive_shift. A flat box has no fraction that lies on its origin, so that anchor is told apart. */
+Value derive_shift_from_origin(const Call *call) {
+    Vec2 anchor = call->args[0].vector, origin = origin_fractions(call->args[1].vector, call->args[2].vector);
+    return anchor.x == origin.x && anchor.y == origin.y ? value_vector(0, 0) : derive_shift(call);
+}
+
 /* x, y, rotation, scale */
 Value derive_space(const Call *call) {
     const Value *args = call->args;

@@ -12,8 +12,8 @@ static inline Vec2 scale_axes(Value scale) {
 Value value_matrix(const Call *call, Matrix matrix);
 
 /* The derived rows of node_properties. */
-CallFunction anchor_from_word, derive_shift, derive_space, derive_placement, derive_extent,
-    derive_box_outline;
+CallFunction anchor_from_word, derive_shift, derive_origin, derive_shift_from_origin, derive_space,
+    derive_placement, derive_extent, derive_box_outline;
 /* For kinds whose first argument is a Path, or a Box. */
 CallFunction derive_path_corner, derive_path_size, derive_box_corner, derive_box_size;
 

@@ -83,7 +83,15 @@ Value primitive_template(const Call *call) {
 }
 
 Value read_frame(const Call *call) {
-    return value_number((double)call->eval->frame);
+    const Eval *eval = call->eval;
+    double start = ((const Node *)call->data)->clock.origin;
+    return value_number(number_less(eval->time, start)
+                            ? floor((start + NUMBER_TOLERANCE) * eval->scene->info.fps)
+                            : (double)eval->frame);
+}
+
+Value read_scene_time(const Call *call) {
+    return value_number(fmax(call->eval->time, ((const Node *)call->data)->clock.origin));
 }
 
 Value read_duration(const Call *call) {
@@ -114,12 +122,14 @@ static Value read_position(const Call *call, int part) {
     }
     double before = state->before.parts[part];
     double now = state->now.parts[part];
-    if (!number_less(eval->time, eval->step_time)) {
+    if (!number_less(eval->time, eval->step_time) ||
+        !number_less(eval->time, ((const Node *)call->data)->finish)) {
         return value_number(now);
     }
+    double aim = state->leaves ? state->parting.parts[part] : now;
     double u =
         state->wrapped ? 0 : (eval->time - state->before_time) / (eval->step_time - state->before_time);
-    return value_number(before + (now - before) * u);
+    return value_number(before + (aim - before) * u);
 }
 
 Value read_body_x(const Call *call) {

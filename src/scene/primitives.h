@@ -13,7 +13,9 @@ CallFunction primitive_join_lists;
 CallFunction primitive_template;
 
 /* These read the engine's state, so they are never folded. */
-CallFunction read_frame, read_duration;
+CallFunction read_duration;
+/* `data` is the reader's Node, to which the scene stands still until its start. */
+CallFunction read_frame, read_scene_time;
 /* `data` is the Node. */
 CallFunction read_exists, read_body_x, read_body_y, read_body_velocity, read_body_touching;
 /* `data` is the Memory. */

@@ -1,9 +1,22 @@
 #include "scene/scene.h"
 
+#include "base/limits.h"
+
 #include <stdlib.h>
 
 const SceneInfo *scene_info(const Scene *scene) {
     return &scene->info;
+}
+
+bool scene_run_on(Scene *scene, double time) {
+    SceneInfo *info = &scene->info;
+    double frames = ceil((time - NUMBER_TOLERANCE) * info->fps) + 1;
+    if (frames > (double)info->frame_count && frames <= LIMIT_FRAMES) {
+        info->duration = time;
+        info->shows_end = true;
+        info->frame_count = (int64_t)frames;
+    }
+    return frames <= LIMIT_FRAMES;
 }
 
 void scene_free(Scene *scene) {

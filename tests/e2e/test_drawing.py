@@ -112,6 +112,15 @@ def test_a_circle_is_trimmed_clockwise_from_the_top(draw):
     assert_covers(picture, disc(50, 50, 35) & ~disc(50, 50, 25) & box(50, 0, 100, 50))
 
 
+def test_a_text_outline_is_trimmed_glyph_by_glyph(draw):
+    style = "position: (5, 30); font_size: 28; fill: transparent; stroke: red; stroke_width: 1"
+    quarter = draw(f'text {{ content: "HHHH"; {style}; trim: (0, 0.25) }}')[..., 3]
+    first = draw(f'text {{ content: "H"; {style} }}')[..., 3]
+    assert first.max() > 200
+    # Only the corner where the trimmed outline starts and ends lacks its join.
+    assert np.count_nonzero(np.abs(quarter - first) > 8) <= 4
+
+
 def test_gradients_use_the_nodes_space_whatever_its_anchor(draw):
     placed = "size: 400x400; position: (50, 40); anchor: center; rotation: 90deg; scale: (2, 1)"
     x, y = (PIXEL_Y - 40) / 2, 50 - PIXEL_X
