@@ -91,12 +91,14 @@ static AnimStatus export_write(Export *export) {
     AnimInput *input = export->input;
     AnimContext *context = input->context;
     const Options *options = &context->options;
+    double hold = moment_seconds(options->hold, input->own_fps);
     ExportOptions settings = {
         .format = options->format,
         .quality = options->quality,
         .max_size = options->max_size,
         .columns = options->columns,
-        .hold = moment_seconds(options->hold, input->own_fps),
+        .hold = hold,
+        .hold_frames = number_round(hold * (input->fps > 0 ? input->fps : input->own_fps)),
         .strip = options->strip,
         .sheet = options->sheet,
         .depfile = options->verify ? NULL : options->depfile,

@@ -71,6 +71,11 @@ static AnimStatus open_scene_file(AnimInput *input, const char *path, Sniff *sni
         return ANIM_FAILED;
     }
     Str bytes = buffer_str(&sniff->bytes);
+    /* An empty scene is valid, but an empty pipe is more likely a reel whose maker failed. */
+    if (bytes.length == 0 && !path_names_scene(path)) {
+        report_file(diagnostics, SEVERITY_ERROR, input->name, "this input is empty");
+        return ANIM_FAILED;
+    }
     AnimStatus status = input_open_scene(input, strcmp(path, "-") == 0 ? NULL : path, bytes);
     if (!input->scene && !path_names_scene(path)) {
         note_text_frames(input, bytes);

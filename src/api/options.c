@@ -292,7 +292,7 @@ static const OptionRow option_rows[] = {
 };
 
 static void hint_suggestion(Diagnostic *diagnostic, const Suggestion *suggestion) {
-    if (suggestion->best.data) {
+    if (suggestion->best.data && !str_equal(suggestion->best, suggestion->typed)) {
         diagnostic_hint(diagnostic, "did you mean `%.*s`?", STR_ARGS(suggestion->best));
     }
 }

@@ -5,10 +5,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A time between frames means the next frame; `count` when there is none. */
+/* A time between frames means the next frame, and one within the last means that; `count` from the end on. */
 static int64_t frame_at_time(const FrameSource *source, double time) {
+    if (!number_less(time, source->type->time_of(source, source->count))) {
+        return source->count;
+    }
     int64_t low = 0;
-    int64_t high = source->count;
+    int64_t high = source->count - 1;
     while (low < high) {
         int64_t middle = low + (high - low) / 2;
         if (number_less(source->type->time_of(source, middle), time)) {
@@ -40,8 +43,8 @@ bool frame_range_resolve(const FrameSource *source, const FrameChoice *choice, d
         char seconds[NUMBER_TEXT_SIZE];
         Diagnostic *error =
             report_file(diagnostics, SEVERITY_ERROR, name,
-                        "`--frames` goes past the end: the frames are 0 to %" PRId64 " (0s to %ss)", end,
-                        number_text(source->type->time_of(source, end), seconds));
+                        "`--frames` goes past the end: the frames are 0 to %" PRId64 ", and end at %ss", end,
+                        number_text(source->type->time_of(source, source->count), seconds));
         diagnostic_hint(error, "`last` names the last frame");
         return false;
     }

@@ -12,10 +12,11 @@ double schedule_count(const SceneInfo *info, double fps) {
 Schedule schedule_whole(const SceneInfo *info, double fps) {
     double count = schedule_count(info, fps);
     double latest = (count - 1) / fps;
+    double own_total = (double)info->frame_count / info->fps;
     return (Schedule){
         .fps = fps,
         .count = (int64_t)count,
-        .total = count / fps,
+        .total = info->shows_end || !number_less(own_total, count / fps) ? count / fps : own_total,
         .latest = info->shows_end ? fmin(latest, scene_last_frame_time(info)) : latest,
         .ends_on_latest = info->shows_end,
         .reaches_end = true,

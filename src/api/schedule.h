@@ -17,7 +17,8 @@ typedef struct {
 
 /* How many pictures the whole scene gives at this rate; it may be past any limit. */
 double schedule_count(const SceneInfo *info, double fps);
-/* The whole scene. The caller has checked schedule_count against LIMIT_FRAMES. */
+/* The whole scene. Unless it shows a last pose, the last picture is cut short where the scene ends.
+ * The caller has checked schedule_count against LIMIT_FRAMES. */
 Schedule schedule_whole(const SceneInfo *info, double fps);
 /* The stretch of `count` pictures of `whole` from `first` on, at a lower rate and with the same total time.
  * Unless it is the only one, no picture lasts less than 1 / fps, to the nearest hundredth of a second. */

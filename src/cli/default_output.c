@@ -65,6 +65,21 @@ static const char *input_name(char *path, bool is_one_of_several, char resolved[
     return folder_name(path, resolved);
 }
 
+char *output_escape(const char *name) {
+    char *escaped = malloc(2 * strlen(name) + 1), *out = escaped;
+    if (!escaped) {
+        return NULL;
+    }
+    for (; *name; name++) {
+        if (*name == '%' && (name[1] == '%' || name[1 + strspn(name + 1, "0123456789")] == 'd')) {
+            *out++ = '%';
+        }
+        *out++ = *name;
+    }
+    *out = '\0';
+    return escaped;
+}
+
 char *default_output(const Words *inputs, const char *format) {
     char path[PATH_MAX];
     char resolved[PATH_MAX];

@@ -75,11 +75,13 @@ static bool is_among_files(const char *path, const Words *paths) {
 
 static AnimStatus export_default(AnimInput *input, const Command *command, Terminal *terminal) {
     char *path = default_output(&command->operands, command->format);
-    if (!path) {
+    char *escaped = path ? output_escape(path) : NULL;
+    if (!escaped) {
+        free(path);
         command_error(terminal->context, NULL, "out of memory");
         return ANIM_FAILED;
     }
-    const char *paths[] = {path};
+    const char *paths[] = {escaped};
     AnimStatus status = ANIM_BAD_ARGUMENT;
     if (is_among_files(path, &command->operands)) {
         command_error(terminal->context, "name another with `-o`",
@@ -87,6 +89,7 @@ static AnimStatus export_default(AnimInput *input, const Command *command, Termi
     } else {
         status = export_outputs(input, &(Words){paths, 1}, terminal);
     }
+    free(escaped);
     free(path);
     return status;
 }

@@ -1,7 +1,6 @@
 #include "export/destination.h"
 
 #include "base/limits.h"
-#include "base/number.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -168,11 +167,7 @@ static bool report_too_many_for_one_image(const Destination *destination, int64_
     return false;
 }
 
-static bool repeats_plan(Destination *destination, const FrameSource *source, double hold,
-                         Diagnostics *diagnostics) {
-    double last =
-        source->type->time_of(source, source->count) - source->type->time_of(source, source->count - 1);
-    double repeats = hold > 0 && last > 0 ? number_round(hold / last) : 0;
+static bool repeats_plan(Destination *destination, double repeats, Diagnostics *diagnostics) {
     if (repeats > LIMIT_FRAMES) {
         report_file(diagnostics, SEVERITY_ERROR, destination->given,
                     "`--hold` would repeat the last frame more than %d times", LIMIT_FRAMES);
@@ -198,23 +193,27 @@ static int canonical_plan(Destination *destination) {
     return target_canonical(destination->path, destination->canonical);
 }
 
-bool destination_plan(Destination *destination, const FrameSource *source, double hold,
+bool destination_plan(Destination *destination, const FrameSource *source, double hold_frames,
                       Diagnostics *diagnostics) {
     const StillFormat *still = format_info(destination->format)->still;
     bool holds_one = still && !still->separator && !destination->is_sequence;
     if (holds_one && source->count > 1) {
         return report_too_many_for_one_image(destination, source->count, diagnostics);
     }
-    if (still && !holds_one && !repeats_plan(destination, source, hold, diagnostics)) {
+    if (still && !holds_one && !repeats_plan(destination, hold_frames, diagnostics)) {
         return false;
     }
-    destination->first_number = source->first_number;
-    destination->file_count = destination->is_sequence ? source->count + destination->repeats : 1;
-    destination->is_whole = source->first_number == 0 && source->count == source->whole_count;
     if (destination->is_folder) {
         destination->digits =
             snprintf(NULL, 0, "%0*" PRId64, FOLDER_DIGITS, source->whole_count + destination->repeats - 1);
     }
+    /* Repeats after an earlier frame would take the numbers of frames that another job writes. */
+    if (destination->is_sequence && source->first_number + source->count < source->whole_count) {
+        destination->repeats = 0;
+    }
+    destination->first_number = source->first_number;
+    destination->file_count = destination->is_sequence ? source->count + destination->repeats : 1;
+    destination->is_whole = source->first_number == 0 && source->count == source->whole_count;
     int error = canonical_plan(destination);
     return !error || report_write_failure(diagnostics, destination->given, error);
 }

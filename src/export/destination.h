@@ -32,7 +32,7 @@ typedef struct {
 /* These report why they fail. */
 bool destination_parse(Destination *destination, const char *path, Format forced, bool text_source,
                        Diagnostics *diagnostics);
-bool destination_plan(Destination *destination, const FrameSource *source, double hold,
+bool destination_plan(Destination *destination, const FrameSource *source, double hold_frames,
                       Diagnostics *diagnostics);
 /* A strip or sheet is one file. */
 bool destination_suits_sheet(const Destination *destination, bool strip, Diagnostics *diagnostics);

@@ -137,17 +137,22 @@ static void strays_report(const Destination *destination, const Destinations *al
     if (!folder) {
         return;
     }
+    size_t count = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
         Str digits = digits_between(entry->d_name, destination->canonical + length, destination->suffix);
         if (digits.length > 0 && !sequence_has_number(destination, digits) &&
-            (!*first || strcmp(entry->d_name, first) < 0) &&
             snprintf(path, sizeof path, "%.*s%s", length, destination->canonical, entry->d_name) < PATH_MAX &&
-            !other_claimant(all, destination, path)) {
+            !other_claimant(all, destination, path) && (count++ == 0 || strcmp(entry->d_name, first) < 0)) {
             snprintf(first, sizeof first, "%s", entry->d_name);
         }
     }
     closedir(folder);
-    if (*first) {
+    if (count > 1) {
+        report_file(
+            all->diagnostics, SEVERITY_NOTE, destination->given,
+            "`%s` and %zu more are named like frames but are not from this render; they were left in place",
+            first, count - 1);
+    } else if (count == 1) {
         report_file(all->diagnostics, SEVERITY_NOTE, destination->given,
                     "`%s` is named like a frame but is not from this render; it was left in place", first);
     }

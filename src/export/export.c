@@ -109,13 +109,15 @@ static bool job_plan_output(Job *job, size_t index) {
             return false;
         }
     }
-    bool ok = destination_plan(destination, setup->source, job->encoding.hold, diagnostics);
+    bool ok = destination_plan(destination, setup->source, job->encoding.hold_frames, diagnostics);
     destination->is_whole = destination->is_whole && !job->options->is_range;
     return ok;
 }
 
 static bool job_plan(Job *job) {
-    job->encoding.hold = job_makes_sheets(job) ? 0 : job->options->hold;
+    if (job_makes_sheets(job)) {
+        job->encoding.hold = job->encoding.hold_frames = 0;
+    }
     bool ok = true;
     for (size_t i = 0; i < job->count; i++) {
         ok = job_plan_output(job, i) && ok;

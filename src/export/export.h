@@ -34,9 +34,10 @@ typedef struct {
 typedef struct {
     Format format; /* overrides the extensions */
     ExportQuality quality;
-    uint64_t max_size; /* of each output, in bytes; 0 for any. No output may be a sequence */
-    int columns;       /* pixels as text; 0 for the default */
-    double hold; /* seconds more for the last frame: a longer delay, or repeats in formats without timing */
+    uint64_t max_size;  /* of each output, in bytes; 0 for any. No output may be a sequence */
+    int columns;        /* pixels as text; 0 for the default */
+    double hold;        /* seconds more for the last frame */
+    double hold_frames; /* the same as repeats of that frame, for formats without timing */
     /* At most one of these. Every output is then one picture of all the frames. */
     bool strip;
     int sheet;           /* columns, or 0 */

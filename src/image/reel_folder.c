@@ -180,6 +180,34 @@ static bool report_rivals(const Listing *listing, const Contest *contest) {
     return false;
 }
 
+/* The number in `file`'s name at the place where `model` has its own, if the names agree up to there. */
+static Str number_in_place(const ListedFile *file, const ListedFile *model) {
+    Str prefix = {model->stem.data, (size_t)(model->number.data - model->stem.data)};
+    if (file->stem.length <= prefix.length ||
+        !equal_in_any_case((Str){file->stem.data, prefix.length}, prefix)) {
+        return str_from("");
+    }
+    const char *digits = file->stem.data + prefix.length;
+    return (Str){digits, strspn(digits, "0123456789")};
+}
+
+/* A misnamed first or last frame, such as `f_9_final.png`, leaves no gap to warn of. */
+static void warn_of_misnamed(const Listing *listing, Sequence chosen) {
+    const ListedFile *first = chosen.files, *last = &chosen.files[chosen.count - 1];
+    for (size_t i = 0; i < listing_count(listing); i++) {
+        const ListedFile *file = &listing_files(listing)[i];
+        Str number = number_in_place(file, first);
+        if (file->is_likely && number.length > 0 &&
+            path_extension_kind(file->path) == path_extension_kind(first->path) &&
+            (digits_are_consecutive(number, first->number) || digits_are_consecutive(last->number, number))) {
+            diagnostic_hint(report_file(listing->request->diagnostics, SEVERITY_WARNING, listing->input,
+                                        "`%s` is left out, since it is not named like `%s`", file->stem.data,
+                                        first->stem.data),
+                            "if it is a frame, rename it, or list the files in order on the command line");
+        }
+    }
+}
+
 static bool folder_finish(const Folder *folder, ReelFiles *files) {
     const Listing *listing = &folder->listing;
     size_t count = listing_count(listing);
@@ -188,8 +216,11 @@ static bool folder_finish(const Folder *folder, ReelFiles *files) {
     }
     qsort(listing_files(listing), count, sizeof(ListedFile), compare_files);
     Contest contest = hold_contest(listing_files(listing), count);
-    return contest.count > 1 ? report_rivals(listing, &contest)
-                             : listing_finish(listing, contest.shown[0].files, contest.shown[0].count, files);
+    if (contest.count > 1) {
+        return report_rivals(listing, &contest);
+    }
+    warn_of_misnamed(listing, contest.shown[0]);
+    return listing_finish(listing, contest.shown[0].files, contest.shown[0].count, files);
 }
 
 bool reel_list_folder(const ReelRequest *request, const char *folder, Arena *arena, ReelFiles *files) {

@@ -78,15 +78,28 @@ static void warn_of_gaps(const Listing *listing, const ListedFile *sequence, siz
     }
 }
 
+static bool report_repeat(const Listing *listing, const ListedFile pair[2]) {
+    Diagnostic *error =
+        report_file(listing->request->diagnostics, SEVERITY_ERROR, listing->input,
+                    "`%s` and `%s` have the same number", pair[0].stem.data, pair[1].stem.data);
+    if (pair[0].number.length == pair[1].number.length) {
+        diagnostic_hint(error, "remove one, or choose the frames with a pattern that has their extension");
+        return false;
+    }
+    for (size_t i = 0; i < 2; i++) {
+        Str number = pair[i].number;
+        diagnostic_hint(error, "for the frames named like `%s`, give the pattern `%.*s%%0%zud%s`",
+                        pair[i].stem.data, (int)(number.data - pair[i].path), pair[i].path, number.length,
+                        number.data + number.length);
+    }
+    return false;
+}
+
 bool listing_finish(const Listing *listing, const ListedFile *sequence, size_t count, ReelFiles *files) {
     Diagnostics *diagnostics = listing->request->diagnostics;
     size_t repeat = listing_find_repeat(sequence, count);
     if (repeat) {
-        diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, listing->input,
-                                    "`%s` and `%s` have the same number", sequence[repeat - 1].stem.data,
-                                    sequence[repeat].stem.data),
-                        "remove one, or choose the frames with a pattern such as `frame_%%03d.png`");
-        return false;
+        return report_repeat(listing, &sequence[repeat - 1]);
     }
     const char **paths = arena_array(listing->arena, count, sizeof *paths);
     if (!paths) {

@@ -96,6 +96,22 @@ def test_default_output_is_in_the_current_folder(animc, scene, tmp_path):
     assert names_in(tmp_path) == ["art", "my.slide.gif"]
 
 
+@pytest.mark.parametrize("name", ["my%20demo", "100%done", "a%%b", "%%d", "50%"])
+def test_default_output_is_no_pattern(animc, scene, tmp_path, name):
+    animc(scene(SLIDE, f"{name}.anim"))
+    assert names_in(tmp_path) == [f"{name}.anim", f"{name}.gif"]
+
+
+def test_empty_standard_input_replaces_nothing(animc, tmp_path):
+    (tmp_path / "clip.gif").write_text("old")
+    assert "<stdin>: error: this input is empty" in animc("-", "-o", "clip.gif", status=1).stderr
+    assert (tmp_path / "clip.gif").read_text() == "old"
+
+
+def test_a_refused_value_is_not_suggested(animc, scene):
+    assert "did you mean" not in animc(scene(SLIDE), "--matte", "transparent", status=2).stderr
+
+
 def test_flags_in_any_order_and_form(animc, scene, tmp_path):
     animc("render", scene(SLIDE), "-o", "a.gif", "--scale", "2", "-D", "speed=20", "-j", "2")
     animc("-j2", "-Dspeed=20", "--scale=2", "--format=GIF", "--output=b.bin", "--", scene(SLIDE, "-s.anim"))
@@ -107,7 +123,7 @@ def test_flags_in_any_order_and_form(animc, scene, tmp_path):
 
 @pytest.mark.parametrize("choice, first, last", [
     ("3", 3, 3), ("2:4", 2, 4), (":2", 0, 2), ("7:", 7, 9), (":", 0, 9), ("last", 9, 9), ("0.3s", 3, 3),
-    ("0.25s:500ms", 3, 5), ("8f:last", 8, 9),
+    ("0.25s:500ms", 3, 5), ("8f:last", 8, 9), ("0.8s:0.95s", 8, 9),
 ])
 def test_frames(animc, scene, choice, first, last):
     numbers = [str(number) for number in range(first, last + 1)]
@@ -123,6 +139,26 @@ def test_fps_chooses_the_pictured_times(animc, scene):
 def test_fps_keeps_the_last_pose(animc, scene):
     name = scene("scene { fps: 10 }\nrect a { size: 1x1; x: keys with linear { 0s: 0; 0.9s: 90 } }")
     assert column(animc("trace", name, "a.x", "--fps", "2"), 2) == ["0", "50", "90"]
+
+
+@pytest.mark.parametrize("fps, delays", [(2.5, [40, 40, 20]), (0.3, [100]), (2.02, [50, 48, 2])])
+def test_fps_keeps_the_duration(animc, scene, tmp_path, fps, delays):
+    assert animc(scene(SLIDE), "--fps", fps).stderr == ""
+    assert gif_delays(tmp_path / "scene.gif") == delays
+
+
+def test_hold_repeats_at_the_rate_however_short_the_last_frame(animc, scene, tmp_path):
+    animc(scene(SLIDE), "--fps", 2.5, "--hold", "2s", "-o", "out/")
+    assert len(names_in(tmp_path / "out")) == 3 + 5
+
+
+def test_held_ranges_add_up_to_the_full_sequence(animc, scene, tmp_path):
+    animc(scene(SLIDE), "--hold", "0.3s", "-o", "full/")
+    for part in ("5:", ":4"):
+        animc("scene.anim", "--hold", "0.3s", "--frames", part, "-o", "parts/")
+    full, parts = ({path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
+                   for name in ("full", "parts"))
+    assert len(full) == 13 and parts == full
 
 
 def test_hold_in_the_scenes_frames(animc, scene, tmp_path):

@@ -105,8 +105,17 @@ def test_gaps_get_one_warning(animc, played, tmp_path):
     assert "2 gaps, the first between `f2.png` and `f5.png`" in animc("in", "-o", "a.gif").stderr
 
 
+@pytest.mark.parametrize("name", ["F0.png", "f3_final.png"])
+def test_a_misnamed_first_or_last_frame_gets_a_warning(animc, tmp_path, name):
+    write_frames(tmp_path / "in", ["f1.png", "f2.png", name, "cover3.png"])
+    warnings = animc("in", "-o", "a.gif").stderr
+    assert f"warning: `{name}` is left out, since it is not named like `f1.png`" in warnings
+    assert "cover" not in warnings
+
+
 @pytest.mark.parametrize("names, message", [
     (["f1.png", "f01.png", "f2.png"], "`f01.png` and `f1.png` have the same number"),
+    (["f01.ppm", "f001.ppm", "f002.ppm"], "named like `f001.ppm`, give the pattern `in/f%03d.ppm`"),
     (["a1.png", "a2.png", "b1.png", "b2.png"], "`a1.png` to `a2.png` (2 files) and `b1.png` to `b2.png`"),
     (["s1_1.png", "s1_2.png", "s2_3.png", "s2_4.png"], "such as `in/s1_%d.png`"),
     (["cover.png", "back.png"], "no numbered frames, only `back.png` and `cover.png`"),

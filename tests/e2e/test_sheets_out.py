@@ -83,7 +83,7 @@ def test_text_as_an_image_and_as_text_at_once(animc, scene, tmp_path):
 def test_json_rounds_the_running_time(animc, scene, tmp_path):
     animc(scene(PIXELS % (30, "navy")), "--sheet", 4, "--hold", "1s", "-o", 'art/a "b".v2.PNG')
     atlas = json.loads((tmp_path / "art" / 'a "b".v2.json').read_text(encoding="utf-8"))
-    assert [frame["duration"] for frame in atlas["frames"]] == [33, 34, 33, 33, 34, 33, 1033]
+    assert [frame["duration"] for frame in atlas["frames"]] == [33, 33, 34, 33, 33, 34, 1033]
     assert atlas["frames"][5]["frame"] == {"x": 10, "y": 6, "w": 10, "h": 6}
     assert atlas["meta"] == {"image": 'a "b".v2.PNG', "format": "RGBA8888", "size": {"w": 40, "h": 12},
                              "scale": "1", "frameTags": []}
@@ -98,6 +98,14 @@ def test_frames_to_sheet_to_sprite(animc, scene, tmp_path):
     frames = read_folder(tmp_path / "frames")
     order = [0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 6, 6, 6, 6, 0, 0]
     assert_same_frames(read_folder(tmp_path / "again"), [frames[index] for index in order])
+
+
+@pytest.mark.parametrize("fps", [7, 12, 15, 24, 30, 60, 144])
+def test_a_sprite_at_the_sheets_rate_shows_each_frame_once(animc, scene, tmp_path, fps):
+    animc(scene(PIXELS % (fps, "navy")), "-o", "frames/")
+    animc("scene.anim", "--sheet", 3, "-o", "s.png")
+    animc(scene(f'scene {{ size: 10x6; fps: {fps} }}\nsprite {{ image: "s.json" }}', "player.anim"), "-o", "again/")
+    assert_same_frames(read_folder(tmp_path / "again"), read_folder(tmp_path / "frames"))
 
 
 def test_no_json_goes_with_a_stream(animc, animc_path, scene, tmp_path):

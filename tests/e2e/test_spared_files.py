@@ -101,5 +101,5 @@ def test_frames_with_more_digits_go(animc, scene, tmp_path, output):
 
 def test_padding_that_no_render_gives_stays(animc, scene, tmp_path):
     animc(scene(COUNTER), "-o", "out/frame_%04d.txt", "-D", "n=1000")
-    assert "left in place" in animc("scene.anim", "-o", "out/").stderr
+    assert "`frame_0000.txt` and 999 more are named like frames" in animc("scene.anim", "-o", "out/").stderr
     assert set(os.listdir(tmp_path / "out")) == frames(3) | frames(1000, 4)

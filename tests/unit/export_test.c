@@ -43,7 +43,7 @@ static bool run(Rig *rig, const char *first, const char *second) {
 static void outputs_share_a_pass_and_hold_the_last_frame(void **state) {
     Rig rig;
     rig_init(&rig, 2, *state);
-    rig.options.hold = 0.2;
+    rig.options.hold_frames = 2;
     assert_true(run(&rig, "all.TXT", "deep/er/"));
     assert_int_equal(rig.source.takes, 2);
     assert_file_holds("all.TXT", "a\n\f\nb\n\f\nb\n\f\nb\n");
@@ -53,7 +53,7 @@ static void outputs_share_a_pass_and_hold_the_last_frame(void **state) {
     assert_int_equal(rig.outputs[0].bytes, 14);
     assert_int_equal(rig.outputs[1].bytes, 8);
     assert_int_equal(rig.outputs[1].frames, 4);
-    rig.options.hold = 1e30;
+    rig.options.hold_frames = 1e30;
     assert_false(run(&rig, "all.TXT", NULL));
     assert_reported_once(*state, "`--hold` would repeat");
 }
@@ -176,7 +176,7 @@ static void only_a_whole_render_removes_stale_frames(void **state) {
     rig.source.base.whole_count = 2;
     assert_true(run(&rig, "f%d.txt", "f3.txt"));
     assert_folder_holds(".", "f0.txt f02.txt f1.txt f2.png f2024.txt f3.txt g2.txt");
-    assert_reported_once(*state, "`f02.txt` is named like a frame");
+    assert_reported_once(*state, "`f02.txt` and 1 more are named like frames");
 }
 
 static void assert_files_equal(const char *first, const char *second) {

@@ -5,10 +5,11 @@
 
 #include <inttypes.h>
 
-/* From the running time, so that rounding never adds up. Every frame gets at least 1. */
+/* From the running time, so that rounding never adds up. It rounds down, since a sprite played at the same
+ * rate would skip a picture that began just after its frame. Every frame gets at least 1. */
 static int64_t end_milliseconds(const FrameSource *frames, int64_t index, int64_t start, double hold) {
     double seconds = frames->type->time_of(frames, index + 1) + (index + 1 == frames->count ? hold : 0);
-    int64_t end = (int64_t)number_round(number_clamp(seconds * 1000, 0, 1e15));
+    int64_t end = (int64_t)number_floor(number_clamp(seconds * 1000, 0, 1e15));
     return end > start ? end : start + 1;
 }
 
