@@ -69,14 +69,24 @@ static void mark_animation(ImageIndex *index, size_t first, int plays) {
     index->is_timed = true;
 }
 
+/* Of a file with timing. Its only picture is a still if it is one of several files, or asks for nothing. */
+static bool is_animation(const Scan *scan, size_t first, int plays) {
+    if (image_index_count(scan->index) - first > 1) {
+        return true;
+    }
+    return scan->files->count == 1 &&
+           (plays != 1 || image_index_shot(scan->index, first)->start != INSTANT_DELAY);
+}
+
 static bool scan_pictures(Scan *scan, size_t file, ImageReader *reader) {
     size_t first = image_index_count(scan->index);
     if (!check_size(scan, file, reader) || !add_pictures(scan, file, reader)) {
         return false;
     }
     ImageFormat format = reader_format(reader);
-    if (!reader_picture_fills(reader) && image_index_count(scan->index) - first > 1) {
-        mark_animation(scan->index, first, image_reader_plays(reader));
+    int plays = image_reader_plays(reader);
+    if (!reader_picture_fills(reader) && is_animation(scan, first, plays)) {
+        mark_animation(scan->index, first, plays);
     }
     scan->format = file == 0 ? format : scan->format;
     scan->formats_differ |= format != scan->format;

@@ -134,6 +134,20 @@ def test_text_and_images_do_not_mix(animc, tmp_path, text, image):
     assert f"{text}.txt" in error and f"{image}.png" in error and "mix text and images" in error
 
 
+def test_an_animation_of_one_picture_keeps_its_timing(animc, tmp_path):
+    Image.new("RGB", (4, 4), "red").save(tmp_path / "in.gif", duration=1230, loop=2)
+    animc("in.gif", "-o", "between.apng")
+    animc("between.apng", "-o", "out.gif")
+    with Image.open(tmp_path / "out.gif") as image:
+        assert (image.info["duration"], image.info["loop"]) == (1230, 2)
+
+
+def test_a_still_gif_is_one_frame_at_any_rate(animc, tmp_path):
+    Image.new("RGB", (4, 4), "red").save(tmp_path / "in.gif")
+    animc("in.gif", "--fps", 30, "-o", "out/")
+    assert os.listdir(tmp_path / "out") == ["frame_000.png"]
+
+
 def test_text_may_start_as_netpbm_does(animc, tmp_path):
     (tmp_path / "score.txt").write_text("P1 100  P2 250\n")
     assert animc("score.txt", "-o", "-", "--format", "txt").stdout == "P1 100  P2 250\n"
