@@ -104,7 +104,8 @@ def test_frames_to_sheet_to_sprite(animc, scene, tmp_path):
 def test_a_sprite_at_the_sheets_rate_shows_each_frame_once(animc, scene, tmp_path, fps):
     animc(scene(PIXELS % (fps, "navy")), "-o", "frames/")
     animc("scene.anim", "--sheet", 3, "-o", "s.png")
-    animc(scene(f'scene {{ size: 10x6; fps: {fps} }}\nsprite {{ image: "s.json" }}', "player.anim"), "-o", "again/")
+    player = f'scene {{ size: 10x6; fps: {fps} }}\nsprite {{ image: "s.json" }}'
+    animc(scene(player, "player.anim"), "-o", "again/")
     assert_same_frames(read_folder(tmp_path / "again"), read_folder(tmp_path / "frames"))
 
 
