@@ -16,6 +16,14 @@ Result = subprocess.CompletedProcess[str]
 SANITIZER_STATUS = 99
 
 
+@pytest.fixture(scope="session", autouse=True)
+def children_hear_signals() -> None:
+    """Background jobs and nohup ignore signals, and children inherit that. They don't inherit a handler."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTSTP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
 @pytest.fixture(scope="session")
 def animc_path() -> Path:
     for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
@@ -66,11 +74,8 @@ def start(animc_path: Path, tmp_path: Path) -> Iterator[Callable[..., subprocess
     """Starts animc in `tmp_path` without waiting, and kills it when the test ends. Options go to Popen."""
     processes: list[subprocess.Popen[bytes]] = []
 
-    def default_signals() -> None:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell has background jobs ignore it
-
     def launch(*args: str, **options: Any) -> subprocess.Popen[bytes]:
-        options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "preexec_fn": default_signals, **options}
+        options = {"cwd": tmp_path, "stderr": subprocess.PIPE, **options}
         processes.append(subprocess.Popen([animc_path, *args], **options))
         return processes[-1]
 

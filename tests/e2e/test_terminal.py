@@ -73,7 +73,7 @@ def test_signal_keeps_the_old_output(start, scene, tmp_path, number, frames):
     (tmp_path / "old.txt").write_text("old")
     os.mkfifo(tmp_path / "opened")
     process = start(name, "-o", "old.txt", "-o", "opened", "--format", "txt", "--frames", frames,
-                    stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+                    stderr=subprocess.PIPE)
     with open(tmp_path / "opened", "rb"):  # returns once the command has opened its outputs
         process.send_signal(number)
         assert process.communicate(timeout=60)[1] == b""
