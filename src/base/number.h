@@ -39,6 +39,15 @@ static inline double number_clamp(double value, double low, double high) {
     return value < low ? low : value > high ? high : value;
 }
 
+/* The last frame that starts at or before `time`, and the first at or after it. Times are in seconds. */
+static inline double number_frame_floor(double time, double fps) {
+    return floor((time + NUMBER_TOLERANCE) * fps);
+}
+
+static inline double number_frame_ceil(double time, double fps) {
+    return ceil((time - NUMBER_TOLERANCE) * fps);
+}
+
 /* Floored: the result has the divisor's sign, and is 0 within the tolerance of a multiple. */
 double number_modulo(double value, double divisor);
 /* Exact at every multiple of 90 degrees. */
@@ -49,7 +58,7 @@ double number_direction(double x, double y);
 /* Reads `[+-] (digits [. [digits]] | . digits) [e [+-] digits]`, correctly rounded, from the start of `text`.
  * Returns the bytes used, or 0. Too large a number gives an infinity. */
 size_t number_scan(Str text, double *value);
-/* Up to 9 significant digits, but whole numbers below 1e15 in full; never "-0". Returns `out`. */
+/* Up to 9 significant digits, but whole numbers below 1e21 in full; never "-0". Returns `out`. */
 const char *number_text(double value, char out[NUMBER_TEXT_SIZE]);
 /* As "%.*f" in the C locale, never "-0". Returns the length, as snprintf does. */
 size_t number_text_fixed(double value, int decimals, char *out, size_t size);

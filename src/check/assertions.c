@@ -88,7 +88,7 @@ static void schedule(Checker *checker, Assertion *assertion) {
     const Node *node = assertion->node;
     double time =
         assertion->time ? clock_to_scene(node->clock, assertion->time->value.number) : fmax(node->begin, 0);
-    double frame = ceil((time - NUMBER_TOLERANCE) * info->fps);
+    double frame = number_frame_ceil(time, info->fps);
     bool in_scene = !number_less(time, 0) && frame < (double)info->frame_count;
     if (assertion->time && in_scene) {
         assertion->frame = (int64_t)frame;

@@ -59,7 +59,7 @@ static double common_period(Checker *checker) {
 }
 
 static double frames_until(const SceneInfo *info, double time) {
-    return fmax(ceil((time - NUMBER_TOLERANCE) * info->fps), 0);
+    return fmax(number_frame_ceil(time, info->fps), 0);
 }
 
 static bool has_one_shot_on_request(const Scene *scene) {

@@ -52,7 +52,7 @@ bool engine_report_failure(Engine *engine) {
 void engine_set_time(Engine *engine, double time) {
     Eval *eval = &engine->eval;
     eval->time = time;
-    eval->frame = (int64_t)floor((time + NUMBER_TOLERANCE) * engine->scene->info.fps);
+    eval->frame = (int64_t)number_frame_floor(time, engine->scene->info.fps);
     eval->moment++;
     eval->picturing = false;
     eval->arena = &engine->scratch;
@@ -227,7 +227,7 @@ static void advance(Engine *engine, double time) {
     if (engine->broken || (engine->has_memory && number_less(time, engine->position))) {
         start_over(engine);
     }
-    int64_t frame = (int64_t)floor((time + NUMBER_TOLERANCE) * engine->scene->info.fps);
+    int64_t frame = (int64_t)number_frame_floor(time, engine->scene->info.fps);
     bool between = number_less(frame_time(engine, frame), time);
     engine->position = between ? time : frame_time(engine, frame);
     while (engine->has_memory && engine->done < frame) {

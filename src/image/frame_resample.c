@@ -58,7 +58,7 @@ static void resampler_free(FrameSource *base) {
 FrameSource *frame_filter_resample(FrameSource *inner, double fps, const char *name,
                                    Diagnostics *diagnostics) {
     double duration = inner->type->time_of(inner, inner->count);
-    double count = fmax(1, ceil((duration - NUMBER_TOLERANCE) * fps));
+    double count = fmax(1, number_frame_ceil(duration, fps));
     if (count > LIMIT_FRAMES) {
         char rate[NUMBER_TEXT_SIZE], frames[NUMBER_TEXT_SIZE];
         report_file(diagnostics, SEVERITY_ERROR, name, "at %s fps there are %s frames; the limit is %d",

@@ -85,9 +85,8 @@ Value primitive_template(const Call *call) {
 Value read_frame(const Call *call) {
     const Eval *eval = call->eval;
     double start = ((const Node *)call->data)->clock.origin;
-    return value_number(number_less(eval->time, start)
-                            ? floor((start + NUMBER_TOLERANCE) * eval->scene->info.fps)
-                            : (double)eval->frame);
+    return value_number(number_less(eval->time, start) ? number_frame_floor(start, eval->scene->info.fps)
+                                                       : (double)eval->frame);
 }
 
 Value read_scene_time(const Call *call) {

@@ -10,7 +10,7 @@ const SceneInfo *scene_info(const Scene *scene) {
 
 bool scene_run_on(Scene *scene, double time) {
     SceneInfo *info = &scene->info;
-    double frames = ceil((time - NUMBER_TOLERANCE) * info->fps) + 1;
+    double frames = number_frame_ceil(time, info->fps) + 1;
     if (frames > (double)info->frame_count && frames <= LIMIT_FRAMES) {
         info->duration = time;
         info->shows_end = true;
