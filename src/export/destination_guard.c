@@ -142,8 +142,11 @@ static void strays_report(const Destination *destination, const Destinations *al
         Str digits = digits_between(entry->d_name, destination->canonical + length, destination->suffix);
         if (digits.length > 0 && !sequence_has_number(destination, digits) &&
             snprintf(path, sizeof path, "%.*s%s", length, destination->canonical, entry->d_name) < PATH_MAX &&
-            !other_claimant(all, destination, path) && (count++ == 0 || strcmp(entry->d_name, first) < 0)) {
-            snprintf(first, sizeof first, "%s", entry->d_name);
+            !other_claimant(all, destination, path)) {
+            count++;
+            if (count == 1 || strcmp(entry->d_name, first) < 0) {
+                snprintf(first, sizeof first, "%s", entry->d_name);
+            }
         }
     }
     closedir(folder);

@@ -165,18 +165,25 @@ static bool shape_draw(Drawing *drawing, Surface *surface, const DrawItem *item)
     return drawn || report_no_memory(drawing->diagnostics);
 }
 
+/* What `m` does to text besides moving it, or NULL. */
+static const char *text_distortion(const Matrix *m) {
+    if (!number_equal(m->b, 0) || !number_equal(m->c, 0) || (m->a < 0 && m->d < 0)) {
+        return "rotated";
+    }
+    if (m->a < 0 || m->d < 0) {
+        return "mirrored";
+    }
+    return number_equal(m->a, 1) && number_equal(m->d, 1) ? NULL : "scaled";
+}
+
 static bool text_check(const Drawing *drawing, const DrawItem *item) {
-    const Matrix *m = &item->transform;
-    bool upright = number_equal(m->b, 0) && number_equal(m->c, 0);
-    if (upright && number_equal(m->a, 1) && number_equal(m->d, 1)) {
+    const char *distortion = text_distortion(&item->transform);
+    if (!distortion) {
         return true;
     }
-    Diagnostic *error = report(drawing->diagnostics, SEVERITY_ERROR, item_origin(item),
-                               "a grid cannot show %s text (in frame %" PRId64 ")",
-                               !upright || (m->a < 0 && m->d < 0) ? "rotated"
-                               : m->a < 0 || m->d < 0             ? "mirrored"
-                                                                  : "scaled",
-                               drawing->list->frame);
+    Diagnostic *error =
+        report(drawing->diagnostics, SEVERITY_ERROR, item_origin(item),
+               "a grid cannot show %s text (in frame %" PRId64 ")", distortion, drawing->list->frame);
     diagnostic_hint(error,
                     "leave `rotation`, `scale` and flips off the text and the nodes around it, or give the "
                     "scene a `size` instead of a `grid`");

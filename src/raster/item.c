@@ -362,7 +362,7 @@ static bool draw_text(const Job *job) {
     /* Whether faded text needs a layer must not depend on which part of it is being drawn. */
     Rect clip = item->opacity < 1 ? *job->bounds : damage_bounds(job->surface.clips);
     bool ok = drawing->glyphs != NULL;
-    if (ok && item->stroke && item->stroke->trim_to - item->stroke->trim_from < 1) {
+    if (ok && item->stroke && stroke_is_trimmed(item->stroke)) {
         sink.unclipped = true; /* a trim runs through all the glyphs in turn */
         sink.outline = measure_glyph;
         ok = text_paint(drawing->glyphs, item->text, &item->transform, clip, &sink);

@@ -26,8 +26,12 @@ typedef struct {
     Stretch drawn;      /* from the start of that to the end of the latest */
 } Dasher;
 
+bool stroke_is_trimmed(const Stroke *stroke) {
+    return !(stroke->trim_to - stroke->trim_from >= 1);
+}
+
 bool stroke_is_broken(const Stroke *stroke) {
-    return stroke->dash_count > 0 || !(stroke->trim_to - stroke->trim_from >= 1);
+    return stroke->dash_count > 0 || stroke_is_trimmed(stroke);
 }
 
 /* A closed contour's first point is also its last. */
