@@ -48,12 +48,12 @@ target_include_directories(anim_objects PRIVATE include src)
 target_link_libraries(anim_objects PRIVATE ${anim_dependencies})
 set_source_files_properties(src/api/context.c PROPERTIES COMPILE_DEFINITIONS ANIM_VERSION="${PROJECT_VERSION}")
 
-# The built-in fonts are embedded by src/raster/font_data.c.
+# The built-in fonts are embedded by src/text/font_data.c.
 find_path(ANIM_FONT_DIR DejaVuSansMono-Bold.ttf REQUIRED
           PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu TTF)
-set_source_files_properties(src/raster/font_data.c PROPERTIES COMPILE_DEFINITIONS ANIM_FONT_DIR="${ANIM_FONT_DIR}")
+set_source_files_properties(src/text/font_data.c PROPERTIES COMPILE_DEFINITIONS ANIM_FONT_DIR="${ANIM_FONT_DIR}")
 
-# For the command and the unit tests. The libraries that users link are in src/package/libraries.cmake.
+# For the command and the unit tests. The libraries that users link are in packaging/libraries.cmake.
 add_library(anim_core STATIC $<TARGET_OBJECTS:anim_objects>)
 target_include_directories(anim_core INTERFACE include)
 target_link_libraries(anim_core PRIVATE ${anim_dependencies})
@@ -64,10 +64,10 @@ anim_set_flags(animc)
 target_link_libraries(animc PRIVATE anim_core m)
 add_executable(anim::animc ALIAS animc)
 
-include(src/package/libraries.cmake)
-include(src/package/anim-render.cmake)
+include(packaging/libraries.cmake)
+include(packaging/anim-render.cmake)
 if(ANIM_INSTALL)
-  include(src/package/install.cmake)
+  include(packaging/install.cmake)
 else()
   # Built only for those who use them.
   set_target_properties(anim_objects anim_core anim_shared anim_static animc PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -2,9 +2,9 @@
 #include "api/input.h"
 #include "api/pipeline.h"
 #include "api/quality.h"
-#include "base/cpu.h"
 #include "base/number.h"
-#include "export/destination.h"
+#include "output/destination.h"
+#include "platform/cpu.h"
 
 #include <stdlib.h>
 

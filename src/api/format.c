@@ -3,7 +3,7 @@
 #include "api/context.h"
 #include "base/files.h"
 #include "base/limits.h"
-#include "export/sink.h"
+#include "codec/sink.h"
 
 #include <sys/stat.h>
 

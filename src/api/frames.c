@@ -1,7 +1,7 @@
 /* An input's frames without any output file: their measures, drawing one, checking and tracing all. */
 #include "api/input.h"
 #include "base/number.h"
-#include "export/still.h"
+#include "codec/still.h"
 
 #include <errno.h>
 #include <inttypes.h>

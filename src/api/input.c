@@ -2,7 +2,7 @@
 #include "api/open.h"
 #include "base/limits.h"
 #include "base/number.h"
-#include "raster/font.h"
+#include "text/font.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* From a reel's paths to its frames, with the options applied. */
 #include "api/open.h"
-#include "image/frame_filters.h"
+#include "frames/filters.h"
 
 #include <math.h>
 

@@ -4,8 +4,8 @@
 
 #include "anim/anim.h"
 #include "base/geometry.h"
-#include "export/export.h"
-#include "image/reel.h"
+#include "output/export.h"
+#include "reel/reel.h"
 
 /* A length of time or a place in it, which may need the input to be understood. */
 typedef struct {

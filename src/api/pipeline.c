@@ -1,7 +1,7 @@
 #include "api/pipeline.h"
 
-#include "export/destination.h"
-#include "image/reel_listing.h"
+#include "output/destination.h"
+#include "reel/listing.h"
 
 #include <unistd.h>
 

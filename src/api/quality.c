@@ -1,6 +1,6 @@
 #include "api/quality.h"
 
-#include "export/destination.h"
+#include "output/destination.h"
 
 static bool has_no_gif_options(const ExportQuality *quality, Diagnostics *diagnostics) {
     const struct {

@@ -3,9 +3,9 @@
 #define ANIM_API_SCENE_SOURCE_H
 
 #include "api/context.h"
-#include "api/schedule.h"
+#include "api/frame_times.h"
 #include "engine/engine.h"
-#include "image/frame_source.h"
+#include "frames/source.h"
 
 #define SEEK_STRIDE 64 /* frames stepped between chances to cancel */
 

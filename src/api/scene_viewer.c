@@ -1,7 +1,7 @@
 /* Turns a scene's recipes into pictures, on one thread. */
 #include "api/scene_recipe.h"
-#include "raster/cell_painter.h"
-#include "raster/grid.h"
+#include "cells/cell_painter.h"
+#include "cells/grid.h"
 
 #include <stdlib.h>
 

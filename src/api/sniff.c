@@ -1,9 +1,9 @@
 #include "api/sniff.h"
 
 #include "base/limits.h"
-#include "image/image_reader.h"
-#include "image/reel_listing.h"
-#include "image/reel_names.h"
+#include "codec/image_reader.h"
+#include "reel/listing.h"
+#include "reel/names.h"
 
 #include <errno.h>
 #include <fcntl.h>

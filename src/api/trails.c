@@ -1,6 +1,6 @@
 #include "api/trails.h"
 
-#include "raster/grid.h"
+#include "cells/grid.h"
 
 static bool trails_allocate(Trails *trails) {
     const SceneLook *look = trails->look;

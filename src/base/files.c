@@ -1,8 +1,8 @@
 #include "base/files.h"
 
 #include "base/file_hints.h"
-#include "base/resolve.h"
 #include "base/symbol.h"
+#include "platform/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "base/json.h"
 
-#include "base/c_locale.h"
 #include "base/json_check.h"
+#include "platform/c_locale.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 #include "base/number.h"
 
-#include "base/c_locale.h"
+#include "platform/c_locale.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,9 +5,9 @@
 #include "check/convert.h"
 #include "check/forms.h"
 #include "check/loading.h"
-#include "image/image_reader.h"
-#include "image/sheet_image.h"
-#include "image/sheet_json.h"
+#include "codec/image_reader.h"
+#include "codec/sheet/image.h"
+#include "codec/sheet/json.h"
 
 /* The largest image, uncompressed at 16 bits a sample, with room for its header. */
 #define IMAGE_FILE_BYTES ((size_t)LIMIT_IMAGE_PIXELS * 8 + ((size_t)1 << 20))

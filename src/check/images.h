@@ -3,7 +3,7 @@
 #define ANIM_CHECK_IMAGES_H
 
 #include "check/checker.h"
-#include "image/sheet.h"
+#include "codec/sheet/sheet.h"
 
 /* A file's name to a constant whose `internal` is its Sheet. Each file is decoded once. */
 Term load_sheet(Checker *checker, Term name);

@@ -4,7 +4,7 @@
 #define ANIM_ENGINE_ENGINE_H
 
 #include "base/diagnostics.h"
-#include "raster/draw_list.h"
+#include "draw/draw_list.h"
 #include "scene/scene_info.h"
 
 typedef struct Engine Engine;

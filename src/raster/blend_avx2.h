@@ -2,7 +2,7 @@
 #ifndef ANIM_RASTER_BLEND_AVX2_H
 #define ANIM_RASTER_BLEND_AVX2_H
 
-#include "base/cpu.h"
+#include "platform/cpu.h"
 #include "raster/blend.h"
 
 #if CPU_X86

@@ -2,8 +2,8 @@
 #ifndef ANIM_RASTER_COVERAGE_H
 #define ANIM_RASTER_COVERAGE_H
 
+#include "draw/flatten.h"
 #include "raster/brush.h"
-#include "raster/flatten.h"
 
 typedef enum {
     RASTER_OK,

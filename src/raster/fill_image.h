@@ -2,8 +2,8 @@
 #ifndef ANIM_RASTER_FILL_IMAGE_H
 #define ANIM_RASTER_FILL_IMAGE_H
 
+#include "draw/draw_list.h"
 #include "raster/brush.h"
-#include "raster/draw_list.h"
 
 /* These take items of kind DRAW_IMAGE. */
 Box image_bounds(const DrawItem *item);

@@ -1,5 +1,5 @@
 /* On a large disc, the edge is as good as straight within a pixel. */
-#include "base/cpu.h"
+#include "platform/cpu.h"
 #include "raster/fill.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "raster/glyph_cache.h"
 
-#include "raster/glyph_table.h"
+#include "text/glyph_table.h"
 
 #include <math.h>
 #include <stdlib.h>

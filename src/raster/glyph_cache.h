@@ -2,8 +2,8 @@
 #ifndef ANIM_RASTER_GLYPH_CACHE_H
 #define ANIM_RASTER_GLYPH_CACHE_H
 
-#include "raster/glyph_loader.h"
 #include "raster/text_paint.h"
+#include "text/glyph_loader.h"
 
 /* The places within a pixel, each way, at which a glyph can be drawn. */
 #define GLYPH_PHASES 16

@@ -1,8 +1,8 @@
 #include "raster/item.h"
 
+#include "draw/path_measure.h"
 #include "raster/fill.h"
 #include "raster/fill_image.h"
-#include "raster/path_measure.h"
 #include "raster/stroke.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef ANIM_RASTER_LIST_DIFF_H
 #define ANIM_RASTER_LIST_DIFF_H
 
-#include "raster/draw_list.h"
+#include "draw/draw_list.h"
 
 /* `bounds` are those of each item of `list`. With a NULL `shown`, every item is new. Takes linear time.
  * False when `scratch` fails. */

@@ -1,6 +1,6 @@
 #include "raster/paint.h"
 
-#include "raster/cubic.h"
+#include "draw/cubic.h"
 
 #include <float.h>
 

@@ -2,7 +2,7 @@
 #ifndef ANIM_RASTER_PAINT_H
 #define ANIM_RASTER_PAINT_H
 
-#include "raster/draw_list.h"
+#include "draw/draw_list.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "raster/painter.h"
 
-#include "base/cpu.h"
 #include "base/limits.h"
+#include "platform/cpu.h"
 #include "raster/item.h"
 #include "raster/list_diff.h"
 

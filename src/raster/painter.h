@@ -3,7 +3,7 @@
 #define ANIM_RASTER_PAINTER_H
 
 #include "base/diagnostics.h"
-#include "raster/draw_list.h"
+#include "draw/draw_list.h"
 
 typedef struct Painter Painter;
 

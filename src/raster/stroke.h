@@ -2,8 +2,8 @@
 #ifndef ANIM_RASTER_STROKE_H
 #define ANIM_RASTER_STROKE_H
 
-#include "raster/draw_list.h"
-#include "raster/flatten.h"
+#include "draw/draw_list.h"
+#include "draw/flatten.h"
 
 #define STROKE_MITER_LIMIT 4
 

@@ -1,7 +1,7 @@
 #include "raster/text_paint.h"
 
 #include "raster/glyph_cache.h"
-#include "raster/text_runs.h"
+#include "text/runs.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #ifndef ANIM_RASTER_TEXT_PAINT_H
 #define ANIM_RASTER_TEXT_PAINT_H
 
-#include "raster/path.h"
-#include "raster/text_layout.h"
+#include "draw/path.h"
+#include "text/layout.h"
 
 /* Belongs to one thread, and must not be used once the fonts that it has drawn are freed. Its size is
  * bounded, and what it holds never changes what is drawn. */

@@ -1,7 +1,7 @@
 #include "scene/placement.h"
 
 #include "base/number.h"
-#include "raster/path_measure.h"
+#include "draw/path_measure.h"
 #include "scene/word.h"
 
 Value value_matrix(const Call *call, Matrix matrix) {

@@ -4,9 +4,9 @@
 #define ANIM_SCENE_SCENE_H
 
 #include "base/number.h"
-#include "raster/font.h"
 #include "scene/expr.h"
 #include "scene/scene_info.h"
+#include "text/font.h"
 
 typedef struct Kind Kind;
 

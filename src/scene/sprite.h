@@ -2,7 +2,7 @@
 #ifndef ANIM_SCENE_SPRITE_H
 #define ANIM_SCENE_SPRITE_H
 
-#include "image/sheet.h"
+#include "codec/sheet/sheet.h"
 #include "scene/kind.h"
 
 /* A sprite and its `state` blocks share the flipbook's numbers. */

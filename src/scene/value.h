@@ -5,9 +5,9 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/color.h"
+#include "base/format_spec.h"
 #include "base/geometry.h"
-#include "base/text_format.h"
-#include "raster/draw_list.h"
+#include "draw/draw_list.h"
 #include "scene/easing.h"
 
 typedef enum {

@@ -1,9 +1,9 @@
 /* Values as text: in a string's braces, and in messages. */
 #include "scene/value_ops.h"
 
-#include "base/c_locale.h"
 #include "base/number.h"
 #include "base/utf8.h"
+#include "platform/c_locale.h"
 #include "scene/word.h"
 
 #include <stdio.h>

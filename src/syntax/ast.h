@@ -3,10 +3,10 @@
 #define ANIM_SYNTAX_AST_H
 
 #include "base/color.h"
+#include "base/format_spec.h"
 #include "base/geometry.h"
 #include "base/source.h"
 #include "base/symbol.h"
-#include "base/text_format.h"
 
 typedef struct AstExpr AstExpr;
 typedef struct AstItem AstItem;

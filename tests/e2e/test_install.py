@@ -104,7 +104,7 @@ def test_find_package(prefix, hello, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's tools")
 def test_debian_package(animc_path, hello, tmp_path):
-    run(ROOT / "src/package/make_deb.sh", plain_build(animc_path), tmp_path)
+    run(ROOT / "packaging/make_deb.sh", plain_build(animc_path), tmp_path)
     [package] = tmp_path.glob("animc_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
     for name in "c6 png gif deflate freetype harfbuzz fribidi utf8proc cjson".split():

@@ -1,5 +1,5 @@
 /* Netpbm, PNG and GIF: each file is decoded, and then skipped through. */
-#include "image/decoder.h"
+#include "codec/decoder.h"
 #include "targets.h"
 
 #include <libdeflate.h>

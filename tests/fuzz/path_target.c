@@ -1,10 +1,10 @@
 /* Path data, measured, then filled and stroked in pixels and cells. After a `|` come the numbers of Setting.
  */
 #include "base/number.h"
-#include "raster/grid.h"
+#include "cells/grid.h"
+#include "draw/path_measure.h"
+#include "draw/path_svg.h"
 #include "raster/painter.h"
-#include "raster/path_measure.h"
-#include "raster/path_svg.h"
 #include "targets.h"
 
 #include <math.h>

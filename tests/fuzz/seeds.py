@@ -167,10 +167,10 @@ def main(folder: Path) -> None:
         "scene": (scenes(), language_words()),
         "path": (paths(), NUMBERS + ["e9", "e-9", "e99", "e300", "e-300"]),
         "text": (texts(), escapes),
-        "sheet": (sheets(), NUMBERS + ["null", "true", "[]", "{}"] + literals("src/image/sheet_*.c")),
-        "netpbm": (netpbms(), NUMBERS + literals("src/image/netpbm_*.c")),
-        "png": (pngs(), literals("src/image/png_*.c")),
-        "gif": (gifs(), literals("src/image/gif_*.c")),
+        "sheet": (sheets(), NUMBERS + ["null", "true", "[]", "{}"] + literals("src/codec/sheet/*.c")),
+        "netpbm": (netpbms(), NUMBERS + literals("src/codec/netpbm/*.c")),
+        "png": (pngs(), literals("src/codec/png/*.c")),
+        "gif": (gifs(), literals("src/codec/gif/*decoder.c")),
     }
     for name, (seeds, words) in targets.items():
         seed_folder = folder / "seeds" / name

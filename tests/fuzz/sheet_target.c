@@ -1,5 +1,5 @@
 /* A sprite sheet's JSON, with its frames drawn. What follows a form feed stands for every related pack. */
-#include "image/sheet_json.h"
+#include "codec/sheet/json.h"
 #include "raster/painter.h"
 #include "targets.h"
 

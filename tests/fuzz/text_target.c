@@ -1,5 +1,5 @@
 /* A file of text frames, as cells and pixels. The first byte chooses the encoding and the separator. */
-#include "image/reel.h"
+#include "reel/reel.h"
 #include "targets.h"
 
 #include <sys/mman.h>

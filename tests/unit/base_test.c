@@ -1,8 +1,8 @@
-#include "base/cells.h"
 #include "base/number.h"
 #include "base/pixmap.h"
 #include "base/symbol.h"
 #include "base/utf8.h"
+#include "cells/cells.h"
 #include "support/diagnostic_checks.h"
 
 #include <stdlib.h>

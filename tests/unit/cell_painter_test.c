@@ -1,8 +1,8 @@
 #include "base/utf8.h"
-#include "raster/box_drawing.h"
-#include "raster/cell_painter.h"
-#include "raster/font_data.h"
+#include "cells/box_drawing.h"
+#include "cells/cell_painter.h"
 #include "support/text_fixture.h"
+#include "text/font_data.h"
 
 enum {
     WIDTH = 8,

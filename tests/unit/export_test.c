@@ -1,4 +1,4 @@
-#include "export/export.h"
+#include "output/export.h"
 
 #include "support/test_folder.h"
 #include "support/test_source.h"

@@ -1,5 +1,5 @@
-#include "export/gif/flat.h"
-#include "export/gif/scheme.h"
+#include "codec/gif/flat.h"
+#include "codec/gif/scheme.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

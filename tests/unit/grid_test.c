@@ -1,4 +1,4 @@
-#include "raster/grid.h"
+#include "cells/grid.h"
 #include "support/text_fixture.h"
 
 #define RED 0xff0000ffU

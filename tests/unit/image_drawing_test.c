@@ -2,7 +2,7 @@
 #include "raster/item.h"
 #include "support/test_drawing.h"
 
-#include "base/cpu.h"
+#include "platform/cpu.h"
 
 #define SIDE 48
 #define RED 0xff0000ffU

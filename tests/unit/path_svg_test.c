@@ -1,7 +1,7 @@
 /* SVG path data: every spelling, the geometry of arcs, and what mistakes say. */
 #include "base/number.h"
-#include "raster/path_measure.h"
-#include "raster/path_svg.h"
+#include "draw/path_measure.h"
+#include "draw/path_svg.h"
 #include "support/test_drawing.h"
 
 static const Path *parse(void **state, const char *data) {

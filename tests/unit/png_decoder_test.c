@@ -1,7 +1,7 @@
 #include "support/image_checks.h"
 
-#include "base/cpu.h"
-#include "image/png_picture.h"
+#include "codec/png/picture.h"
+#include "platform/cpu.h"
 
 #include <libdeflate.h>
 

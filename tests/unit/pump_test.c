@@ -1,4 +1,4 @@
-#include "export/pump.h"
+#include "frames/pump.h"
 
 #include "support/test_folder.h"
 #include "support/test_source.h"

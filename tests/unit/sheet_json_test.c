@@ -1,4 +1,4 @@
-#include "image/sheet_json.h"
+#include "codec/sheet/json.h"
 #include "support/diagnostic_checks.h"
 
 /* Documents here use ' for ". */

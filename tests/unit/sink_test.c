@@ -1,4 +1,4 @@
-#include "export/sink.h"
+#include "codec/sink.h"
 
 #include "support/test_folder.h"
 

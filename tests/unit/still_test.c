@@ -1,8 +1,8 @@
-#include "export/still.h"
+#include "codec/still.h"
 
-#include "base/cpu.h"
-#include "export/png_huffman.h"
-#include "export/rgb_row.h"
+#include "codec/png/huffman.h"
+#include "codec/rgb_row.h"
+#include "platform/cpu.h"
 #include "support/test_folder.h"
 
 #include <libdeflate.h>

@@ -1,6 +1,6 @@
-#include "raster/font_data.h"
-#include "raster/text_runs.h"
 #include "support/text_fixture.h"
+#include "text/font_data.h"
+#include "text/runs.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "raster/path_svg.h"
+#include "draw/path_svg.h"
 #include "scene/placement.h"
 #include "scene/style.h"
 

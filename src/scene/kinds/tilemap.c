@@ -1,5 +1,5 @@
 #include "base/number.h"
-#include "image/sheet.h"
+#include "codec/sheet/sheet.h"
 #include "scene/lattice.h"
 
 /* Smooth tiles are joined into one picture, so that they blend into each other, up to this many pixels. */

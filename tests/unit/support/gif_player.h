@@ -3,7 +3,7 @@
 #ifndef ANIM_TESTS_GIF_PLAYER_H
 #define ANIM_TESTS_GIF_PLAYER_H
 
-#include "export/encoder.h"
+#include "codec/encoder.h"
 
 typedef struct {
     Pixmap screen; /* once the image is drawn */

@@ -3,8 +3,8 @@
 #ifndef ANIM_TESTS_IMAGE_CHECKS_H
 #define ANIM_TESTS_IMAGE_CHECKS_H
 
+#include "codec/image_reader.h"
 #include "diagnostic_checks.h"
-#include "image/image_reader.h"
 
 #define BYTES(text) ((Str){text, sizeof(text) - 1})
 

@@ -3,7 +3,7 @@
 #define ANIM_TESTS_TEST_SOURCE_H
 
 #include "base/diagnostics.h"
-#include "image/frame_source.h"
+#include "frames/source.h"
 
 /* Called on any thread with a transparent pixmap. */
 typedef void TestDraw(void *context, int64_t index, Pixmap *pixmap);

@@ -2,7 +2,7 @@
 #ifndef ANIM_TESTS_TEXT_FIXTURE_H
 #define ANIM_TESTS_TEXT_FIXTURE_H
 
-#include "raster/text_layout.h"
+#include "text/layout.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

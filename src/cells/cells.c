@@ -1,0 +1,79 @@
+#include "cells/cells.h"
+
+#include "base/utf8.h"
+
+#include <stdlib.h>
+
+bool cell_grid_create(CellGrid *grid, int columns, int rows) {
+    size_t count = (size_t)columns * (size_t)rows;
+    Cell *cells = calloc(count ? count : 1, sizeof *cells);
+    if (!cells) {
+        *grid = (CellGrid){0};
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        cells[i].length = 1;
+        cells[i].text[0] = ' ';
+    }
+    *grid = (CellGrid){columns, rows, PIXEL_WHITE, PIXEL_BLACK, cells};
+    return true;
+}
+
+void cell_grid_free(CellGrid *grid) {
+    free(grid->cells);
+    *grid = (CellGrid){0};
+}
+
+static bool fits_in_cell(Str grapheme) {
+    for (size_t offset = 0; offset < grapheme.length;) {
+        int32_t code_point = utf8_next(grapheme, &offset);
+        if (code_point < 0 || utf8_is_control(code_point)) {
+            return false;
+        }
+    }
+    return grapheme.length > 0 && grapheme.length <= CELL_TEXT_BYTES;
+}
+
+Cell cell_from_grapheme(Str grapheme) {
+    if (!fits_in_cell(grapheme)) {
+        grapheme = str_from("\xef\xbf\xbd");
+    }
+    Cell cell = {.flags = utf8_grapheme_width(grapheme) == 2 ? CELL_WIDE : 0,
+                 .length = (uint8_t)grapheme.length};
+    memcpy(cell.text, grapheme.data, grapheme.length);
+    return cell;
+}
+
+/* Writes one column, blanking the other half of any wide character that was there. */
+static void overwrite(Cell *row, int columns, int column, const Cell *cell, const Cell *blank) {
+    if (row[column].length == 0 && column > 0) {
+        row[column - 1] = *blank;
+    }
+    if ((row[column].flags & CELL_WIDE) && column + 1 < columns) {
+        row[column + 1] = *blank;
+    }
+    row[column] = *cell;
+}
+
+void cell_grid_put(CellGrid *grid, int column, int row, const Cell *cell, const Cell *blank) {
+    bool wide = cell->flags & CELL_WIDE;
+    if (row < 0 || row >= grid->rows || grid->columns == 0 || column < (wide ? -1 : 0) ||
+        column >= grid->columns) {
+        return;
+    }
+    Cell *cells = cell_grid_row(grid, row);
+    if (!wide) {
+        overwrite(cells, grid->columns, column, cell, blank);
+    } else if (column < 0 || column + 1 == grid->columns) {
+        overwrite(cells, grid->columns, column < 0 ? 0 : column, blank, blank);
+    } else {
+        Cell right = {.foreground = cell->foreground,
+                      .background = cell->background,
+                      .flags = cell->flags & ~CELL_WIDE};
+        overwrite(cells, grid->columns, column, cell, blank);
+        if ((cells[column + 1].flags & CELL_WIDE) && column + 2 < grid->columns) {
+            cells[column + 2] = *blank;
+        }
+        cells[column + 1] = right;
+    }
+}

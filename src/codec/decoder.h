@@ -1,0 +1,49 @@
+/* What an image reader shares with the file that decodes each format. */
+#ifndef ANIM_CODEC_DECODER_H
+#define ANIM_CODEC_DECODER_H
+
+#include "codec/byte_stream.h"
+#include "codec/compositor.h"
+#include "codec/image_reader.h"
+
+typedef struct {
+    const char *name;
+    const char *picture_noun; /* what messages call one of its pictures */
+    size_t state_size;
+    bool (*sniff)(Str head);
+    /* Reads as far as the size. */
+    bool (*open)(ImageReader *reader);
+    /* Sets `delay`, and if `draws`, puts the next picture on the compositor. */
+    ImageStatus (*next)(ImageReader *reader, bool draws, double *delay);
+    /* Frees what the state points to, even after a failed `open`. It may be NULL. */
+    void (*close)(ImageReader *reader);
+} ImageDecoder;
+
+extern const ImageDecoder png_decoder, gif_decoder, netpbm_decoder;
+
+struct ImageReader {
+    const char *name;
+    Diagnostics *diagnostics;
+    const ImageDecoder *decoder;
+    void *state; /* the decoder's; it starts zeroed */
+    ByteStream stream;
+    Compositor compositor;
+    int width, height, plays;
+    int count;     /* of the pictures read */
+    bool numbered; /* messages say which picture they are about */
+    bool has_avx2;
+    ImageStatus status;
+};
+
+/* These report, and return false. */
+bool decoder_fail(ImageReader *reader, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool decoder_fail_cut_off(ImageReader *reader);
+
+/* Both report a size that cannot be. `least_bytes` is the least that such a picture can be stored in. */
+bool decoder_check_size(ImageReader *reader, int64_t width, int64_t height);
+bool decoder_check_room(ImageReader *reader, int width, int height, uint64_t least_bytes);
+
+/* compositor_begin, reporting a lack of memory. */
+bool decoder_begin_frame(ImageReader *reader, FramePlacement placement);
+
+#endif

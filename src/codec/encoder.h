@@ -1,0 +1,31 @@
+/* A format that writes one animated file. */
+#ifndef ANIM_CODEC_ENCODER_H
+#define ANIM_CODEC_ENCODER_H
+
+#include "codec/sink.h"
+#include "output/export.h"
+
+/* A consumer of one pass over all of a source's frames; the first member of each format's own state. */
+typedef struct Encoder Encoder;
+struct Encoder {
+    Consumer consumer;
+    /* After the last packet: writes what is left. May be NULL. */
+    bool (*finish)(Encoder *encoder);
+    void (*free)(Encoder *encoder);
+};
+
+/* Everything is borrowed, and outlives the encoder. */
+typedef struct {
+    FrameSource *source;
+    const ExportOptions *options;
+    const PumpSettings *pump;
+    const char *path; /* for messages */
+    Sink *sink;
+} EncoderSetup;
+
+/* Pumps the source itself first, to choose colours. Reports and returns NULL on failure. */
+Encoder *gif_encoder_create(const EncoderSetup *setup);
+/* Likewise, to find the palette and count the frames. */
+Encoder *apng_encoder_create(const EncoderSetup *setup);
+
+#endif

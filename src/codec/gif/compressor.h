@@ -1,0 +1,24 @@
+/* Chooses how an image's indices become LZW codes, trying as hard as the effort allows. */
+#ifndef ANIM_CODEC_GIF_COMPRESSOR_H
+#define ANIM_CODEC_GIF_COMPRESSOR_H
+
+#include "base/buffer.h"
+#include "codec/gif/lossy.h"
+
+typedef struct Compressor Compressor;
+
+/* For images of up to `area` pixels. `effort` is as in ExportQuality. NULL without memory. */
+Compressor *compressor_create(size_t area, int effort, bool is_lossy);
+/* Accepts NULL. */
+void compressor_free(Compressor *compressor);
+/* The choices that the default effort makes. They last until the next call. */
+const uint8_t *compressor_likely_indices(Compressor *compressor, const IndexChoices *choices);
+/* Appends the code size and the codes of an image that is not empty. Without memory, it marks `out` as
+ * failed. */
+void compressor_run(Compressor *compressor, const IndexChoices *choices, Buffer *out);
+/* As compressor_run, but the pixels that `lossy` has marked may get another entry of `table`. Returns the
+ * indices that the codes stand for, which last until the next call. */
+const uint8_t *compressor_run_lossy(Compressor *compressor, const IndexChoices *choices, const Palette *table,
+                                    const Lossy *lossy, Buffer *out);
+
+#endif

@@ -1,0 +1,40 @@
+/* Pixels to the compressed data of a PNG's IDAT, or of an APNG's frame. */
+#ifndef ANIM_CODEC_PNG_ROWS_H
+#define ANIM_CODEC_PNG_ROWS_H
+
+#include "base/buffer.h"
+#include "codec/png/palette.h"
+
+bool png_area_is_opaque(const Pixmap *pixmap, Rect area);
+
+typedef struct {
+    const PngPalette *palette; /* holds every colour; NULL for RGB or RGBA */
+    bool has_alpha;            /* without a palette */
+    bool unpacked;             /* an index takes a byte, however small the palette is */
+} PngLayout;
+
+/* Bits for each index or channel: 1, 2, 4 or 8. */
+int png_layout_depth(PngLayout layout);
+
+/* One thread's working memory. */
+typedef struct PngRows PngRows;
+
+typedef enum {
+    PNG_DONE,
+    PNG_NO_MEMORY,
+    PNG_STRANGE_COLOR /* the layout's palette lacks one */
+} PngOutcome;
+
+/* `effort` is 1 to 3, or 0 for 2. */
+PngRows *png_rows_create(int effort);
+void png_rows_free(PngRows *rows);
+/* Appends a zlib stream that depends only on the effort, the layout and the pixels of `area`. */
+PngOutcome png_rows_compress(PngRows *rows, const Pixmap *pixmap, Rect area, PngLayout layout, Buffer *out);
+/* Likewise for a whole picture, in the smallest exact layout, whose palette lasts until the next call. Work
+ * on the last picture is reused for all rows but those that png_rows_forget was told of. False without
+ * memory. */
+bool png_rows_compress_whole(PngRows *rows, const Pixmap *pixmap, bool known_opaque, PngLayout *layout,
+                             Buffer *out);
+void png_rows_forget(PngRows *rows, const Damage *damage);
+
+#endif

@@ -1,0 +1,13 @@
+/* Undoes PNG's row filters. */
+#ifndef ANIM_CODEC_PNG_UNFILTER_H
+#define ANIM_CODEC_PNG_UNFILTER_H
+
+#include "base/str.h"
+
+/* So many bytes past the end of both rows may be read. */
+#define PNG_UNFILTER_SLACK 16
+
+/* `step` is the bytes in a pixel, 1 to 4. False for an unknown filter. */
+bool png_unfilter(int filter, uint8_t *row, const uint8_t *above, size_t size, size_t step, bool has_avx2);
+
+#endif

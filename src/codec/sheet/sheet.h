@@ -1,0 +1,33 @@
+/* The pictures that a sprite's file holds. All of it is immutable, and lives in one arena. */
+#ifndef ANIM_CODEC_SHEET_SHEET_H
+#define ANIM_CODEC_SHEET_SHEET_H
+
+#include "base/pixmap.h"
+
+typedef struct {
+    ImagePiece piece;
+    Matrix place;    /* from the piece, with its top left at (0, 0), into the frame's box: undoes trimming and
+                        rotation */
+    Vec2 size;       /* of the frame's box */
+    double duration; /* seconds; 0 if the file gives none */
+    Str name;        /* may be empty */
+} SheetFrame;
+
+/* An Aseprite tag or a TexturePacker animation. */
+typedef struct {
+    Str name;
+    const uint32_t *frames; /* at least one, each in range */
+    size_t count;
+    bool reverse, pingpong;
+    uint32_t repeat; /* passes, each direction counting as one; 0 loops */
+} SheetTag;
+
+typedef struct {
+    const SheetFrame *frames; /* at least one */
+    size_t count;
+    const SheetTag *tags; /* their names differ */
+    size_t tag_count;
+    bool is_plain; /* one still image, which may be cut into cells */
+} Sheet;
+
+#endif

@@ -1,0 +1,288 @@
+#include "codec/text/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define CHUNK_BYTES 65536
+#define LOOKAHEAD_BYTES 6 /* a form feed, CR and LF in UTF-16 */
+#define DOS_COLUMNS 80
+
+/* SAUCE is the record that ANSI art editors append, after any comments. */
+enum {
+    SAUCE_BYTES = 128,
+    SAUCE_DATA_TYPE = 94,
+    SAUCE_FILE_TYPE = 95,
+    SAUCE_COLUMNS = 96,
+    SAUCE_COMMENT_LINES = 104,
+    SAUCE_FLAGS = 105,
+    SAUCE_COMMENT_BYTES = 64,
+};
+
+static bool report_unreadable(const char *path, int error, Diagnostics *diagnostics) {
+    char text[128];
+    report_file(diagnostics, SEVERITY_ERROR, path, "cannot read the file: %s",
+                strerror_r(error, text, sizeof text));
+    return false;
+}
+
+bool text_report_changed(const char *path, Diagnostics *diagnostics) {
+    report_file(diagnostics, SEVERITY_ERROR, path, "the file changed while it was being read");
+    return false;
+}
+
+int text_descriptor_open(const ReelFiles *files, size_t index, Diagnostics *diagnostics) {
+    if (files->spool >= 0) {
+        return files->spool;
+    }
+    /* Opening a pipe that has no writer would wait for ever. */
+    int descriptor = open(files->paths[index], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        report_unreadable(files->paths[index], errno, diagnostics);
+    }
+    return descriptor;
+}
+
+void text_descriptor_close(const ReelFiles *files, int descriptor) {
+    if (descriptor >= 0 && descriptor != files->spool) {
+        close(descriptor);
+    }
+}
+
+bool text_descriptor_read(int descriptor, const char *path, int64_t offset, size_t length, Buffer *out,
+                          Diagnostics *diagnostics) {
+    if (length > 0 && !buffer_reserve(out, length)) {
+        return report_no_memory(diagnostics);
+    }
+    while (length > 0) {
+        ssize_t count = pread(descriptor, out->data + out->length, length, offset);
+        if (count == 0) {
+            return text_report_changed(path, diagnostics);
+        }
+        if (count < 0 && errno != EINTR) {
+            return report_unreadable(path, errno, diagnostics);
+        }
+        if (count > 0) {
+            out->length += (size_t)count;
+            offset += count;
+            length -= (size_t)count;
+        }
+    }
+    return true;
+}
+
+static int64_t window_end(const TextFile *file) {
+    return file->window_offset + (int64_t)file->window.length;
+}
+
+static Str window_range(const TextFile *file, int64_t from, int64_t to) {
+    return (Str){buffer_str(&file->window).data + (from - file->window_offset), (size_t)(to - from)};
+}
+
+/* Reads on, and forgets what lies before `keep`. */
+static bool window_fill(TextFile *file, int64_t keep) {
+    if (keep > file->window_offset) {
+        Str kept = window_range(file, keep, window_end(file));
+        memmove(file->window.data, kept.data, kept.length);
+        file->window.length = kept.length;
+        file->window_offset = keep;
+    }
+    int64_t left = file->end - window_end(file);
+    return text_descriptor_read(file->descriptor, file->path, window_end(file),
+                                left < CHUNK_BYTES ? (size_t)left : CHUNK_BYTES, &file->window,
+                                file->diagnostics);
+}
+
+/* Returns `length` bytes, valid until the next call; NULL on failure. */
+static const uint8_t *peek_at(TextFile *file, int64_t offset, size_t length) {
+    if (offset + (int64_t)length <= window_end(file)) {
+        return (const uint8_t *)file->window.data + offset;
+    }
+    buffer_clear(&file->line);
+    bool has_read =
+        text_descriptor_read(file->descriptor, file->path, offset, length, &file->line, file->diagnostics);
+    return has_read ? (const uint8_t *)file->line.data : NULL;
+}
+
+static bool sauce_read(TextFile *file) {
+    if (file->end < SAUCE_BYTES) {
+        return true;
+    }
+    const uint8_t *record = peek_at(file, file->end - SAUCE_BYTES, SAUCE_BYTES);
+    if (!record || memcmp(record, "SAUCE00", strlen("SAUCE00")) != 0) {
+        return record != NULL;
+    }
+    file->end -= SAUCE_BYTES;
+    bool is_character_art = record[SAUCE_DATA_TYPE] == 1 && record[SAUCE_FILE_TYPE] <= 2;
+    if (is_character_art) {
+        uint16_t columns = (uint16_t)(record[SAUCE_COLUMNS] | record[SAUCE_COLUMNS + 1] << 8);
+        file->format.dialect.wrap = columns ? columns : DOS_COLUMNS;
+        file->format.dialect.ice_colors = record[SAUCE_FLAGS] & 1;
+    }
+    size_t comments = strlen("COMNT") + (size_t)record[SAUCE_COMMENT_LINES] * SAUCE_COMMENT_BYTES;
+    if (record[SAUCE_COMMENT_LINES] == 0 || (int64_t)comments > file->end) {
+        return true;
+    }
+    const uint8_t *block = peek_at(file, file->end - (int64_t)comments, comments);
+    if (block && memcmp(block, "COMNT", strlen("COMNT")) == 0) {
+        file->end -= (int64_t)comments;
+    }
+    return block != NULL;
+}
+
+static bool format_choose(TextFile *file, TextEncoding encoding) {
+    Str head = window_range(file, 0, file->end < window_end(file) ? file->end : window_end(file));
+    file->first = file->at = (int64_t)unicode_read_bom(head, &file->format.form);
+    file->format.encoding = file->first > 0 ? ENCODING_UNICODE : encoding;
+    file->format.dialect.is_dos = file->format.encoding == ENCODING_CP437;
+    const char *refusal = unicode_refusal(head);
+    if (!refusal && file->format.form == UNICODE_UTF8 && memchr(head.data, '\0', head.length)) {
+        refusal = "this is a binary file, not a text frame: it holds a NUL byte";
+    }
+    if (refusal) {
+        diagnostic_hint(report_file(file->diagnostics, SEVERITY_ERROR, file->path, "%s", refusal),
+                        "if it is text, save it as UTF-8");
+    }
+    return !refusal;
+}
+
+bool text_file_start(TextFile *file, int descriptor, const char *path, const ReelRequest *request) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) {
+        return report_unreadable(path, errno, request->diagnostics);
+    }
+    if (!S_ISREG(status.st_mode)) {
+        report_file(request->diagnostics, SEVERITY_ERROR, path,
+                    "a text frame among others must be a regular file");
+        return false;
+    }
+    *file = (TextFile){.path = path,
+                       .separator = request->text.separator,
+                       .descriptor = descriptor,
+                       .diagnostics = request->diagnostics,
+                       .window = file->window,
+                       .line = file->line,
+                       .end = status.st_size};
+    buffer_clear(&file->window);
+    return window_fill(file, 0) && sauce_read(file) && format_choose(file, request->text.encoding);
+}
+
+static int unit_bytes(const TextFile *file) {
+    return file->format.form == UNICODE_UTF8 ? 1 : 2;
+}
+
+/* The byte or UTF-16 unit there; -1 at the end. */
+static int unit_at(const TextFile *file, int64_t offset) {
+    if (offset + unit_bytes(file) > file->end) {
+        return -1;
+    }
+    const uint8_t *bytes = (const uint8_t *)file->window.data + (offset - file->window_offset);
+    if (file->format.form == UNICODE_UTF8) {
+        return bytes[0];
+    }
+    return file->format.form == UNICODE_UTF16_BIG ? bytes[0] << 8 | bytes[1] : bytes[1] << 8 | bytes[0];
+}
+
+static void skip_unit(TextFile *file, int unit) {
+    file->at += unit_at(file, file->at) == unit ? unit_bytes(file) : 0;
+}
+
+static void skip_newline(TextFile *file) {
+    int64_t from = file->at;
+    skip_unit(file, '\r');
+    skip_unit(file, '\n');
+    if (file->at > from) {
+        file->lines++;
+        file->columns = 0;
+    }
+}
+
+/* Steps to the next CR, LF or form feed, or to the end. The window keeps all from `start` on. */
+static bool skip_line(TextFile *file, int64_t start) {
+    for (;;) {
+        bool has_all = window_end(file) >= file->end;
+        int64_t stop = has_all ? file->end : window_end(file) - LOOKAHEAD_BYTES, at = file->at;
+        for (int step = unit_bytes(file); at < stop; at += step) {
+            int unit = unit_at(file, at);
+            if (unit <= '\r' && (unit == '\n' || unit == '\r' || unit == '\f')) {
+                break;
+            }
+        }
+        file->at = at < file->end ? at : file->end;
+        if (file->at - start > (int64_t)LIMIT_FILE_BYTES) {
+            report_file(file->diagnostics, SEVERITY_ERROR, file->path,
+                        "a text frame is over the limit of %zu MB", LIMIT_FILE_BYTES >> 20);
+            return false;
+        }
+        if (at < stop || has_all) {
+            return true;
+        }
+        if (!window_fill(file, start)) {
+            return false;
+        }
+    }
+}
+
+static Str without_trailing_blanks(Str text) {
+    while (text.length > 0 && (text.data[text.length - 1] == ' ' || text.data[text.length - 1] == '\t')) {
+        text.length--;
+    }
+    return text;
+}
+
+/* Blanks may follow it. Without memory, `line.failed` is set. */
+static bool is_separator(TextFile *file, Str line) {
+    if (!file->separator || file->columns > 0) {
+        return false;
+    }
+    UnicodeDecoder decoder;
+    if (!text_decode(&file->format, line, &file->line, &decoder) || decoder.problem[0]) {
+        return false;
+    }
+    Str text = {decoder.text, decoder.length}, separator = str_from(file->separator);
+    /* An empty separator must not match rows of spaces. */
+    return str_equal(text, separator) ||
+           (separator.length > 0 && str_equal(without_trailing_blanks(text), separator));
+}
+
+static int64_t count_characters(const TextFile *file, Str bytes) {
+    bool is_utf8 = file->format.encoding == ENCODING_UNICODE && file->format.form == UNICODE_UTF8;
+    int64_t count = 0;
+    for (size_t i = 0; i < bytes.length; i++) {
+        count += !is_utf8 || (bytes.data[i] & 0xc0) != 0x80;
+    }
+    return count / unit_bytes(file);
+}
+
+bool text_file_next(TextFile *file, TextPiece *piece) {
+    *piece = (TextPiece){.offset = file->at,
+                         .lines_before = file->lines,
+                         .columns_before = file->columns,
+                         .is_first = file->at == file->first};
+    for (bool is_whole = false; !is_whole; skip_newline(file)) {
+        int64_t line_start = file->at;
+        if (!skip_line(file, piece->offset)) {
+            return false;
+        }
+        Str line = window_range(file, line_start, file->at);
+        bool at_form_feed = unit_at(file, file->at) == '\f';
+        bool parts = !at_form_feed && line_start < file->end && is_separator(file, line);
+        if (file->line.failed) {
+            return report_no_memory(file->diagnostics);
+        }
+        piece->bytes = window_range(file, piece->offset, parts ? line_start : file->at);
+        piece->is_last = !parts && file->at == file->end;
+        is_whole = parts || at_form_feed || piece->is_last;
+        if (at_form_feed) {
+            file->columns += count_characters(file, line) + 1;
+            skip_unit(file, '\f');
+        }
+    }
+    return true;
+}
+
+void text_file_free(TextFile *file) {
+    buffer_free(&file->window);
+    buffer_free(&file->line);
+}

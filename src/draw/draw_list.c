@@ -1,0 +1,76 @@
+#include "draw/draw_list.h"
+
+#include <stdlib.h>
+
+DrawList *draw_list_create(void) {
+    return calloc(1, sizeof(DrawList));
+}
+
+void draw_list_free(DrawList *list) {
+    if (list) {
+        arena_free(&list->arena);
+        free(list->items);
+        free(list);
+    }
+}
+
+DrawItem *draw_list_add(DrawList *list) {
+    if (list->count == list->capacity) {
+        size_t capacity = list->capacity ? list->capacity * 2 : 16;
+        /* Layers count their items in 32 bits. */
+        DrawItem *items = capacity > UINT32_MAX ? NULL : realloc(list->items, capacity * sizeof *items);
+        if (!items) {
+            return NULL;
+        }
+        list->items = items;
+        list->capacity = capacity;
+    }
+    return memset(&list->items[list->count++], 0, sizeof(DrawItem));
+}
+
+/* Puts a layer before the items from `first` on. Errors about it point at the first of them. */
+static DrawItem *insert_layer(DrawList *list, size_t first) {
+    if (!draw_list_add(list)) {
+        return NULL;
+    }
+    DrawItem *layer = &list->items[first];
+    size_t count = list->count - 1 - first;
+    memmove(layer + 1, layer, count * sizeof *layer);
+    *layer = (DrawItem){.kind = DRAW_LAYER,
+                        .key = layer[1].key,
+                        .opacity = 1,
+                        .transform = MATRIX_IDENTITY,
+                        .origin = layer[1].origin,
+                        .layer = {.count = (uint32_t)count}};
+    return layer;
+}
+
+bool draw_list_fade(DrawList *list, size_t first, float opacity) {
+    if (first >= list->count || opacity >= 1) {
+        return true;
+    }
+    DrawItem *item = &list->items[first];
+    if (first + draw_item_extent(item) < list->count) {
+        item = insert_layer(list, first);
+        if (!item) {
+            return false;
+        }
+    }
+    item->opacity *= opacity;
+    return true;
+}
+
+bool draw_list_mask(DrawList *list, size_t first, size_t first_mask) {
+    if (first == first_mask) {
+        list->count = first;
+        return true;
+    }
+    DrawItem *layer = insert_layer(list, first);
+    if (!layer) {
+        return false;
+    }
+    layer->layer.mask_count = layer->layer.count - (uint32_t)(first_mask - first);
+    layer->layer.count -= layer->layer.mask_count;
+    layer->layer.masked = true;
+    return true;
+}

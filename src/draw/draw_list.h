@@ -1,0 +1,125 @@
+/* One frame as a flat list of things to draw: all that the engine tells the rasteriser. */
+#ifndef ANIM_DRAW_DRAW_LIST_H
+#define ANIM_DRAW_DRAW_LIST_H
+
+#include "base/pixmap.h"
+#include "base/source.h"
+#include "cells/cells.h"
+#include "draw/path.h"
+#include "text/layout.h"
+
+typedef struct {
+    double offset; /* 0…1, never falling */
+    Color color;
+} GradientStop;
+
+/* The end colours go on past the ends. Stops blend premultiplied. */
+typedef struct {
+    bool radial;
+    Vec2 from, to; /* linear; `from` is also a radial gradient's centre */
+    double radius;
+    size_t count; /* at least 1 */
+    const GradientStop *stops;
+} Gradient;
+
+typedef struct {
+    const Gradient *gradient;
+    Matrix transform; /* from the gradient's space to the canvas */
+} PlacedGradient;
+
+typedef struct {
+    Pixel color; /* when `gradient` is NULL */
+    const PlacedGradient *gradient;
+} Paint;
+
+typedef enum {
+    CAP_BUTT,
+    CAP_ROUND,
+    CAP_SQUARE
+} LineCap;
+typedef enum {
+    JOIN_MITER,
+    JOIN_ROUND,
+    JOIN_BEVEL
+} LineJoin; /* a mitre past 4 widths is bevelled, as in SVG */
+
+/* Lengths are in the item's own space, so the pen scales with it. */
+typedef struct {
+    double width; /* above 0 */
+    LineCap cap;
+    LineJoin join;
+    const double *dashes; /* none negative, total above 0; an odd count repeats, as in SVG */
+    size_t dash_count;
+    double dash_offset;
+    /* Fractions of the length, through subpaths in order and wrapping past 1. Nothing is drawn unless trim_to
+     * > trim_from; (0, 1) is all of it. Dashes stay where they lie on the whole outline. */
+    double trim_from, trim_to;
+} Stroke;
+
+typedef enum {
+    DRAW_RECT,    /* (0, 0)…size */
+    DRAW_ELLIPSE, /* within (0, 0)…size */
+    DRAW_PATH,
+    DRAW_TEXT,  /* (0, 0) is the layout's top left */
+    DRAW_IMAGE, /* a pixel to a unit, with the piece's top left at (0, 0); the paint is unused */
+    DRAW_LAYER, /* the items after it as one picture, faded and perhaps masked */
+} DrawKind;
+
+typedef struct {
+    DrawKind kind;
+    uint32_t key; /* the same for one node's items in every frame: a hint for matching items up, not unique */
+    float opacity;    /* 0…1, on top of the paint's own alpha */
+    bool even_odd;    /* the fill rule */
+    Matrix transform; /* to the canvas: output pixels, or cells */
+    Paint paint;
+    const Stroke *stroke; /* if set, the outline is stroked instead of filled */
+    const Cell *stamp;    /* on a grid, the character that a shape is made of */
+    const Span *origin;   /* the node in the source, for errors */
+    union {
+        struct {
+            Vec2 size;
+            double corner_radius;
+        } box; /* rect, ellipse; never negative */
+        const Path *path;
+        const TextLayout *text;
+        struct {
+            const ImagePiece *piece;
+            bool smooth;     /* else each output pixel takes the source pixel under its centre */
+            bool hard_edges; /* though smooth, it covers the pixels that it would if crisp, so tiles meet */
+        } image;
+        /* `count` items follow as the picture, then `mask_count` as its mask; both counts include nested
+         * items. */
+        struct {
+            uint32_t count, mask_count;
+            bool masked;
+        } layer;
+    };
+} DrawItem;
+
+/* Immutable once the engine returns it. What it points to is in `arena` or lives as long as the scene, so of
+ * two lists alive at once, equal pointers mean equal contents. */
+typedef struct {
+    Arena arena;
+    int64_t frame; /* for errors */
+    Paint background;
+    const Cell *blank; /* on a grid, what empty cells hold */
+    DrawItem *items;   /* back to front, on the heap */
+    size_t count, capacity;
+} DrawList;
+
+/* How many places in the list the item takes: itself and all that it holds. */
+static inline size_t draw_item_extent(const DrawItem *item) {
+    return item->kind == DRAW_LAYER ? (size_t)1 + item->layer.count + item->layer.mask_count : 1;
+}
+
+DrawList *draw_list_create(void);
+void draw_list_free(DrawList *list);
+/* A zeroed item at the end, valid until the next change; NULL without memory. */
+DrawItem *draw_list_add(DrawList *list);
+/* Makes the items from `first` on fade as one picture: through a layer, unless there is only one. False
+ * without memory. */
+bool draw_list_fade(DrawList *list, size_t first, float opacity);
+/* Makes the items from `first_mask` on the mask of those from `first` up to them. False without memory. */
+bool draw_list_mask(DrawList *list, size_t first, size_t first_mask);
+
+#endif

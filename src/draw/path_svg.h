@@ -1,0 +1,13 @@
+/* SVG path data: the text of a `d` attribute. */
+#ifndef ANIM_DRAW_PATH_SVG_H
+#define ANIM_DRAW_PATH_SVG_H
+
+#include "draw/path.h"
+
+#define PATH_PROBLEM_SIZE 256
+
+/* Builds in the arena. Returns NULL with what is wrong and where in `problem`, which stays empty if it was
+ * the arena that failed. Blank data is an empty path. */
+const Path *path_from_svg(Arena *arena, Str data, char problem[PATH_PROBLEM_SIZE]);
+
+#endif

@@ -1,0 +1,72 @@
+/* What every scene and reel looks like to an exporter: numbered frames that can be taken again. */
+#ifndef ANIM_FRAMES_SOURCE_H
+#define ANIM_FRAMES_SOURCE_H
+
+#include "base/pixmap.h"
+#include "cells/cells.h"
+
+#include <stdatomic.h>
+
+/* Getting a picture has two halves. `take` does what must happen in order (stepping a scene, compositing a
+ * GIF) and gives an immutable recipe. `show` does the rest (drawing, decoding a file) on any thread, in that
+ * thread's own viewer. Sources report their own failures to the diagnostics that they were made with. */
+typedef struct FrameSource FrameSource;
+typedef struct Viewer Viewer; /* each source has its own meaning for this */
+
+/* The first member of each source's recipes. Two viewers may hold one recipe at once, so they only read it,
+ * and each gives it up with `if (recipe_release(recipe)) { free it }`. */
+typedef struct {
+    size_t weight;           /* about how many bytes it holds, so that few heavy ones are alive at once */
+    atomic_int extra_owners; /* starts at 0 */
+} Recipe;
+
+static inline Recipe *recipe_share(Recipe *recipe) {
+    atomic_fetch_add(&recipe->extra_owners, 1);
+    return recipe;
+}
+
+/* True for the last owner, who then frees it. */
+static inline bool recipe_release(Recipe *recipe) {
+    return atomic_fetch_sub(&recipe->extra_owners, 1) == 0;
+}
+
+enum {
+    WANT_PIXELS = 1,
+    WANT_CELLS = 2
+};
+
+/* It belongs to the viewer, and is valid until that shows another. */
+typedef struct {
+    const Pixmap *pixels; /* with WANT_PIXELS. Colour may hide under an alpha of 0 */
+    Damage damage; /* where `pixels` may differ from this viewer's last picture; everywhere for its first */
+    const CellGrid *cells; /* with WANT_CELLS, which only text sources serve */
+} Picture;
+
+typedef struct {
+    /* One thread at a time. Any index will do, but going back may start over. NULL on failure. */
+    Recipe *(*take)(FrameSource *source, int64_t index);
+    /* When frame `index` starts, in seconds from the start of frame 0; for `count`, when the last one ends.
+     * Any thread. */
+    double (*time_of)(const FrameSource *source, int64_t index);
+    /* Any thread; NULL on failure. */
+    Viewer *(*viewer_create)(FrameSource *source, unsigned wants);
+    /* Takes over one share of the recipe, even when it fails. A viewer may be shown frames in any order. */
+    bool (*show)(Viewer *viewer, Recipe *recipe, Picture *picture);
+    void (*viewer_free)(Viewer *viewer);
+    /* Releases a share that is never shown. Any thread. */
+    void (*discard)(FrameSource *source, Recipe *recipe);
+    void (*free)(FrameSource *source);
+} FrameSourceType;
+
+struct FrameSource {
+    const FrameSourceType *type;
+    int width, height;    /* pixels */
+    int columns, rows;    /* cells; 0 unless the frames are text */
+    int64_t count;        /* at least 1 */
+    int64_t first_number; /* what frame 0 is called in file names and messages */
+    int64_t whole_count;  /* of the input that these frames are a range of */
+    int plays;            /* 0 is forever */
+    bool opaque;          /* every pixel is known to have full alpha; false promises nothing */
+};
+
+#endif

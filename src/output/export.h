@@ -1,0 +1,61 @@
+/* Frame sources to files. */
+#ifndef ANIM_OUTPUT_EXPORT_H
+#define ANIM_OUTPUT_EXPORT_H
+
+#include "base/files.h"
+#include "frames/pump.h"
+
+typedef enum {
+    FORMAT_UNSET,
+    FORMAT_GIF,
+    FORMAT_APNG,
+    FORMAT_PNG,
+    FORMAT_PPM,
+    FORMAT_TXT,
+    FORMAT_ANS
+} Format;
+
+/* From a name or extension without its dot, in any case; else FORMAT_UNSET. */
+Format format_from_name(Str name);
+
+static inline bool format_is_text(Format format) {
+    return format == FORMAT_TXT || format == FORMAT_ANS;
+}
+
+/* Zero always means the default. */
+typedef struct {
+    int effort; /* 1 to 3: speed against size, for PNG too; the default is 2 */
+    int colors; /* the most that a GIF may show */
+    int lossy;  /* how far a GIF's colours may stray to save bytes, on gifsicle's scale */
+    bool dither;
+    Pixel matte; /* opaque: what a GIF's partly clear pixels are blended with */
+} ExportQuality;
+
+typedef struct {
+    Format format; /* overrides the extensions */
+    ExportQuality quality;
+    uint64_t max_size;  /* of each output, in bytes; 0 for any. No output may be a sequence */
+    int columns;        /* pixels as text; 0 for the default */
+    double hold;        /* seconds more for the last frame */
+    double hold_frames; /* the same as repeats of that frame, for formats without timing */
+    /* At most one of these. Every output is then one picture of all the frames. */
+    bool strip;
+    int sheet;           /* columns, or 0 */
+    const char *depfile; /* written with the outputs; may be NULL */
+    bool is_range;       /* frames were picked, if only all of them: no stale frame is removed */
+    bool verify;         /* write nothing, and fail unless the outputs are current. None may be a stream */
+} ExportOptions;
+
+typedef struct {
+    const char *path;    /* a file, a `%03d` pattern, a folder or "-" */
+    FrameSource *source; /* outputs with the same source share one pass */
+    /* Set on success. */
+    uint64_t bytes;
+    int64_t frames;
+} ExportOutput;
+
+/* Writes every output, or leaves every old one as it was. No file of `inputs` is overwritten. */
+bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *options, const Files *inputs,
+                const PumpSettings *pump);
+
+#endif

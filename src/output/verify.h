@@ -1,0 +1,23 @@
+/* Holds the outputs that exist against what an export would write, and writes nothing. */
+#ifndef ANIM_OUTPUT_VERIFY_H
+#define ANIM_OUTPUT_VERIFY_H
+
+#include "codec/sink.h"
+#include "output/file_sequence.h"
+
+/* The check of one destination. The real encoders write to it, through a sink or a sequence. */
+typedef struct Verifier Verifier;
+
+/* `source` numbers the frames in messages. Everything is borrowed. All of these report their failures. */
+Verifier *verifier_create(const Destination *destination, const FrameSource *source, Patience patience,
+                          Diagnostics *diagnostics);
+/* For one file: it keeps the bytes in a temporary file that has no name. The caller frees the sink. */
+Sink *verifier_open_sink(Verifier *verifier);
+/* For a sequence: each frame is compared as it comes. The caller frees it. */
+FileSequence *verifier_open_sequence(Verifier *verifier);
+/* Once all is written: whether the output is current. Else an error names the first difference. */
+bool verifier_judge(Verifier *verifier, const Destinations *all);
+/* Accepts NULL. */
+void verifier_free(Verifier *verifier);
+
+#endif

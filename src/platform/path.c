@@ -1,0 +1,89 @@
+#include "platform/path.h"
+
+#include "base/str.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define LINK_LIMIT 40
+
+typedef struct {
+    char *done; /* resolved so far, with no slash at the end: the top folder is "" */
+    size_t length;
+    char pending[PATH_MAX];
+    char *rest; /* within `pending` */
+    int links;
+} Walk;
+
+static void step_up(Walk *walk) {
+    const char *slash = memrchr(walk->done, '/', walk->length);
+    walk->length = slash ? (size_t)(slash - walk->done) : 0;
+}
+
+/* Steps into a name, or if that is a link, puts its target in front of what is left. */
+static int step_into(Walk *walk, Str name) {
+    size_t parent_length = walk->length;
+    if (parent_length + 1 + name.length >= PATH_MAX) {
+        return ENAMETOOLONG;
+    }
+    walk->done[walk->length++] = '/';
+    memcpy(walk->done + walk->length, name.data, name.length);
+    walk->length += name.length;
+    walk->done[walk->length] = '\0';
+
+    char target[PATH_MAX];
+    ssize_t target_length = readlink(walk->done, target, sizeof target);
+    if (target_length <= 0) {
+        return 0;
+    }
+    size_t rest_size = strlen(walk->rest) + 1;
+    if (++walk->links > LINK_LIMIT) {
+        return ELOOP;
+    }
+    if ((size_t)target_length + rest_size > PATH_MAX) {
+        return ENAMETOOLONG;
+    }
+    memmove(walk->pending + target_length, walk->rest, rest_size);
+    walk->rest = memcpy(walk->pending, target, (size_t)target_length);
+    walk->length = target[0] == '/' ? 0 : parent_length;
+    return 0;
+}
+
+int path_resolve(const char *path, char resolved[PATH_MAX]) {
+    Walk walk = {.done = resolved};
+    size_t size = strlen(path) + 1;
+    resolved[0] = '\0';
+    if (size > PATH_MAX) {
+        return ENAMETOOLONG;
+    }
+    if (path[0] != '/') {
+        if (!getcwd(resolved, PATH_MAX)) {
+            resolved[0] = '\0';
+            return errno;
+        }
+        walk.length = resolved[1] ? strlen(resolved) : 0;
+    }
+    walk.rest = memcpy(walk.pending, path, size);
+    while (*walk.rest) {
+        walk.rest += strspn(walk.rest, "/");
+        Str name = {walk.rest, strcspn(walk.rest, "/")};
+        walk.rest += name.length;
+        if (str_is(name, "..")) {
+            step_up(&walk);
+        } else if (name.length > 0 && !str_is(name, ".")) {
+            int error = step_into(&walk, name);
+            if (error) {
+                resolved[walk.length] = '\0';
+                return error;
+            }
+        }
+    }
+    resolved[0] = '/';
+    resolved[walk.length ? walk.length : 1] = '\0';
+    return 0;
+}
+
+bool path_is_within(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (length == 1 || path[length] == '/' || path[length] == '\0');
+}

@@ -1,0 +1,37 @@
+/* Opens one file of a reel, and tells what it holds. */
+#ifndef ANIM_REEL_FILE_H
+#define ANIM_REEL_FILE_H
+
+#include "codec/image_reader.h"
+#include "reel/reel.h"
+
+typedef struct {
+    const char *path;
+    int descriptor; /* -1 when closed */
+    bool is_borrowed;
+} ReelFile;
+
+/* Reports anything but a readable regular file, without waiting on a pipe. Any thread. */
+bool reel_file_open(const ReelFiles *files, size_t index, ReelFile *file, Diagnostics *diagnostics);
+void reel_file_close(ReelFile *file);
+
+typedef enum {
+    CONTENT_IMAGE,
+    CONTENT_TEXT,
+    CONTENT_UNUSABLE
+} ReelContent;
+
+/* What is unusable, such as a JPEG, has been reported. */
+ReelContent reel_file_content(const ReelFile *file, Diagnostics *diagnostics);
+/* Reports nothing. */
+bool reel_path_holds_image(const char *path);
+/* For a reel whose first file is of the other kind than `odd`. Returns false. */
+bool reel_report_mixture(const char *first, const char *odd, ReelContent odd_content,
+                         Diagnostics *diagnostics);
+
+/* An errno value in words. */
+const char *reel_error_text(int error);
+/* For each turn of a long loop; it asks the caller only now and then. */
+bool reel_keeps_going(const ReelRequest *request, size_t turn);
+
+#endif
