@@ -24,19 +24,18 @@ static bool makes_sheets(const AnimInput *input) {
 /* A reel cannot be pictured again, so the encoder drops its surplus frames. */
 static FrameSource *export_gif_source(Export *export, const char *path) {
     AnimInput *input = export->input;
-    if (!input->scene || makes_sheets(input) || input->schedule.fps <= GIF_MAX_FPS ||
-        input->range.count == 1) {
+    if (!input->scene || makes_sheets(input) || input->times.fps <= GIF_MAX_FPS || input->range.count == 1) {
         return input->frames;
     }
     if (!export->slower) {
-        Schedule schedule =
-            schedule_slower(&input->schedule, input->range.first, input->range.count, GIF_MAX_FPS);
-        export->slower = scene_source_create(input->scene, &input->look, &schedule, input->context);
+        FrameTimes times =
+            frame_times_slower(&input->times, input->range.first, input->range.count, GIF_MAX_FPS);
+        export->slower = scene_source_create(input->scene, &input->look, &times, input->context);
     }
     char fps[NUMBER_TEXT_SIZE];
     report_file(input->context->diagnostics, SEVERITY_NOTE, path,
                 "pictured at %d fps instead of %s, since browsers slow down faster GIFs", GIF_MAX_FPS,
-                number_text(input->schedule.fps, fps));
+                number_text(input->times.fps, fps));
     return export->slower;
 }
 

@@ -2,18 +2,18 @@
 
 #include "base/number.h"
 
-double schedule_count(const SceneInfo *info, double fps) {
+double frame_times_count(const SceneInfo *info, double fps) {
     if (fps == info->fps) {
         return (double)info->frame_count;
     }
     return fmax(1, number_ceil(info->duration * fps) + (info->shows_end ? 1 : 0));
 }
 
-Schedule schedule_whole(const SceneInfo *info, double fps) {
-    double count = schedule_count(info, fps);
+FrameTimes frame_times_whole(const SceneInfo *info, double fps) {
+    double count = frame_times_count(info, fps);
     double latest = (count - 1) / fps;
     double own_total = (double)info->frame_count / info->fps;
-    return (Schedule){
+    return (FrameTimes){
         .fps = fps,
         .count = (int64_t)count,
         .total = info->shows_end || !number_less(own_total, count / fps) ? count / fps : own_total,
@@ -23,27 +23,27 @@ Schedule schedule_whole(const SceneInfo *info, double fps) {
     };
 }
 
-Schedule schedule_slower(const Schedule *whole, int64_t first, int64_t count, double fps) {
-    double total = schedule_show_time(whole, first + count) - schedule_show_time(whole, first);
+FrameTimes frame_times_slower(const FrameTimes *whole, int64_t first, int64_t count, double fps) {
+    double total = frame_times_show_time(whole, first + count) - frame_times_show_time(whole, first);
     bool reaches_end = first + count == whole->count;
-    return (Schedule){
+    return (FrameTimes){
         .fps = fps,
         .count = (int64_t)fmax(1, number_floor(number_round(total * 100) * fps / 100)),
         .total = total,
-        .start = schedule_scene_time(whole, first),
-        .latest = schedule_scene_time(whole, first + count - 1),
+        .start = frame_times_scene_time(whole, first),
+        .latest = frame_times_scene_time(whole, first + count - 1),
         .ends_on_latest = reaches_end && whole->ends_on_latest,
         .reaches_end = reaches_end,
     };
 }
 
-double schedule_scene_time(const Schedule *schedule, int64_t index) {
-    if (schedule->ends_on_latest && index == schedule->count - 1) {
-        return schedule->latest;
+double frame_times_scene_time(const FrameTimes *times, int64_t index) {
+    if (times->ends_on_latest && index == times->count - 1) {
+        return times->latest;
     }
-    return fmin(schedule->start + (double)index / schedule->fps, schedule->latest);
+    return fmin(times->start + (double)index / times->fps, times->latest);
 }
 
-double schedule_show_time(const Schedule *schedule, int64_t index) {
-    return index < schedule->count ? (double)index / schedule->fps : schedule->total;
+double frame_times_show_time(const FrameTimes *times, int64_t index) {
+    return index < times->count ? (double)index / times->fps : times->total;
 }

@@ -13,20 +13,20 @@ typedef struct {
     double latest;       /* no picture shows a later time of the scene */
     bool ends_on_latest; /* the last picture is the scene's last pose */
     bool reaches_end;    /* the pictures stand for the scene right up to its end */
-} Schedule;
+} FrameTimes;
 
 /* How many pictures the whole scene gives at this rate; it may be past any limit. */
-double schedule_count(const SceneInfo *info, double fps);
+double frame_times_count(const SceneInfo *info, double fps);
 /* The whole scene. Unless it shows a last pose, the last picture is cut short where the scene ends.
- * The caller has checked schedule_count against LIMIT_FRAMES. */
-Schedule schedule_whole(const SceneInfo *info, double fps);
+ * The caller has checked frame_times_count against LIMIT_FRAMES. */
+FrameTimes frame_times_whole(const SceneInfo *info, double fps);
 /* The stretch of `count` pictures of `whole` from `first` on, at a lower rate and with the same total time.
  * Unless it is the only one, no picture lasts less than 1 / fps, to the nearest hundredth of a second. */
-Schedule schedule_slower(const Schedule *whole, int64_t first, int64_t count, double fps);
+FrameTimes frame_times_slower(const FrameTimes *whole, int64_t first, int64_t count, double fps);
 
-double schedule_scene_time(const Schedule *schedule, int64_t index);
+double frame_times_scene_time(const FrameTimes *times, int64_t index);
 /* As FrameSourceType.time_of. */
-double schedule_show_time(const Schedule *schedule, int64_t index);
+double frame_times_show_time(const FrameTimes *times, int64_t index);
 
 static inline double scene_last_frame_time(const SceneInfo *info) {
     return (double)(info->frame_count - 1) / info->fps;

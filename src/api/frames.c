@@ -39,8 +39,8 @@ int anim_plays(const AnimInput *input) {
 }
 
 static bool source_view(FrameSource *source, Viewer *viewer, int64_t index, Picture *picture) {
-    Recipe *recipe = source->type->take(source, index);
-    return recipe && source->type->show(viewer, recipe, picture);
+    Snapshot *snapshot = source->type->take(source, index);
+    return snapshot && source->type->show(viewer, snapshot, picture);
 }
 
 static bool input_view_pixels(AnimInput *input, int64_t index, Picture *picture) {
@@ -224,7 +224,7 @@ static bool trace_end_line(Trace *trace) {
 }
 
 static bool trace_row(Trace *trace, int64_t frame) {
-    double time = schedule_scene_time(&trace->input->schedule, frame);
+    double time = frame_times_scene_time(&trace->input->times, frame);
     char time_text[NUMBER_TEXT_SIZE];
     buffer_format(&trace->line, "%" PRId64 ",%s", frame, number_text(time, time_text));
     return engine_seek(trace->engine, time) && engine_trace_row(trace->engine, &trace->line) &&

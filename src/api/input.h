@@ -22,9 +22,9 @@ struct AnimInput {
     Buffer font;    /* the bytes of the "font" option's file */
     double fps;     /* of `whole`; 0 when its frames have delays of their own */
     double own_fps; /* a scene's `fps` or a reel's rate, which gives `12f` its meaning */
-    Scene *scene;   /* NULL for a reel, which has no `look` or `schedule` either */
+    Scene *scene;   /* NULL for a reel, which has no `look` or `times` either */
     SceneLook look;
-    Schedule schedule;                     /* of `whole` */
+    FrameTimes times;                      /* of `whole` */
     FrameSource *inner[INPUT_MAX_FILTERS]; /* a reel and the filters on it that `whole` is made from */
     size_t inner_count;
     FrameSource *whole;

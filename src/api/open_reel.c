@@ -85,8 +85,7 @@ AnimStatus input_open_reel(AnimInput *input, const char *const *paths, size_t co
         .text = text_options(input),
         .files = input->files,
         .diagnostics = context->diagnostics,
-        .keep_going = keep_going,
-        .keep_going_context = context,
+        .cancel = {keep_going, context},
     };
     Reel reel;
     if (!reel_open(&request, &reel)) {

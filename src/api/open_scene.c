@@ -50,9 +50,9 @@ static bool input_choose_look(AnimInput *input, const SceneInfo *info, const Opt
     return info->on_grid ? input_size_grid(input, info, scale) : input_size_canvas(input, info, scale);
 }
 
-static bool input_choose_schedule(AnimInput *input, const SceneInfo *info, const Options *options) {
+static bool input_choose_times(AnimInput *input, const SceneInfo *info, const Options *options) {
     double fps = options->fps > 0 ? options->fps : info->fps;
-    double count = schedule_count(info, fps);
+    double count = frame_times_count(info, fps);
     if (count > LIMIT_FRAMES) {
         char fps_text[NUMBER_TEXT_SIZE];
         char count_text[NUMBER_TEXT_SIZE];
@@ -62,7 +62,7 @@ static bool input_choose_schedule(AnimInput *input, const SceneInfo *info, const
         return false;
     }
     input->fps = fps;
-    input->schedule = schedule_whole(info, fps);
+    input->times = frame_times_whole(info, fps);
     return true;
 }
 
@@ -95,10 +95,10 @@ static AnimStatus input_make_frames(AnimInput *input) {
     }
     input->own_fps = info->fps;
     if (!input_load_font(input) || !input_choose_look(input, info, options) ||
-        !input_choose_schedule(input, info, options)) {
+        !input_choose_times(input, info, options)) {
         return ANIM_FAILED;
     }
-    input->whole = scene_source_create(input->scene, &input->look, &input->schedule, input->context);
+    input->whole = scene_source_create(input->scene, &input->look, &input->times, input->context);
     return input->whole ? input_choose_range(input) : ANIM_FAILED;
 }
 

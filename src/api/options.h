@@ -67,7 +67,7 @@ typedef struct {
     int columns, jobs;
     bool strip;
     int sheet; /* its columns */
-    ExportQuality quality;
+    Quality quality;
     uint64_t max_size; /* bytes */
     char *depfile;     /* on the heap */
     bool verify;

@@ -2,7 +2,7 @@
 
 #include "output/destination.h"
 
-static bool has_no_gif_options(const ExportQuality *quality, Diagnostics *diagnostics) {
+static bool has_no_gif_options(const Quality *quality, Diagnostics *diagnostics) {
     const struct {
         bool given;
         const char *name, *hint;

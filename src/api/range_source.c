@@ -64,7 +64,7 @@ typedef struct {
     int64_t first;
 } RangeSource;
 
-static Recipe *range_take(FrameSource *base, int64_t index) {
+static Snapshot *range_take(FrameSource *base, int64_t index) {
     RangeSource *range = (RangeSource *)base;
     return range->whole->type->take(range->whole, range->first + index);
 }
@@ -80,9 +80,9 @@ static Viewer *range_viewer_create(FrameSource *base, unsigned wants) {
     return whole->type->viewer_create(whole, wants);
 }
 
-static void range_discard(FrameSource *base, Recipe *recipe) {
+static void range_discard(FrameSource *base, Snapshot *snapshot) {
     FrameSource *whole = ((RangeSource *)base)->whole;
-    whole->type->discard(whole, recipe);
+    whole->type->discard(whole, snapshot);
 }
 
 static void range_free(FrameSource *base) {

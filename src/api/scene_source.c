@@ -9,7 +9,7 @@ typedef struct {
     FrameSource base;
     const SceneInfo *info;
     SceneLook look;
-    Schedule schedule;
+    FrameTimes times;
     AnimContext *context;
     Engine *engine;
     double engine_time;
@@ -29,50 +29,51 @@ static bool source_seek(SceneSource *source, double time) {
     return engine_seek(source->engine, time);
 }
 
-static bool take_list(SceneSource *source, double time, SceneRecipe *recipe) {
+static bool take_list(SceneSource *source, double time, SceneSnapshot *snapshot) {
     if (!source_seek(source, time)) {
         return false;
     }
-    recipe->list = engine_draw(source->engine, &source->look.draw);
-    if (!recipe->list) {
+    snapshot->list = engine_draw(source->engine, &source->look.draw);
+    if (!snapshot->list) {
         return false;
     }
-    recipe->base.weight = recipe->list->arena.size + recipe->list->capacity * sizeof(DrawItem);
+    snapshot->base.weight = snapshot->list->arena.size + snapshot->list->capacity * sizeof(DrawItem);
     return true;
 }
 
-static bool take_trails(SceneSource *source, double time, SceneRecipe *recipe) {
+static bool take_trails(SceneSource *source, double time, SceneSnapshot *snapshot) {
     double fps = source->info->fps;
     int64_t frame = (int64_t)number_floor(time * fps);
     source->engine_time = (double)frame / fps;
-    return trails_take(&source->trails, source->engine, fps, frame, recipe);
+    return trails_take(&source->trails, source->engine, fps, frame, snapshot);
 }
 
 /* At a low rate, frames of the scene follow the last picture, and their assertions count too. */
 static bool run_unpictured_end(SceneSource *source, int64_t index, double time) {
     double end = scene_last_frame_time(source->info);
-    bool is_last = source->schedule.reaches_end && index == source->schedule.count - 1;
+    bool is_last = source->times.reaches_end && index == source->times.count - 1;
     return !is_last || !number_less(time, end) || source_seek(source, end);
 }
 
-static Recipe *scene_source_take(FrameSource *base, int64_t index) {
+static Snapshot *scene_source_take(FrameSource *base, int64_t index) {
     SceneSource *source = (SceneSource *)base;
-    SceneRecipe *recipe = calloc(1, sizeof *recipe);
-    if (!recipe) {
+    SceneSnapshot *snapshot = calloc(1, sizeof *snapshot);
+    if (!snapshot) {
         report_no_memory(source->context->diagnostics);
         return NULL;
     }
-    double time = schedule_scene_time(&source->schedule, index);
-    bool taken = source->info->clear ? take_list(source, time, recipe) : take_trails(source, time, recipe);
+    double time = frame_times_scene_time(&source->times, index);
+    bool taken =
+        source->info->clear ? take_list(source, time, snapshot) : take_trails(source, time, snapshot);
     if (!taken || !run_unpictured_end(source, index, time)) {
-        scene_recipe_release(recipe);
+        scene_snapshot_release(snapshot);
         return NULL;
     }
-    return &recipe->base;
+    return &snapshot->base;
 }
 
 static double scene_source_time_of(const FrameSource *base, int64_t index) {
-    return schedule_show_time(&((const SceneSource *)base)->schedule, index);
+    return frame_times_show_time(&((const SceneSource *)base)->times, index);
 }
 
 static Viewer *scene_source_viewer_create(FrameSource *base, unsigned wants) {
@@ -80,9 +81,9 @@ static Viewer *scene_source_viewer_create(FrameSource *base, unsigned wants) {
     return scene_viewer_create(&source->look, wants, source->context);
 }
 
-static void scene_source_discard(FrameSource *base, Recipe *recipe) {
+static void scene_source_discard(FrameSource *base, Snapshot *snapshot) {
     (void)base;
-    scene_recipe_release((SceneRecipe *)recipe);
+    scene_snapshot_release((SceneSnapshot *)snapshot);
 }
 
 static void scene_source_free(FrameSource *base) {
@@ -102,7 +103,7 @@ static const FrameSourceType scene_source_type = {
     .free = scene_source_free,
 };
 
-FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const Schedule *schedule,
+FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const FrameTimes *times,
                                  AnimContext *context) {
     Diagnostics *diagnostics = context->diagnostics;
     SceneSource *source = calloc(1, sizeof *source);
@@ -117,7 +118,7 @@ FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, cons
     }
     source->info = scene_info(scene);
     source->look = *look;
-    source->schedule = *schedule;
+    source->times = *times;
     source->context = context;
     source->trails = (Trails){.look = &source->look, .context = context};
     source->base = (FrameSource){
@@ -126,8 +127,8 @@ FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, cons
         .height = look->height,
         .columns = look->columns,
         .rows = look->rows,
-        .count = schedule->count,
-        .whole_count = schedule->count,
+        .count = times->count,
+        .whole_count = times->count,
         .plays = look->plays,
         .opaque =
             look->draw.has_background ? pixel_alpha(look->draw.background) == 255 : source->info->opaque,

@@ -21,7 +21,7 @@ typedef struct {
 } SceneLook;
 
 /* The scene and the context are borrowed. Reports and returns NULL on failure. */
-FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const Schedule *schedule,
+FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const FrameTimes *times,
                                  AnimContext *context);
 
 #endif

@@ -1,5 +1,5 @@
-/* Turns a scene's recipes into pictures, on one thread. */
-#include "api/scene_recipe.h"
+/* Turns a scene's snapshots into pictures, on one thread. */
+#include "api/scene_snapshot.h"
 #include "cells/cell_painter.h"
 #include "cells/grid.h"
 
@@ -10,25 +10,25 @@ typedef struct {
     AnimContext *context;
     Diagnostics *diagnostics;
     unsigned wants;
-    /* Each is made when a recipe first needs it. */
+    /* Each is made when a snapshot first needs it. */
     Painter *painter;
     CellPainter *cell_painter;
     Pixmap canvas;
     CellGrid grid;
-    CellGrid inked;     /* the cells being shown, borrowed, with the look's foreground */
-    SceneRecipe *shown; /* the last picture's recipe; NULL before the first and after a failure */
+    CellGrid inked;       /* the cells being shown, borrowed, with the look's foreground */
+    SceneSnapshot *shown; /* the last picture's snapshot; NULL before the first and after a failure */
 } SceneViewer;
 
-void scene_recipe_release(SceneRecipe *recipe) {
-    if (!recipe || !recipe_release(&recipe->base)) {
+void scene_snapshot_release(SceneSnapshot *snapshot) {
+    if (!snapshot || !snapshot_release(&snapshot->base)) {
         return;
     }
-    if (recipe->list) {
-        draw_list_free(recipe->list);
+    if (snapshot->list) {
+        draw_list_free(snapshot->list);
     }
-    cell_grid_free(&recipe->cells);
-    pixmap_free(&recipe->pixels);
-    free(recipe);
+    cell_grid_free(&snapshot->cells);
+    pixmap_free(&snapshot->pixels);
+    free(snapshot);
 }
 
 static bool painting_goes_on(void *context) {
@@ -38,7 +38,7 @@ static bool painting_goes_on(void *context) {
 Painter *scene_painter_create(AnimContext *context) {
     Painter *painter = painter_create(context->diagnostics);
     if (painter) {
-        painter_allow_cancel(painter, painting_goes_on, context);
+        painter_allow_cancel(painter, (Cancel){painting_goes_on, context});
     }
     return painter;
 }
@@ -73,12 +73,12 @@ static bool show_list(SceneViewer *viewer, const DrawList *list, Picture *pictur
            painter_update(viewer->painter, &viewer->canvas, shown, list, &picture->damage);
 }
 
-static void show_trails(const SceneViewer *viewer, const SceneRecipe *recipe, Picture *picture) {
-    picture->pixels = &recipe->pixels;
-    if (viewer->shown && viewer->shown->frame == recipe->earlier_frame) {
-        picture->damage = recipe->damage;
+static void show_trails(const SceneViewer *viewer, const SceneSnapshot *snapshot, Picture *picture) {
+    picture->pixels = &snapshot->pixels;
+    if (viewer->shown && viewer->shown->frame == snapshot->earlier_frame) {
+        picture->damage = snapshot->damage;
     } else {
-        damage_add(&picture->damage, pixmap_rect(&recipe->pixels));
+        damage_add(&picture->damage, pixmap_rect(&snapshot->pixels));
     }
 }
 
@@ -92,14 +92,14 @@ static bool paint_cells(SceneViewer *viewer, const CellGrid *grid, Picture *pict
            cell_painter_update(viewer->cell_painter, &viewer->canvas, grid, &picture->damage);
 }
 
-static bool show_grid(SceneViewer *viewer, const SceneRecipe *recipe, Picture *picture) {
-    const CellGrid *grid = &recipe->cells;
-    if (recipe->list) {
+static bool show_grid(SceneViewer *viewer, const SceneSnapshot *snapshot, Picture *picture) {
+    const CellGrid *grid = &snapshot->cells;
+    if (snapshot->list) {
         if (!viewer->grid.cells &&
             !cell_grid_create(&viewer->grid, viewer->look->columns, viewer->look->rows)) {
             return report_no_memory(viewer->diagnostics);
         }
-        if (!grid_draw(&viewer->grid, recipe->list, true, viewer->diagnostics)) {
+        if (!grid_draw(&viewer->grid, snapshot->list, true, viewer->diagnostics)) {
             return false;
         }
         grid = &viewer->grid;
@@ -112,22 +112,22 @@ static bool show_grid(SceneViewer *viewer, const SceneRecipe *recipe, Picture *p
     return !(viewer->wants & WANT_PIXELS) || paint_cells(viewer, &viewer->inked, picture);
 }
 
-bool scene_viewer_show(Viewer *opaque, Recipe *taken, Picture *picture) {
+bool scene_viewer_show(Viewer *opaque, Snapshot *taken, Picture *picture) {
     SceneViewer *viewer = (SceneViewer *)opaque;
-    SceneRecipe *recipe = (SceneRecipe *)taken;
+    SceneSnapshot *snapshot = (SceneSnapshot *)taken;
     *picture = (Picture){0};
     bool shown = true;
     if (viewer->look->columns > 0) {
-        shown = show_grid(viewer, recipe, picture);
-    } else if (!recipe->list) {
-        show_trails(viewer, recipe, picture);
+        shown = show_grid(viewer, snapshot, picture);
+    } else if (!snapshot->list) {
+        show_trails(viewer, snapshot, picture);
     } else if (viewer->wants & WANT_PIXELS) {
-        shown = show_list(viewer, recipe->list, picture);
+        shown = show_list(viewer, snapshot->list, picture);
     }
-    scene_recipe_release(viewer->shown);
-    viewer->shown = shown ? recipe : NULL;
+    scene_snapshot_release(viewer->shown);
+    viewer->shown = shown ? snapshot : NULL;
     if (!shown) {
-        scene_recipe_release(recipe);
+        scene_snapshot_release(snapshot);
     }
     return shown;
 }
@@ -142,6 +142,6 @@ void scene_viewer_free(Viewer *opaque) {
     }
     pixmap_free(&viewer->canvas);
     cell_grid_free(&viewer->grid);
-    scene_recipe_release(viewer->shown);
+    scene_snapshot_release(viewer->shown);
     free(viewer);
 }

@@ -28,50 +28,50 @@ static bool trails_draw(Trails *trails, const DrawList *list, Damage *changed) {
     return drawn;
 }
 
-static bool trails_copy(const Trails *trails, SceneRecipe *recipe) {
+static bool trails_copy(const Trails *trails, SceneSnapshot *snapshot) {
     const CellGrid *cells = &trails->cells;
     if (cells->cells) {
-        if (!cell_grid_create(&recipe->cells, cells->columns, cells->rows)) {
+        if (!cell_grid_create(&snapshot->cells, cells->columns, cells->rows)) {
             return false;
         }
-        recipe->base.weight = (size_t)cells->columns * (size_t)cells->rows * sizeof(Cell);
-        memcpy(recipe->cells.cells, cells->cells, recipe->base.weight);
-        recipe->cells.foreground = cells->foreground;
-        recipe->cells.background = cells->background;
+        snapshot->base.weight = (size_t)cells->columns * (size_t)cells->rows * sizeof(Cell);
+        memcpy(snapshot->cells.cells, cells->cells, snapshot->base.weight);
+        snapshot->cells.foreground = cells->foreground;
+        snapshot->cells.background = cells->background;
         return true;
     }
     const Pixmap *pixels = &trails->pixels;
-    if (!pixmap_create(&recipe->pixels, pixels->width, pixels->height)) {
+    if (!pixmap_create(&snapshot->pixels, pixels->width, pixels->height)) {
         return false;
     }
-    recipe->base.weight = (size_t)pixels->width * (size_t)pixels->height * sizeof(Pixel);
-    pixmap_copy(&recipe->pixels, pixels, pixmap_rect(pixels));
+    snapshot->base.weight = (size_t)pixels->width * (size_t)pixels->height * sizeof(Pixel);
+    pixmap_copy(&snapshot->pixels, pixels, pixmap_rect(pixels));
     return true;
 }
 
-bool trails_take(Trails *trails, Engine *engine, double fps, int64_t frame, SceneRecipe *recipe) {
+bool trails_take(Trails *trails, Engine *engine, double fps, int64_t frame, SceneSnapshot *snapshot) {
     if (!trails_allocate(trails)) {
         return report_no_memory(trails->context->diagnostics);
     }
     if (trails->drawn > frame + 1) {
         trails->drawn = 0;
     }
-    recipe->earlier_frame = trails->drawn - 1;
-    recipe->frame = frame;
+    snapshot->earlier_frame = trails->drawn - 1;
+    snapshot->frame = frame;
     for (; trails->drawn <= frame; trails->drawn++) {
         bool found = context_keeps_going(trails->context) && engine_seek(engine, (double)trails->drawn / fps);
         DrawList *list = found ? engine_draw(engine, &trails->look->draw) : NULL;
         if (!list) {
             return false;
         }
-        bool drawn = trails_draw(trails, list, &recipe->damage);
+        bool drawn = trails_draw(trails, list, &snapshot->damage);
         draw_list_free(list);
         if (!drawn) {
             trails->drawn = 0; /* the canvas holds part of a frame */
             return false;
         }
     }
-    return trails_copy(trails, recipe) || report_no_memory(trails->context->diagnostics);
+    return trails_copy(trails, snapshot) || report_no_memory(trails->context->diagnostics);
 }
 
 void trails_free(Trails *trails) {

@@ -3,7 +3,7 @@
 #ifndef ANIM_API_TRAILS_H
 #define ANIM_API_TRAILS_H
 
-#include "api/scene_recipe.h"
+#include "api/scene_snapshot.h"
 #include "raster/painter.h"
 
 /* Set `look` and `context`, which are borrowed, and zero the rest. */
@@ -16,8 +16,8 @@ typedef struct {
     CellGrid cells;
 } Trails;
 
-/* Draws the scene's frames up to and including `frame`, and copies the result into `recipe`. */
-bool trails_take(Trails *trails, Engine *engine, double fps, int64_t frame, SceneRecipe *recipe);
+/* Draws the scene's frames up to and including `frame`, and copies the result into `snapshot`. */
+bool trails_take(Trails *trails, Engine *engine, double fps, int64_t frame, SceneSnapshot *snapshot);
 void trails_free(Trails *trails);
 
 #endif

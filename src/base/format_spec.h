@@ -12,6 +12,6 @@ typedef struct {
     bool grouped;     /* commas between thousands */
     bool has_precision;
     int width, precision;
-} TextFormat;
+} FormatSpec;
 
 #endif

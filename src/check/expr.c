@@ -76,7 +76,7 @@ static Term check_interpolated(Checker *checker, const AstStringPart *part) {
 
 static Term check_template(Checker *checker, const AstExpr *ast) {
     size_t count = ast->text.count;
-    TextFormat *formats = arena_array(checker->lasting, count, sizeof *formats);
+    FormatSpec *formats = arena_array(checker->lasting, count, sizeof *formats);
     size_t base = term_stack_height(checker);
     uint32_t origin = 0; /* a path belongs to whoever wrote its beginning */
     for (size_t i = 0; i < count; i++) {

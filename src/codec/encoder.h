@@ -5,6 +5,8 @@
 #include "codec/sink.h"
 #include "output/export.h"
 
+typedef ExportOptions EncodeOptions;
+
 /* A consumer of one pass over all of a source's frames; the first member of each format's own state. */
 typedef struct Encoder Encoder;
 struct Encoder {

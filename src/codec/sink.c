@@ -10,7 +10,7 @@
 
 struct Sink {
     Diagnostics *diagnostics;
-    Patience patience;
+    Cancel cancel;
     Target target;
     MadeFolders folders;
     int descriptor;
@@ -47,7 +47,7 @@ static bool sink_start(Sink *sink) {
         return false;
     }
     if (target->kind == TARGET_SPECIAL || target->kind == TARGET_DESCRIPTOR) {
-        return sink_check(sink, target_open_direct(target, sink->patience, &sink->descriptor));
+        return sink_check(sink, target_open_direct(target, sink->cancel, &sink->descriptor));
     }
     sink->has_temporary =
         sink_check(sink, folders_make(&sink->folders, target->path)) &&
@@ -57,7 +57,7 @@ static bool sink_start(Sink *sink) {
     return sink->has_temporary;
 }
 
-static Sink *sink_create(const char *path, Patience patience, Diagnostics *diagnostics) {
+static Sink *sink_create(const char *path, Cancel cancel, Diagnostics *diagnostics) {
     size_t path_size = strlen(path) + 1;
     Sink *sink = calloc(1, sizeof *sink + path_size);
     if (!sink) {
@@ -66,13 +66,13 @@ static Sink *sink_create(const char *path, Patience patience, Diagnostics *diagn
     }
     memcpy(sink->path, path, path_size);
     sink->diagnostics = diagnostics;
-    sink->patience = patience;
+    sink->cancel = cancel;
     sink->descriptor = -1;
     return sink;
 }
 
-Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diagnostics) {
-    Sink *sink = sink_create(path, patience, diagnostics);
+Sink *sink_open_cancellable(const char *path, Cancel cancel, Diagnostics *diagnostics) {
+    Sink *sink = sink_create(path, cancel, diagnostics);
     if (sink && !sink_start(sink)) {
         sink_free(sink);
         return NULL;
@@ -81,7 +81,7 @@ Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diag
 }
 
 Sink *sink_open(const char *path, Diagnostics *diagnostics) {
-    return sink_open_patiently(path, (Patience){0}, diagnostics);
+    return sink_open_cancellable(path, (Cancel){0}, diagnostics);
 }
 
 Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics) {
@@ -105,9 +105,9 @@ static int scratch_create(Sink *sink) {
     return sink->descriptor < 0 || unlink(sink->temporary) != 0 ? errno : 0;
 }
 
-Sink *sink_open_scratch(Patience patience, Diagnostics *diagnostics) {
+Sink *sink_open_scratch(Cancel cancel, Diagnostics *diagnostics) {
     const char *folder = getenv("TMPDIR");
-    Sink *sink = sink_create(folder && *folder ? folder : "/tmp", patience, diagnostics);
+    Sink *sink = sink_create(folder && *folder ? folder : "/tmp", cancel, diagnostics);
     if (!sink || !sink_check(sink, scratch_create(sink))) {
         sink_free(sink);
         return NULL;
@@ -133,7 +133,7 @@ static bool sink_keep(Sink *sink, const void *data, size_t size) {
 
 static bool sink_send(Sink *sink, const void *data, size_t size) {
     return !sink->failed &&
-           (size == 0 || sink_check(sink, descriptor_write(sink->descriptor, data, size, sink->patience)));
+           (size == 0 || sink_check(sink, descriptor_write(sink->descriptor, data, size, sink->cancel)));
 }
 
 static bool sink_flush(Sink *sink) {

@@ -10,11 +10,11 @@ typedef struct Sink Sink;
  * Reports and returns NULL on failure. */
 Sink *sink_open(const char *path, Diagnostics *diagnostics);
 /* The same, but waiting for a pipe can be given up, which fails without a report. */
-Sink *sink_open_patiently(const char *path, Patience patience, Diagnostics *diagnostics);
+Sink *sink_open_cancellable(const char *path, Cancel cancel, Diagnostics *diagnostics);
 /* Keeps the first `room` bytes in memory, and only counts the rest. It is never finished or committed. */
 Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics);
 /* Writes to a file without a name in TMPDIR. It is never committed. */
-Sink *sink_open_scratch(Patience patience, Diagnostics *diagnostics);
+Sink *sink_open_scratch(Cancel cancel, Diagnostics *diagnostics);
 /* That file, to be read with pread after sink_finish. It belongs to the sink. */
 int sink_scratch_descriptor(const Sink *sink);
 /* What a sink in memory has kept. */

@@ -46,7 +46,7 @@ static void append_value(Eval *eval, Buffer *out, const Expr *expr) {
                       pixel_alpha(pixel));
     } else {
         Call call = {.eval = eval, .arena = eval->arena, .span = expr->span};
-        Str text = value_format(&call, value, &(TextFormat){0});
+        Str text = value_format(&call, value, &(FormatSpec){0});
         append_text_cell(out, text, looks_like_formula(text) ? "'" : "", "");
     }
 }

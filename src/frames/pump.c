@@ -8,12 +8,12 @@
 #include <time.h>
 
 #define MAX_LANES 256
-#define LONG_RUN 32                          /* when each run costs a context frame */
-#define SHORT_RUN 8                          /* otherwise */
-#define LANE_RECIPE_BYTES ((size_t)6 << 20)  /* a run ends once it holds this much */
-#define LANE_PACKET_BYTES ((size_t)6 << 20)  /* waiting to be written, for each lane */
-#define LANE_BYTES_PER_PIXEL 16              /* a guess at a viewer and its encoders */
-#define WORKER_STACK_BYTES ((size_t)8 << 20) /* whatever `ulimit -s` says */
+#define LONG_RUN 32                           /* when each run costs a context frame */
+#define SHORT_RUN 8                           /* otherwise */
+#define LANE_SNAPSHOT_BYTES ((size_t)6 << 20) /* a run ends once it holds this much */
+#define LANE_PACKET_BYTES ((size_t)6 << 20)   /* waiting to be written, for each lane */
+#define LANE_BYTES_PER_PIXEL 16               /* a guess at a viewer and its encoders */
+#define WORKER_STACK_BYTES ((size_t)8 << 20)  /* whatever `ulimit -s` says */
 #define PROGRESS_NANOSECONDS 50000000
 
 /* What the consumers made of one frame. */
@@ -36,8 +36,8 @@ typedef struct {
 
     pthread_mutex_t mutex; /* guards all that follows */
     pthread_cond_t changed;
-    bool taking;        /* a lane is calling `take`; only that lane touches `last_taken` */
-    Recipe *last_taken; /* a share of the frame before `next_take`: the next run's context */
+    bool taking;          /* a lane is calling `take`; only that lane touches `last_taken` */
+    Snapshot *last_taken; /* a share of the frame before `next_take`: the next run's context */
     int64_t next_take, next_write;
     Parcel **ready; /* a ring of `window` positions */
     Parcel *spares;
@@ -54,11 +54,11 @@ typedef struct {
     int64_t run_end; /* of its last run */
 } Lane;
 
-/* Recipes are set to NULL as they are handed on. */
+/* Snapshots are set to NULL as they are handed on. */
 typedef struct {
     int64_t first;
     int length;
-    Recipe *context, *recipes[LONG_RUN];
+    Snapshot *context, *snapshots[LONG_RUN];
 } Run;
 
 static int64_t index_at(const Pump *pump, int64_t position) {
@@ -75,9 +75,9 @@ static void pump_stop(Pump *pump, bool failed) {
     pthread_mutex_unlock(&pump->mutex);
 }
 
-static void recipe_discard(Pump *pump, Recipe *recipe) {
-    if (recipe) {
-        pump->source->type->discard(pump->source, recipe);
+static void snapshot_discard(Pump *pump, Snapshot *snapshot) {
+    if (snapshot) {
+        pump->source->type->discard(pump->source, snapshot);
     }
 }
 
@@ -182,17 +182,17 @@ static void run_take(Lane *lane, Run *run, int wanted) {
     size_t weight = 0;
     run->context = pump->last_taken;
     pump->last_taken = NULL;
-    while (run->length < wanted && weight < LANE_RECIPE_BYTES && !pump->stopped) {
-        Recipe *recipe = pump->source->type->take(pump->source, index_at(pump, run->first + run->length));
-        if (!recipe) {
+    while (run->length < wanted && weight < LANE_SNAPSHOT_BYTES && !pump->stopped) {
+        Snapshot *snapshot = pump->source->type->take(pump->source, index_at(pump, run->first + run->length));
+        if (!snapshot) {
             pump_stop(pump, true);
             return;
         }
-        weight += recipe->weight;
-        run->recipes[run->length++] = recipe;
+        weight += snapshot->weight;
+        run->snapshots[run->length++] = snapshot;
     }
     if (pump->needs_previous && pump->lane_count > 1 && run->length > 0) {
-        pump->last_taken = recipe_share(run->recipes[run->length - 1]);
+        pump->last_taken = snapshot_share(run->snapshots[run->length - 1]);
     }
 }
 
@@ -257,11 +257,11 @@ static void lane_release(Lane *lane) {
 }
 
 /* Without a parcel the frame is context. */
-static bool lane_encode(Lane *lane, Recipe **recipe, int64_t position, Parcel *parcel) {
+static bool lane_encode(Lane *lane, Snapshot **snapshot, int64_t position, Parcel *parcel) {
     Pump *pump = lane->pump;
     Picture picture = {0};
-    bool shown = pump->source->type->show(lane->viewer, *recipe, &picture);
-    *recipe = NULL;
+    bool shown = pump->source->type->show(lane->viewer, *snapshot, &picture);
+    *snapshot = NULL;
     if (!shown) {
         return false;
     }
@@ -342,7 +342,7 @@ static bool run_encode(Lane *lane, Run *run) {
         if (!parcel) {
             break;
         }
-        if (!lane_encode(lane, &run->recipes[i], run->first + i, parcel)) {
+        if (!lane_encode(lane, &run->snapshots[i], run->first + i, parcel)) {
             parcel_free(lane->pump, parcel);
             return false;
         }
@@ -358,9 +358,9 @@ static void *lane_work(void *argument) {
         if (!lane->pump->stopped && !run_encode(lane, &run)) {
             pump_stop(lane->pump, true);
         }
-        recipe_discard(lane->pump, run.context);
+        snapshot_discard(lane->pump, run.context);
         for (int i = 0; i < run.length; i++) {
-            recipe_discard(lane->pump, run.recipes[i]);
+            snapshot_discard(lane->pump, run.snapshots[i]);
         }
     }
     return NULL;
@@ -434,7 +434,7 @@ static bool condition_create(pthread_cond_t *condition) {
 }
 
 static void pump_release(Pump *pump) {
-    recipe_discard(pump, pump->last_taken);
+    snapshot_discard(pump, pump->last_taken);
     for (int64_t i = 0; pump->ready && i < pump->window; i++) {
         parcel_free(pump, pump->ready[i]);
     }

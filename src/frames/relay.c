@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static Recipe *relay_take(FrameSource *base, int64_t index) {
+static Snapshot *relay_take(FrameSource *base, int64_t index) {
     FrameSource *inner = ((FrameRelay *)base)->inner;
     return inner->type->take(inner, index);
 }
@@ -17,9 +17,9 @@ static Viewer *relay_viewer_create(FrameSource *base, unsigned wants) {
     return inner->type->viewer_create(inner, wants);
 }
 
-static void relay_discard(FrameSource *base, Recipe *recipe) {
+static void relay_discard(FrameSource *base, Snapshot *snapshot) {
     FrameSource *inner = ((FrameRelay *)base)->inner;
-    inner->type->discard(inner, recipe);
+    inner->type->discard(inner, snapshot);
 }
 
 static void relay_free(FrameSource *base) {
@@ -79,10 +79,10 @@ static Rect map_area(Rect area, const Pixmap *from, const Pixmap *to) {
                   (int)(((int64_t)area.bottom * to->height + from->height - 1) / from->height)};
 }
 
-static bool filter_show(Viewer *base, Recipe *recipe, Picture *picture) {
+static bool filter_show(Viewer *base, Snapshot *snapshot, Picture *picture) {
     FilterViewer *viewer = (FilterViewer *)base;
     const PixelFilter *filter = viewer->filter;
-    if (!filter->relay.inner->type->show(viewer->inner, recipe, picture)) {
+    if (!filter->relay.inner->type->show(viewer->inner, snapshot, picture)) {
         return false;
     }
     if (!viewer->canvas.pixels) {

@@ -8,7 +8,7 @@
 typedef struct {
     FrameRelay relay;
     double fps, duration;
-    Recipe *latest; /* a share, so that a picture that shows many times is taken once */
+    Snapshot *latest; /* a share, so that a picture that shows many times is taken once */
     int64_t latest_index;
 } Resampler;
 
@@ -33,7 +33,7 @@ static void forget_latest(Resampler *resampler) {
     }
 }
 
-static Recipe *resampler_take(FrameSource *base, int64_t index) {
+static Snapshot *resampler_take(FrameSource *base, int64_t index) {
     Resampler *resampler = (Resampler *)base;
     FrameSource *inner = resampler->relay.inner;
     int64_t showing = frame_showing_at(inner, (double)index / resampler->fps);
@@ -42,7 +42,7 @@ static Recipe *resampler_take(FrameSource *base, int64_t index) {
         resampler->latest = inner->type->take(inner, showing);
         resampler->latest_index = showing;
     }
-    return resampler->latest ? recipe_share(resampler->latest) : NULL;
+    return resampler->latest ? snapshot_share(resampler->latest) : NULL;
 }
 
 static double resampler_time_of(const FrameSource *base, int64_t index) {

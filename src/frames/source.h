@@ -8,26 +8,26 @@
 #include <stdatomic.h>
 
 /* Getting a picture has two halves. `take` does what must happen in order (stepping a scene, compositing a
- * GIF) and gives an immutable recipe. `show` does the rest (drawing, decoding a file) on any thread, in that
- * thread's own viewer. Sources report their own failures to the diagnostics that they were made with. */
+ * GIF) and gives an immutable snapshot. `show` does the rest (drawing, decoding a file) on any thread, in
+ * that thread's own viewer. Sources report their own failures to the diagnostics that they were made with. */
 typedef struct FrameSource FrameSource;
 typedef struct Viewer Viewer; /* each source has its own meaning for this */
 
-/* The first member of each source's recipes. Two viewers may hold one recipe at once, so they only read it,
- * and each gives it up with `if (recipe_release(recipe)) { free it }`. */
+/* The first member of each source's snapshots. Two viewers may hold one snapshot at once, so they only read
+ * it, and each gives it up with `if (snapshot_release(snapshot)) { free it }`. */
 typedef struct {
     size_t weight;           /* about how many bytes it holds, so that few heavy ones are alive at once */
     atomic_int extra_owners; /* starts at 0 */
-} Recipe;
+} Snapshot;
 
-static inline Recipe *recipe_share(Recipe *recipe) {
-    atomic_fetch_add(&recipe->extra_owners, 1);
-    return recipe;
+static inline Snapshot *snapshot_share(Snapshot *snapshot) {
+    atomic_fetch_add(&snapshot->extra_owners, 1);
+    return snapshot;
 }
 
 /* True for the last owner, who then frees it. */
-static inline bool recipe_release(Recipe *recipe) {
-    return atomic_fetch_sub(&recipe->extra_owners, 1) == 0;
+static inline bool snapshot_release(Snapshot *snapshot) {
+    return atomic_fetch_sub(&snapshot->extra_owners, 1) == 0;
 }
 
 enum {
@@ -44,17 +44,17 @@ typedef struct {
 
 typedef struct {
     /* One thread at a time. Any index will do, but going back may start over. NULL on failure. */
-    Recipe *(*take)(FrameSource *source, int64_t index);
+    Snapshot *(*take)(FrameSource *source, int64_t index);
     /* When frame `index` starts, in seconds from the start of frame 0; for `count`, when the last one ends.
      * Any thread. */
     double (*time_of)(const FrameSource *source, int64_t index);
     /* Any thread; NULL on failure. */
     Viewer *(*viewer_create)(FrameSource *source, unsigned wants);
-    /* Takes over one share of the recipe, even when it fails. A viewer may be shown frames in any order. */
-    bool (*show)(Viewer *viewer, Recipe *recipe, Picture *picture);
+    /* Takes over one share of the snapshot, even when it fails. A viewer may be shown frames in any order. */
+    bool (*show)(Viewer *viewer, Snapshot *snapshot, Picture *picture);
     void (*viewer_free)(Viewer *viewer);
     /* Releases a share that is never shown. Any thread. */
-    void (*discard)(FrameSource *source, Recipe *recipe);
+    void (*discard)(FrameSource *source, Snapshot *snapshot);
     void (*free)(FrameSource *source);
 } FrameSourceType;
 

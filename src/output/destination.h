@@ -26,7 +26,7 @@ typedef struct {
     size_t count;
     const Files *inputs; /* may be NULL */
     Diagnostics *diagnostics;
-    Patience patience; /* asked while a long sequence is checked */
+    Cancel cancel; /* asked while a long sequence is checked */
 } Destinations;
 
 /* These report why they fail. */

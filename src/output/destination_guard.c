@@ -116,7 +116,7 @@ bool destinations_check(const Destinations *all) {
     for (size_t i = 0; i < all->count; i++) {
         const Destination *own = &all->items[i];
         for (int64_t file = 0; file < own->file_count; file++) {
-            if (file % FILES_BETWEEN_ASKING == FILES_BETWEEN_ASKING - 1 && !patience_lasts(all->patience)) {
+            if (file % FILES_BETWEEN_ASKING == FILES_BETWEEN_ASKING - 1 && cancel_requested(all->cancel)) {
                 return false;
             }
             if (own->is_sequence ? !sequence_file_check(all, own, own->first_number + file)

@@ -139,8 +139,8 @@ static bool job_write_depfile(Job *job) {
     }
     Buffer rules = {0};
     if (depfile_compose(&job->destinations, job->count, &rules) && job_keep_going(job)) {
-        job->depfile = sink_open_patiently(job->options->depfile, (Patience){job_keep_going, job},
-                                           job->pump.diagnostics);
+        job->depfile = sink_open_cancellable(job->options->depfile, (Cancel){job_keep_going, job},
+                                             job->pump.diagnostics);
     }
     bool ok = job->depfile && sink_write(job->depfile, rules.data, rules.length) && sink_finish(job->depfile);
     buffer_free(&rules);
@@ -150,24 +150,24 @@ static bool job_write_depfile(Job *job) {
 static bool job_open_files(Job *job, size_t index) {
     const Destination *destination = &job->destinations.items[index];
     Writer *writer = &job->writers[index];
-    Patience patience = {job_keep_going, job};
+    Cancel cancel = {job_keep_going, job};
     if (destination->is_sequence) {
         writer->sequence = file_sequence_open(destination, job->pump.diagnostics);
         return writer->sequence != NULL;
     }
-    writer->setup.sink = sink_open_patiently(destination->path, patience, job->pump.diagnostics);
+    writer->setup.sink = sink_open_cancellable(destination->path, cancel, job->pump.diagnostics);
     if (!writer->setup.sink || !writer->atlas_destination) {
         return writer->setup.sink != NULL;
     }
-    writer->atlas = sink_open_patiently(writer->atlas_destination->path, patience, job->pump.diagnostics);
+    writer->atlas = sink_open_cancellable(writer->atlas_destination->path, cancel, job->pump.diagnostics);
     return writer->atlas != NULL;
 }
 
 static bool job_open_verifiers(Job *job, size_t index) {
     const Destination *destination = &job->destinations.items[index];
     Writer *writer = &job->writers[index];
-    Patience patience = {job_keep_going, job};
-    writer->verifier = verifier_create(destination, writer->setup.source, patience, job->pump.diagnostics);
+    Cancel cancel = {job_keep_going, job};
+    writer->verifier = verifier_create(destination, writer->setup.source, cancel, job->pump.diagnostics);
     if (!writer->verifier) {
         return false;
     }
@@ -179,8 +179,8 @@ static bool job_open_verifiers(Job *job, size_t index) {
     if (!writer->setup.sink || !writer->atlas_destination) {
         return writer->setup.sink != NULL;
     }
-    writer->atlas_verifier = verifier_create(writer->atlas_destination, job->outputs[index].source, patience,
-                                             job->pump.diagnostics);
+    writer->atlas_verifier =
+        verifier_create(writer->atlas_destination, job->outputs[index].source, cancel, job->pump.diagnostics);
     writer->atlas = writer->atlas_verifier ? verifier_open_sink(writer->atlas_verifier) : NULL;
     return writer->atlas != NULL;
 }
@@ -202,7 +202,7 @@ static Encoder *encoder_create(Job *job, size_t index, const EncoderSetup *setup
         return text_sheet_create(setup, format->still);
     }
     return format->still
-               ? still_encoder_create(setup, destination, writer->sequence, (Patience){job_keep_going, job})
+               ? still_encoder_create(setup, destination, writer->sequence, (Cancel){job_keep_going, job})
                : format->encoder_create(setup);
 }
 

@@ -29,11 +29,11 @@ typedef struct {
     int lossy;  /* how far a GIF's colours may stray to save bytes, on gifsicle's scale */
     bool dither;
     Pixel matte; /* opaque: what a GIF's partly clear pixels are blended with */
-} ExportQuality;
+} Quality;
 
 typedef struct {
     Format format; /* overrides the extensions */
-    ExportQuality quality;
+    Quality quality;
     uint64_t max_size;  /* of each output, in bytes; 0 for any. No output may be a sequence */
     int columns;        /* pixels as text; 0 for the default */
     double hold;        /* seconds more for the last frame */

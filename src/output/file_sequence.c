@@ -79,7 +79,7 @@ bool file_sequence_write(FileSequence *sequence, int64_t index, Str bytes) {
     int error = frame_file_find(sequence, index, &file);
     error = error ? error : target_create_temporary(&file.target, file.temporary, &descriptor);
     if (!error) {
-        error = descriptor_write(descriptor, bytes.data, bytes.length, (Patience){0});
+        error = descriptor_write(descriptor, bytes.data, bytes.length, (Cancel){0});
         if (close(descriptor) != 0 && !error) {
             error = errno;
         }

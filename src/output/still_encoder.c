@@ -8,7 +8,7 @@ typedef struct {
     const StillFormat *format;
     FileSequence *sequence;
     int64_t repeats;
-    Patience patience;
+    Cancel cancel;
 } StillEncoder;
 
 typedef struct {
@@ -72,7 +72,7 @@ static bool still_write(Consumer *consumer, int64_t index, Str packet) {
         return encoder->sequence || frame_write(encoder, index, packet);
     }
     for (int64_t repeat = 0; repeat <= encoder->repeats; repeat++) {
-        if (!patience_lasts(encoder->patience) || !frame_write(encoder, index + repeat, packet)) {
+        if (cancel_requested(encoder->cancel) || !frame_write(encoder, index + repeat, packet)) {
             return false;
         }
     }
@@ -84,7 +84,7 @@ static void still_free(Encoder *encoder) {
 }
 
 Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *destination,
-                              FileSequence *sequence, Patience patience) {
+                              FileSequence *sequence, Cancel cancel) {
     StillEncoder *encoder = malloc(sizeof *encoder);
     if (!encoder) {
         report_no_memory(setup->pump->diagnostics);
@@ -97,7 +97,7 @@ Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *dest
                          .encode = still_encode,
                          .lane_free = still_lane_free,
                          .write = still_write};
-    *encoder = (StillEncoder){{consumer, NULL, still_free}, *setup,  format, sequence,
-                              destination->repeats,         patience};
+    *encoder =
+        (StillEncoder){{consumer, NULL, still_free}, *setup, format, sequence, destination->repeats, cancel};
     return &encoder->base;
 }

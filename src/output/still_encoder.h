@@ -7,6 +7,6 @@
 /* Writes to `sequence` if there is one, else to the setup's sink. Everything is borrowed. Reports and returns
  * NULL on failure. */
 Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *destination,
-                              FileSequence *sequence, Patience patience);
+                              FileSequence *sequence, Cancel cancel);
 
 #endif

@@ -16,7 +16,7 @@
 struct Verifier {
     const Destination *destination;
     const FrameSource *source;
-    Patience patience;
+    Cancel cancel;
     Diagnostics *diagnostics;
     const Sink *sink; /* NULL for a sequence */
 
@@ -25,7 +25,7 @@ struct Verifier {
     Buffer difference;          /* of that file */
 };
 
-Verifier *verifier_create(const Destination *destination, const FrameSource *source, Patience patience,
+Verifier *verifier_create(const Destination *destination, const FrameSource *source, Cancel cancel,
                           Diagnostics *diagnostics) {
     Verifier *verifier = calloc(1, sizeof *verifier);
     if (!verifier || pthread_mutex_init(&verifier->lock, NULL) != 0) {
@@ -35,7 +35,7 @@ Verifier *verifier_create(const Destination *destination, const FrameSource *sou
     }
     verifier->destination = destination;
     verifier->source = source;
-    verifier->patience = patience;
+    verifier->cancel = cancel;
     verifier->diagnostics = diagnostics;
     verifier->first_file = NO_FILE;
     return verifier;
@@ -147,19 +147,19 @@ static const char *verifier_file(const Verifier *verifier, int64_t index, char o
     return out;
 }
 
-static bool verifier_compare(Verifier *verifier, int64_t index, Contents wanted, Patience patience) {
+static bool verifier_compare(Verifier *verifier, int64_t index, Contents wanted, Cancel cancel) {
     Comparison comparison = {.wanted = wanted,
                              .format = verifier->destination->format,
                              .source = verifier->source,
                              .first_number = verifier->source->first_number + index,
-                             .patience = patience,
+                             .cancel = cancel,
                              .scratch = diagnostics_create()};
     if (!comparison.scratch) {
         return report_no_memory(verifier->diagnostics);
     }
     char path[PATH_MAX];
     bool ok = compare_file(&comparison, verifier_file(verifier, index, path));
-    bool has_memory = !comparison.difference.failed && (ok || !patience_lasts(patience));
+    bool has_memory = !comparison.difference.failed && (ok || cancel_requested(cancel));
     verifier_keep(verifier, index, comparison.difference);
     diagnostics_free(comparison.scratch);
     return has_memory ? ok : report_no_memory(verifier->diagnostics);
@@ -168,7 +168,7 @@ static bool verifier_compare(Verifier *verifier, int64_t index, Contents wanted,
 static bool verifier_take_frame(void *context, int64_t index, Str bytes) {
     Verifier *verifier = context;
     return index > verifier->first_file ||
-           verifier_compare(verifier, index, (Contents){-1, bytes, bytes.length}, (Patience){0});
+           verifier_compare(verifier, index, (Contents){-1, bytes, bytes.length}, (Cancel){0});
 }
 
 FileSequence *verifier_open_sequence(Verifier *verifier) {
@@ -176,7 +176,7 @@ FileSequence *verifier_open_sequence(Verifier *verifier) {
 }
 
 Sink *verifier_open_sink(Verifier *verifier) {
-    Sink *sink = sink_open_scratch(verifier->patience, verifier->diagnostics);
+    Sink *sink = sink_open_scratch(verifier->cancel, verifier->diagnostics);
     verifier->sink = sink;
     return sink;
 }
@@ -197,7 +197,7 @@ bool verifier_judge(Verifier *verifier, const Destinations *all) {
     if (verifier->sink) {
         Contents wanted = {.descriptor = sink_scratch_descriptor(verifier->sink),
                            .size = sink_size(verifier->sink)};
-        if (!verifier_compare(verifier, 0, wanted, verifier->patience)) {
+        if (!verifier_compare(verifier, 0, wanted, verifier->cancel)) {
             return false;
         }
     }

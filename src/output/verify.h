@@ -9,7 +9,7 @@
 typedef struct Verifier Verifier;
 
 /* `source` numbers the frames in messages. Everything is borrowed. All of these report their failures. */
-Verifier *verifier_create(const Destination *destination, const FrameSource *source, Patience patience,
+Verifier *verifier_create(const Destination *destination, const FrameSource *source, Cancel cancel,
                           Diagnostics *diagnostics);
 /* For one file: it keeps the bytes in a temporary file that has no name. The caller frees the sink. */
 Sink *verifier_open_sink(Verifier *verifier);

@@ -17,7 +17,7 @@ typedef struct {
     Format format;             /* FORMAT_UNSET for a sheet's JSON */
     const FrameSource *source; /* what `wanted` was made from */
     int64_t first_number;      /* of the file's first frame */
-    Patience patience;
+    Cancel cancel;
     Diagnostics *scratch; /* takes what the decoders say */
     Buffer difference;    /* a sentence; empty when there is none */
 } Comparison;

@@ -35,7 +35,7 @@ static bool player_advance(Screening *screening, Player *player) {
         player->end += screening->is_timed ? player->frame.delay : 1;
         screening->unchecked = rect_union(screening->unchecked, player->frame.changed);
     }
-    return status != IMAGE_FAILED && patience_lasts(screening->comparison->patience);
+    return status != IMAGE_FAILED && !cancel_requested(screening->comparison->cancel);
 }
 
 /* The number of the input's frame that is shown at `time`. */

@@ -156,25 +156,21 @@ void target_swap_back(const Target *target, const char *temporary, bool is_final
     }
 }
 
-bool patience_lasts(Patience patience) {
-    return !patience.keep_going || patience.keep_going(patience.context);
-}
-
-int target_open_direct(const Target *target, Patience patience, int *descriptor) {
+int target_open_direct(const Target *target, Cancel cancel, int *descriptor) {
     do {
         *descriptor = target->kind == TARGET_DESCRIPTOR ? fcntl(target->descriptor, F_DUPFD_CLOEXEC, 3)
                                                         : open(target->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
         if (*descriptor >= 0 || errno != EINTR) {
             return *descriptor >= 0 ? 0 : errno;
         }
-    } while (patience_lasts(patience));
+    } while (!cancel_requested(cancel));
     return ECANCELED;
 }
 
 /* A signal during a write that has made progress gives a short count, not EINTR, so both ask. */
-static int write_all(int descriptor, const char *data, size_t size, Patience patience) {
+static int write_all(int descriptor, const char *data, size_t size, Cancel cancel) {
     while (size > 0) {
-        if (!patience_lasts(patience)) {
+        if (cancel_requested(cancel)) {
             return ECANCELED;
         }
         ssize_t written = write(descriptor, data, size);
@@ -192,13 +188,13 @@ static int write_all(int descriptor, const char *data, size_t size, Patience pat
     return 0;
 }
 
-int descriptor_write(int descriptor, const void *data, size_t size, Patience patience) {
+int descriptor_write(int descriptor, const void *data, size_t size, Cancel cancel) {
     sigset_t fatal, before;
     sigemptyset(&fatal);
     sigaddset(&fatal, SIGPIPE);
     sigaddset(&fatal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    int error = write_all(descriptor, data, size, patience);
+    int error = write_all(descriptor, data, size, cancel);
     if (error) {
         sigtimedwait(&fatal, NULL, &(struct timespec){0});
     }

@@ -4,6 +4,7 @@
 #define ANIM_PLATFORM_TARGET_H
 
 #include "base/diagnostics.h"
+#include "platform/cancel.h"
 
 #include <limits.h>
 #include <sys/types.h>
@@ -42,17 +43,9 @@ int target_swap(const Target *target, const char *temporary, bool *is_final);
 /* Undoes that, as far as it can. */
 void target_swap_back(const Target *target, const char *temporary, bool is_final);
 
-/* Asked while a write or an open waits; false gives up with ECANCELED. Zeroed, it never gives up. */
-typedef struct {
-    bool (*keep_going)(void *context);
-    void *context;
-} Patience;
-
-bool patience_lasts(Patience patience);
-
-int target_open_direct(const Target *target, Patience patience, int *descriptor);
+int target_open_direct(const Target *target, Cancel cancel, int *descriptor);
 /* Writes everything. A closed pipe or a size limit is an error, never a signal. */
-int descriptor_write(int descriptor, const void *data, size_t size, Patience patience);
+int descriptor_write(int descriptor, const void *data, size_t size, Cancel cancel);
 
 /* The folders that an output had to make. Zeroed, there are none. */
 typedef struct {

@@ -421,9 +421,9 @@ static bool drawing_keeps_going(Drawing *drawing, Rect bounds) {
     };
     drawing->unasked_pixels +=
         (uint64_t)(bounds.right - bounds.left) * (uint64_t)(bounds.bottom - bounds.top) + ITEM_PIXELS;
-    if (drawing->keep_going && drawing->unasked_pixels >= PIXELS_BETWEEN_ASKING) {
+    if (drawing->unasked_pixels >= PIXELS_BETWEEN_ASKING) {
         drawing->unasked_pixels = 0;
-        if (!drawing->keep_going(drawing->keep_going_context)) {
+        if (cancel_requested(drawing->cancel)) {
             drawing->status = RASTER_CANCELLED;
             return false;
         }

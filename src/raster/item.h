@@ -2,6 +2,7 @@
 #ifndef ANIM_RASTER_ITEM_H
 #define ANIM_RASTER_ITEM_H
 
+#include "platform/cancel.h"
 #include "raster/outline.h"
 #include "raster/text_paint.h"
 
@@ -13,10 +14,9 @@ typedef struct {
     Rect canvas;
     RasterBudget budget;
     RasterStatus status;
-    const Span *culprit;               /* of a failure */
-    bool (*keep_going)(void *context); /* may be NULL */
-    void *keep_going_context;
-    uint64_t unasked_pixels; /* drawn since that was last called */
+    const Span *culprit; /* of a failure */
+    Cancel cancel;
+    uint64_t unasked_pixels; /* drawn since that was last asked */
 } Drawing;
 
 /* The pixels of `canvas` that the item may touch. Unless it is NULL, `all` gets the same for each place that

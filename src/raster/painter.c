@@ -42,9 +42,8 @@ Painter *painter_create(Diagnostics *diagnostics) {
     return painter;
 }
 
-void painter_allow_cancel(Painter *painter, bool (*keep_going)(void *context), void *context) {
-    painter->drawing.keep_going = keep_going;
-    painter->drawing.keep_going_context = context;
+void painter_allow_cancel(Painter *painter, Cancel cancel) {
+    painter->drawing.cancel = cancel;
 }
 
 static void backdrop_free(Backdrop *backdrop) {

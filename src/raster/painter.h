@@ -4,13 +4,14 @@
 
 #include "base/diagnostics.h"
 #include "draw/draw_list.h"
+#include "platform/cancel.h"
 
 typedef struct Painter Painter;
 
 Painter *painter_create(Diagnostics *diagnostics);
 void painter_free(Painter *painter);
-/* `keep_going` is asked now and then within a slow frame. On false, drawing fails without a report. */
-void painter_allow_cancel(Painter *painter, bool (*keep_going)(void *context), void *context);
+/* `cancel` is asked now and then within a slow frame. */
+void painter_allow_cancel(Painter *painter, Cancel cancel);
 
 /* Turns `canvas`, which shows `shown`, into `list`, redrawing only where the lists differ, and sets `damage`
  * to that. With a NULL `shown` it draws everything. The pixels are the same either way; wholly transparent

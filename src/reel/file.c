@@ -24,8 +24,7 @@ const char *reel_error_text(int error) {
 }
 
 bool reel_keeps_going(const ReelRequest *request, size_t turn) {
-    return turn % CANCEL_STRIDE != 0 || !request->keep_going ||
-           request->keep_going(request->keep_going_context);
+    return turn % CANCEL_STRIDE != 0 || !cancel_requested(request->cancel);
 }
 
 static bool report_unreadable(const char *path, const char *cause, Diagnostics *diagnostics) {

@@ -1,5 +1,5 @@
 /* A picture that stands alone is decoded in `show`, on any thread. A frame of an animation is composited in
- * `take`, and its recipe carries a copy. */
+ * `take`, and its snapshot carries a copy. */
 #include "reel/image_reel.h"
 
 #include "reel/file.h"
@@ -10,13 +10,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-typedef struct ImageRecipe {
-    Recipe base;
+typedef struct ImageSnapshot {
+    Snapshot base;
     size_t frame;
     Pixmap pixels; /* these two only for a composited frame */
     Rect changed;  /* since the frame before */
-    struct ImageRecipe *next_spare;
-} ImageRecipe;
+    struct ImageSnapshot *next_spare;
+} ImageSnapshot;
 
 typedef struct {
     ReelFile file;
@@ -32,12 +32,12 @@ typedef struct {
     ImageFrame composited; /* its latest picture */
     size_t next_frame;     /* the one that it would give next */
     pthread_mutex_t spares_lock;
-    ImageRecipe *spares; /* finished recipes, kept for their pixels */
+    ImageSnapshot *spares; /* finished snapshots, kept for their pixels */
 } ImageReel;
 
 typedef struct {
     ImageReel *reel;
-    ImageRecipe *recipe; /* of the last picture, or NULL */
+    ImageSnapshot *snapshot; /* of the last picture, or NULL */
     const Pixmap *last;
     Pixmap canvases[2]; /* decoded into by turns */
 } ImageViewer;
@@ -98,26 +98,26 @@ static bool composite_up_to(ImageReel *reel, size_t frame) {
     return true;
 }
 
-static ImageRecipe *recipe_create(ImageReel *reel) {
+static ImageSnapshot *snapshot_create(ImageReel *reel) {
     pthread_mutex_lock(&reel->spares_lock);
-    ImageRecipe *recipe = reel->spares;
-    reel->spares = recipe ? recipe->next_spare : NULL;
+    ImageSnapshot *snapshot = reel->spares;
+    reel->spares = snapshot ? snapshot->next_spare : NULL;
     pthread_mutex_unlock(&reel->spares_lock);
-    recipe = recipe ? recipe : calloc(1, sizeof *recipe);
-    if (!recipe) {
+    snapshot = snapshot ? snapshot : calloc(1, sizeof *snapshot);
+    if (!snapshot) {
         report_no_memory(reel->diagnostics);
         return NULL;
     }
-    atomic_store(&recipe->base.extra_owners, 0);
-    return recipe;
+    atomic_store(&snapshot->base.extra_owners, 0);
+    return snapshot;
 }
 
-static void image_reel_discard(FrameSource *base, Recipe *recipe) {
+static void image_reel_discard(FrameSource *base, Snapshot *snapshot) {
     ImageReel *reel = (ImageReel *)base;
-    if (recipe && recipe_release(recipe)) {
+    if (snapshot && snapshot_release(snapshot)) {
         pthread_mutex_lock(&reel->spares_lock);
-        ((ImageRecipe *)recipe)->next_spare = reel->spares;
-        reel->spares = (ImageRecipe *)recipe;
+        ((ImageSnapshot *)snapshot)->next_spare = reel->spares;
+        reel->spares = (ImageSnapshot *)snapshot;
         pthread_mutex_unlock(&reel->spares_lock);
     }
 }
@@ -127,24 +127,24 @@ static bool ensure_canvas(const ImageReel *reel, Pixmap *canvas) {
            report_no_memory(reel->diagnostics);
 }
 
-static Recipe *image_reel_take(FrameSource *base, int64_t index) {
+static Snapshot *image_reel_take(FrameSource *base, int64_t index) {
     ImageReel *reel = (ImageReel *)base;
-    ImageRecipe *recipe = recipe_create(reel);
-    if (!recipe) {
+    ImageSnapshot *snapshot = snapshot_create(reel);
+    if (!snapshot) {
         return NULL;
     }
-    recipe->frame = (size_t)index;
-    if (image_index_shot(&reel->index, recipe->frame)->is_composited) {
-        if (!composite_up_to(reel, recipe->frame) || !ensure_canvas(reel, &recipe->pixels)) {
-            image_reel_discard(base, &recipe->base);
+    snapshot->frame = (size_t)index;
+    if (image_index_shot(&reel->index, snapshot->frame)->is_composited) {
+        if (!composite_up_to(reel, snapshot->frame) || !ensure_canvas(reel, &snapshot->pixels)) {
+            image_reel_discard(base, &snapshot->base);
             return NULL;
         }
-        pixmap_copy(&recipe->pixels, reel->composited.pixels, pixmap_rect(&recipe->pixels));
-        recipe->changed = reel->composited.changed;
+        pixmap_copy(&snapshot->pixels, reel->composited.pixels, pixmap_rect(&snapshot->pixels));
+        snapshot->changed = reel->composited.changed;
     }
-    recipe->base.weight =
-        sizeof *recipe + (size_t)recipe->pixels.width * (size_t)recipe->pixels.height * sizeof(Pixel);
-    return &recipe->base;
+    snapshot->base.weight =
+        sizeof *snapshot + (size_t)snapshot->pixels.width * (size_t)snapshot->pixels.height * sizeof(Pixel);
+    return &snapshot->base;
 }
 
 static double image_reel_time_of(const FrameSource *base, int64_t index) {
@@ -178,32 +178,33 @@ static const Pixmap *decode_alone(ImageViewer *viewer, const Shot *shot) {
     return decoded ? canvas : NULL;
 }
 
-static Damage damage_since_last(const ImageViewer *viewer, const ImageRecipe *recipe, const Pixmap *pixels) {
-    if (!viewer->recipe) {
+static Damage damage_since_last(const ImageViewer *viewer, const ImageSnapshot *snapshot,
+                                const Pixmap *pixels) {
+    if (!viewer->snapshot) {
         return (Damage){1, {pixmap_rect(pixels)}};
     }
-    bool follows = pixels == &recipe->pixels && recipe->frame == viewer->recipe->frame + 1;
-    return picture_diff(viewer->last, pixels, follows ? recipe->changed : pixmap_rect(pixels));
+    bool follows = pixels == &snapshot->pixels && snapshot->frame == viewer->snapshot->frame + 1;
+    return picture_diff(viewer->last, pixels, follows ? snapshot->changed : pixmap_rect(pixels));
 }
 
-static bool image_viewer_show(Viewer *base, Recipe *shown, Picture *picture) {
+static bool image_viewer_show(Viewer *base, Snapshot *shown, Picture *picture) {
     ImageViewer *viewer = (ImageViewer *)base;
-    ImageRecipe *recipe = (ImageRecipe *)shown;
+    ImageSnapshot *snapshot = (ImageSnapshot *)shown;
     FrameSource *source = &viewer->reel->base;
-    if (viewer->recipe && viewer->recipe->frame == recipe->frame) {
+    if (viewer->snapshot && viewer->snapshot->frame == snapshot->frame) {
         image_reel_discard(source, shown);
         *picture = (Picture){.pixels = viewer->last};
         return true;
     }
-    const Shot *shot = image_index_shot(&viewer->reel->index, recipe->frame);
-    const Pixmap *pixels = shot->is_composited ? &recipe->pixels : decode_alone(viewer, shot);
+    const Shot *shot = image_index_shot(&viewer->reel->index, snapshot->frame);
+    const Pixmap *pixels = shot->is_composited ? &snapshot->pixels : decode_alone(viewer, shot);
     if (!pixels) {
         image_reel_discard(source, shown);
         return false;
     }
-    *picture = (Picture){.pixels = pixels, .damage = damage_since_last(viewer, recipe, pixels)};
-    image_reel_discard(source, (Recipe *)viewer->recipe);
-    viewer->recipe = recipe;
+    *picture = (Picture){.pixels = pixels, .damage = damage_since_last(viewer, snapshot, pixels)};
+    image_reel_discard(source, (Snapshot *)viewer->snapshot);
+    viewer->snapshot = snapshot;
     viewer->last = pixels;
     return true;
 }
@@ -211,7 +212,7 @@ static bool image_viewer_show(Viewer *base, Recipe *shown, Picture *picture) {
 static void image_viewer_free(Viewer *base) {
     ImageViewer *viewer = (ImageViewer *)base;
     if (viewer) {
-        image_reel_discard(&viewer->reel->base, (Recipe *)viewer->recipe);
+        image_reel_discard(&viewer->reel->base, (Snapshot *)viewer->snapshot);
         pixmap_free(&viewer->canvases[0]);
         pixmap_free(&viewer->canvases[1]);
         free(viewer);
@@ -221,7 +222,7 @@ static void image_viewer_free(Viewer *base) {
 static void image_reel_free(FrameSource *base) {
     ImageReel *reel = (ImageReel *)base;
     while (reel->spares) {
-        ImageRecipe *spare = reel->spares;
+        ImageSnapshot *spare = reel->spares;
         reel->spares = spare->next_spare;
         pixmap_free(&spare->pixels);
         free(spare);

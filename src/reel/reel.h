@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "frames/source.h"
+#include "platform/cancel.h"
 
 typedef enum {
     ENCODING_UNICODE,
@@ -31,9 +32,7 @@ typedef struct {
     TextReelOptions text;
     Files *files; /* records every file read */
     Diagnostics *diagnostics;
-    /* Called while opening takes long; returning false cancels it, with nothing reported. May be NULL. */
-    bool (*keep_going)(void *context);
-    void *keep_going_context;
+    Cancel cancel; /* asked while opening takes long */
 } ReelRequest;
 
 typedef struct {

@@ -52,7 +52,7 @@ static void warn_once(Scan *scan, const AnsiExtent *extent) {
 }
 
 static bool piece_decode(Scan *scan) {
-    const TextFormat *format = &scan->file.format;
+    const TextFileFormat *format = &scan->file.format;
     UnicodeDecoder decoder;
     if (!text_decode(format, scan->piece.bytes, &scan->room, &decoder)) {
         return report_no_memory(scan->request->diagnostics);
@@ -115,8 +115,8 @@ static bool scan_file(Scan *scan) {
     const ReelRequest *request = scan->request;
     size_t earlier = scan->index->frames.length;
     do {
-        if ((request->keep_going && !request->keep_going(request->keep_going_context)) ||
-            !text_file_next(&scan->file, &scan->piece) || !piece_decode(scan)) {
+        if (cancel_requested(request->cancel) || !text_file_next(&scan->file, &scan->piece) ||
+            !piece_decode(scan)) {
             return false;
         }
         AnsiExtent extent;

@@ -8,7 +8,7 @@ typedef struct {
     int64_t offset;
     uint32_t file, length;
     uint32_t hash; /* of its bytes, to tell when they change */
-    TextFormat format;
+    TextFileFormat format;
 } TextFrame;
 
 typedef struct {

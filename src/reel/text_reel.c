@@ -15,9 +15,9 @@ typedef struct {
 } TextReel;
 
 typedef struct {
-    Recipe base;
+    Snapshot base;
     const TextFrame *frame;
-} TextRecipe;
+} TextSnapshot;
 
 typedef struct {
     const TextReel *reel;
@@ -28,22 +28,22 @@ typedef struct {
     Pixmap canvas;
 } TextViewer;
 
-static Recipe *text_reel_take(FrameSource *source, int64_t index) {
+static Snapshot *text_reel_take(FrameSource *source, int64_t index) {
     TextReel *reel = (TextReel *)source;
-    TextRecipe *recipe = calloc(1, sizeof *recipe);
-    if (!recipe) {
+    TextSnapshot *snapshot = calloc(1, sizeof *snapshot);
+    if (!snapshot) {
         report_no_memory(reel->diagnostics);
         return NULL;
     }
-    recipe->base.weight = sizeof *recipe;
-    recipe->frame = (const TextFrame *)reel->index.frames.data + index;
-    return &recipe->base;
+    snapshot->base.weight = sizeof *snapshot;
+    snapshot->frame = (const TextFrame *)reel->index.frames.data + index;
+    return &snapshot->base;
 }
 
-static void text_reel_discard(FrameSource *source, Recipe *recipe) {
+static void text_reel_discard(FrameSource *source, Snapshot *snapshot) {
     (void)source;
-    if (recipe_release(recipe)) {
-        free(recipe);
+    if (snapshot_release(snapshot)) {
+        free(snapshot);
     }
 }
 
@@ -119,10 +119,10 @@ static bool viewer_parse(TextViewer *viewer, const TextFrame *frame) {
     return true;
 }
 
-static bool text_viewer_show(Viewer *opaque, Recipe *recipe, Picture *picture) {
+static bool text_viewer_show(Viewer *opaque, Snapshot *snapshot, Picture *picture) {
     TextViewer *viewer = (TextViewer *)opaque;
-    const TextFrame *frame = ((const TextRecipe *)recipe)->frame;
-    text_reel_discard(NULL, recipe);
+    const TextFrame *frame = ((const TextSnapshot *)snapshot)->frame;
+    text_reel_discard(NULL, snapshot);
     *picture = (Picture){.pixels = viewer->painter ? &viewer->canvas : NULL,
                          .cells = viewer->wants & WANT_CELLS ? &viewer->grid : NULL};
     return viewer_read(viewer, frame) && viewer_parse(viewer, frame) &&

@@ -66,7 +66,7 @@ Value primitive_join_lists(const Call *call) {
 }
 
 Value primitive_template(const Call *call) {
-    const TextFormat *formats = call->data;
+    const FormatSpec *formats = call->data;
     Str *parts = arena_array(call->arena, call->count, sizeof *parts);
     size_t length = 0;
     for (size_t i = 0; i < call->count; i++) {

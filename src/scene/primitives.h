@@ -9,7 +9,7 @@ CallFunction primitive_vector, primitive_x, primitive_y, primitive_not;
 CallFunction primitive_equal, primitive_not_equal, primitive_less, primitive_less_equal, primitive_greater,
     primitive_greater_equal;
 CallFunction primitive_join_lists;
-/* `data` is a TextFormat for each argument. */
+/* `data` is a FormatSpec for each argument. */
 CallFunction primitive_template;
 
 /* These read the engine's state, so they are never folded. */

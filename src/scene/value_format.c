@@ -20,7 +20,7 @@ typedef struct {
     bool cut;
 } Text;
 
-static const TextFormat bare_format = {0};
+static const FormatSpec bare_format = {0};
 
 /* Room for up to `*size` more bytes; `*size` shrinks if the text is cut. */
 static char *text_extend(Text *text, size_t *size) {
@@ -59,12 +59,12 @@ static void put_repeated(Text *text, char byte, size_t count) {
     memset(room, byte, count);
 }
 
-static size_t shortfall(const TextFormat *format, size_t width) {
+static size_t shortfall(const FormatSpec *format, size_t width) {
     return format->width > 0 && (size_t)format->width > width ? (size_t)format->width - width : 0;
 }
 
 /* Pads what was written from `start` on. `usual` is the alignment when the format names none. */
-static void pad_from(Text *text, size_t start, const TextFormat *format, char usual) {
+static void pad_from(Text *text, size_t start, const FormatSpec *format, char usual) {
     if (format->width <= 0) {
         return;
     }
@@ -78,7 +78,7 @@ static void pad_from(Text *text, size_t start, const TextFormat *format, char us
     memset(text->data + start, fill, before);
 }
 
-static void write_digits(double number, const TextFormat *format, char out[DIGITS_SIZE]) {
+static void write_digits(double number, const FormatSpec *format, char out[DIGITS_SIZE]) {
     if (format->style == 'f') {
         number_text_fixed(number, format->has_precision ? format->precision : 6, out, DIGITS_SIZE);
     } else if (format->style == 'd') {
@@ -105,7 +105,7 @@ static void put_whole_part(Text *text, Str digits, size_t width, bool grouped) {
     }
 }
 
-static void put_number(Text *text, double number, const char *unit, const TextFormat *format) {
+static void put_number(Text *text, double number, const char *unit, const FormatSpec *format) {
     char written[DIGITS_SIZE];
     write_digits(number, format, written);
     charge(text, 4 + strlen(written) + (size_t)format->precision + (size_t)format->width / 4);
@@ -181,10 +181,10 @@ static bool is_plain_name(Str key) {
     return key.length > 0;
 }
 
-static void put_value(Text *text, Value value, const TextFormat *format, int depth);
+static void put_value(Text *text, Value value, const FormatSpec *format, int depth);
 
 /* A text of fixed capacity needs no check of depth, since every level writes a bracket. */
-static void put_items(Text *text, Value value, const TextFormat *format, int depth) {
+static void put_items(Text *text, Value value, const FormatSpec *format, int depth) {
     const Items *items = value.items;
     bool record = value.kind == TYPE_RECORD;
     if (text->call) {
@@ -204,7 +204,7 @@ static void put_items(Text *text, Value value, const TextFormat *format, int dep
 }
 
 /* As source would write it; the format goes to each number inside. */
-static void put_value(Text *text, Value value, const TextFormat *format, int depth) {
+static void put_value(Text *text, Value value, const FormatSpec *format, int depth) {
     if (value.kind == TYPE_NUMBER || value.kind == TYPE_ANGLE) {
         put_number(text, value.number, value.kind == TYPE_ANGLE ? "deg" : "", format);
     } else if (value.kind == TYPE_VECTOR) {
@@ -229,7 +229,7 @@ static bool holds_numbers(Value value) {
            value.kind == TYPE_LIST || value.kind == TYPE_RECORD;
 }
 
-static void check_format(const Call *call, Value value, const TextFormat *format) {
+static void check_format(const Call *call, Value value, const FormatSpec *format) {
     if (format->width > 0 && (size_t)format->width > LIMIT_STRING_BYTES) {
         call_fail(call, "a width of %d is more than a string can hold", format->width);
     }
@@ -246,7 +246,7 @@ static void check_format(const Call *call, Value value, const TextFormat *format
 }
 
 /* On text, a precision is the most characters to keep. */
-static size_t kept_length(Str string, const TextFormat *format) {
+static size_t kept_length(Str string, const FormatSpec *format) {
     size_t offset = format->has_precision ? 0 : string.length;
     for (int i = 0; i < format->precision && offset < string.length; i++) {
         utf8_next_grapheme(string, &offset);
@@ -254,7 +254,7 @@ static size_t kept_length(Str string, const TextFormat *format) {
     return offset;
 }
 
-Str value_format(const Call *call, Value value, const TextFormat *format) {
+Str value_format(const Call *call, Value value, const FormatSpec *format) {
     format = format ? format : &bare_format;
     check_format(call, value, format);
     if (value.kind == TYPE_STRING && format->width == 0 && !format->has_precision) {

@@ -23,7 +23,7 @@ Value value_lerp(const Call *call, Value a, Value b, double u);
 
 /* As in a string's `{value:format}`: strings bare, angles as "90deg", vectors as "(1, 2)" with the format on
  * each part, colours as "#rrggbb[aa]". */
-Str value_format(const Call *call, Value value, const TextFormat *format);
+Str value_format(const Call *call, Value value, const FormatSpec *format);
 /* As source would write it, cut short if long: for messages. */
 void value_describe(Value value, Buffer *out);
 

@@ -68,7 +68,7 @@ typedef struct {
 typedef struct {
     Str text;
     AstExpr *value;
-    TextFormat format;
+    FormatSpec format;
 } AstStringPart;
 
 /* A quoted key is interned as written; a bare one is in NFC. */

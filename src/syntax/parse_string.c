@@ -120,7 +120,7 @@ static char accept_one_of(StringReader *reader, const char *choices) {
 }
 
 /* format = [ "<" | ">" | "^" ] [ digits ] [ "," ] [ "." digits ] [ "f" | "d" ] [G11] */
-static void parse_format(Parser *parser, StringReader *reader, TextFormat *format) {
+static void parse_format(Parser *parser, StringReader *reader, FormatSpec *format) {
     const char *text = reader->source.data;
     size_t end = reader->at + strcspn(text + reader->at, "}\"\n");
     Span span = parser_span(parser, (uint32_t)reader->at, (uint32_t)end);

@@ -19,9 +19,9 @@ static bool show_frames(FrameSource *source) {
         source->type->viewer_create(source, WANT_CELLS | (cells <= MOST_PAINTED_CELLS ? WANT_PIXELS : 0));
     bool shown = viewer != NULL;
     for (int64_t i = 0; shown && i < source->count && i < MOST_FRAMES; i++) {
-        Recipe *recipe = source->type->take(source, i);
+        Snapshot *snapshot = source->type->take(source, i);
         Picture picture;
-        shown = recipe && source->type->show(viewer, recipe, &picture);
+        shown = snapshot && source->type->show(viewer, snapshot, &picture);
         for (int64_t at = 0; shown && at < cells && at < MOST_PAINTED_CELLS; at++) {
             const Cell *cell = &picture.cells->cells[at];
             REQUIRE(cell->length <= CELL_TEXT_BYTES);

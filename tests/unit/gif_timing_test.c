@@ -156,7 +156,7 @@ static void assert_fails(TestSource *source, const char *path, double hold, cons
         gif_export(&source->base, path, hold, &(PumpSettings){.threads = 2, .diagnostics = diagnostics}));
     assert_int_equal(diagnostics_total(diagnostics, SEVERITY_ERROR), 1);
     assert_non_null(strstr(diagnostics_at(diagnostics, 0)->message, message));
-    assert_int_equal(source->live_recipes + source->live_viewers, 0);
+    assert_int_equal(source->live_snapshots + source->live_viewers, 0);
 }
 
 static void what_gif_cannot_hold_is_refused(void **state) {

@@ -91,7 +91,7 @@ static bool rig_run(Rig *rig) {
     assert_int_equal(rig->faults, 0);
     assert_int_equal(rig->lanes, 0);
     assert_int_equal(rig->source.rewinds, 0);
-    assert_int_equal(rig->source.live_recipes, 0);
+    assert_int_equal(rig->source.live_snapshots, 0);
     assert_int_equal(rig->source.live_viewers, 0);
     return ok;
 }
@@ -129,7 +129,7 @@ static void few_heavy_things_are_alive_at_once(void **state) {
     rig_init(&rig, 300, 4, *state);
     rig.source.weight = 100 << 20;
     assert_true(rig_run(&rig));
-    assert_in_range(rig.source.peak_recipes, 1, 4 * 2 + 1);
+    assert_in_range(rig.source.peak_snapshots, 1, 4 * 2 + 1);
 
     rig_init(&rig, 300, 4, *state);
     rig.packet_size = 8 << 20;

@@ -13,8 +13,8 @@
 static char large[1 << 20];
 static volatile sig_atomic_t alarms;
 
-static bool put(const char *path, Str bytes, Patience patience, Diagnostics *diagnostics) {
-    Sink *sink = sink_open_patiently(path, patience, diagnostics);
+static bool put(const char *path, Str bytes, Cancel cancel, Diagnostics *diagnostics) {
+    Sink *sink = sink_open_cancellable(path, cancel, diagnostics);
     if (!sink) {
         return false;
     }
@@ -25,7 +25,7 @@ static bool put(const char *path, Str bytes, Patience patience, Diagnostics *dia
 }
 
 static bool put_text(const char *path, const char *text, Diagnostics *diagnostics) {
-    return put(path, str_from(text), (Patience){0}, diagnostics);
+    return put(path, str_from(text), (Cancel){0}, diagnostics);
 }
 
 static int mode_of(const char *path) {
@@ -104,7 +104,7 @@ static void failures_name_their_cause(void **state) {
     struct rlimit before;
     getrlimit(RLIMIT_FSIZE, &before);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, before.rlim_max});
-    bool ok = put("file", (Str){large, sizeof large}, (Patience){0}, *state);
+    bool ok = put("file", (Str){large, sizeof large}, (Cancel){0}, *state);
     setrlimit(RLIMIT_FSIZE, &before);
     assert_false(ok);
     assert_reported_once(*state, "File too large");
@@ -126,13 +126,13 @@ static void a_signal_can_end_the_wait_for_a_pipe(void **state) {
     assert_int_equal(mkfifo("pipe", 0666), 0);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 2000}, {0, 2000}}, NULL);
-    Patience patience = {until_third_alarm, NULL};
-    assert_null(sink_open_patiently("pipe", patience, *state));
+    Cancel cancel = {until_third_alarm, NULL};
+    assert_null(sink_open_cancellable("pipe", cancel, *state));
     assert_true(alarms >= 3);
     int reader = open("pipe", O_RDONLY | O_NONBLOCK);
     alarms = 0;
-    assert_false(put("pipe", (Str){large, sizeof large}, patience, *state) &&
-                 put("pipe", (Str){large, sizeof large}, patience, *state));
+    assert_false(put("pipe", (Str){large, sizeof large}, cancel, *state) &&
+                 put("pipe", (Str){large, sizeof large}, cancel, *state));
     assert_true(alarms >= 3);
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
     close(reader);

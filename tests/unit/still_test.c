@@ -14,7 +14,7 @@
 static Buffer encode(const StillFormat *format, const Pixmap *pixels, const CellGrid *cells, int columns) {
     FrameSource source = {.width = pixels ? pixels->width : 0, .height = pixels ? pixels->height : 0};
     void *coder =
-        format->coder_create ? format->coder_create(&source, &(ExportOptions){.columns = columns}) : NULL;
+        format->coder_create ? format->coder_create(&source, &(EncodeOptions){.columns = columns}) : NULL;
     Buffer out = {0};
     assert_true(format->encode(coder, &(Picture){.pixels = pixels, .cells = cells}, &out));
     if (coder) {
@@ -87,7 +87,7 @@ static void pixels_become_a_ramp_or_half_blocks(void **state) {
 
 /* Returns the file's size. */
 static size_t assert_png_holds_at(int effort, const Pixmap *pixmap, int color_type, int depth) {
-    void *coder = png_still.coder_create(&(FrameSource){0}, &(ExportOptions){.quality.effort = effort});
+    void *coder = png_still.coder_create(&(FrameSource){0}, &(EncodeOptions){.quality.effort = effort});
     Buffer file = {0};
     assert_true(png_still.encode(coder, &(Picture){.pixels = pixmap}, &file));
     png_still.coder_free(coder);
@@ -223,7 +223,7 @@ static void png_bytes_do_not_depend_on_earlier_frames(void **state) {
     (void)state;
     Pixmap pixmap;
     assert_true(pixmap_create(&pixmap, 120, 80));
-    void *coder = png_still.coder_create(&(FrameSource){0}, &(ExportOptions){0});
+    void *coder = png_still.coder_create(&(FrameSource){0}, &(EncodeOptions){0});
     uint32_t noise = 1;
     for (int frame = 0; frame < 300; frame++) {
         int top = (int)(noise_next(&noise) % 70), phase = frame % 20;
@@ -248,7 +248,7 @@ static void png_reuses_only_an_unchanged_frame(void **state) {
     Pixel pixel = PIXEL_BLACK;
     Pixmap pixmap = {1, 1, &pixel};
     Picture changed = {.pixels = &pixmap, .damage = {1, {{0, 0, 1, 1}}}}, same = {.pixels = &pixmap};
-    void *coder = png_still.coder_create(&(FrameSource){.width = 1, .height = 1}, &(ExportOptions){0});
+    void *coder = png_still.coder_create(&(FrameSource){.width = 1, .height = 1}, &(EncodeOptions){0});
     Buffer out = {0};
     assert_true(png_still.encode(coder, &changed, &out));
     pixel = PIXEL_WHITE;

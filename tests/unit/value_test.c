@@ -8,8 +8,8 @@ static Value from_json(Reporting *r, const char *text) {
     return value_from_json(&source, &r->arena, &value, r->diagnostics) ? value : (Value){0};
 }
 
-static TextFormat format_from(const char *spec) {
-    TextFormat format = {.grouped = strchr(spec, ',') != NULL};
+static FormatSpec format_from(const char *spec) {
+    FormatSpec format = {.grouped = strchr(spec, ',') != NULL};
     for (int *field = &format.width; *spec; spec++) {
         if (strchr("<>^", *spec)) {
             format.align = *spec;
@@ -31,7 +31,7 @@ static const char *formatted(Reporting *r, Value value, const char *spec) {
     if (setjmp(fake_call.escape)) {
         return fake_call.message;
     }
-    TextFormat format = format_from(spec);
+    FormatSpec format = format_from(spec);
     return arena_str(&r->arena, value_format(&(Call){.arena = &r->arena}, value, &format)).data;
 }
 

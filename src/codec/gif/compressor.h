@@ -7,7 +7,7 @@
 
 typedef struct Compressor Compressor;
 
-/* For images of up to `area` pixels. `effort` is as in ExportQuality. NULL without memory. */
+/* For images of up to `area` pixels. `effort` is as in Quality. NULL without memory. */
 Compressor *compressor_create(size_t area, int effort, bool is_lossy);
 /* Accepts NULL. */
 void compressor_free(Compressor *compressor);

@@ -33,7 +33,7 @@ typedef struct {
 } Position;
 
 FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, ColorKeeping keeping,
-                               ExportQuality quality) {
+                               Quality quality) {
     FrameCoder *coder = calloc(1, sizeof *coder);
     if (!coder) {
         return NULL;

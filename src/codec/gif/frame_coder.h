@@ -4,9 +4,9 @@
 
 #include "base/buffer.h"
 #include "base/pixmap.h"
+#include "codec/encoder.h"
 #include "codec/gif/color_map.h"
 #include "codec/gif/image.h"
-#include "output/export.h"
 
 typedef struct FrameCoder FrameCoder;
 
@@ -17,7 +17,7 @@ typedef enum {
 
 /* It starts from a clear picture, and `plan` is the global one. NULL without memory. */
 FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, ColorKeeping keeping,
-                               ExportQuality quality);
+                               Quality quality);
 /* Accepts NULL. */
 void frame_coder_free(FrameCoder *coder);
 /* The following pictures, skipped ones too, are coded in `plan`, which outlives its use. Unless it is the

@@ -47,7 +47,7 @@ static void lane_free(Consumer *consumer, void *state) {
 static bool lane_equip(GifLane *lane, const GifEncoder *gif) {
     const FrameSource *source = gif->setup.source;
     const ColorPlan *plan = &gif->scheme.plans[0];
-    ExportQuality quality = gif->setup.options->quality;
+    Quality quality = gif->setup.options->quality;
     SchemeKind kind = gif->scheme.kind;
     lane->matte.color = source->opaque ? 0 : quality.matte;
     if (kind == SCHEME_LIMITED || (kind == SCHEME_OPEN && quality.dither)) {

@@ -70,7 +70,7 @@ static bool recode_held(Sequence *sequence, Rect cover) {
     if (!sequence->coder) {
         sequence->coder =
             frame_coder_create(screen->shown.width, screen->shown.height, sequence->plan, KEEP_ALL_COLORS,
-                               (ExportQuality){.effort = sequence->setup->options->quality.effort});
+                               (Quality){.effort = sequence->setup->options->quality.effort});
     }
     if (!sequence->coder) {
         return no_memory(sequence);

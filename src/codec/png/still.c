@@ -11,7 +11,7 @@ typedef struct {
     Buffer file; /* of the viewer's last picture, or empty */
 } PngCoder;
 
-static void *png_coder_create(const FrameSource *source, const ExportOptions *options) {
+static void *png_coder_create(const FrameSource *source, const EncodeOptions *options) {
     PngCoder *coder = calloc(1, sizeof *coder);
     if (!coder) {
         return NULL;

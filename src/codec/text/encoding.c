@@ -24,7 +24,7 @@ static int32_t code_page_lookup(TextEncoding encoding, uint8_t byte) {
     return encoding == ENCODING_CP1252 && byte >= 0x80 && byte < 0xa0 ? cp1252_high[byte - 0x80] : byte;
 }
 
-bool text_decode(const TextFormat *format, Str bytes, Buffer *room, UnicodeDecoder *decoder) {
+bool text_decode(const TextFileFormat *format, Str bytes, Buffer *room, UnicodeDecoder *decoder) {
     bool is_unicode = format->encoding == ENCODING_UNICODE;
     size_t growth = !is_unicode ? bytes.length * 2 : format->form == UNICODE_UTF8 ? 0 : bytes.length / 2;
     buffer_clear(room);

@@ -11,9 +11,9 @@ typedef struct {
     TextEncoding encoding;
     UnicodeForm form; /* UNICODE_UTF8 for the code pages too */
     AnsiDialect dialect;
-} TextFormat;
+} TextFileFormat;
 
 /* Starts `decoder` afresh in `room`, and decodes up to the first fault. False without memory. */
-bool text_decode(const TextFormat *format, Str bytes, Buffer *room, UnicodeDecoder *decoder);
+bool text_decode(const TextFileFormat *format, Str bytes, Buffer *room, UnicodeDecoder *decoder);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct {
 
 /* Zeroed at first; its memory serves one file after another. */
 typedef struct {
-    TextFormat format;
+    TextFileFormat format;
     const char *path, *separator;
     int descriptor;
     Diagnostics *diagnostics;

@@ -15,7 +15,7 @@ typedef struct {
     Cell row[];
 } TextCoder;
 
-static void *text_coder_create(const FrameSource *source, const ExportOptions *options) {
+static void *text_coder_create(const FrameSource *source, const EncodeOptions *options) {
     int columns = options->columns > 0 ? options->columns : DEFAULT_COLUMNS;
     columns = columns < source->width ? columns : source->width;
     TextCoder *coder = malloc(sizeof *coder + (size_t)columns * sizeof(Cell));

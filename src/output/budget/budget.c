@@ -222,7 +222,7 @@ static bool search_spend_surplus(Search *search, const Ladder *everything) {
 
 static bool search_gif(Search *search, const Trial *asked, int colors) {
     const FrameSource *source = search->task->setup.source;
-    ExportQuality quality = asked->rung.quality;
+    Quality quality = asked->rung.quality;
     double reach = quality.effort == 1 ? EFFORT_REACH * EFFORT_REACH : EFFORT_REACH;
     bool can_try_harder = quality.effort != TOP_EFFORT;
     if (can_try_harder && (double)asked->size <= reach * search->budget &&

@@ -53,10 +53,10 @@ static void ladder_slow_to(Ladder *ladder, double fps, const Material *material)
     }
 }
 
-void ladder_of_everything(Ladder *ladder, ExportQuality asked, const Material *material) {
+void ladder_of_everything(Ladder *ladder, Quality asked, const Material *material) {
     *ladder = (Ladder){.rungs = {{asked, 1, 0}}, .count = 1};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        ExportQuality now = ladder_last(ladder)->quality;
+        Quality now = ladder_last(ladder)->quality;
         int colors = now.colors > 0 && now.colors < material->colors ? now.colors : material->colors;
         if (steps[i].lossy > now.lossy) {
             ladder_extend(ladder, LOSSY_SAVING)->quality.lossy = steps[i].lossy;

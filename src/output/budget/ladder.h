@@ -7,7 +7,7 @@
 #define LADDER_RUNGS 64
 
 typedef struct {
-    ExportQuality quality;
+    Quality quality;
     double stride; /* one frame in this many is kept */
     /* A rough forecast of log(bytes as asked / bytes now). It rises along a ladder, and only spaces the rungs
      * for the search, which measures the true slope. */
@@ -28,7 +28,7 @@ typedef struct {
 } Material;
 
 /* From `asked`, which is rung 0, to the worst that is still worth watching. */
-void ladder_of_everything(Ladder *ladder, ExportQuality asked, const Material *material);
+void ladder_of_everything(Ladder *ladder, Quality asked, const Material *material);
 /* Each picture quality of `everything`, down to that of `last`, at the frame rate of `last`. */
 void ladder_of_detail(Ladder *ladder, const Ladder *everything, const Rung *last);
 /* Small steps from every frame down to the frame rate of `last`, at its picture quality. */

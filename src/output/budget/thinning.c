@@ -37,7 +37,7 @@ double thinning_period(const FrameSource *source) {
     return fmax(busy_frame_seconds(source), LEAST_SECONDS);
 }
 
-static Recipe *thinning_take(FrameSource *base, int64_t index) {
+static Snapshot *thinning_take(FrameSource *base, int64_t index) {
     const Thinning *thinning = (const Thinning *)base;
     FrameSource *whole = thinning->relay.inner;
     return whole->type->take(whole, thinning->kept[index]);

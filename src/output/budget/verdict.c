@@ -28,7 +28,7 @@ static Buffer *list_next(Buffer *list) {
 }
 
 static void list_losses(Buffer *list, const BudgetTask *task, const Trial *trial) {
-    const ExportQuality *asked = &task->setup.options->quality, *used = &trial->rung.quality;
+    const Quality *asked = &task->setup.options->quality, *used = &trial->rung.quality;
     const FrameSource *source = task->setup.source;
     if (used->lossy != asked->lossy) {
         buffer_format(list_next(list), "fine detail (`--lossy %d`)", used->lossy);

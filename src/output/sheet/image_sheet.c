@@ -6,10 +6,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* The picture never changes, so the sheet serves as its own viewer and holds its only recipe. */
-static Recipe *sheet_take(FrameSource *base, int64_t index) {
+/* The picture never changes, so the sheet serves as its own viewer and holds its only snapshot. */
+static Snapshot *sheet_take(FrameSource *base, int64_t index) {
     (void)index;
-    return &((ImageSheet *)base)->recipe;
+    return &((ImageSheet *)base)->snapshot;
 }
 
 static double sheet_time_of(const FrameSource *base, int64_t index) {
@@ -22,8 +22,8 @@ static Viewer *sheet_viewer_create(FrameSource *base, unsigned wants) {
     return (Viewer *)base;
 }
 
-static bool sheet_show(Viewer *viewer, Recipe *recipe, Picture *picture) {
-    (void)recipe;
+static bool sheet_show(Viewer *viewer, Snapshot *snapshot, Picture *picture) {
+    (void)snapshot;
     const ImageSheet *sheet = (const ImageSheet *)viewer;
     *picture = (Picture){.pixels = &sheet->pixels};
     damage_add(&picture->damage, pixmap_rect(&sheet->pixels));
@@ -34,9 +34,9 @@ static void sheet_viewer_free(Viewer *viewer) {
     (void)viewer;
 }
 
-static void sheet_discard(FrameSource *base, Recipe *recipe) {
+static void sheet_discard(FrameSource *base, Snapshot *snapshot) {
     (void)base;
-    (void)recipe;
+    (void)snapshot;
 }
 
 static void sheet_free(FrameSource *base) {

@@ -9,7 +9,7 @@ typedef struct {
     FrameSource *frames; /* borrowed */
     int64_t columns;
     Pixmap pixels; /* spare cells are transparent */
-    Recipe recipe;
+    Snapshot snapshot;
 } ImageSheet;
 
 /* Only measures. Reports, naming `path`, and returns NULL if the sheet is too large. */

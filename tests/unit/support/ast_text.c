@@ -32,7 +32,7 @@ static void write_head(Buffer *out, const AstForHead *head) {
 static void write_template(Buffer *out, const AstExpr *expr) {
     for (size_t i = 0; i < expr->text.count; i++) {
         const AstStringPart *part = &expr->text.parts[i];
-        const TextFormat *format = &part->format;
+        const FormatSpec *format = &part->format;
         if (!part->value) {
             buffer_format(out, " '%.*s'", STR_ARGS(part->text));
             continue;

@@ -10,7 +10,7 @@
 
 bool gif_export(FrameSource *source, const char *path, double hold, const PumpSettings *pump) {
     Sink *sink = sink_open(path, pump->diagnostics);
-    ExportOptions options = {.hold = hold};
+    EncodeOptions options = {.hold = hold};
     Encoder *encoder = sink ? gif_encoder_create(&(EncoderSetup){source, &options, pump, path, sink}) : NULL;
     bool ok = encoder != NULL;
     if (encoder) {

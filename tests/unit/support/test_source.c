@@ -5,9 +5,9 @@
 #define BAND_ROWS 16
 
 typedef struct {
-    Recipe base;
+    Snapshot base;
     int64_t index;
-} TestRecipe;
+} TestSnapshot;
 
 typedef struct {
     TestSource *source;
@@ -17,7 +17,7 @@ typedef struct {
     bool has_shown;
 } TestViewer;
 
-static Recipe *test_take(FrameSource *base, int64_t index) {
+static Snapshot *test_take(FrameSource *base, int64_t index) {
     TestSource *source = (TestSource *)base;
     source->takes++;
     source->rewinds += index <= source->last_take;
@@ -26,24 +26,24 @@ static Recipe *test_take(FrameSource *base, int64_t index) {
         report_file(source->diagnostics, SEVERITY_ERROR, NULL, "the frame cannot be taken");
         return NULL;
     }
-    TestRecipe *recipe = calloc(1, sizeof *recipe);
-    if (!recipe) {
+    TestSnapshot *snapshot = calloc(1, sizeof *snapshot);
+    if (!snapshot) {
         report_no_memory(source->diagnostics);
         return NULL;
     }
-    recipe->base.weight = source->weight;
-    recipe->index = index;
-    int live = ++source->live_recipes;
-    if (live > source->peak_recipes) {
-        source->peak_recipes = live;
+    snapshot->base.weight = source->weight;
+    snapshot->index = index;
+    int live = ++source->live_snapshots;
+    if (live > source->peak_snapshots) {
+        source->peak_snapshots = live;
     }
-    return &recipe->base;
+    return &snapshot->base;
 }
 
-static void test_discard(FrameSource *base, Recipe *recipe) {
-    if (recipe_release(recipe)) {
-        ((TestSource *)base)->live_recipes--;
-        free(recipe);
+static void test_discard(FrameSource *base, Snapshot *snapshot) {
+    if (snapshot_release(snapshot)) {
+        ((TestSource *)base)->live_snapshots--;
+        free(snapshot);
     }
 }
 
@@ -113,11 +113,11 @@ static void show_pixels(TestViewer *viewer, int64_t index, Picture *picture) {
     viewer->has_shown = true;
 }
 
-static bool test_show(Viewer *base, Recipe *recipe, Picture *picture) {
+static bool test_show(Viewer *base, Snapshot *snapshot, Picture *picture) {
     TestViewer *viewer = (TestViewer *)base;
     TestSource *source = viewer->source;
-    int64_t index = ((TestRecipe *)recipe)->index;
-    test_discard(&source->base, recipe);
+    int64_t index = ((TestSnapshot *)snapshot)->index;
+    test_discard(&source->base, snapshot);
     source->shows++;
     if (index == source->failing_show) {
         report_file(source->diagnostics, SEVERITY_ERROR, NULL, "the frame cannot be shown");

@@ -18,12 +18,12 @@ typedef struct {
     Diagnostics *diagnostics;
     double fps;           /* 10 */
     const double *starts; /* if set, count + 1 times that replace `fps` */
-    size_t weight;        /* of each recipe */
+    size_t weight;        /* of each snapshot */
     bool full_damage;     /* else damage is the tight box around the changes in each band of 16 rows */
     int64_t failing_take, failing_show; /* the index that fails; -1 */
 
     int64_t last_take, takes, rewinds; /* a rewind is a take that does not go forward */
-    atomic_int shows, live_recipes, peak_recipes, live_viewers;
+    atomic_int shows, live_snapshots, peak_snapshots, live_viewers;
 } TestSource;
 
 void test_source_init(TestSource *source, int width, int height, int64_t count, TestDraw *draw, void *context,
