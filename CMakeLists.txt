@@ -58,9 +58,9 @@ add_library(anim_core STATIC $<TARGET_OBJECTS:anim_objects>)
 target_include_directories(anim_core INTERFACE include)
 target_link_libraries(anim_core PRIVATE ${anim_dependencies})
 
-# src/ is not on its include path, so the command can use nothing but anim.h.
 add_executable(animc ${command_sources})
 anim_set_flags(animc)
+target_include_directories(animc PRIVATE src)
 target_link_libraries(animc PRIVATE anim_core m)
 add_executable(anim::animc ALIAS animc)
 

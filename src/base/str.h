@@ -2,6 +2,8 @@
 #ifndef ANIM_BASE_STR_H
 #define ANIM_BASE_STR_H
 
+#include "platform/memory.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +37,33 @@ static inline uint64_t str_hash(Str text) {
         hash = (hash ^ (unsigned char)text.data[i]) * 0x100000001b3U;
     }
     return hash;
+}
+
+/* Only ASCII letters change, whatever the host's locale. */
+static inline char char_lower(char c) {
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+static inline bool str_equal_any_case(Str a, Str b) {
+    size_t i = 0;
+    while (i < a.length && i < b.length && char_lower(a.data[i]) == char_lower(b.data[i])) {
+        i++;
+    }
+    return i == a.length && i == b.length;
+}
+
+static inline bool str_is_any_case(Str str, const char *text) {
+    return str_equal_any_case(str, str_from(text));
+}
+
+/* The last `byte` in `str`, or NULL. */
+static inline const char *str_find_last(Str str, char byte) {
+    return memory_find_last(str.data, byte, str.length);
+}
+
+/* The first `part` in `str`, or NULL. */
+static inline const char *str_find(Str str, Str part) {
+    return memory_find(str.data, str.length, part.data, part.length);
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "play_picture.h"
 
+#include "codec/sixel/writer.h"
 #include "kitty.h"
-#include "sixel.h"
 
 #include <errno.h>
 #include <math.h>

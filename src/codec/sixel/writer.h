@@ -1,6 +1,6 @@
 /* Pictures as DEC sixels. */
-#ifndef ANIM_CLI_SIXEL_H
-#define ANIM_CLI_SIXEL_H
+#ifndef ANIM_CODEC_SIXEL_WRITER_H
+#define ANIM_CODEC_SIXEL_WRITER_H
 
 #include <stdbool.h>
 #include <stdint.h>

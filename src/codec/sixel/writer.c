@@ -1,4 +1,4 @@
-#include "sixel.h"
+#include "codec/sixel/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
