@@ -4,6 +4,7 @@ project(anim VERSION 1.0.0 LANGUAGES C)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" anim_is_top_level)
 
 option(ANIM_INSTALL "Add the install rules" ${anim_is_top_level})
+option(ANIM_POSIX_ONLY "Use plain POSIX calls in place of Linux and GNU ones" OFF)
 option(ANIM_TESTS "Build the unit tests" OFF)
 option(ANIM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -36,8 +37,13 @@ pkg_check_modules(ANIM_DEPS REQUIRED IMPORTED_TARGET
 set(anim_dependencies PkgConfig::ANIM_DEPS GIF::GIF Threads::Threads m)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+# The library leaves signals and the terminal to its host.
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c src/platform/signals.c src/platform/terminal.c)
 list(REMOVE_ITEM library_sources ${command_sources})
+
+include(src/platform/platform.cmake)
+file(GLOB platform_sources CONFIGURE_DEPENDS src/platform/*.c)
+set_source_files_properties(${platform_sources} PROPERTIES COMPILE_DEFINITIONS "${anim_platform_definitions}")
 
 add_library(anim_objects OBJECT ${library_sources})
 anim_set_flags(anim_objects)
@@ -48,10 +54,12 @@ target_include_directories(anim_objects PRIVATE include src)
 target_link_libraries(anim_objects PRIVATE ${anim_dependencies})
 set_source_files_properties(src/api/context.c PROPERTIES COMPILE_DEFINITIONS ANIM_VERSION="${PROJECT_VERSION}")
 
-# The built-in fonts are embedded by src/text/font_data.c.
 find_path(ANIM_FONT_DIR DejaVuSansMono-Bold.ttf REQUIRED
           PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu TTF)
-set_source_files_properties(src/text/font_data.c PROPERTIES COMPILE_DEFINITIONS ANIM_FONT_DIR="${ANIM_FONT_DIR}")
+anim_embed(anim_objects font_sans "${ANIM_FONT_DIR}/DejaVuSans.ttf")
+anim_embed(anim_objects font_sans_bold "${ANIM_FONT_DIR}/DejaVuSans-Bold.ttf")
+anim_embed(anim_objects font_mono "${ANIM_FONT_DIR}/DejaVuSansMono.ttf")
+anim_embed(anim_objects font_mono_bold "${ANIM_FONT_DIR}/DejaVuSansMono-Bold.ttf")
 
 # For the command and the unit tests. The libraries that users link are in packaging/libraries.cmake.
 add_library(anim_core STATIC $<TARGET_OBJECTS:anim_objects>)

@@ -2,9 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
-#define HUGE_PAGE ((size_t)2 << 20)
 #define SMALLEST_CHUNK ((size_t)1 << 10)
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 #define LARGEST_CHUNK 0 /* a block for each allocation, so that AddressSanitizer sees it overflow */
@@ -29,18 +27,6 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* In a large scene, faulting pages in one by one takes as long as checking it. */
-static void ask_for_huge_pages(ArenaChunk *chunk) {
-#ifdef MADV_HUGEPAGE
-    size_t skipped = HUGE_PAGE - (uintptr_t)chunk->bytes % HUGE_PAGE;
-    if (chunk->size >= 4 * HUGE_PAGE) {
-        madvise(chunk->bytes + skipped, (chunk->size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    }
-#else
-    (void)chunk;
-#endif
-}
-
 /* Each chunk is half as large as all before it. A request too large for that gets a chunk of its own. */
 static void *alloc_in_new_chunk(Arena *arena, size_t size) {
     size_t room = SIZE_MAX / 2;
@@ -57,7 +43,7 @@ static void *alloc_in_new_chunk(Arena *arena, size_t size) {
         return arena_fail(arena, false);
     }
     chunk->size = alone ? size : usual;
-    ask_for_huge_pages(chunk);
+    memory_ask_for_huge_pages(chunk->bytes, chunk->size);
     chunk->older = arena->chunks;
     arena->chunks = chunk;
     arena->size += chunk->size;

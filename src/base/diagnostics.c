@@ -2,8 +2,8 @@
 
 #include "base/place.h"
 #include "base/symbol.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -28,7 +28,7 @@ typedef struct {
 } Tally;
 
 struct Diagnostics {
-    pthread_mutex_t lock;
+    Mutex lock;
     Arena arena;
     Symbols seen, files;
     Entry *entries[SEVERITY_COUNT * STORED_LIMIT];
@@ -41,17 +41,17 @@ static const Diagnostic no_memory = {.severity = SEVERITY_ERROR, .message = "out
 
 Diagnostics *diagnostics_create(void) {
     Diagnostics *diagnostics = calloc(1, sizeof *diagnostics);
-    if (!diagnostics || pthread_mutex_init(&diagnostics->lock, NULL) != 0) {
-        free(diagnostics);
+    if (!diagnostics) {
         return NULL;
     }
+    mutex_init(&diagnostics->lock);
     diagnostics_clear(diagnostics);
     return diagnostics;
 }
 
 void diagnostics_free(Diagnostics *diagnostics) {
     if (diagnostics) {
-        pthread_mutex_destroy(&diagnostics->lock);
+        mutex_destroy(&diagnostics->lock);
         arena_free(&diagnostics->arena);
         free(diagnostics);
     }
@@ -59,11 +59,11 @@ void diagnostics_free(Diagnostics *diagnostics) {
 
 /* Readers lock too, so the lock is no part of the value that `const` protects. */
 static void lock(const Diagnostics *diagnostics) {
-    pthread_mutex_lock((pthread_mutex_t *)&diagnostics->lock);
+    mutex_lock((Mutex *)&diagnostics->lock);
 }
 
 static void unlock(const Diagnostics *diagnostics) {
-    pthread_mutex_unlock((pthread_mutex_t *)&diagnostics->lock);
+    mutex_unlock((Mutex *)&diagnostics->lock);
 }
 
 void diagnostics_clear(Diagnostics *diagnostics) {

@@ -1,15 +1,14 @@
 #include "base/files.h"
 
-#include "base/file_hints.h"
+#include "base/suggest.h"
 #include "base/symbol.h"
+#include "base/utf8.h"
 #include "platform/path.h"
+#include "platform/thread.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define READ_STEP ((size_t)64 << 10)
 #define NOT_REGULAR (-1) /* beside the errno values */
@@ -17,7 +16,7 @@
 typedef ARENA_LIST(const char *) PathList;
 
 struct Files {
-    pthread_mutex_t lock; /* frames of a reel are read on several threads */
+    Mutex lock; /* frames of a reel are read on several threads */
     Arena arena;
     PathList roots, paths;
     Symbols names, identities;
@@ -25,28 +24,28 @@ struct Files {
 
 Files *files_create(void) {
     Files *files = calloc(1, sizeof *files);
-    if (!files || pthread_mutex_init(&files->lock, NULL) != 0) {
-        free(files);
+    if (!files) {
         return NULL;
     }
+    mutex_init(&files->lock);
     files->names.arena = files->identities.arena = &files->arena;
     return files;
 }
 
 void files_free(Files *files) {
     if (files) {
-        pthread_mutex_destroy(&files->lock);
+        mutex_destroy(&files->lock);
         arena_free(&files->arena);
         free(files);
     }
 }
 
 static void lock(const Files *files) {
-    pthread_mutex_lock((pthread_mutex_t *)&files->lock);
+    mutex_lock((Mutex *)&files->lock);
 }
 
 static void unlock(const Files *files) {
-    pthread_mutex_unlock((pthread_mutex_t *)&files->lock);
+    mutex_unlock((Mutex *)&files->lock);
 }
 
 static bool make_room(Files *files, PathList *list) {
@@ -58,13 +57,14 @@ static bool make_room(Files *files, PathList *list) {
 }
 
 bool file_identity(const char *path, FileIdentity *identity) {
-    struct stat status;
+    FileStatus status;
     char resolved[PATH_MAX];
     /* `nowhere/../a.png` is read as `a.png`, so it is a name of that file. */
-    if (stat(path, &status) != 0 && (path_resolve(path, resolved) != 0 || stat(resolved, &status) != 0)) {
+    if (file_status(path, &status) != 0 &&
+        (path_resolve(path, resolved) != 0 || file_status(resolved, &status) != 0)) {
         return false;
     }
-    *identity = (FileIdentity){status.st_dev, status.st_ino};
+    *identity = status.identity;
     return true;
 }
 
@@ -119,37 +119,37 @@ const char *path_beside(Arena *arena, const char *base, Str path) {
     return arena_format(arena, "%.*s%.*s", (int)(slash + 1 - base), base, STR_ARGS(path)).data;
 }
 
-/* The common causes are in our own words, which no locale changes. */
-static const char *describe(int error) {
+ErrorText read_error_text(int error) {
     switch (error) {
     case ENOENT:
-        return "no such file or folder";
+        return (ErrorText){"no such file or folder"};
     case EACCES:
-        return "permission denied";
+        return (ErrorText){"permission denied"};
     case EISDIR:
-        return "it is a folder";
+        return (ErrorText){"it is a folder"};
     case ENOTDIR:
-        return "part of the path is a file, not a folder";
+        return (ErrorText){"part of the path is a file, not a folder"};
     case ELOOP:
-        return "its links go round in a circle";
+        return (ErrorText){"its links go round in a circle"};
     case ENAMETOOLONG:
-        return "the name is too long";
+        return (ErrorText){"the name is too long"};
     case NOT_REGULAR:
-        return "it is a pipe or a device, not a regular file";
+        return (ErrorText){"it is a pipe or a device, not a regular file"};
     default:
-        return strerror(error);
+        return error_text(error);
     }
 }
 
 bool files_allow_root(Files *files, const char *folder, Diagnostics *diagnostics) {
     char resolved[PATH_MAX];
-    struct stat status;
-    int error = stat(folder, &status) != 0 ? errno
-                : S_ISDIR(status.st_mode)  ? path_resolve(folder, resolved)
-                                           : ENOTDIR;
+    FileStatus status;
+    int error = file_status(folder, &status);
+    if (!error) {
+        error = status.kind == FILE_FOLDER ? path_resolve(folder, resolved) : ENOTDIR;
+    }
     if (error) {
         report_file(diagnostics, SEVERITY_ERROR, NULL, "cannot use `%s` as a root: %s", folder,
-                    error == ENOTDIR ? "it is not a folder" : describe(error));
+                    error == ENOTDIR ? "it is not a folder" : read_error_text(error).text);
         return false;
     }
     lock(files);
@@ -174,8 +174,9 @@ static bool is_below_root(const Files *files, const char *resolved) {
 
 /* These return 0 or the cause of failure; EFBIG means over the limit. */
 static int read_all(int descriptor, size_t limit, Buffer *out) {
-    struct stat status;
-    size_t expected = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    FileStatus status;
+    size_t expected =
+        descriptor_status(descriptor, &status) == 0 && status.kind == FILE_REGULAR ? (size_t)status.size : 0;
     if (expected > limit) {
         return EFBIG;
     }
@@ -186,37 +187,134 @@ static int read_all(int descriptor, size_t limit, Buffer *out) {
         if (!room) {
             return ENOMEM;
         }
-        ssize_t got = read(descriptor, room, step);
-        if (got == 0 || (got < 0 && errno != EINTR)) {
-            return got == 0 ? 0 : errno;
+        size_t count;
+        int error = descriptor_read(descriptor, room, step, &count, (Cancel){0});
+        if (count == 0) {
+            return error;
         }
-        out->length += got > 0 ? (size_t)got : 0;
+        out->length += count;
         if (out->length > limit) {
             return EFBIG;
         }
     }
 }
 
-static int read_path(const char *path, int flags, size_t limit, Buffer *out) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags);
-    if (descriptor < 0) {
-        return errno;
+static int read_path(const char *path, unsigned flags, size_t limit, Buffer *out) {
+    int descriptor;
+    int error = file_open(path, flags, &descriptor);
+    if (!error) {
+        error = read_all(descriptor, limit, out);
+        descriptor_close(descriptor);
     }
-    int error = read_all(descriptor, limit, out);
-    close(descriptor);
     return error;
 }
 
 /* Looks before opening, since opening a device can itself block or act. */
 static int read_regular(const char *resolved, size_t limit, Buffer *out) {
-    struct stat status;
-    if (lstat(resolved, &status) != 0) {
-        return errno;
+    FileStatus status;
+    int error = link_status(resolved, &status);
+    if (error) {
+        return error;
     }
-    if (!S_ISREG(status.st_mode)) {
-        return S_ISDIR(status.st_mode) ? EISDIR : NOT_REGULAR;
+    if (status.kind != FILE_REGULAR) {
+        return status.kind == FILE_FOLDER ? EISDIR : NOT_REGULAR;
     }
-    return read_path(resolved, O_NOFOLLOW | O_NONBLOCK, limit, out);
+    return read_path(resolved, OPEN_NO_LINK | OPEN_NO_WAIT, limit, out);
+}
+
+/* The scene's folder may stand in front of what its author wrote, so any part of the path may be the start.
+ */
+static const char *hint_for_spelling(const char *path) {
+    const char *drive = strstr(path, ":/");
+    if (strstr(path, "://")) {
+        return "nothing is downloaded; save the file beside the scene, and give its name";
+    }
+    if (strchr(path, '\\')) {
+        return "separate folders with `/`, not with a backslash";
+    }
+    if (strpbrk(path, "\n\t")) {
+        return "separate folders with `/`: in a string, `\\n` is a line break and `\\t` a tab";
+    }
+    if (drive && (drive == path + 1 || (drive > path + 1 && drive[-2] == '/'))) {
+        return "there are no drive letters here; give the path from the scene's folder";
+    }
+    if (strncmp(path, "~/", 2) == 0 || strstr(path, "/~/")) {
+        return "only a shell knows `~`; give the path from the scene's folder, or in full";
+    }
+    if (strchr(path, '*')) {
+        return "only a shell knows `*`; for a reel, give the folder, or a pattern such as `frame_%d.png`";
+    }
+    return NULL;
+}
+
+/* 0 for a name that looks the same, and SIZE_MAX for one that is not near. */
+static size_t name_distance(Str typed, Str name) {
+    if (str_equal(typed, name)) {
+        return SIZE_MAX; /* a link that leads nowhere */
+    }
+    if (utf8_equivalent(typed, name)) {
+        return 0;
+    }
+    const char *dot = str_find_last(name, '.');
+    if (dot && str_equal(typed, (Str){name.data, (size_t)(dot - name.data)})) {
+        /* Only the extension was left off. */
+        return str_is((Str){dot, name.length - typed.length}, ".anim") ? 1 : 2;
+    }
+    Suggestion near = {.typed = typed};
+    suggestion_offer(&near, name);
+    return near.best.data ? near.distance + 1 : SIZE_MAX;
+}
+
+typedef struct {
+    Str missing;
+    char best[NAME_MAX + 1];
+    size_t distance;
+} NearName;
+
+static bool near_name_offer(void *context, const char *name, FileKind kind) {
+    (void)kind;
+    NearName *near = context;
+    size_t distance = name_distance(near->missing, str_from(name));
+    /* Ties go by name, because the order of a listing differs between machines. */
+    if (distance < near->distance || (distance == near->distance && strcmp(name, near->best) < 0)) {
+        near->distance = distance;
+        snprintf(near->best, sizeof near->best, "%s", name);
+    }
+    return true;
+}
+
+/* Looks in the deepest folder of `path` that exists, for the part that is missing from it. */
+static void hint_near_name(Diagnostic *diagnostic, const char *path) {
+    NearName near = {.distance = SIZE_MAX};
+    for (size_t end = strlen(path);;) {
+        const char *slash = str_find_last((Str){path, end}, '/');
+        size_t start = slash ? (size_t)(slash + 1 - path) : 0;
+        char folder[PATH_MAX];
+        snprintf(folder, sizeof folder, "%.*s", (int)start, path);
+        near.missing = (Str){path + start, end - start};
+        if (folder_list(folder, near_name_offer, &near) != ENOENT || !slash) {
+            break;
+        }
+        end = start - 1;
+    }
+    if (near.distance == 0) {
+        diagnostic_hint(diagnostic,
+                        "`%s` is there, but its name stores the accents another way (NFC or NFD); "
+                        "rename it, or copy its name from here",
+                        near.best);
+    } else if (near.best[0]) {
+        diagnostic_hint(diagnostic, "did you mean `%s`?", near.best);
+    }
+}
+
+/* `resolved` is where `path` leads. */
+static void hint_missing_file(Diagnostic *diagnostic, const char *path, const char *resolved) {
+    const char *hint = hint_for_spelling(path);
+    if (hint) {
+        diagnostic_hint(diagnostic, "%s", hint);
+    } else {
+        hint_near_name(diagnostic, resolved);
+    }
 }
 
 /* Always false. `resolved` may be NULL. */
@@ -232,7 +330,7 @@ static bool report_unreadable(Diagnostics *diagnostics, Span span, const char *p
         return false;
     }
     Diagnostic *diagnostic =
-        report(diagnostics, SEVERITY_ERROR, span, "cannot read `%s`: %s", path, describe(error));
+        report(diagnostics, SEVERITY_ERROR, span, "cannot read `%s`: %s", path, read_error_text(error).text);
     if (error == ENOENT && diagnostic && resolved) {
         hint_missing_file(diagnostic, path, resolved);
     }
@@ -241,7 +339,7 @@ static bool report_unreadable(Diagnostics *diagnostics, Span span, const char *p
 
 bool files_has_named(const Files *files, const char *path) {
     char resolved[PATH_MAX];
-    return path_resolve(path, resolved) == 0 && is_below_root(files, resolved) && access(resolved, F_OK) == 0;
+    return path_resolve(path, resolved) == 0 && is_below_root(files, resolved) && file_exists(resolved);
 }
 
 bool files_read_named(Files *files, const char *path, size_t limit, Span named_at, Buffer *out,
@@ -266,7 +364,7 @@ bool files_read_named(Files *files, const char *path, size_t limit, Span named_a
 bool files_read_input(Files *files, const char *path, size_t limit, Buffer *out, Diagnostics *diagnostics) {
     buffer_clear(out);
     if (strcmp(path, "-") == 0) {
-        int error = read_all(STDIN_FILENO, limit, out);
+        int error = read_all(STANDARD_INPUT, limit, out);
         return !error || report_unreadable(diagnostics, (Span){0}, "<stdin>", NULL, error, limit);
     }
     int error = files_record(files, path) ? read_path(path, 0, limit, out) : ENOMEM;

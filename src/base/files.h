@@ -3,6 +3,7 @@
 #define ANIM_BASE_FILES_H
 
 #include "base/diagnostics.h"
+#include "platform/file.h"
 
 /* One job's files: the folders that a scene may read below, and every file that it read or tried to. */
 typedef struct Files Files;
@@ -33,11 +34,8 @@ const char *files_path(const Files *files, size_t index);
 /* Whether `path` is, by any name, a recorded file. */
 bool files_contains(const Files *files, const char *path);
 
-/* Equal for two names of one file. */
-typedef struct {
-    uint64_t device, inode;
-} FileIdentity;
-
 bool file_identity(const char *path, FileIdentity *identity);
+/* Why a file cannot be read. The common causes are in our own words, which no locale changes. */
+ErrorText read_error_text(int error);
 
 #endif

@@ -25,7 +25,7 @@ static int count_newlines(const char *from, const char *to) {
 }
 
 static const char *line_start(Str text, const char *at) {
-    const char *newline = memrchr(text.data, '\n', (size_t)(at - text.data));
+    const char *newline = memory_find_last(text.data, '\n', (size_t)(at - text.data));
     return newline ? newline + 1 : text.data;
 }
 

@@ -1,10 +1,7 @@
 #include "codec/sink.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define SINK_BUFFER_BYTES 65536
 
@@ -26,6 +23,17 @@ struct Sink {
     char temporary[PATH_MAX];
     char path[]; /* as given, for messages */
 };
+
+bool report_write_failure(Diagnostics *diagnostics, const char *path, int error) {
+    if (error == ENOMEM) {
+        return report_no_memory(diagnostics);
+    }
+    if (error != ECANCELED) {
+        report_file(diagnostics, SEVERITY_ERROR, strcmp(path, "-") == 0 ? "standard output" : path,
+                    "cannot write: %s", error_text(error).text);
+    }
+    return false;
+}
 
 /* Takes 0 or an errno value, and returns whether the sink is still sound. */
 static bool sink_check(Sink *sink, int error) {
@@ -97,18 +105,9 @@ Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics) {
     return sink;
 }
 
-static int scratch_create(Sink *sink) {
-    if (snprintf(sink->temporary, PATH_MAX, "%s/animc-XXXXXX", sink->path) >= PATH_MAX) {
-        return ENAMETOOLONG;
-    }
-    sink->descriptor = mkostemp(sink->temporary, O_CLOEXEC);
-    return sink->descriptor < 0 || unlink(sink->temporary) != 0 ? errno : 0;
-}
-
 Sink *sink_open_scratch(Cancel cancel, Diagnostics *diagnostics) {
-    const char *folder = getenv("TMPDIR");
-    Sink *sink = sink_create(folder && *folder ? folder : "/tmp", cancel, diagnostics);
-    if (!sink || !sink_check(sink, scratch_create(sink))) {
+    Sink *sink = sink_create(scratch_folder(), cancel, diagnostics);
+    if (!sink || !sink_check(sink, scratch_create(&sink->descriptor))) {
         sink_free(sink);
         return NULL;
     }
@@ -169,7 +168,7 @@ bool sink_is_file(const Sink *sink) {
 }
 
 static bool sink_seek(Sink *sink, uint64_t offset) {
-    return sink_check(sink, lseek(sink->descriptor, (off_t)offset, SEEK_SET) < 0 ? errno : 0);
+    return sink_check(sink, descriptor_seek(sink->descriptor, offset));
 }
 
 bool sink_patch(Sink *sink, uint64_t offset, const void *data, size_t size) {
@@ -178,7 +177,7 @@ bool sink_patch(Sink *sink, uint64_t offset, const void *data, size_t size) {
 }
 
 static bool sink_close(Sink *sink) {
-    int error = close(sink->descriptor) == 0 ? 0 : errno;
+    int error = descriptor_close(sink->descriptor);
     sink->descriptor = -1;
     return sink_check(sink, error);
 }
@@ -208,10 +207,9 @@ bool sink_commit(Sink *sink) {
         return true;
     }
     if (sink->is_swapped) {
-        unlink(sink->temporary);
-    } else if (sink_name_temporary(sink) && sink->has_temporary &&
-               rename(sink->temporary, sink->target.path) != 0) {
-        sink_check(sink, errno);
+        file_remove(sink->temporary);
+    } else if (sink_name_temporary(sink) && sink->has_temporary) {
+        sink_check(sink, file_rename(sink->temporary, sink->target.path));
     }
     sink->committed = !sink->failed;
     return sink->committed;
@@ -221,13 +219,11 @@ void sink_free(Sink *sink) {
     if (!sink) {
         return;
     }
-    if (sink->descriptor >= 0) {
-        close(sink->descriptor);
-    }
+    descriptor_close(sink->descriptor);
     if (sink->is_swapped && !sink->committed) {
         target_swap_back(&sink->target, sink->temporary, sink->is_final);
     } else if (sink->has_temporary && !sink->is_unnamed && !sink->committed) {
-        unlink(sink->temporary);
+        file_remove(sink->temporary);
     }
     folders_release(&sink->folders, !sink->committed);
     buffer_free(&sink->contents);

@@ -2,6 +2,7 @@
 #ifndef ANIM_CODEC_SINK_H
 #define ANIM_CODEC_SINK_H
 
+#include "base/diagnostics.h"
 #include "platform/target.h"
 
 typedef struct Sink Sink;
@@ -15,7 +16,7 @@ Sink *sink_open_cancellable(const char *path, Cancel cancel, Diagnostics *diagno
 Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics);
 /* Writes to a file without a name in TMPDIR. It is never committed. */
 Sink *sink_open_scratch(Cancel cancel, Diagnostics *diagnostics);
-/* That file, to be read with pread after sink_finish. It belongs to the sink. */
+/* That file, to be read with descriptor_read_at after sink_finish. It belongs to the sink. */
 int sink_scratch_descriptor(const Sink *sink);
 /* What a sink in memory has kept. */
 Str sink_contents(const Sink *sink);
@@ -34,5 +35,8 @@ bool sink_install(Sink *sink);
 bool sink_commit(Sink *sink);
 /* Unless it was committed, leaves the old file in place, and no new file or folder. Accepts NULL. */
 void sink_free(Sink *sink);
+
+/* Says that `path` cannot be written, and why; ECANCELED says nothing. Returns false. */
+bool report_write_failure(Diagnostics *diagnostics, const char *path, int error);
 
 #endif

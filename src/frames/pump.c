@@ -1,11 +1,9 @@
 #include "frames/pump.h"
 
 #include "base/limits.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define MAX_LANES 256
 #define LONG_RUN 32                           /* when each run costs a context frame */
@@ -13,8 +11,7 @@
 #define LANE_SNAPSHOT_BYTES ((size_t)6 << 20) /* a run ends once it holds this much */
 #define LANE_PACKET_BYTES ((size_t)6 << 20)   /* waiting to be written, for each lane */
 #define LANE_BYTES_PER_PIXEL 16               /* a guess at a viewer and its encoders */
-#define WORKER_STACK_BYTES ((size_t)8 << 20)  /* whatever `ulimit -s` says */
-#define PROGRESS_NANOSECONDS 50000000
+#define PROGRESS_MILLISECONDS 50
 
 /* What the consumers made of one frame. */
 typedef struct Parcel {
@@ -34,8 +31,8 @@ typedef struct {
     bool needs_previous;
     atomic_bool stopped, failed;
 
-    pthread_mutex_t mutex; /* guards all that follows */
-    pthread_cond_t changed;
+    Mutex mutex; /* guards all that follows */
+    Condition changed;
     bool taking;          /* a lane is calling `take`; only that lane touches `last_taken` */
     Snapshot *last_taken; /* a share of the frame before `next_take`: the next run's context */
     int64_t next_take, next_write;
@@ -46,7 +43,7 @@ typedef struct {
 
 typedef struct {
     Pump *pump;
-    pthread_t thread;
+    Thread thread;
     bool is_caller;
     Viewer *viewer;
     void **states; /* one for each consumer */
@@ -66,13 +63,13 @@ static int64_t index_at(const Pump *pump, int64_t position) {
 }
 
 static void pump_stop(Pump *pump, bool failed) {
-    pthread_mutex_lock(&pump->mutex);
+    mutex_lock(&pump->mutex);
     if (failed) {
         pump->failed = true;
     }
     pump->stopped = true;
-    pthread_cond_broadcast(&pump->changed);
-    pthread_mutex_unlock(&pump->mutex);
+    condition_broadcast(&pump->changed);
+    mutex_unlock(&pump->mutex);
 }
 
 static void snapshot_discard(Pump *pump, Snapshot *snapshot) {
@@ -125,19 +122,19 @@ static void caller_serve(Pump *pump) {
         int64_t position = pump->next_write;
         Parcel *parcel = pump->ready[position % pump->window];
         bool satisfied = false;
-        pthread_mutex_unlock(&pump->mutex);
+        mutex_unlock(&pump->mutex);
         bool ok = (!parcel || parcel_write(pump, parcel, position, &satisfied)) &&
                   progress_report(pump, position + (parcel != NULL));
         if (!ok || satisfied || (parcel && position + 1 == pump->total)) {
             pump_stop(pump, !ok);
         }
-        pthread_mutex_lock(&pump->mutex);
+        mutex_lock(&pump->mutex);
         if (parcel) {
             pump->ready[position % pump->window] = NULL;
             pump->ready_bytes -= parcel->bytes;
             pump->next_write++;
             parcel_recycle(pump, parcel);
-            pthread_cond_broadcast(&pump->changed);
+            condition_broadcast(&pump->changed);
         }
         if (!pump->ready[pump->next_write % pump->window]) {
             return;
@@ -149,16 +146,11 @@ static void caller_serve(Pump *pump) {
 static void lane_wait(Lane *lane) {
     Pump *pump = lane->pump;
     if (!lane->is_caller) {
-        pthread_cond_wait(&pump->changed, &pump->mutex);
+        condition_wait(&pump->changed, &pump->mutex);
         return;
     }
     if (!pump->ready[pump->next_write % pump->window]) {
-        struct timespec until;
-        clock_gettime(CLOCK_MONOTONIC, &until);
-        until.tv_nsec += PROGRESS_NANOSECONDS;
-        until.tv_sec += until.tv_nsec / 1000000000;
-        until.tv_nsec %= 1000000000;
-        pthread_cond_timedwait(&pump->changed, &pump->mutex, &until);
+        condition_wait_at_most(&pump->changed, &pump->mutex, PROGRESS_MILLISECONDS);
     }
     caller_serve(pump);
 }
@@ -199,27 +191,27 @@ static void run_take(Lane *lane, Run *run, int wanted) {
 /* False when no frames are left. */
 static bool run_claim(Lane *lane, Run *run) {
     Pump *pump = lane->pump;
-    pthread_mutex_lock(&pump->mutex);
+    mutex_lock(&pump->mutex);
     while (!pump->stopped && pump->next_take < pump->total &&
            (pump->taking || pump->next_take + LONG_RUN > pump->next_write + pump->window)) {
         lane_wait(lane);
     }
     if (pump->stopped || pump->next_take == pump->total) {
-        pthread_mutex_unlock(&pump->mutex);
+        mutex_unlock(&pump->mutex);
         return false;
     }
     *run = (Run){.first = pump->next_take};
     int wanted = run_length(pump);
     pump->taking = true;
-    pthread_mutex_unlock(&pump->mutex);
+    mutex_unlock(&pump->mutex);
 
     run_take(lane, run, wanted);
 
-    pthread_mutex_lock(&pump->mutex);
+    mutex_lock(&pump->mutex);
     pump->taking = false;
     pump->next_take += run->length;
-    pthread_cond_broadcast(&pump->changed);
-    pthread_mutex_unlock(&pump->mutex);
+    condition_broadcast(&pump->changed);
+    mutex_unlock(&pump->mutex);
     return true;
 }
 
@@ -285,7 +277,7 @@ static bool lane_encode(Lane *lane, Snapshot **snapshot, int64_t position, Parce
 /* Waits for room; the frame that is next to be written always has it. NULL once the pump has stopped. */
 static Parcel *parcel_acquire(Lane *lane, int64_t position) {
     Pump *pump = lane->pump;
-    pthread_mutex_lock(&pump->mutex);
+    mutex_lock(&pump->mutex);
     while (!pump->stopped && position != pump->next_write &&
            pump->ready_bytes > LANE_PACKET_BYTES * (size_t)pump->lane_count) {
         lane_wait(lane);
@@ -296,7 +288,7 @@ static Parcel *parcel_acquire(Lane *lane, int64_t position) {
         pump->spares = parcel->next_spare;
         pump->spare_bytes -= parcel->bytes;
     }
-    pthread_mutex_unlock(&pump->mutex);
+    mutex_unlock(&pump->mutex);
     if (!parcel && !stopped) {
         parcel = calloc(1, sizeof *parcel + pump->pass->consumer_count * sizeof(Buffer));
         if (!parcel) {
@@ -315,16 +307,16 @@ static void parcel_deliver(Lane *lane, Parcel *parcel, int64_t position) {
         parcel->bytes += parcel->packets[i].capacity;
         used += parcel->packets[i].length;
     }
-    pthread_mutex_lock(&pump->mutex);
+    mutex_lock(&pump->mutex);
     pump->ready[position % pump->window] = parcel;
     pump->ready_bytes += parcel->bytes;
     pump->recent_bytes = used;
     if (lane->is_caller) {
         caller_serve(pump);
     } else if (position == pump->next_write) {
-        pthread_cond_broadcast(&pump->changed);
+        condition_broadcast(&pump->changed);
     }
-    pthread_mutex_unlock(&pump->mutex);
+    mutex_unlock(&pump->mutex);
 }
 
 /* False on a failure that has yet to stop the pump. */
@@ -366,45 +358,23 @@ static void *lane_work(void *argument) {
     return NULL;
 }
 
-/* Starts lanes 1 and up, and returns how many lanes there then are. Signals stay with the caller's threads.
- */
-static int workers_start(Lane *lanes, int wanted) {
-    pthread_attr_t attributes;
-    if (wanted == 1 || pthread_attr_init(&attributes) != 0) {
-        return 1;
-    }
-    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        sigdelset(&blocked, faults[i]);
-    }
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int count = 1;
-    while (count < wanted &&
-           pthread_create(&lanes[count].thread, &attributes, lane_work, &lanes[count]) == 0) {
-        count++;
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return count;
-}
-
 static void lanes_run(Pump *pump, Lane *lanes) {
     lanes[0] = (Lane){.pump = pump, .is_caller = true};
     for (int i = 1; i < pump->lane_count; i++) {
         lanes[i] = (Lane){.pump = pump};
     }
-    int started = workers_start(lanes, pump->lane_count);
+    int started = 1;
+    while (started < pump->lane_count && thread_start(&lanes[started].thread, lane_work, &lanes[started])) {
+        started++;
+    }
     lane_work(&lanes[0]);
-    pthread_mutex_lock(&pump->mutex);
+    mutex_lock(&pump->mutex);
     while (!pump->stopped) {
         lane_wait(&lanes[0]);
     }
-    pthread_mutex_unlock(&pump->mutex);
+    mutex_unlock(&pump->mutex);
     for (int i = 1; i < started; i++) {
-        pthread_join(lanes[i].thread, NULL);
+        thread_join(lanes[i].thread);
     }
     for (int i = 0; i < started; i++) {
         lane_release(&lanes[i]);
@@ -422,17 +392,6 @@ static int lanes_allowed(const Pump *pump) {
     return count < 1 ? 1 : (int)count;
 }
 
-static bool condition_create(pthread_cond_t *condition) {
-    pthread_condattr_t attributes;
-    if (pthread_condattr_init(&attributes) != 0) {
-        return false;
-    }
-    bool ok = pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC) == 0 &&
-              pthread_cond_init(condition, &attributes) == 0;
-    pthread_condattr_destroy(&attributes);
-    return ok;
-}
-
 static void pump_release(Pump *pump) {
     snapshot_discard(pump, pump->last_taken);
     for (int64_t i = 0; pump->ready && i < pump->window; i++) {
@@ -444,7 +403,7 @@ static void pump_release(Pump *pump) {
         parcel_free(pump, parcel);
     }
     free(pump->ready);
-    pthread_mutex_destroy(&pump->mutex);
+    mutex_destroy(&pump->mutex);
 }
 
 bool pump_run(FrameSource *source, const PumpPass *pass, const PumpSettings *settings) {
@@ -452,7 +411,7 @@ bool pump_run(FrameSource *source, const PumpPass *pass, const PumpSettings *set
                  .pass = pass,
                  .settings = settings,
                  .total = pass->indices ? pass->index_count : source->count,
-                 .mutex = PTHREAD_MUTEX_INITIALIZER};
+                 .mutex = MUTEX_INITIALIZER};
     if (pump.total == 0 || pass->consumer_count == 0) {
         return true;
     }
@@ -467,9 +426,9 @@ bool pump_run(FrameSource *source, const PumpPass *pass, const PumpSettings *set
     pump.window = (int64_t)pump.lane_count * LONG_RUN * 3;
     pump.ready = calloc((size_t)pump.window, sizeof *pump.ready);
     Lane *lanes = calloc((size_t)pump.lane_count, sizeof *lanes);
-    if (pump.ready && lanes && condition_create(&pump.changed)) {
+    if (pump.ready && lanes && condition_init(&pump.changed)) {
         lanes_run(&pump, lanes);
-        pthread_cond_destroy(&pump.changed);
+        condition_destroy(&pump.changed);
     } else {
         pump.failed = !report_no_memory(settings->diagnostics);
     }

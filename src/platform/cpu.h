@@ -4,8 +4,11 @@
 
 #include <stdbool.h>
 
-/* The cores that this process may use. */
+/* The cores that this process may use, within a container's quota. */
 int cpu_count(void);
+/* That quota in cores, rounded up, from Linux's control groups; INT_MAX if there is none. `root` is put in
+ * front of /proc and /sys. */
+int cpu_quota(const char *root);
 /* False on other processors, and when the environment sets ANIM_NO_SIMD. Ask once per object, not per pixel.
  */
 bool cpu_has_avx2(void);

@@ -1,11 +1,48 @@
 #include "platform/memory.h"
 
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
 const char *memory_find_last(const char *data, char byte, size_t size) {
+#if ANIM_HAVE_MEMRCHR
     return size > 0 ? memrchr(data, byte, size) : NULL;
+#else
+    while (size > 0) {
+        if (data[--size] == byte) {
+            return data + size;
+        }
+    }
+    return NULL;
+#endif
 }
 
 const char *memory_find(const char *data, size_t size, const char *part, size_t part_size) {
-    return size > 0 ? memmem(data, size, part, part_size) : part_size == 0 ? data : NULL;
+    if (part_size == 0 || part_size > size) {
+        return part_size == 0 ? data : NULL;
+    }
+#if ANIM_HAVE_MEMMEM
+    return memmem(data, size, part, part_size);
+#else
+    const char *last = data + (size - part_size);
+    for (const char *at = data; (at = memchr(at, part[0], (size_t)(last + 1 - at))); at++) {
+        if (memcmp(at, part, part_size) == 0) {
+            return at;
+        }
+    }
+    return NULL;
+#endif
+}
+
+void memory_ask_for_huge_pages(void *block, size_t size) {
+#if ANIM_HAVE_MADV_HUGEPAGE
+    const size_t page = (size_t)2 << 20;
+    size_t skipped = page - (uintptr_t)block % page;
+    if (size >= 4 * page) {
+        madvise((char *)block + skipped, (size - skipped) / page * page, MADV_HUGEPAGE);
+    }
+#else
+    (void)block;
+    (void)size;
+#endif
 }

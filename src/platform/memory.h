@@ -1,4 +1,4 @@
-/* Searches in memory that C11 lacks. */
+/* What C11 lacks for memory. */
 #ifndef ANIM_PLATFORM_MEMORY_H
 #define ANIM_PLATFORM_MEMORY_H
 
@@ -7,5 +7,8 @@
 /* As memrchr and memmem. */
 const char *memory_find_last(const char *data, char byte, size_t size);
 const char *memory_find(const char *data, size_t size, const char *part, size_t part_size);
+
+/* A hint, which matters only for a block of several megabytes. */
+void memory_ask_for_huge_pages(void *block, size_t size);
 
 #endif

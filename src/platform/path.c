@@ -1,8 +1,9 @@
 #include "platform/path.h"
 
-#include "base/str.h"
+#include "platform/memory.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #define LINK_LIMIT 40
@@ -16,19 +17,19 @@ typedef struct {
 } Walk;
 
 static void step_up(Walk *walk) {
-    const char *slash = memrchr(walk->done, '/', walk->length);
+    const char *slash = memory_find_last(walk->done, '/', walk->length);
     walk->length = slash ? (size_t)(slash - walk->done) : 0;
 }
 
 /* Steps into a name, or if that is a link, puts its target in front of what is left. */
-static int step_into(Walk *walk, Str name) {
+static int step_into(Walk *walk, const char *name, size_t length) {
     size_t parent_length = walk->length;
-    if (parent_length + 1 + name.length >= PATH_MAX) {
+    if (parent_length + 1 + length >= PATH_MAX) {
         return ENAMETOOLONG;
     }
     walk->done[walk->length++] = '/';
-    memcpy(walk->done + walk->length, name.data, name.length);
-    walk->length += name.length;
+    memcpy(walk->done + walk->length, name, length);
+    walk->length += length;
     walk->done[walk->length] = '\0';
 
     char target[PATH_MAX];
@@ -66,12 +67,13 @@ int path_resolve(const char *path, char resolved[PATH_MAX]) {
     walk.rest = memcpy(walk.pending, path, size);
     while (*walk.rest) {
         walk.rest += strspn(walk.rest, "/");
-        Str name = {walk.rest, strcspn(walk.rest, "/")};
-        walk.rest += name.length;
-        if (str_is(name, "..")) {
+        const char *name = walk.rest;
+        size_t length = strcspn(name, "/");
+        walk.rest += length;
+        if (length == 2 && strncmp(name, "..", 2) == 0) {
             step_up(&walk);
-        } else if (name.length > 0 && !str_is(name, ".")) {
-            int error = step_into(&walk, name);
+        } else if (length > 1 || (length == 1 && name[0] != '.')) {
+            int error = step_into(&walk, name, length);
             if (error) {
                 resolved[walk.length] = '\0';
                 return error;
@@ -86,4 +88,9 @@ int path_resolve(const char *path, char resolved[PATH_MAX]) {
 bool path_is_within(const char *path, const char *folder) {
     size_t length = strlen(folder);
     return strncmp(path, folder, length) == 0 && (length == 1 || path[length] == '/' || path[length] == '\0');
+}
+
+size_t path_folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) + 1 : 0;
 }

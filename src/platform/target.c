@@ -3,31 +3,27 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#if ANIM_HAVE_GETRANDOM
+#include <sys/random.h>
+#endif
+
 #define MAX_LINKS 40
-#define POLL_MILLISECONDS 100
 #define DESCRIPTOR_LINKS "/proc/self/fd/"
 
-size_t path_folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
-
 /* Replaces all from `offset` on. */
-static int path_put(char path[PATH_MAX], size_t offset, Str text) {
-    if (offset + text.length >= PATH_MAX) {
+static int path_put(char path[PATH_MAX], size_t offset, const char *text, size_t length) {
+    if (offset + length >= PATH_MAX) {
         return ENAMETOOLONG;
     }
-    memcpy(path + offset, text.data, text.length);
-    path[offset + text.length] = '\0';
+    memcpy(path + offset, text, length);
+    path[offset + length] = '\0';
     return 0;
 }
 
@@ -37,7 +33,7 @@ static int descriptor_named(const char *path) {
         return STDOUT_FILENO;
     }
     const char *const folders[] = {"/dev/fd/", DESCRIPTOR_LINKS};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
         if (strncmp(path, folders[i], strlen(folders[i])) == 0) {
             const char *number = path + strlen(folders[i]);
             size_t digits = strspn(number, "0123456789");
@@ -53,12 +49,13 @@ static int link_follow(char path[PATH_MAX]) {
     if (length <= 0) {
         return length < 0 ? errno : ENOENT;
     }
-    return path_put(path, link[0] == '/' ? 0 : path_folder_length(path), (Str){link, (size_t)length});
+    return path_put(path, link[0] == '/' ? 0 : path_folder_length(path), link, (size_t)length);
 }
 
 int target_find(Target *target, const char *path) {
     target->kind = TARGET_NEW;
-    int error = path_put(target->path, 0, str_from(strcmp(path, "-") == 0 ? "/dev/stdout" : path));
+    path = strcmp(path, "-") == 0 ? "/dev/stdout" : path;
+    int error = path_put(target->path, 0, path, strlen(path));
     for (int links = 0; !error; links++) {
         target->descriptor = descriptor_named(target->path);
         if (target->descriptor >= 0) {
@@ -80,13 +77,16 @@ int target_find(Target *target, const char *path) {
 }
 
 uint64_t temporary_token(void) {
+#if ANIM_HAVE_GETRANDOM
     uint64_t token;
     if (getrandom(&token, sizeof token, GRND_NONBLOCK) == sizeof token) {
         return token;
     }
+#endif
+    /* The address tells this process's threads apart. */
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)getpid() << 40 ^ (uint64_t)now.tv_sec << 30 ^ (uint64_t)now.tv_nsec;
+    return (uint64_t)getpid() << 40 ^ (uint64_t)now.tv_sec << 30 ^ (uint64_t)now.tv_nsec ^ (uintptr_t)&now;
 }
 
 int target_temporary_path(const Target *target, uint64_t token, int64_t number, char out[PATH_MAX]) {
@@ -115,13 +115,19 @@ int target_create_temporary(const Target *target, const char *temporary, int *de
 }
 
 int target_create_unnamed(const Target *target, int *descriptor) {
+#if ANIM_HAVE_O_TMPFILE
     if (access(DESCRIPTOR_LINKS, X_OK) != 0) {
         return errno;
     }
-    char folder[PATH_MAX];
+    char folder[PATH_MAX] = ".";
     size_t length = path_folder_length(target->path);
-    int error = path_put(folder, 0, length > 0 ? (Str){target->path, length} : str_from("."));
+    int error = length > 0 ? path_put(folder, 0, target->path, length) : 0;
     return error ? error : target_create(target, folder, O_TMPFILE, descriptor);
+#else
+    (void)target;
+    *descriptor = -1;
+    return ENOTSUP;
+#endif
 }
 
 int descriptor_link(int descriptor, const char *path) {
@@ -130,24 +136,48 @@ int descriptor_link(int descriptor, const char *path) {
     return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
 }
 
-int target_swap(const Target *target, const char *temporary, bool *is_final) {
-    struct stat status;
-    bool replaces = lstat(target->path, &status) == 0;
-    /* Unlike a rename, an exchange would move a folder out of the way. */
-    if (replaces && !S_ISDIR(status.st_mode)) {
-        if (renameat2(AT_FDCWD, temporary, AT_FDCWD, target->path, RENAME_EXCHANGE) == 0) {
-            return 0;
-        }
-        /* These can all mean that there is no such call here. */
-        if (errno != EINVAL && errno != ENOSYS && errno != EOPNOTSUPP && errno != EPERM && errno != ENOENT) {
-            return errno;
-        }
+/* These errors can all mean that the system or the file system has no such call. */
+static bool means_unsupported(int error) {
+    return error == EINVAL || error == ENOSYS || error == EOPNOTSUPP || error == EPERM || error == ENOENT ||
+           error == EMLINK || error == ENAMETOOLONG;
+}
+
+/* Exchanges two files, so that `path` names a whole one at every moment. On failure nothing has changed. */
+static int exchange(const char *temporary, const char *path) {
+#if ANIM_HAVE_RENAMEAT2
+    return renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_EXCHANGE) == 0 ? 0 : errno;
+#else
+    /* A second name keeps the old file while the new one takes its place. */
+    char kept[PATH_MAX];
+    if (snprintf(kept, sizeof kept, "%s~", temporary) >= PATH_MAX) {
+        return ENAMETOOLONG;
     }
-    if (rename(temporary, target->path) != 0) {
+    if (linkat(AT_FDCWD, path, AT_FDCWD, kept, 0) != 0) {
         return errno;
     }
-    *is_final = *is_final || replaces;
-    return 0;
+    int error = file_rename(temporary, path);
+    if (error) {
+        unlink(kept);
+    } else if ((error = file_rename(kept, temporary)) != 0) {
+        rename(kept, path);
+    }
+    return error;
+#endif
+}
+
+int target_swap(const Target *target, const char *temporary, bool *is_final) {
+    FileStatus status;
+    bool replaces = link_status(target->path, &status) == 0;
+    /* Unlike a rename, an exchange would move a folder out of the way. */
+    if (replaces && status.kind != FILE_FOLDER) {
+        int error = exchange(temporary, target->path);
+        if (!means_unsupported(error)) {
+            return error;
+        }
+    }
+    int error = file_rename(temporary, target->path);
+    *is_final = *is_final || (replaces && !error);
+    return error;
 }
 
 void target_swap_back(const Target *target, const char *temporary, bool is_final) {
@@ -167,54 +197,22 @@ int target_open_direct(const Target *target, Cancel cancel, int *descriptor) {
     return ECANCELED;
 }
 
-/* A signal during a write that has made progress gives a short count, not EINTR, so both ask. */
-static int write_all(int descriptor, const char *data, size_t size, Cancel cancel) {
-    while (size > 0) {
-        if (cancel_requested(cancel)) {
-            return ECANCELED;
-        }
-        ssize_t written = write(descriptor, data, size);
-        if (written > 0) {
-            data += written;
-            size -= (size_t)written;
-        } else if (written == 0) {
-            return EIO;
-        } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, POLL_MILLISECONDS);
-        } else if (errno != EINTR) {
-            return errno;
-        }
-    }
-    return 0;
-}
-
-int descriptor_write(int descriptor, const void *data, size_t size, Cancel cancel) {
-    sigset_t fatal, before;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGPIPE);
-    sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    int error = write_all(descriptor, data, size, cancel);
-    if (error) {
-        sigtimedwait(&fatal, NULL, &(struct timespec){0});
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
-}
-
 static int folder_make(MadeFolders *made, const char *folder) {
     struct stat status;
     if (stat(folder, &status) == 0) {
         return S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
     }
     size_t size = strlen(folder) + 1;
-    if (!buffer_reserve(&made->paths, size)) {
+    char *paths = realloc(made->paths, made->size + size);
+    if (!paths) {
         return ENOMEM;
     }
+    made->paths = paths;
     if (mkdir(folder, 0777) != 0) {
         return errno == EEXIST ? 0 : errno; /* another job may have just made it */
     }
-    buffer_append(&made->paths, folder, size);
+    memcpy(paths + made->size, folder, size);
+    made->size += size;
     return 0;
 }
 
@@ -223,7 +221,7 @@ int folders_make(MadeFolders *made, const char *path) {
     int error = 0;
     for (size_t i = 0; path[i] && !error; i++) {
         if (i > 0 && path[i] == '/') {
-            error = path_put(folder, 0, (Str){path, i});
+            error = path_put(folder, 0, path, i);
             error = error ? error : folder_make(made, folder);
         }
     }
@@ -231,56 +229,24 @@ int folders_make(MadeFolders *made, const char *path) {
 }
 
 void folders_release(MadeFolders *made, bool remove) {
-    for (size_t i = made->paths.length; remove && i-- > 0;) {
-        if (i == 0 || made->paths.data[i - 1] == '\0') {
-            rmdir(made->paths.data + i);
+    for (size_t i = made->size; remove && i-- > 0;) {
+        if (i == 0 || made->paths[i - 1] == '\0') {
+            rmdir(made->paths + i);
         }
     }
-    buffer_free(&made->paths);
-}
-
-int path_canonical(const char *path, char out[PATH_MAX]) {
-    if (!realpath(path[0] == '/' ? "/" : ".", out)) {
-        return errno;
-    }
-    for (path += strspn(path, "/"); *path; path += strspn(path, "/")) {
-        Str part = {path, strcspn(path, "/")};
-        path += part.length;
-        if (str_is(part, "..")) {
-            size_t folder = path_folder_length(out);
-            out[folder > 1 ? folder - 1 : 1] = '\0';
-        } else if (!str_is(part, ".")) {
-            size_t length = out[1] ? strlen(out) : 0;
-            if (path_put(out, length + 1, part) != 0) {
-                return ENAMETOOLONG;
-            }
-            out[length] = '/';
-            char real[PATH_MAX];
-            if (realpath(out, real)) {
-                memcpy(out, real, strlen(real) + 1);
-            }
-        }
-    }
-    return 0;
+    free(made->paths);
+    *made = (MadeFolders){0};
 }
 
 int target_canonical(const char *path, char out[PATH_MAX]) {
     Target target;
     int error = target_find(&target, path);
-    if (!error && target.kind == TARGET_DESCRIPTOR) {
-        snprintf(target.path, sizeof target.path, "/dev/fd/%d", target.descriptor);
+    if (error || target.kind != TARGET_DESCRIPTOR) {
+        return error ? error : path_resolve(target.path, out);
     }
-    return error ? error : path_canonical(target.path, out);
-}
-
-bool report_write_failure(Diagnostics *diagnostics, const char *path, int error) {
-    if (error == ENOMEM) {
-        return report_no_memory(diagnostics);
+    snprintf(target.path, sizeof target.path, "/dev/fd/%d", target.descriptor);
+    if (path_resolve(target.path, out) != 0 || !file_exists(out)) {
+        memcpy(out, target.path, strlen(target.path) + 1); /* a pipe has no other name */
     }
-    if (error != ECANCELED) {
-        char cause[128];
-        report_file(diagnostics, SEVERITY_ERROR, strcmp(path, "-") == 0 ? "standard output" : path,
-                    "cannot write: %s", strerror_r(error, cause, sizeof cause));
-    }
-    return false;
+    return 0;
 }

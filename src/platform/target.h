@@ -3,11 +3,8 @@
 #ifndef ANIM_PLATFORM_TARGET_H
 #define ANIM_PLATFORM_TARGET_H
 
-#include "base/diagnostics.h"
-#include "platform/cancel.h"
-
-#include <limits.h>
-#include <sys/types.h>
+#include "platform/file.h"
+#include "platform/path.h"
 
 typedef enum {
     TARGET_NEW,
@@ -19,7 +16,7 @@ typedef enum {
 typedef struct {
     TargetKind kind;
     int descriptor;      /* of TARGET_DESCRIPTOR */
-    mode_t mode;         /* of TARGET_FILE */
+    unsigned mode;       /* of TARGET_FILE */
     char path[PATH_MAX]; /* with links in its last part followed, even dangling ones */
 } Target;
 
@@ -44,12 +41,11 @@ int target_swap(const Target *target, const char *temporary, bool *is_final);
 void target_swap_back(const Target *target, const char *temporary, bool is_final);
 
 int target_open_direct(const Target *target, Cancel cancel, int *descriptor);
-/* Writes everything. A closed pipe or a size limit is an error, never a signal. */
-int descriptor_write(int descriptor, const void *data, size_t size, Cancel cancel);
 
 /* The folders that an output had to make. Zeroed, there are none. */
 typedef struct {
-    Buffer paths; /* each ends in NUL; outermost first */
+    char *paths; /* each ends in NUL; outermost first */
+    size_t size;
 } MadeFolders;
 
 /* Makes every missing folder before the last slash of `path`. */
@@ -57,13 +53,8 @@ int folders_make(MadeFolders *made, const char *path);
 /* With `remove`, those that are empty go again. */
 void folders_release(MadeFolders *made, bool remove);
 
-/* An absolute name without links, `.` or `..`, whether or not all its parts exist. */
-int path_canonical(const char *path, char out[PATH_MAX]);
-/* The same for the file that writing to `path` would reach, through dangling links too. */
+/* As path_resolve, for the file that writing to `path` would reach. */
 int target_canonical(const char *path, char out[PATH_MAX]);
-/* The length up to and including the last slash. */
-size_t path_folder_length(const char *path);
-/* Says that `path` cannot be written, and why; ECANCELED says nothing. Returns false. */
-bool report_write_failure(Diagnostics *diagnostics, const char *path, int error);
+#define path_canonical path_resolve /* going away: call path_resolve */
 
 #endif

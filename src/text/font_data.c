@@ -1,20 +1,12 @@
 #include "text/font_data.h"
 
-#define EMBED_SYMBOL(name) ".globl " #name "\n.hidden " #name "\n" #name ":\n"
-#define EMBED_FONT(name, file)                                                                               \
-    __asm__(".pushsection .rodata\n.balign 16\n" EMBED_SYMBOL(                                               \
-        name) ".incbin \"" ANIM_FONT_DIR "/" file "\"\n" EMBED_SYMBOL(name##_end) ".popsection\n");          \
-    extern __attribute__((visibility("hidden"))) const char(name)[], name##_end[]
-#define EMBEDDED(name) ((Str){name, (uintptr_t)name##_end - (uintptr_t)(name)})
-
-EMBED_FONT(anim_font_sans, "DejaVuSans.ttf");
-EMBED_FONT(anim_font_sans_bold, "DejaVuSans-Bold.ttf");
-EMBED_FONT(anim_font_mono, "DejaVuSansMono.ttf");
-EMBED_FONT(anim_font_mono_bold, "DejaVuSansMono-Bold.ttf");
+/* The build embeds these with anim_embed. */
+extern const char font_sans[], font_sans_bold[], font_mono[], font_mono_bold[];
+extern const size_t font_sans_size, font_sans_bold_size, font_mono_size, font_mono_bold_size;
 
 Str font_data(BuiltinFont which, bool bold) {
     if (which == FONT_MONO) {
-        return bold ? EMBEDDED(anim_font_mono_bold) : EMBEDDED(anim_font_mono);
+        return bold ? (Str){font_mono_bold, font_mono_bold_size} : (Str){font_mono, font_mono_size};
     }
-    return bold ? EMBEDDED(anim_font_sans_bold) : EMBEDDED(anim_font_sans);
+    return bold ? (Str){font_sans_bold, font_sans_bold_size} : (Str){font_sans, font_sans_size};
 }
