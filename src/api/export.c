@@ -39,23 +39,24 @@ static FrameSource *export_gif_source(Export *export, const char *path) {
     return export->slower;
 }
 
-/* Reports a name that cannot hold these frames, and returns FORMAT_UNSET. */
-static Format output_format(const AnimInput *input, const char *path) {
+/* Reports a name that cannot hold these frames, and returns NULL. */
+static const Format *output_format(const AnimInput *input, const char *path) {
     AnimContext *context = input->context;
     const FrameSource *frames = input->frames;
     Destination destination;
     if (!destination_parse(&destination, path, context->options.format, frames->columns > 0,
                            context->diagnostics)) {
-        return FORMAT_UNSET;
+        return NULL;
     }
     if (makes_sheets(input)) {
         bool suits = destination_suits_sheet(&destination, context->options.strip, context->diagnostics);
-        return suits ? destination.format : FORMAT_UNSET;
+        return suits ? destination.format : NULL;
     }
     /* Planning says what to write instead. Its other failures are the file system's, not the caller's. */
-    bool overfull = destination.format == FORMAT_PNG && !destination.is_sequence && frames->count > 1;
+    bool overfull =
+        destination.format == format_named(str_from("png")) && !destination.is_sequence && frames->count > 1;
     if (overfull && !destination_plan(&destination, frames, 0, context->diagnostics)) {
-        return FORMAT_UNSET;
+        return NULL;
     }
     return destination.format;
 }
@@ -63,14 +64,15 @@ static Format output_format(const AnimInput *input, const char *path) {
 static AnimStatus export_plan(Export *export, const char *const *paths) {
     AnimInput *input = export->input;
     for (size_t i = 0; i < export->count; i++) {
-        Format format = output_format(input, paths[i]);
-        if (format == FORMAT_UNSET) {
+        const Format *format = output_format(input, paths[i]);
+        if (format == NULL) {
             return ANIM_BAD_ARGUMENT;
         }
-        if (!format_is_text(format) && !input_fits_image(input)) {
+        if (!format->is_text && !input_fits_image(input)) {
             return ANIM_FAILED;
         }
-        FrameSource *source = format == FORMAT_GIF ? export_gif_source(export, paths[i]) : input->frames;
+        FrameSource *source =
+            format == format_named(str_from("gif")) ? export_gif_source(export, paths[i]) : input->frames;
         if (!source) {
             return ANIM_FAILED;
         }

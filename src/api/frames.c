@@ -92,7 +92,7 @@ AnimStatus anim_draw(AnimInput *input, int64_t index, uint8_t *rgba, size_t stri
 /* Into the context's text. Pixels become `width` by `height` half blocks. */
 static bool context_write_ansi(AnimContext *context, const Picture *picture, int width, int height) {
     void *coder = ans_still.coder_create(&(FrameSource){.width = width, .height = height},
-                                         &(ExportOptions){.columns = width});
+                                         &(EncodeOptions){.columns = width});
     buffer_clear(&context->text);
     bool written = coder && ans_still.encode(coder, picture, &context->text);
     ans_still.coder_free(coder);

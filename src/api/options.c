@@ -153,8 +153,8 @@ static bool parse_plays(Options *options, Str text) {
 }
 
 static bool parse_format(Options *options, Str text) {
-    options->format = format_from_name(text);
-    return options->format != FORMAT_UNSET;
+    options->format = format_named(text);
+    return options->format != NULL;
 }
 
 static bool parse_hold(Options *options, Str text) {

@@ -62,7 +62,7 @@ typedef struct {
     EncodingChoice encoding;
     PlaysChoice plays;
     StringList roots;
-    Format format;
+    const Format *format;
     Moment hold;
     int columns, jobs;
     bool strip;

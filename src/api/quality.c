@@ -32,7 +32,7 @@ bool quality_suits_outputs(const Options *options, const char *const *paths, siz
         if (!destination_parse(&destination, paths[i], options->format, text_source, diagnostics)) {
             return false;
         }
-        has_gif = has_gif || destination.format == FORMAT_GIF;
+        has_gif = has_gif || destination.format == format_named(str_from("gif"));
         if (destination.is_sequence && options->max_size > 0) {
             diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, paths[i],
                                         "`--max-size` limits one file, and this output is a file a frame"),

@@ -3,9 +3,22 @@
 #define ANIM_CODEC_ENCODER_H
 
 #include "codec/sink.h"
-#include "output/export.h"
+#include "frames/pump.h"
 
-typedef ExportOptions EncodeOptions;
+/* Zero always means the default. */
+typedef struct {
+    int effort; /* 1 to 3: speed against size, for PNG too; the default is 2 */
+    int colors; /* the most that a GIF may show */
+    int lossy;  /* how far a GIF's colours may stray to save bytes, on gifsicle's scale */
+    bool dither;
+    Pixel matte; /* opaque: what a GIF's partly clear pixels are blended with */
+} Quality;
+
+typedef struct {
+    Quality quality;
+    double hold; /* seconds more for the last frame */
+    int columns; /* of pixels written as text; 0 for the default */
+} EncodeOptions;
 
 /* A consumer of one pass over all of a source's frames; the first member of each format's own state. */
 typedef struct Encoder Encoder;
@@ -19,7 +32,7 @@ struct Encoder {
 /* Everything is borrowed, and outlives the encoder. */
 typedef struct {
     FrameSource *source;
-    const ExportOptions *options;
+    const EncodeOptions *options;
     const PumpSettings *pump;
     const char *path; /* for messages */
     Sink *sink;

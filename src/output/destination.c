@@ -72,7 +72,7 @@ static bool folder_name_frames(Destination *destination, const char *folder, Dia
         return report_write_failure(diagnostics, destination->given, ENAMETOOLONG);
     }
     memcpy(destination->path, path, strlen(path) + 1);
-    snprintf(destination->suffix, sizeof destination->suffix, ".%s", format_info(destination->format)->name);
+    snprintf(destination->suffix, sizeof destination->suffix, ".%s", destination->format->name);
     destination->is_sequence = destination->is_folder = true;
     destination->digits = FOLDER_DIGITS;
     return true;
@@ -80,8 +80,8 @@ static bool folder_name_frames(Destination *destination, const char *folder, Dia
 
 static bool format_from_extension(Destination *destination, Diagnostics *diagnostics) {
     Str extension = path_extension(destination->given);
-    destination->format = format_from_name(extension);
-    if (destination->format != FORMAT_UNSET) {
+    destination->format = format_named(extension);
+    if (destination->format != NULL) {
         return true;
     }
     Diagnostic *error = extension.length == 0
@@ -104,7 +104,7 @@ static bool format_from_extension(Destination *destination, Diagnostics *diagnos
     return false;
 }
 
-bool destination_parse(Destination *destination, const char *path, Format forced, bool text_source,
+bool destination_parse(Destination *destination, const char *path, const Format *forced, bool text_source,
                        Diagnostics *diagnostics) {
     *destination = (Destination){.given = path, .format = forced};
     if (!*path) {
@@ -118,20 +118,22 @@ bool destination_parse(Destination *destination, const char *path, Format forced
                         "a pattern looks like `frames/f_%%03d.png`; write `%%%%` for a percent sign");
         return false;
     }
-    if (exists_as_folder && format_from_name(path_extension(path)) != FORMAT_UNSET) {
+    if (exists_as_folder && format_named(path_extension(path)) != NULL) {
         diagnostic_hint(complain(destination, diagnostics, "cannot write: this is a folder"),
                         "to write frames into it, end the name with `/`");
         return false;
     }
     if (exists_as_folder || path[strlen(path) - 1] == '/') {
-        destination->format = forced != FORMAT_UNSET ? forced : text_source ? FORMAT_TXT : FORMAT_PNG;
+        destination->format = forced != NULL ? forced
+                              : text_source  ? format_named(str_from("txt"))
+                                             : format_named(str_from("png"));
         if (!folder_name_frames(destination, exists_as_folder ? path : destination->path, diagnostics)) {
             return false;
         }
-    } else if (forced == FORMAT_UNSET && !format_from_extension(destination, diagnostics)) {
+    } else if (forced == NULL && !format_from_extension(destination, diagnostics)) {
         return false;
     }
-    const FormatInfo *info = format_info(destination->format);
+    const Format *info = destination->format;
     if (destination->is_sequence && !info->still) {
         diagnostic_hint(
             complain(destination, diagnostics, "this format is one animated file, not a file for each frame"),
@@ -147,14 +149,14 @@ bool destination_suits_sheet(const Destination *destination, bool strip, Diagnos
             report_file(diagnostics, SEVERITY_ERROR, destination->given,
                         "`%s` puts all the frames in one file, but this names a file for each",
                         strip ? "--strip" : "--sheet");
-        diagnostic_hint(error, "name one file, such as `out.%s`", format_info(destination->format)->name);
+        diagnostic_hint(error, "name one file, such as `out.%s`", destination->format->name);
     }
     return !destination->is_sequence;
 }
 
 static bool report_too_many_for_one_image(const Destination *destination, int64_t count,
                                           Diagnostics *diagnostics) {
-    const char *name = format_info(destination->format)->name;
+    const char *name = destination->format->name;
     char message[96];
     snprintf(message, sizeof message, "a %s file holds one image, but there are %" PRId64 " frames", name,
              count);
@@ -195,7 +197,7 @@ static int canonical_plan(Destination *destination) {
 
 bool destination_plan(Destination *destination, const FrameSource *source, double hold_frames,
                       Diagnostics *diagnostics) {
-    const StillFormat *still = format_info(destination->format)->still;
+    const StillFormat *still = destination->format->still;
     bool holds_one = still && !still->separator && !destination->is_sequence;
     if (holds_one && source->count > 1) {
         return report_too_many_for_one_image(destination, source->count, diagnostics);
@@ -222,7 +224,7 @@ bool destination_beside(Destination *beside, const Destination *main, const char
                         Diagnostics *diagnostics) {
     *beside = (Destination){.given = beside->path, .file_count = 1};
     Str old = path_extension(main->path);
-    size_t stem = strlen(main->path) - (format_from_name(old) == main->format ? old.length + 1 : 0);
+    size_t stem = strlen(main->path) - (format_named(old) == main->format ? old.length + 1 : 0);
     if (snprintf(beside->path, PATH_MAX, "%.*s.%s", (int)stem, main->path, extension) >= PATH_MAX) {
         return report_write_failure(diagnostics, main->given, ENAMETOOLONG);
     }

@@ -2,12 +2,13 @@
 #ifndef ANIM_OUTPUT_DESTINATION_H
 #define ANIM_OUTPUT_DESTINATION_H
 
+#include "base/files.h"
 #include "codec/format.h"
 #include "platform/target.h"
 
 typedef struct {
     const char *given; /* borrowed, for messages */
-    Format format;
+    const Format *format;
     bool is_sequence, is_folder;
     /* The file, or for a sequence, the text on each side of a number of at least `digits` digits. */
     char path[PATH_MAX], suffix[NAME_MAX + 1];
@@ -30,7 +31,7 @@ typedef struct {
 } Destinations;
 
 /* These report why they fail. */
-bool destination_parse(Destination *destination, const char *path, Format forced, bool text_source,
+bool destination_parse(Destination *destination, const char *path, const Format *forced, bool text_source,
                        Diagnostics *diagnostics);
 bool destination_plan(Destination *destination, const FrameSource *source, double hold_frames,
                       Diagnostics *diagnostics);

@@ -27,7 +27,8 @@ typedef struct {
     ExportOutput *outputs;
     size_t count;
     const ExportOptions *options;
-    ExportOptions encoding;    /* `options` as encoders get them: a sheet has no last frame to hold */
+    EncodeOptions encoding;
+    double hold_frames;
     Destinations destinations; /* one for each output, then the atlases and the depfile */
     Sink *depfile;
     Writer *writers;
@@ -81,8 +82,8 @@ static bool job_plan_image_sheet(Job *job, size_t index) {
 static bool job_plan_atlas(Job *job, size_t index) {
     const Destination *image = &job->destinations.items[index];
     Target target;
-    if (job->options->strip || image->format != FORMAT_PNG || target_find(&target, image->path) != 0 ||
-        (target.kind != TARGET_NEW && target.kind != TARGET_FILE)) {
+    if (job->options->strip || image->format != format_named(str_from("png")) ||
+        target_find(&target, image->path) != 0 || (target.kind != TARGET_NEW && target.kind != TARGET_FILE)) {
         return true;
     }
     Destination *atlas = &job->destinations.items[job->destinations.count++];
@@ -104,19 +105,19 @@ static bool job_plan_output(Job *job, size_t index) {
         if (!destination_suits_sheet(destination, job->options->strip, diagnostics)) {
             return false;
         }
-        if (!format_is_text(destination->format) &&
+        if (!destination->format->is_text &&
             !(job_plan_image_sheet(job, index) && job_plan_atlas(job, index))) {
             return false;
         }
     }
-    bool ok = destination_plan(destination, setup->source, job->encoding.hold_frames, diagnostics);
+    bool ok = destination_plan(destination, setup->source, job->hold_frames, diagnostics);
     destination->is_whole = destination->is_whole && !job->options->is_range;
     return ok;
 }
 
 static bool job_plan(Job *job) {
     if (job_makes_sheets(job)) {
-        job->encoding.hold = job->encoding.hold_frames = 0;
+        job->encoding.hold = job->hold_frames = 0;
     }
     bool ok = true;
     for (size_t i = 0; i < job->count; i++) {
@@ -196,10 +197,10 @@ static bool job_open(Job *job) {
 
 static Encoder *encoder_create(Job *job, size_t index, const EncoderSetup *setup) {
     const Destination *destination = &job->destinations.items[index];
-    const FormatInfo *format = format_info(destination->format);
+    const Format *format = destination->format;
     Writer *writer = &job->writers[index];
     if (job_makes_sheets(job) && !writer->sheet) {
-        return text_sheet_create(setup, format->still);
+        return text_sheet_create(setup, job->options, format->still);
     }
     return format->still
                ? still_encoder_create(setup, destination, writer->sequence, (Cancel){job_keep_going, job})
@@ -248,7 +249,8 @@ static Encoder *output_encoder_create(void *context, const EncoderSetup *setup) 
 static bool job_write_within_budget(Job *job, size_t index) {
     Writer *writer = &job->writers[index];
     JobOutput output = {job, index};
-    BudgetTask task = {writer->setup, job->destinations.items[index].format, output_encoder_create, &output};
+    BudgetTask task = {writer->setup, job->options, job->destinations.items[index].format,
+                       output_encoder_create, &output};
     writer->is_written = true;
     return budget_write(&task, &writer->dropped) && sink_finish(writer->setup.sink);
 }
@@ -379,7 +381,8 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
     Job job = {.outputs = outputs,
                .count = count,
                .options = options,
-               .encoding = *options,
+               .encoding = {options->quality, options->hold, options->columns},
+               .hold_frames = options->hold_frames,
                .destinations = {calloc(count * 2 + 1, sizeof(Destination)),
                                 count,
                                 inputs,

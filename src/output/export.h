@@ -3,36 +3,10 @@
 #define ANIM_OUTPUT_EXPORT_H
 
 #include "base/files.h"
-#include "frames/pump.h"
-
-typedef enum {
-    FORMAT_UNSET,
-    FORMAT_GIF,
-    FORMAT_APNG,
-    FORMAT_PNG,
-    FORMAT_PPM,
-    FORMAT_TXT,
-    FORMAT_ANS
-} Format;
-
-/* From a name or extension without its dot, in any case; else FORMAT_UNSET. */
-Format format_from_name(Str name);
-
-static inline bool format_is_text(Format format) {
-    return format == FORMAT_TXT || format == FORMAT_ANS;
-}
-
-/* Zero always means the default. */
-typedef struct {
-    int effort; /* 1 to 3: speed against size, for PNG too; the default is 2 */
-    int colors; /* the most that a GIF may show */
-    int lossy;  /* how far a GIF's colours may stray to save bytes, on gifsicle's scale */
-    bool dither;
-    Pixel matte; /* opaque: what a GIF's partly clear pixels are blended with */
-} Quality;
+#include "codec/format.h"
 
 typedef struct {
-    Format format; /* overrides the extensions */
+    const Format *format; /* overrides the extensions; may be NULL */
     Quality quality;
     uint64_t max_size;  /* of each output, in bytes; 0 for any. No output may be a sequence */
     int columns;        /* pixels as text; 0 for the default */

@@ -70,16 +70,15 @@ static bool contents_agree(Contents a, Contents b, uint64_t size) {
 }
 
 static bool compare_decoded(Comparison *comparison) {
-    if (comparison->format == FORMAT_UNSET) {
+    if (comparison->format == NULL) {
         return compare_atlas(comparison);
     }
-    if (format_is_text(comparison->format)) {
+    if (comparison->format->is_text) {
         return compare_text(comparison);
     }
     /* The image reader takes any format, but the first byte tells ours apart. */
     if (!contents_agree(comparison->found, comparison->wanted, 1)) {
-        buffer_format(&comparison->difference, "it is not in the %s format",
-                      format_info(comparison->format)->name);
+        buffer_format(&comparison->difference, "it is not in the %s format", comparison->format->name);
         return true;
     }
     return compare_pictures(comparison);

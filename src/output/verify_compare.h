@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Contents found, wanted;
-    Format format;             /* FORMAT_UNSET for a sheet's JSON */
+    const Format *format;      /* NULL for a sheet's JSON */
     const FrameSource *source; /* what `wanted` was made from */
     int64_t first_number;      /* of the file's first frame */
     Cancel cancel;

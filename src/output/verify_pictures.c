@@ -45,7 +45,7 @@ static int64_t frame_at(const Screening *screening, double time) {
     if (!screening->is_timed) {
         return comparison->first_number + (int64_t)time;
     }
-    time += SAME_TIME + (comparison->format == FORMAT_GIF ? GIF_ROUNDING : 0);
+    time += SAME_TIME + (comparison->format == format_named(str_from("gif")) ? GIF_ROUNDING : 0);
     int64_t low = 0, high = source->count - 1;
     while (low < high) {
         int64_t middle = high - (high - low) / 2;
@@ -179,7 +179,7 @@ static bool sizes_agree(const Screening *screening) {
 }
 
 bool compare_pictures(Comparison *comparison) {
-    Screening screening = {.comparison = comparison, .is_timed = !format_info(comparison->format)->still};
+    Screening screening = {.comparison = comparison, .is_timed = !comparison->format->still};
     screening.wanted.reader = contents_reader(comparison->wanted, comparison->scratch);
     if (screening.wanted.reader) {
         screening.found.reader = contents_reader(comparison->found, comparison->scratch);

@@ -67,7 +67,7 @@ static void names_are_numbered_as_in_the_whole_input(void **state) {
     assert_folder_holds("three", "frame_099.txt frame_100.txt");
     assert_folder_holds("p", "%s%n 5%d_100%.txt %s%n 5%d_99%.txt");
     rig.source.base.whole_count = 1001;
-    rig.options.format = FORMAT_PNG;
+    rig.options.format = format_named(str_from("png"));
     assert_int_equal(mkdir("%d", 0777), 0);
     assert_true(run(&rig, "%d", NULL));
     assert_folder_holds("%d", "frame_0099.png frame_0100.png");
@@ -145,7 +145,7 @@ static void a_failed_job_leaves_everything_as_it_was(void **state) {
     assert_reported_once(*state, "cannot be shown");
 
     rig_init(&rig, 50, *state);
-    rig.options.format = FORMAT_TXT;
+    rig.options.format = format_named(str_from("txt"));
     assert_false(run(&rig, "f%d.txt", "/dev/full"));
     assert_reported_once(*state, "No space left");
 

@@ -251,9 +251,10 @@ static bool search_smaller(Search *search, const Trial *asked, int colors) {
         return report_no_memory(task->setup.pump->diagnostics);
     }
     bool ok = true;
-    if (task->format == FORMAT_GIF) {
+    if (task->format == format_named(str_from("gif"))) {
         ok = search_gif(search, asked, colors);
-    } else if ((task->format == FORMAT_PNG || task->format == FORMAT_APNG) &&
+    } else if ((task->format == format_named(str_from("png")) ||
+                task->format == format_named(str_from("apng"))) &&
                asked->rung.quality.effort != TOP_EFFORT) {
         ok = search_try_harder(search, asked->rung);
     }
@@ -267,7 +268,7 @@ static bool search_smaller(Search *search, const Trial *asked, int colors) {
 
 bool budget_write(const BudgetTask *task, int64_t *dropped) {
     Search search = {.task = task,
-                     .budget = (double)task->setup.options->max_size,
+                     .budget = (double)task->options->max_size,
                      .detail_gain = 1,
                      .smallest = {.size = UINT64_MAX}};
     Trial asked = {.rung = {task->setup.options->quality, 1, 0}};
@@ -275,7 +276,7 @@ bool budget_write(const BudgetTask *task, int64_t *dropped) {
         sink_free(asked.memory);
         return false;
     }
-    int colors = task->format == FORMAT_GIF ? trial_gif_colors(&asked) : 0;
+    int colors = task->format == format_named(str_from("gif")) ? trial_gif_colors(&asked) : 0;
     search_record(&search, asked);
     bool ok = search_has_fit(&search) || search_smaller(&search, &asked, colors);
     if (ok) {

@@ -2,11 +2,12 @@
 #ifndef ANIM_OUTPUT_BUDGET_BUDGET_H
 #define ANIM_OUTPUT_BUDGET_BUDGET_H
 
-#include "codec/encoder.h"
+#include "output/export.h"
 
 typedef struct {
     EncoderSetup setup; /* as asked */
-    Format format;
+    const ExportOptions *options;
+    const Format *format;
     /* Makes this output's encoder for a variation of `setup`. Reports and returns NULL on failure. */
     Encoder *(*encoder_create)(void *context, const EncoderSetup *setup);
     void *context;

@@ -12,6 +12,7 @@ typedef struct {
     Consumer consumer;
     Consumer *encoder;
     const EncoderSetup *setup;
+    uint64_t max_size;
     bool may_give_up;
     uint64_t size_at_mark, forecast;
 } Referee;
@@ -31,8 +32,7 @@ static bool referee_write(Consumer *consumer, int64_t index, Str packet) {
         referee->size_at_mark = size;
     }
     if (referee->may_give_up && count >= FEWEST_FRAMES_TO_FORECAST && index >= count / 2 &&
-        index < count - count / 8 && size > referee->setup->options->max_size &&
-        !referee->encoder->satisfied) {
+        index < count - count / 8 && size > referee->max_size && !referee->encoder->satisfied) {
         uint64_t per_frame = (size - referee->size_at_mark) / (uint64_t)(index - mark);
         referee->forecast = size + per_frame * (uint64_t)(count - index);
         referee->encoder->satisfied = true;
@@ -49,6 +49,7 @@ static bool trial_encode(Trial *trial, const BudgetTask *task, const EncoderSetu
     Referee referee = {.consumer = {.encode = referee_encode, .write = referee_write},
                        .encoder = &encoder->consumer,
                        .setup = setup,
+                       .max_size = task->options->max_size,
                        .may_give_up = may_give_up};
     Consumer *consumers[] = {&encoder->consumer, &referee.consumer};
     PumpPass pass = {.stage = "frames", .consumers = consumers, .consumer_count = COUNT_OF(consumers)};
@@ -62,9 +63,9 @@ static bool trial_encode(Trial *trial, const BudgetTask *task, const EncoderSetu
 }
 
 bool trial_run(Trial *trial, const BudgetTask *task, const PumpSettings *pump, bool may_give_up) {
-    ExportOptions options = *task->setup.options;
+    EncodeOptions options = *task->setup.options;
     options.quality = trial->rung.quality;
-    trial->memory = sink_open_memory(options.max_size + GIF_HEAD_BYTES, pump->diagnostics);
+    trial->memory = sink_open_memory(task->options->max_size + GIF_HEAD_BYTES, pump->diagnostics);
     if (!trial->memory) {
         return false;
     }

@@ -50,7 +50,7 @@ static void list_losses(Buffer *list, const BudgetTask *task, const Trial *trial
 bool verdict_note_fit(const BudgetTask *task, const Trial *chosen) {
     Diagnostics *diagnostics = task->setup.pump->diagnostics;
     char budget[SIZE_TEXT_SIZE];
-    size_text(task->setup.options->max_size, budget);
+    size_text(task->options->max_size, budget);
     Buffer losses = {0};
     list_losses(&losses, task, chosen);
     const char *text = buffer_text(&losses);
@@ -67,13 +67,13 @@ bool verdict_note_fit(const BudgetTask *task, const Trial *chosen) {
 }
 
 static void hint_remedies(Diagnostic *error, const BudgetTask *task) {
-    if (!format_is_text(task->format)) {
+    if (!task->format->is_text) {
         diagnostic_hint(error, "make the picture smaller with `--scale`");
     }
-    if (task->setup.source->count > 1 || task->setup.options->strip || task->setup.options->sheet > 0) {
+    if (task->setup.source->count > 1 || task->options->strip || task->options->sheet > 0) {
         diagnostic_hint(error, "keep fewer frames with `--frames` or `--fps`");
     }
-    if (task->format != FORMAT_GIF) {
+    if (task->format != format_named(str_from("gif"))) {
         diagnostic_hint(error, "only a GIF gives up quality to fit");
     }
     diagnostic_hint(error, "or raise `--max-size`");
@@ -86,7 +86,7 @@ bool verdict_refuse(const BudgetTask *task, const Trial *smallest) {
     const char *text = buffer_text(&losses);
     Diagnostic *error = report_file(task->setup.pump->diagnostics, SEVERITY_ERROR, task->setup.path,
                                     "cannot fit %s: the smallest size reached is %s%s%s",
-                                    size_text(task->setup.options->max_size, budget),
+                                    size_text(task->options->max_size, budget),
                                     size_text(smallest->size, reached), *text ? ", giving up " : "", text);
     hint_remedies(error, task);
     buffer_free(&losses);

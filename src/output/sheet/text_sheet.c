@@ -12,6 +12,7 @@ typedef struct {
     Encoder base;
     EncoderSetup setup;
     const StillFormat *format;
+    const char *noun;
     int64_t columns;
     Buffer row;       /* the frames of the row under way, back to back */
     size_t cursors[]; /* for each of them, where its next line starts */
@@ -69,7 +70,7 @@ static bool row_has_room(const TextSheet *sheet, int64_t index, Str frame) {
         report_file(sheet->setup.pump->diagnostics, SEVERITY_ERROR, sheet->setup.path,
                     "a row of %" PRId64 " frames is too long: a %s holds at most %d MiB of text "
                     "in a row",
-                    sheet->columns, sheet_noun(sheet->setup.options), MOST_ROW_MEBIBYTES);
+                    sheet->columns, sheet->noun, MOST_ROW_MEBIBYTES);
     diagnostic_hint(error,
                     "take fewer frames with `--frames A:B` or a lower `--fps`, or make shorter rows with "
                     "`--sheet COLUMNS`");
@@ -99,8 +100,9 @@ static void sheet_free(Encoder *encoder) {
     free(encoder);
 }
 
-Encoder *text_sheet_create(const EncoderSetup *setup, const StillFormat *format) {
-    int64_t columns = sheet_columns(setup->source, setup->options);
+Encoder *text_sheet_create(const EncoderSetup *setup, const ExportOptions *options,
+                           const StillFormat *format) {
+    int64_t columns = sheet_columns(setup->source, options);
     TextSheet *sheet = calloc(1, sizeof *sheet + (size_t)columns * sizeof sheet->cursors[0]);
     if (!sheet) {
         report_no_memory(setup->pump->diagnostics);
@@ -114,6 +116,7 @@ Encoder *text_sheet_create(const EncoderSetup *setup, const StillFormat *format)
                             .free = sheet_free};
     sheet->setup = *setup;
     sheet->format = format;
+    sheet->noun = sheet_noun(options);
     sheet->columns = columns;
     return &sheet->base;
 }

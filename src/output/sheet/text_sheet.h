@@ -2,10 +2,11 @@
 #ifndef ANIM_OUTPUT_SHEET_TEXT_SHEET_H
 #define ANIM_OUTPUT_SHEET_TEXT_SHEET_H
 
-#include "codec/format.h"
+#include "output/export.h"
 
 /* `format` gives each frame as lines of one width that end in the default style. Reports and returns NULL on
  * failure. */
-Encoder *text_sheet_create(const EncoderSetup *setup, const StillFormat *format);
+Encoder *text_sheet_create(const EncoderSetup *setup, const ExportOptions *options,
+                           const StillFormat *format);
 
 #endif
