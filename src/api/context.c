@@ -99,7 +99,7 @@ const char *anim_file_path(const AnimContext *context, size_t index) {
 
 void context_begin(AnimContext *context) {
     context->earlier_warnings = diagnostics_total(context->diagnostics, SEVERITY_WARNING);
-    context->caller = pthread_self();
+    context->caller = thread_current();
     context->latest = (Progress){"starting", 0, 1};
     context->cancelled = false;
 }
@@ -130,7 +130,7 @@ bool context_progress(void *opaque, const char *stage, int64_t done, int64_t tot
 }
 
 bool context_keeps_going(AnimContext *context) {
-    if (!pthread_equal(pthread_self(), context->caller)) {
+    if (!thread_is_current(context->caller)) {
         return !context->cancelled;
     }
     return context_progress(context, context->latest.stage, context->latest.done, context->latest.total);

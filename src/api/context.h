@@ -4,8 +4,8 @@
 
 #include "api/options.h"
 #include "check/check.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct {
@@ -26,7 +26,7 @@ struct AnimContext {
 
     /* Of the call under way. */
     size_t earlier_warnings;
-    pthread_t caller;
+    Thread caller;
     Progress latest;
     atomic_bool cancelled;
 };

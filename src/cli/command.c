@@ -1,13 +1,12 @@
-#include "command.h"
+#include "cli/command.h"
 
-#include "flags.h"
+#include "cli/flags.h"
+#include "platform/file.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define HELP_HINT "`animc --help` lists the commands and flags"
 #define NAME_SIZE 64
@@ -303,8 +302,8 @@ static void apply_settings(Parser *parser) {
 static bool refuse_unknown_verb(Parser *parser) {
     const Command *command = parser->command;
     const char *word = command->operands.items[0];
-    if (command->verb_given || !isalpha((unsigned char)word[0]) || strpbrk(word, "./") ||
-        access(word, F_OK) == 0) {
+    char first = char_lower(word[0]);
+    if (command->verb_given || first < 'a' || first > 'z' || strpbrk(word, "./") || file_exists(word)) {
         return false;
     }
     const char *nearest = anim_nearest_name(word, verb_names, VERB_COUNT);
@@ -323,7 +322,7 @@ static bool refuse_unknown_verb(Parser *parser) {
 static bool ends_in_output(const Words *operands) {
     const char *last = operands->items[operands->count - 1];
     const char *extension = strrchr(last, '.');
-    return operands->count > 1 && extension && access(last, F_OK) != 0 &&
+    return operands->count > 1 && extension && !file_exists(last) &&
            (strcmp(extension, ".gif") == 0 || strcmp(extension, ".apng") == 0);
 }
 

@@ -2,9 +2,9 @@
 #ifndef ANIM_CLI_COMMAND_H
 #define ANIM_CLI_COMMAND_H
 
-#include <anim/anim.h>
+#include "base/str.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include <anim/anim.h>
 
 typedef enum {
     VERB_RENDER,

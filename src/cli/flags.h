@@ -2,7 +2,7 @@
 #ifndef ANIM_CLI_FLAGS_H
 #define ANIM_CLI_FLAGS_H
 
-#include "command.h"
+#include "cli/command.h"
 
 typedef enum {
     FLAG_OPTION,          /* the library's option of the same name */

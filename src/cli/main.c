@@ -1,10 +1,10 @@
-#include "flags.h"
-#include "signals.h"
-#include "verbs.h"
+#include "cli/flags.h"
+#include "cli/verbs.h"
+#include "platform/file.h"
+#include "platform/signals.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 
 enum {
     EXIT_OK,
@@ -12,12 +12,12 @@ enum {
     EXIT_USAGE
 };
 
-static AnimStatus run(const Command *command, AnimStatus parsed, Terminal *terminal) {
+static AnimStatus run(const Command *command, AnimStatus parsed, Reporter *reporter) {
     if (!command->help && !command->version) {
-        return parsed == ANIM_OK ? verb_run(command, terminal) : parsed;
+        return parsed == ANIM_OK ? verb_run(command, reporter) : parsed;
     }
     /* Help is most wanted when the rest of the line is wrong. */
-    anim_diagnostics_clear(terminal->context);
+    anim_diagnostics_clear(reporter->context);
     if (command->help) {
         help_print(command);
     } else {
@@ -35,14 +35,14 @@ int main(int argc, char **argv) {
     }
     Command command;
     AnimStatus status = command_parse(&command, context, argc, argv);
-    Terminal terminal;
-    terminal_init(&terminal, context, &command);
-    status = run(&command, status, &terminal);
+    Reporter reporter;
+    reporter_init(&reporter, context, &command);
+    status = run(&command, status, &reporter);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == ANIM_OK) {
-        command_error(context, NULL, "cannot write to standard output: %s", strerror(errno));
+        command_error(context, NULL, "cannot write to standard output: %s", error_text(errno).text);
         status = ANIM_FAILED;
     }
-    terminal_print_diagnostics(&terminal);
+    reporter_print_diagnostics(&reporter);
     command_free(&command);
     anim_context_free(context);
     return status == ANIM_OK ? EXIT_OK : status == ANIM_BAD_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;

@@ -1,9 +1,11 @@
-#include "play.h"
-
-#include "play_clock.h"
-#include "play_picture.h"
-#include "signals.h"
-#include "watch.h"
+/* `animc play`: a clock says which frame is due, a picture shows it, and the player's loop joins them to the
+ * keys, the window and the watched files. */
+#include "cli/screen.h"
+#include "cli/verbs.h"
+#include "cli/watch.h"
+#include "codec/sixel/writer.h"
+#include "platform/file.h"
+#include "platform/signals.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -12,18 +14,239 @@
 #include <string.h>
 
 /* In seconds. */
-#define LISTEN_INTERVAL 0.05 /* for `q`, during long work */
-#define LONGEST_SKIP                                                                                         \
-    2.0 /* a scene that steps slower than the clock would otherwise fall ever further behind */
+#define KEY_POLL_INTERVAL 0.05 /* for `q`, during long work */
+#define SHORTEST_FRAME 0.008   /* no terminal shows more frames than this allows */
+/* A scene that steps slower than the clock would otherwise fall ever further behind. */
+#define LONGEST_SKIP 2.0
 
 /* For a terminal that doesn't say; too small is safer than too large. */
 #define GUESSED_CELL_WIDTH 8
 #define GUESSED_CELL_HEIGHT 16
 #define NO_FRAME (-1)
 
+/* ---- The clock. Times are in seconds, and `now` is seconds_now. ---- */
+
+typedef enum {
+    CLOCK_PLAYING,
+    CLOCK_PAUSED,
+    CLOCK_ENDED
+} ClockState;
+
+/* A zeroed one is at the start, once `read_at` is set. */
+typedef struct {
+    ClockState state;
+    int64_t frame;
+    double position; /* within this play */
+    double plays_done;
+    double read_at; /* when those were true */
+} PlayClock;
+
+static double total_time(const AnimInput *input) {
+    return anim_frame_time(input, anim_frame_count(input));
+}
+
+static int64_t frame_at(const AnimInput *input, double position) {
+    int64_t low = 0, high = anim_frame_count(input) - 1;
+    while (low < high) {
+        int64_t middle = high - (high - low) / 2;
+        if (anim_frame_time(input, middle) <= position) {
+            low = middle;
+        } else {
+            high = middle - 1;
+        }
+    }
+    return low;
+}
+
+static void play_clock_advance(PlayClock *clock, const AnimInput *input, double now) {
+    double elapsed = now - clock->read_at, total = total_time(input);
+    clock->read_at = now;
+    if (clock->state != CLOCK_PLAYING) {
+        return;
+    }
+    clock->position += elapsed;
+    if (clock->position >= total) {
+        double laps = total > 0 ? floor(clock->position / total) : 0;
+        clock->plays_done += laps;
+        clock->position -= laps * total;
+        if (total <= 0 || (anim_plays(input) > 0 && clock->plays_done >= anim_plays(input))) {
+            clock->state = CLOCK_ENDED;
+            clock->position = total;
+        }
+    }
+    clock->frame = frame_at(input, clock->position);
+}
+
+/* When another frame is due; INFINITY for never. */
+static double play_clock_next(const PlayClock *clock, const AnimInput *input) {
+    if (clock->state != CLOCK_PLAYING || (anim_frame_count(input) == 1 && anim_plays(input) == 0)) {
+        return INFINITY;
+    }
+    return clock->read_at + fmax(anim_frame_time(input, clock->frame + 1) - clock->position, SHORTEST_FRAME);
+}
+
+static void play_clock_pause_at(PlayClock *clock, const AnimInput *input, int64_t frame) {
+    int64_t count = anim_frame_count(input);
+    if (anim_plays(input) == 0) {
+        frame = (frame + count) % count;
+    }
+    clock->state = CLOCK_PAUSED;
+    clock->frame = frame < 0 ? 0 : frame < count ? frame : count - 1;
+    clock->position = anim_frame_time(input, clock->frame);
+}
+
+static void play_clock_press(PlayClock *clock, const AnimInput *input, Key key) {
+    if (key == KEY_PAUSE && clock->state == CLOCK_ENDED) {
+        *clock = (PlayClock){.read_at = clock->read_at};
+    } else if (key == KEY_PAUSE) {
+        clock->state = clock->state == CLOCK_PAUSED ? CLOCK_PLAYING : CLOCK_PAUSED;
+    } else if (key == KEY_BACK || key == KEY_FORWARD) {
+        play_clock_pause_at(clock, input, clock->frame + (key == KEY_BACK ? -1 : 1));
+    } else {
+        play_clock_pause_at(clock, input, key == KEY_FIRST ? 0 : anim_frame_count(input) - 1);
+    }
+}
+
+/* Keeps the position in an input that has replaced another. */
+static void play_clock_adopt(PlayClock *clock, const AnimInput *input) {
+    clock->position = fmin(clock->position, total_time(input));
+    clock->frame = frame_at(input, clock->position);
+    if (clock->state == CLOCK_ENDED) {
+        /* It goes on if there is more now, and otherwise ends again at once. */
+        clock->state = CLOCK_PLAYING;
+        clock->plays_done = fmax(anim_plays(input) - 1, 0);
+    }
+}
+
+/* ---- One frame on the screen, as characters or as an image ---- */
+
+/* Where a picture goes: the top rows of the screen. */
+typedef struct {
+    Graphics graphics; /* never GRAPHICS_AUTO */
+    int rows;
+    int cell_width, cell_height; /* pixels */
+} PictureArea;
+
+/* A zeroed one is ready. Free it whenever the area or the input changes. */
+typedef struct {
+    uint8_t *drawn;  /* the frame at its own size */
+    uint8_t *fitted; /* and shrunk to the area */
+    uint8_t *shown;  /* the last image sent */
+    bool has_shown;
+} PlayPicture;
+
+typedef struct {
+    uint8_t *rgba;
+    int width, height;
+} Image;
+
+static AnimStatus draw_characters(Screen *screen, int rows, AnimInput *input, int64_t frame) {
+    const char *text;
+    AnimStatus status = anim_draw_text(input, frame, screen->columns, rows, &text);
+    for (int row = 0; status == ANIM_OK && row < rows; row++) {
+        size_t length = strcspn(text, "\n");
+        screen_set_row(screen, row, text, length);
+        text += length + (text[length] != '\0');
+    }
+    return status;
+}
+
+static size_t image_bytes(Image image) {
+    return (size_t)image.width * (size_t)image.height * 4;
+}
+
+/* The mean of the pixels that one of `small` stands for, weighted by alpha. */
+static void pixel_shrink(Image large, Image small, int64_t x, int64_t y) {
+    int64_t left = x * large.width / small.width, right = (x + 1) * large.width / small.width;
+    int64_t top = y * large.height / small.height, bottom = (y + 1) * large.height / small.height;
+    uint64_t sums[3] = {0}, weight = 0, count = 0;
+    for (int64_t row = top; row < bottom; row++) {
+        for (int64_t column = left; column < right; column++, count++) {
+            const uint8_t *pixel = large.rgba + (row * large.width + column) * 4;
+            for (int channel = 0; channel < 3; channel++) {
+                sums[channel] += pixel[channel] * pixel[3];
+            }
+            weight += pixel[3];
+        }
+    }
+    uint8_t *mean = small.rgba + (y * small.width + x) * 4;
+    for (int channel = 0; channel < 3; channel++) {
+        mean[channel] = weight ? (uint8_t)((sums[channel] + weight / 2) / weight) : 0;
+    }
+    mean[3] = weight ? (uint8_t)((weight + count / 2) / count) : 0;
+}
+
+static void image_shrink(Image large, Image small) {
+    if (large.width == small.width && large.height == small.height) {
+        memcpy(small.rgba, large.rgba, image_bytes(large));
+        return;
+    }
+    for (int y = 0; y < small.height; y++) {
+        for (int x = 0; x < small.width; x++) {
+            pixel_shrink(large, small, x, y);
+        }
+    }
+}
+
+/* Returns a size without pixels. A sixel band that reached below the area could scroll the screen. */
+static Image image_fit(Image image, const Screen *screen, const PictureArea *area) {
+    int64_t width = (int64_t)screen->columns * area->cell_width,
+            height = (int64_t)area->rows * area->cell_height;
+    height -= area->graphics == GRAPHICS_SIXEL ? height % SIXEL_BAND : 0;
+    double scale = fmin(1, fmin((double)width / image.width, (double)height / image.height));
+    return (Image){NULL, (int)fmax(1, round(image.width * scale)), (int)fmax(1, round(image.height * scale))};
+}
+
+static void picture_show(PlayPicture *picture, Screen *screen, Graphics graphics, Image image) {
+    if (picture->has_shown && memcmp(picture->shown, image.rgba, image_bytes(image)) == 0) {
+        return;
+    }
+    screen_set_image(screen, graphics, image.rgba, image.width, image.height);
+    picture->fitted = picture->shown;
+    picture->shown = image.rgba;
+    picture->has_shown = true;
+}
+
+static void picture_free(PlayPicture *picture) {
+    free(picture->drawn);
+    free(picture->fitted);
+    free(picture->shown);
+    *picture = (PlayPicture){0};
+}
+
+/* A lack of memory of its own becomes the screen's error. */
+static AnimStatus picture_draw(PlayPicture *picture, Screen *screen, const PictureArea *area,
+                               AnimInput *input, int64_t frame) {
+    if (area->graphics == GRAPHICS_BLOCKS) {
+        return draw_characters(screen, area->rows, input, frame);
+    }
+    Image whole = {NULL, anim_width(input), anim_height(input)};
+    Image fitted = image_fit(whole, screen, area);
+    if (!picture->drawn) {
+        picture->drawn = malloc(image_bytes(whole));
+        picture->fitted = malloc(image_bytes(fitted));
+        picture->shown = malloc(image_bytes(fitted));
+    }
+    if (!picture->drawn || !picture->fitted || !picture->shown) {
+        picture_free(picture);
+        screen->error = ENOMEM;
+        return ANIM_OK;
+    }
+    whole.rgba = picture->drawn;
+    fitted.rgba = picture->fitted;
+    AnimStatus status = anim_draw(input, frame, whole.rgba, (size_t)whole.width * 4);
+    if (status == ANIM_OK) {
+        image_shrink(whole, fitted);
+        picture_show(picture, screen, area->graphics, fitted);
+    }
+    return status;
+}
+
+/* ---- The player ---- */
+
 typedef struct {
     const Command *command;
-    Terminal *terminal;
+    Reporter *reporter;
     Screen screen;
     ScreenInput keys;
     Watch watch;
@@ -33,8 +256,8 @@ typedef struct {
     PictureArea area;
     int64_t frame_shown;
     bool needs_clearing;
-    char *problem; /* the lines of the error on show, or NULL */
-    double next_listen;
+    char *error_text; /* the lines of the error on show, or NULL */
+    double next_key_poll;
 } Player;
 
 static bool player_goes_on(const Player *player) {
@@ -44,19 +267,19 @@ static bool player_goes_on(const Player *player) {
 static bool player_progress(void *user, const char *stage, int64_t done, int64_t total) {
     (void)stage, (void)done, (void)total;
     Player *player = user;
-    if (seconds_now() >= player->next_listen) {
+    if (seconds_now() >= player->next_key_poll) {
         screen_input_read(&player->keys, &player->screen, 0);
-        player->next_listen = seconds_now() + LISTEN_INTERVAL;
+        player->next_key_poll = seconds_now() + KEY_POLL_INTERVAL;
     }
     return player_goes_on(player);
 }
 
-static void player_show_problem(Player *player) {
-    AnimContext *context = player->terminal->context;
-    for (size_t i = 0; i < anim_diagnostic_count(context) && !player->problem; i++) {
+static void player_show_error(Player *player) {
+    AnimContext *context = player->reporter->context;
+    for (size_t i = 0; i < anim_diagnostic_count(context) && !player->error_text; i++) {
         if (anim_diagnostic_severity(context, i) == ANIM_ERROR) {
-            player->problem = strdup(anim_diagnostic_format(context, i, ANIM_STYLE_PLAIN));
-            player->screen.error = player->problem ? player->screen.error : ENOMEM;
+            player->error_text = strdup(anim_diagnostic_format(context, i, ANIM_STYLE_PLAIN));
+            player->screen.error = player->error_text ? player->screen.error : ENOMEM;
             player->needs_clearing = true;
         }
     }
@@ -69,10 +292,10 @@ static void player_reload(Player *player) {
     AnimStatus status = watch_open(&player->watch, &input, &is_new);
     if (is_new) {
         status = status == ANIM_OK && player->input ? anim_check(input) : status;
-        free(player->problem);
-        player->problem = NULL;
+        free(player->error_text);
+        player->error_text = NULL;
         player->needs_clearing = true;
-        player_show_problem(player);
+        player_show_error(player);
     }
     if (is_new && status == ANIM_OK) {
         anim_input_free(player->input);
@@ -84,9 +307,9 @@ static void player_reload(Player *player) {
     }
 }
 
-/* The length of the problem's row that starts at `*at`, which moves to the next. The message is wrapped; the
+/* The length of the error's row that starts at `*at`, which moves to the next. The message is wrapped; the
  * excerpt is cropped, to stay above its marks. */
-static size_t player_problem_row(const Player *player, const char **at) {
+static size_t player_error_row(const Player *player, const char **at) {
     const char *row = *at;
     size_t line = strcspn(row, "\n"), length = 0;
     for (int column = 0; column < player->screen.columns && length < line; column++) {
@@ -94,16 +317,16 @@ static size_t player_problem_row(const Player *player, const char **at) {
             length++;
         } while ((row[length] & 0xc0) == 0x80);
     }
-    bool wraps = length < line && row < player->problem + strcspn(player->problem, "\n");
+    bool wraps = length < line && row < player->error_text + strcspn(player->error_text, "\n");
     *at += wraps ? length : line + (row[line] != '\0');
     return length;
 }
 
-/* They take at most half of the window from a picture. */
-static int player_problem_rows(const Player *player) {
+/* An error leaves at least half of the window to the picture, if there is one. */
+static int player_error_rows(const Player *player) {
     int rows = 0, room = player->input ? player->screen.rows / 2 : player->screen.rows - 1;
-    for (const char *at = player->problem; at && *at && rows < room; rows++) {
-        player_problem_row(player, &at);
+    for (const char *at = player->error_text; at && *at && rows < room; rows++) {
+        player_error_row(player, &at);
     }
     return rows;
 }
@@ -111,7 +334,7 @@ static int player_problem_rows(const Player *player) {
 static PictureArea player_area(const Player *player) {
     const Screen *screen = &player->screen;
     const ScreenInput *keys = &player->keys;
-    PictureArea area = {player->command->graphics, screen->rows - 1 - player_problem_rows(player),
+    PictureArea area = {player->command->graphics, screen->rows - 1 - player_error_rows(player),
                         GUESSED_CELL_WIDTH, GUESSED_CELL_HEIGHT};
     if (area.graphics == GRAPHICS_AUTO) {
         bool is_pixels = player->input && anim_columns(player->input) == 0;
@@ -135,14 +358,14 @@ static void player_lay_out(Player *player) {
         return;
     }
     screen_clear(&player->screen);
-    play_picture_free(&player->picture);
+    picture_free(&player->picture);
     player->area = player_area(player);
     player->frame_shown = NO_FRAME;
     player->needs_clearing = false;
-    const char *at = player->problem;
+    const char *at = player->error_text;
     for (int row = player->area.rows; at && row < player->screen.rows - 1; row++) {
         const char *text = at;
-        screen_set_row(&player->screen, row, text, player_problem_row(player, &at));
+        screen_set_row(&player->screen, row, text, player_error_row(player, &at));
     }
 }
 
@@ -170,12 +393,12 @@ static AnimStatus player_draw(Player *player) {
     if (player->input && player->area.rows > 0 && player->frame_shown != player->clock.frame) {
         player->frame_shown = player->clock.frame;
         double start = seconds_now();
-        status = play_picture_draw(&player->picture, &player->screen, &player->area, player->input,
-                                   player->clock.frame);
+        status = picture_draw(&player->picture, &player->screen, &player->area, player->input,
+                              player->clock.frame);
         player->clock.read_at += fmax(0, seconds_now() - start - LONGEST_SKIP);
     }
     if (status != ANIM_OK && player->command->watch) {
-        player_show_problem(player);
+        player_show_error(player);
         status = ANIM_OK;
     }
     player_draw_status(player);
@@ -210,9 +433,9 @@ static void player_advance(Player *player) {
 static void player_wait(Player *player) {
     double until = player->input ? play_clock_next(&player->clock, player->input) : INFINITY;
     if (player->command->watch) {
-        until = fmin(until, player->watch.next_look);
+        until = fmin(until, player->watch.next_poll);
     }
-    /* Drawing may have listened, or have failed. */
+    /* Drawing may have read keys, or have failed. */
     PictureArea area = player_area(player);
     if (player->keys.key_count > 0 || player->needs_clearing ||
         memcmp(&area, &player->area, sizeof area) != 0) {
@@ -224,9 +447,8 @@ static void player_wait(Player *player) {
 /* A multiplexer answers for itself, not for the terminal that shows it, and takes the kitty query for a
  * title. The Linux console would print it. */
 static bool may_query(void) {
-    const char *kind = getenv("TERM");
-    return !kind ||
-           (strncmp(kind, "tmux", 4) != 0 && strncmp(kind, "screen", 6) != 0 && strcmp(kind, "linux") != 0);
+    const char *type = terminal_type();
+    return strncmp(type, "tmux", 4) != 0 && strncmp(type, "screen", 6) != 0 && strcmp(type, "linux") != 0;
 }
 
 static AnimStatus player_loop(Player *player) {
@@ -243,7 +465,7 @@ static AnimStatus player_loop(Player *player) {
     while (status == ANIM_OK && player_goes_on(player)) {
         player_wait(player);
         player_follow_window(player);
-        if (command->watch && player_goes_on(player) && watch_look(&player->watch)) {
+        if (command->watch && player_goes_on(player) && watch_poll(&player->watch)) {
             player_reload(player);
         }
         if (player_goes_on(player)) {
@@ -261,20 +483,20 @@ static AnimStatus player_open(Player *player) {
         bool is_new;
         status = watch_open(&player->watch, &player->input, &is_new);
         if (status == ANIM_FAILED && !player->watch.failed) {
-            player_show_problem(player);
+            player_show_error(player);
             return ANIM_OK;
         }
     } else {
-        status = anim_open_files(player->terminal->context, command->operands.items, command->operands.count,
+        status = anim_open_files(player->reporter->context, command->operands.items, command->operands.count,
                                  &player->input);
     }
-    terminal_print_diagnostics(player->terminal);
+    reporter_print_diagnostics(player->reporter);
     return status;
 }
 
 static AnimStatus player_play(Player *player) {
-    AnimContext *context = player->terminal->context;
-    terminal_erase_bar(player->terminal);
+    AnimContext *context = player->reporter->context;
+    reporter_erase_bar(player->reporter);
     anim_set_progress(context, player_progress, player);
     signals_defer();
     signals_follow_window(true);
@@ -287,26 +509,26 @@ static AnimStatus player_play(Player *player) {
     if (player->screen.error == ENOMEM) {
         command_error(context, NULL, "out of memory");
     } else if (player->screen.error) {
-        command_error(context, NULL, "cannot use the terminal: %s", strerror(player->screen.error));
+        command_error(context, NULL, "cannot use the terminal: %s", error_text(player->screen.error).text);
     }
     return player->screen.error || player->watch.failed || !player->input ? ANIM_FAILED : status;
 }
 
-AnimStatus play_run(const Command *command, Terminal *terminal) {
-    if (command->watch && !watch_accepts(&command->operands, terminal->context)) {
+AnimStatus run_play(const Command *command, Reporter *reporter) {
+    if (command->watch && !watch_accepts(&command->operands, reporter->context)) {
         return ANIM_BAD_ARGUMENT;
     }
     Player player = {.command = command,
-                     .terminal = terminal,
-                     .watch = {.inputs = &command->operands, .terminal = terminal}};
-    AnimStatus status = screen_open(&player.screen, terminal->context) ? player_open(&player) : ANIM_FAILED;
+                     .reporter = reporter,
+                     .watch = {.inputs = &command->operands, .reporter = reporter}};
+    AnimStatus status = screen_open(&player.screen, reporter->context) ? player_open(&player) : ANIM_FAILED;
     if (status == ANIM_OK) {
         status = player_play(&player);
     }
     screen_close(&player.screen);
-    play_picture_free(&player.picture);
+    picture_free(&player.picture);
     watch_free(&player.watch);
     anim_input_free(player.input);
-    free(player.problem);
+    free(player.error_text);
     return status;
 }

@@ -1,15 +1,11 @@
-#include "screen.h"
+#include "cli/screen.h"
 
-#include "kitty.h"
-#include "signals.h"
+#include "codec/sixel/writer.h"
+#include "platform/file.h"
+#include "platform/signals.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 /* The alternate screen, without a cursor, and with long lines cut off instead of wrapped. */
 #define ENTER "\033[?1049h\033[?25l\033[?7l"
@@ -19,29 +15,45 @@
 #define UPDATE_END "\033[?2026l"
 #define END_OF_IMAGE "\033\\"
 
+/* A terminal that has the kitty graphics protocol answers the query with ESC _ and then the reply. */
+#define KITTY_QUERY "\033_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\033\\"
+#define KITTY_REPLY "Gi=31;OK"
+#define KITTY_IMAGE "i=7041"
+#define KITTY_DELETE "\033_Ga=d,d=I," KITTY_IMAGE ",q=2\033\\"
+#define KITTY_CHUNK_BYTES 3072 /* 4096 in base 64, the most that the protocol allows */
+
+#define ESC '\033'
+#define CTRL_C '\003'
+#define CELL_SIZE_QUERY "\033[16t"
+#define ATTRIBUTES_QUERY "\033[c" /* every terminal answers this, so it goes last */
+#define SIXEL_ATTRIBUTE 4
+#define MAX_CELL_PIXELS 1000
+
+/* In seconds. */
+#define REPLY_WAIT 0.1
+#define ESCAPE_WAIT 0.05 /* an ESC with nothing after it for this long is the key */
+
+/* ---- Taking the terminal and giving it back ---- */
+
 static void screen_fail(Screen *screen, int error) {
     screen->error = screen->error ? screen->error : error;
 }
 
 bool screen_open(Screen *screen, AnimContext *context) {
     const char *hint = "`animc INPUT -o - --format ans` writes the frames as text";
-    const char *kind = getenv("TERM");
-    *screen = (Screen){.keyboard = -1};
-    if (!isatty(STDOUT_FILENO)) {
+    *screen = (Screen){0};
+    if (!stream_is_terminal(stdout)) {
         command_error(context, hint, "`animc play` needs a terminal, but standard output is not one");
         return false;
     }
-    if (kind && strcmp(kind, "dumb") == 0) {
+    if (strcmp(terminal_type(), "dumb") == 0) {
         command_error(context, hint, "`animc play` needs a terminal that can redraw, but TERM is `dumb`");
         return false;
     }
-    screen->keyboard = open("/dev/tty", O_RDWR | O_CLOEXEC);
-    if (screen->keyboard < 0) {
-        screen->keyboard = dup(STDOUT_FILENO); /* a terminal that doesn't control this process */
-    }
-    screen->out = screen->keyboard < 0 ? NULL : open_memstream(&screen->pending, &screen->pending_size);
+    int error = terminal_open(&screen->terminal);
+    screen->out = error ? NULL : open_memstream(&screen->pending, &screen->pending_size);
     if (!screen->out) {
-        command_error(context, NULL, "cannot use the terminal: %s", strerror(errno));
+        command_error(context, NULL, "cannot use the terminal: %s", error_text(error ? error : ENOMEM).text);
     }
     return screen->out != NULL;
 }
@@ -61,62 +73,26 @@ void screen_close(Screen *screen) {
         fclose(screen->out);
     }
     free(screen->pending);
-    if (screen->keyboard >= 0) {
-        close(screen->keyboard);
-    }
+    terminal_close(screen->terminal);
 }
 
 /* False if not all was sent: after a failure, or when a signal to stop came while the terminal was stuck. */
 static bool screen_send(Screen *screen, const char *data, size_t size) {
-    while (size > 0) {
-        ssize_t sent = write(STDOUT_FILENO, data, size);
-        if (sent < 0 && errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
-        } else if (sent < 0 && errno != EINTR) {
-            screen_fail(screen, errno);
-            return false;
-        } else if (sent > 0) {
-            data += sent;
-            size -= (size_t)sent;
-        }
-        if (size > 0 && signals_pending()) {
-            return false;
-        }
-    }
-    return true;
+    int error = terminal_write(data, size);
+    screen_fail(screen, error == ECANCELED ? 0 : error);
+    return !error;
 }
 
 static bool screen_send_text(Screen *screen, const char *text) {
     return screen_send(screen, text, strlen(text));
 }
 
-/* In the background, tcdrain stops the process until it is in front, so the modes saved are not those of the
- * shell's line editor. */
-static bool screen_save_modes(Screen *screen) {
-    while (tcdrain(screen->keyboard) != 0) {
-        if (errno != EINTR || signals_pending()) {
-            return false;
-        }
-    }
-    return tcgetattr(screen->keyboard, &screen->saved) == 0;
-}
-
 void screen_enter(Screen *screen) {
-    if (!screen->is_entered && !screen_save_modes(screen)) {
-        screen_fail(screen, errno);
+    int error = screen->is_entered ? 0 : terminal_save_modes(screen->terminal);
+    error = error ? error : terminal_use_single_keys(screen->terminal);
+    if (error) {
+        screen_fail(screen, error);
         return;
-    }
-    struct termios modes = screen->saved;
-    /* Ctrl-C and Ctrl-Z stay signals, but must not throw away half of an escape sequence. */
-    modes.c_lflag = (modes.c_lflag & ~(tcflag_t)(ICANON | ECHO | IEXTEN)) | ISIG | NOFLSH;
-    modes.c_iflag &= ~(tcflag_t)IXON;
-    modes.c_cc[VMIN] = 1;
-    modes.c_cc[VTIME] = 0;
-    while (tcsetattr(screen->keyboard, TCSANOW, &modes) != 0) {
-        if (errno != EINTR || signals_pending()) {
-            screen_fail(screen, errno);
-            return;
-        }
     }
     screen->is_entered = true;
     screen_send_text(screen, ENTER);
@@ -127,22 +103,24 @@ void screen_leave(Screen *screen) {
         return;
     }
     screen->is_entered = false;
-    tcsetattr(screen->keyboard, TCSANOW, &screen->saved);
+    terminal_restore_modes(screen->terminal);
     screen_send_text(screen, screen->has_kitty_image ? KITTY_DELETE LEAVE : LEAVE);
     screen->has_kitty_image = false;
-    tcflush(screen->keyboard, TCIFLUSH); /* the shell has no use for a late reply to a query */
+    terminal_discard_input(screen->terminal); /* the shell has no use for a late reply to a query */
 }
+
+/* ---- Drawing ---- */
 
 void screen_clear(Screen *screen) {
     screen_forget_rows(screen);
-    struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) {
-        size = (struct winsize){.ws_row = 24, .ws_col = 80};
+    TerminalSize size = stream_terminal_size(stdout);
+    if (size.columns == 0 || size.rows == 0) {
+        size = (TerminalSize){.columns = 80, .rows = 24};
     }
-    screen->columns = size.ws_col;
-    screen->rows = size.ws_row;
-    screen->cell_width = size.ws_xpixel / size.ws_col;
-    screen->cell_height = size.ws_ypixel / size.ws_row;
+    screen->columns = size.columns;
+    screen->rows = size.rows;
+    screen->cell_width = size.pixel_width / size.columns;
+    screen->cell_height = size.pixel_height / size.rows;
     screen->shown = calloc((size_t)screen->rows, sizeof *screen->shown);
     if (!screen->shown) {
         screen_fail(screen, ENOMEM);
@@ -166,6 +144,46 @@ void screen_set_row(Screen *screen, int row, const char *text, size_t length) {
     }
 }
 
+static void base64_write(FILE *out, const uint8_t *data, size_t size) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char text[KITTY_CHUNK_BYTES / 3 * 4];
+    size_t length = 0;
+    for (size_t i = 0; i < size; i += 3) {
+        size_t left = size - i;
+        unsigned bits = data[i] << 16 | (left > 1 ? data[i + 1] << 8 : 0) | (left > 2 ? data[i + 2] : 0);
+        text[length++] = digits[bits >> 18];
+        text[length++] = digits[bits >> 12 & 63];
+        text[length++] = left > 1 ? digits[bits >> 6 & 63] : '=';
+        text[length++] = left > 2 ? digits[bits & 63] : '=';
+    }
+    fwrite(text, 1, length, out);
+}
+
+static void kitty_write(FILE *out, const uint8_t *rgba, int width, int height) {
+    size_t size = (size_t)width * (size_t)height * 4;
+    for (size_t done = 0; done < size; done += KITTY_CHUNK_BYTES) {
+        size_t part = size - done < KITTY_CHUNK_BYTES ? size - done : KITTY_CHUNK_BYTES;
+        fputs("\033_G", out);
+        if (done == 0) {
+            /* Send and show RGBA, leave the cursor where it is, and don't reply. */
+            fprintf(out, "a=T,f=32,s=%d,v=%d," KITTY_IMAGE ",p=1,C=1,q=2,", width, height);
+        }
+        fprintf(out, "m=%d;", done + part < size);
+        base64_write(out, rgba + done, part);
+        fputs("\033\\", out);
+    }
+}
+
+void screen_set_image(Screen *screen, Graphics graphics, const uint8_t *rgba, int width, int height) {
+    fputs("\033[H", screen->out);
+    if (graphics == GRAPHICS_KITTY) {
+        kitty_write(screen->out, rgba, width, height);
+        screen->has_kitty_image = true;
+    } else if (!sixel_write(screen->out, rgba, width, height)) {
+        screen_fail(screen, ENOMEM);
+    }
+}
+
 void screen_flush(Screen *screen) {
     if (fflush(screen->out) != 0 || ferror(screen->out)) {
         screen_fail(screen, ENOMEM);
@@ -175,4 +193,122 @@ void screen_flush(Screen *screen) {
         screen_send_text(screen, is_whole ? UPDATE_END : END_OF_IMAGE UPDATE_END);
     }
     rewind(screen->out);
+}
+
+/* ---- Keys and replies ---- */
+
+static void input_add_key(ScreenInput *input, Key key) {
+    if (key != KEY_NONE && input->key_count < COUNT_OF(input->keys)) {
+        input->keys[input->key_count++] = key;
+    }
+}
+
+/* As in "?62;4;22c", where the first number is the model. */
+static bool attributes_have_sixel(const char *text) {
+    for (text = strchr(text, ';'); text; text = strchr(text + 1, ';')) {
+        if (strtol(text + 1, NULL, 10) == SIXEL_ATTRIBUTE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* "HEIGHT;WIDTHt" */
+static void input_take_cell_size(ScreenInput *input, const char *text) {
+    char *end;
+    long height = strtol(text, &end, 10);
+    long width = *end == ';' ? strtol(end + 1, NULL, 10) : 0;
+    if (width > 0 && height > 0 && width <= MAX_CELL_PIXELS && height <= MAX_CELL_PIXELS) {
+        input->cell_width = (int)width;
+        input->cell_height = (int)height;
+    }
+}
+
+static Key key_of_sequence(const char *body, char final) {
+    switch (final) {
+    case 'A':
+    case 'D':
+        return KEY_BACK;
+    case 'B':
+    case 'C':
+        return KEY_FORWARD;
+    case 'H':
+        return KEY_FIRST;
+    case 'F':
+        return KEY_LAST;
+    case '~':
+        return body[1] != '~'        ? KEY_NONE
+               : strchr("17", *body) ? KEY_FIRST
+               : strchr("48", *body) ? KEY_LAST
+                                     : KEY_NONE;
+    default:
+        return KEY_NONE;
+    }
+}
+
+static void input_take_sequence(ScreenInput *input, char final) {
+    const char *body = input->sequence + 2;
+    if (input->sequence[1] == '_') {
+        input->has_kitty = input->has_kitty || strncmp(body, KITTY_REPLY, strlen(KITTY_REPLY)) == 0;
+    } else if (final == 'c' && body[0] == '?') {
+        input->has_replied = true;
+        input->has_sixel = attributes_have_sixel(body);
+    } else if (final == 't' && strncmp(body, "6;", 2) == 0) {
+        input_take_cell_size(input, body + 2);
+    } else {
+        input_add_key(input, key_of_sequence(body, final));
+    }
+}
+
+static void input_take_byte(ScreenInput *input, char byte) {
+    if (input->length == 0 && byte != ESC) {
+        input->quit = input->quit || byte == 'q' || byte == 'Q' || byte == CTRL_C;
+        input_add_key(input, byte == ' ' ? KEY_PAUSE : KEY_NONE);
+        return;
+    }
+    if (input->length == 1 && byte == ESC) {
+        return; /* Alt with an arrow, or Esc twice */
+    }
+    if (input->length + 1 < sizeof input->sequence) {
+        input->sequence[input->length++] = byte;
+        input->sequence[input->length] = '\0';
+    }
+    char kind = input->sequence[1];
+    if (input->length == 2 && kind != '[' && kind != 'O' && kind != '_') {
+        input->length = 0;
+    } else if (input->length > 2 && (kind == '_' ? byte == '\\' : byte >= '@' && byte <= '~')) {
+        input_take_sequence(input, byte);
+        input->length = 0;
+    }
+}
+
+void screen_input_read(ScreenInput *input, const Screen *screen, double until) {
+    if (!terminal_wait(screen->terminal, until)) {
+        return;
+    }
+    do {
+        char bytes[256];
+        size_t count;
+        if (!terminal_read(screen->terminal, bytes, sizeof bytes, &count)) {
+            input->quit = true;
+        }
+        if (count == 0) {
+            return;
+        }
+        for (size_t i = 0; i < count; i++) {
+            input_take_byte(input, bytes[i]);
+        }
+    } while (input->length > 0 && terminal_wait(screen->terminal, seconds_now() + ESCAPE_WAIT));
+    /* An unfinished sequence must not swallow the keys that follow. */
+    input->quit = input->quit || input->length == 1;
+    input->length = 0;
+}
+
+void screen_input_query(ScreenInput *input, Screen *screen) {
+    fputs(KITTY_QUERY CELL_SIZE_QUERY ATTRIBUTES_QUERY, screen->out);
+    screen_flush(screen);
+    double until = seconds_now() + REPLY_WAIT;
+    while (!input->has_replied && !input->quit && seconds_now() < until) {
+        screen_input_read(input, screen, until);
+    }
 }

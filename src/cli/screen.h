@@ -1,15 +1,13 @@
-/* The whole terminal window, taken over for playing and then given back. */
+/* The whole terminal window, taken over for playing and then given back: what it shows, and the keys
+ * and replies that it sends. */
 #ifndef ANIM_CLI_SCREEN_H
 #define ANIM_CLI_SCREEN_H
 
-#include "command.h"
-
-#include <stdio.h>
-#include <termios.h>
+#include "cli/command.h"
+#include "platform/terminal.h"
 
 typedef struct {
-    int keyboard; /* a descriptor of the terminal, whatever standard input is */
-    struct termios saved;
+    Terminal *terminal;
     bool is_entered;
     bool has_kitty_image;
     int columns, rows;
@@ -33,6 +31,34 @@ void screen_leave(Screen *screen);
 void screen_clear(Screen *screen);
 /* Redraws the row, counted from 0, unless it holds this text already. */
 void screen_set_row(Screen *screen, int row, const char *text, size_t length);
+/* Shows an image at the top left, in place of the one before. `graphics` is kitty or sixel. */
+void screen_set_image(Screen *screen, Graphics graphics, const uint8_t *rgba, int width, int height);
+/* Sends all that was drawn since the last call. */
 void screen_flush(Screen *screen);
+
+typedef enum {
+    KEY_NONE,
+    KEY_PAUSE,
+    KEY_BACK,
+    KEY_FORWARD,
+    KEY_FIRST,
+    KEY_LAST
+} Key;
+
+/* What the terminal has sent. A zeroed one is ready. */
+typedef struct {
+    char sequence[128]; /* an escape sequence so far, cut short if it is longer */
+    size_t length;
+    Key keys[256];
+    size_t key_count; /* the reader sets it back to 0 */
+    bool quit;        /* asked for, or the terminal is gone */
+    bool has_replied, has_kitty, has_sixel;
+    int cell_width, cell_height; /* in pixels; 0 until it says */
+} ScreenInput;
+
+/* Takes in what has come, waiting for something until that time of seconds_now, or until a signal. */
+void screen_input_read(ScreenInput *input, const Screen *screen, double until);
+/* Asks which graphics the terminal has, and waits a moment. A later reply still counts when it is read. */
+void screen_input_query(ScreenInput *input, Screen *screen);
 
 #endif

@@ -1,140 +1,36 @@
-#include "verbs.h"
+/* The table of verbs, and those that are too short for a file of their own. */
+#include "cli/verbs.h"
 
-#include "default_output.h"
-#include "fmt.h"
-#include "new.h"
-#include "play.h"
-#include "signals.h"
-#include "watch.h"
+#include "platform/extra_command.h"
+#include "platform/file.h"
+#include "platform/signals.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static bool is_terminal(const char *path) {
-    struct stat output;
-    struct stat named;
-    if (strcmp(path, "/dev/tty") == 0) {
-        return true;
-    }
-    return isatty(STDOUT_FILENO) &&
-           (strcmp(path, "-") == 0 || (fstat(STDOUT_FILENO, &output) == 0 && stat(path, &named) == 0 &&
-                                       S_ISCHR(named.st_mode) && named.st_rdev == output.st_rdev));
-}
+#define SCENE_EXTENSION ".anim"
 
-/* Terminals have no extension, so only `--format` can ask for an image there. */
-static bool check_terminal_outputs(const Command *command, Terminal *terminal) {
-    const char *format = command->format;
-    bool binary = format && strcasecmp(format, "txt") != 0 && strcasecmp(format, "ans") != 0;
-    for (size_t i = 0; i < command->outputs.count; i++) {
-        if (!is_terminal(command->outputs.items[i])) {
-            continue;
-        }
-        if (binary) {
-            command_error(terminal->context, "redirect it to a file or a pipe, or use `--format ans`",
-                          "`%s` output is binary, and would garble the terminal", format);
-            return false;
-        }
-        terminal->wants_bar = false;
-    }
-    return true;
-}
+/* ---- check, trace and info ---- */
 
-static AnimStatus export_outputs(AnimInput *input, const Words *outputs, Terminal *terminal) {
-    /* Standard output leaves nothing to clean up. */
-    if (outputs->count > 1 || strcmp(outputs->items[0], "-") != 0) {
-        signals_defer();
-    }
-    AnimStatus status = anim_export(input, outputs->items, outputs->count);
-    terminal_erase_bar(terminal);
-    signals_resume();
-    terminal_print_diagnostics(terminal);
-    for (size_t i = 0; status == ANIM_OK && i < outputs->count; i++) {
-        terminal_print_output(terminal, input, i, outputs->items[i]);
-    }
-    return status;
-}
-
-static bool is_among_files(const char *path, const Words *paths) {
-    struct stat wanted;
-    struct stat other;
-    if (stat(path, &wanted) != 0) {
-        return false;
-    }
-    for (size_t i = 0; i < paths->count; i++) {
-        if (stat(paths->items[i], &other) == 0 && other.st_dev == wanted.st_dev &&
-            other.st_ino == wanted.st_ino) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static AnimStatus export_default(AnimInput *input, const Command *command, Terminal *terminal) {
-    char *path = default_output(&command->operands, command->format);
-    char *escaped = path ? output_escape(path) : NULL;
-    if (!escaped) {
-        free(path);
-        command_error(terminal->context, NULL, "out of memory");
-        return ANIM_FAILED;
-    }
-    const char *paths[] = {escaped};
-    AnimStatus status = ANIM_BAD_ARGUMENT;
-    if (is_among_files(path, &command->operands)) {
-        command_error(terminal->context, "name another with `-o`",
-                      "the default output, `%s`, is the input itself", path);
-    } else {
-        status = export_outputs(input, &(Words){paths, 1}, terminal);
-    }
-    free(escaped);
-    free(path);
-    return status;
-}
-
-static AnimStatus export_input(AnimInput *input, const Command *command, Terminal *terminal) {
-    return command->outputs.count > 0 ? export_outputs(input, &command->outputs, terminal)
-                                      : export_default(input, command, terminal);
-}
-
-static AnimStatus run_render(const Command *command, Terminal *terminal) {
-    if (!check_terminal_outputs(command, terminal)) {
-        return ANIM_BAD_ARGUMENT;
-    }
-    if (command->watch) {
-        return watch_run(command, terminal, export_input);
-    }
+static AnimStatus check_file(const char *path, Reporter *reporter) {
     AnimInput *input;
-    AnimStatus status =
-        anim_open_files(terminal->context, command->operands.items, command->operands.count, &input);
-    terminal_print_diagnostics(terminal);
-    if (status == ANIM_OK) {
-        status = export_input(input, command, terminal);
-    }
-    anim_input_free(input);
-    return status;
-}
-
-static AnimStatus check_file(const char *path, Terminal *terminal) {
-    AnimInput *input;
-    AnimStatus status = anim_open_file(terminal->context, path, &input);
+    AnimStatus status = anim_open_file(reporter->context, path, &input);
     if (status == ANIM_OK) {
         status = anim_check(input);
     }
-    terminal_flush_diagnostics(terminal);
+    reporter_flush_diagnostics(reporter);
     if (status == ANIM_OK) {
-        terminal_print_checked(terminal, input, path);
+        reporter_print_checked(reporter, input, path);
     }
     anim_input_free(input);
     return status;
 }
 
-static AnimStatus run_check(const Command *command, Terminal *terminal) {
+static AnimStatus run_check(const Command *command, Reporter *reporter) {
     AnimStatus worst = ANIM_OK;
     for (size_t i = 0; i < command->operands.count; i++) {
-        AnimStatus status = check_file(command->operands.items[i], terminal);
+        AnimStatus status = check_file(command->operands.items[i], reporter);
         worst = status > worst ? status : worst;
     }
     return worst;
@@ -144,29 +40,29 @@ static bool write_stream(void *stream, const char *data, size_t size) {
     return fwrite(data, 1, size, stream) == size;
 }
 
-static AnimStatus run_trace(const Command *command, Terminal *terminal) {
+static AnimStatus run_trace(const Command *command, Reporter *reporter) {
     AnimStatus status = ANIM_OK;
     for (size_t i = 1; status == ANIM_OK && i < command->operands.count; i++) {
-        status = anim_add_probe(terminal->context, command->operands.items[i]);
+        status = anim_add_probe(reporter->context, command->operands.items[i]);
     }
     AnimInput *input = NULL;
     if (status == ANIM_OK) {
-        status = anim_open_file(terminal->context, command->operands.items[0], &input);
+        status = anim_open_file(reporter->context, command->operands.items[0], &input);
     }
-    terminal_print_diagnostics(terminal);
+    reporter_print_diagnostics(reporter);
     if (status == ANIM_OK) {
-        terminal->wants_bar = false; /* the rows may well end up on the same terminal */
+        reporter->wants_bar = false; /* the rows may well end up on the same terminal */
         status = anim_trace(input, write_stream, stdout);
     }
     anim_input_free(input);
     return status;
 }
 
-static AnimStatus run_info(const Command *command, Terminal *terminal) {
+static AnimStatus run_info(const Command *command, Reporter *reporter) {
     AnimInput *input;
     AnimStatus status =
-        anim_open_files(terminal->context, command->operands.items, command->operands.count, &input);
-    terminal_print_diagnostics(terminal);
+        anim_open_files(reporter->context, command->operands.items, command->operands.count, &input);
+    reporter_print_diagnostics(reporter);
     if (status != ANIM_OK) {
         return status;
     }
@@ -178,11 +74,126 @@ static AnimStatus run_info(const Command *command, Terminal *terminal) {
     return text ? ANIM_OK : ANIM_FAILED;
 }
 
-AnimStatus verb_run(const Command *command, Terminal *terminal) {
-    static AnimStatus (*const runners[VERB_COUNT])(const Command *, Terminal *) = {
+/* ---- fmt ---- */
+
+static AnimStatus fmt_file(const char *path, bool only_check, Reporter *reporter) {
+    /* Only a rewrite has a temporary file to remove; waiting for standard input must stay interruptible. */
+    bool in_place = !only_check && strcmp(path, "-") != 0;
+    if (in_place) {
+        signals_defer();
+    }
+    bool differs;
+    AnimStatus status = anim_format_file(reporter->context, path, !only_check, &differs);
+    signals_resume();
+    reporter_flush_diagnostics(reporter);
+    if (differs && only_check) {
+        puts(anim_printable(reporter->context, path));
+        return ANIM_FAILED;
+    }
+    if (differs && in_place && status == ANIM_OK && reporter->shows_summaries) {
+        fprintf(stderr, "%s  formatted\n", anim_printable(reporter->context, path));
+    }
+    return status;
+}
+
+static AnimStatus run_fmt(const Command *command, Reporter *reporter) {
+    AnimStatus worst = ANIM_OK;
+    for (size_t i = 0; i < command->operands.count; i++) {
+        AnimStatus status = fmt_file(command->operands.items[i], command->only_check, reporter);
+        worst = status > worst ? status : worst;
+    }
+    return worst;
+}
+
+/* ---- new ---- */
+
+static const char starter[] =
+    "// A scene is a tree of nodes. Each property is an expression, and `t` is the time in seconds.\n"
+    "scene { size: 480x270; fps: 50; duration: 2s; background: #1e1b33 }\n"
+    "\n"
+    "// The command line can change this: -D title=Hello\n"
+    "param title = \"Make it move\"\n"
+    "\n"
+    "// The origin is at the top left, and y points down.\n"
+    "for i, color in [#ff6b6b, #ffd166, #06d6a0, #4cc9f0] {\n"
+    "  circle {\n"
+    "    x: 150 + 60 * i\n"
+    "    y: 100 + 36 * sin(tau * (t / 2s - i / 8))\n"
+    "    radius: 18; fill: color\n"
+    "  }\n"
+    "}\n"
+    "\n"
+    "text label {\n"
+    "  content: title\n"
+    "  position: (240, 196); anchor: center\n"
+    "  font_size: 32; bold: true; fill: white\n"
+    "}\n"
+    "\n"
+    "// `keys` ease from one value to the next, and one node can read another's size.\n"
+    "rect {\n"
+    "  position: (240, 224); anchor: center; corner_radius: 2; fill: #ffd166\n"
+    "  size: keys pingpong { 0s: (24, 4); 1s: (label.width, 4) }\n"
+    "}\n";
+
+/* As a word that a shell passes on whole, and that animc doesn't take for a flag. */
+static void print_shell_word(const char *word) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
+    const char *quote = word[strspn(word, plain)] ? "'" : "";
+    fprintf(stderr, "%s%s", quote, word[0] == '-' ? "./" : "");
+    for (; *word; word++) {
+        fputs(*word == '\'' ? "'\\''" : (char[]){*word, 0}, stderr);
+    }
+    fputs(quote, stderr);
+}
+
+static AnimStatus new_file(const char *path, Reporter *reporter) {
+    signals_defer();
+    int error = file_create(path, starter, strlen(starter));
+    signals_resume();
+    if (error == EEXIST) {
+        command_error(reporter->context, "choose another name", "`%s` exists already", path);
+    } else if (error) {
+        command_error(reporter->context, NULL, "cannot write `%s`: %s", path, error_text(error).text);
+    } else if (!reporter->quiet && reporter->style != ANIM_STYLE_JSON) {
+        const char *shown = anim_printable(reporter->context, path);
+        fprintf(stderr, "wrote %s; to make a GIF of it, run: animc ", shown);
+        print_shell_word(shown);
+        fputc('\n', stderr);
+    }
+    return error ? ANIM_FAILED : ANIM_OK;
+}
+
+static AnimStatus run_new(const Command *command, Reporter *reporter) {
+    const char *name = command->operands.count == 1 ? command->operands.items[0] : "";
+    if (strcmp(name, "-") == 0) {
+        fputs(starter, stdout);
+        return ANIM_OK;
+    }
+    const char *slash = strrchr(name, '/');
+    const char *base = slash ? slash + 1 : name;
+    if (!base[strspn(base, ".")]) {
+        command_error(reporter->context, "try `animc new intro`", "`animc new` takes the name of one file");
+        return ANIM_BAD_ARGUMENT;
+    }
+    const char *dot = strrchr(base, '.');
+    size_t size = strlen(name) + sizeof SCENE_EXTENSION;
+    char *path = malloc(size);
+    if (!path) {
+        command_error(reporter->context, NULL, "out of memory");
+        return ANIM_FAILED;
+    }
+    snprintf(path, size, "%s%s", name,
+             dot && str_is_any_case(str_from(dot), SCENE_EXTENSION) ? "" : SCENE_EXTENSION);
+    AnimStatus status = new_file(path, reporter);
+    free(path);
+    return status;
+}
+
+AnimStatus verb_run(const Command *command, Reporter *reporter) {
+    static AnimStatus (*const runners[VERB_COUNT])(const Command *, Reporter *) = {
         [VERB_RENDER] = run_render, [VERB_CHECK] = run_check, [VERB_TRACE] = run_trace,
-        [VERB_INFO] = run_info,     [VERB_PLAY] = play_run,   [VERB_FMT] = fmt_run,
-        [VERB_NEW] = new_run,
+        [VERB_INFO] = run_info,     [VERB_PLAY] = run_play,   [VERB_FMT] = run_fmt,
+        [VERB_NEW] = run_new,
     };
-    return runners[command->verb](command, terminal);
+    return runners[command->verb](command, reporter);
 }

@@ -2,22 +2,22 @@
 #ifndef ANIM_CLI_WATCH_H
 #define ANIM_CLI_WATCH_H
 
-#include "terminal.h"
+#include "cli/reporter.h"
 
 typedef struct WatchedFile WatchedFile;
 
 /* Set the first two, which are borrowed, and zero the rest. Times are those of seconds_now. */
 typedef struct {
     const Words *inputs;
-    Terminal *terminal;
+    Reporter *reporter;
     WatchedFile *files; /* sorted by path */
     size_t count;
-    uint64_t opened;   /* a digest of what the latest open read */
-    double next_look;  /* when watch_look is next worth calling */
+    uint64_t opened;   /* a hash of what the latest open read */
+    double next_poll;  /* when watch_poll is next worth calling */
     bool is_settling;  /* a change was seen, and more of it may follow */
     double first_seen; /* that change */
     double last_seen;
-    uint64_t seen; /* a digest of the files at `last_seen` */
+    uint64_t seen; /* a hash of the files at `last_seen` */
     bool failed;   /* memory ran out, which was reported */
 } Watch;
 
@@ -28,12 +28,7 @@ bool watch_accepts(const Words *inputs, AnimContext *context);
  * folder, such as an output. */
 AnimStatus watch_open(Watch *watch, AnimInput **input, bool *is_new);
 /* True once a change has come and settled. */
-bool watch_look(Watch *watch);
+bool watch_poll(Watch *watch);
 void watch_free(Watch *watch);
-
-typedef AnimStatus WatchAction(AnimInput *input, const Command *command, Terminal *terminal);
-/* Acts on the input now and after each change. Returns only if the command line is wrong or memory ran out.
- */
-AnimStatus watch_run(const Command *command, Terminal *terminal, WatchAction *action);
 
 #endif

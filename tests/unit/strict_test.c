@@ -45,13 +45,13 @@ static void warning_after_the_commit_does_not_fail(void **state) {
 typedef struct {
     AnimContext *context;
     int calls, warns_at;
-} Heckler;
+} LateWarning;
 
-static bool heckler_progress(void *user, const char *stage, int64_t done, int64_t total) {
+static bool warn_at_call(void *user, const char *stage, int64_t done, int64_t total) {
     (void)stage, (void)done, (void)total;
-    Heckler *heckler = user;
-    if (heckler->calls++ == heckler->warns_at) {
-        anim_report(heckler->context, ANIM_WARNING, "late", NULL);
+    LateWarning *late = user;
+    if (late->calls++ == late->warns_at) {
+        anim_report(late->context, ANIM_WARNING, "late", NULL);
     }
     return true;
 }
@@ -62,14 +62,14 @@ static void warning_at_any_earlier_moment_keeps_the_old_files(void **state) {
     test_file_write("0.txt", "a\n");
     bool has_warned = true;
     for (int moment = 0; has_warned; moment++) {
-        Heckler heckler = {anim_context_create(), 0, moment};
-        assert_int_equal(anim_set_option(heckler.context, "depfile", "out.d"), ANIM_OK);
+        LateWarning late = {anim_context_create(), 0, moment};
+        assert_int_equal(anim_set_option(late.context, "depfile", "out.d"), ANIM_OK);
         AnimInput *input;
-        assert_int_equal(anim_open_file(heckler.context, "0.txt", &input), ANIM_OK);
-        anim_set_progress(heckler.context, heckler_progress, &heckler);
-        assert_int_equal(anim_set_option(heckler.context, "strict", "true"), ANIM_OK);
+        assert_int_equal(anim_open_file(late.context, "0.txt", &input), ANIM_OK);
+        anim_set_progress(late.context, warn_at_call, &late);
+        assert_int_equal(anim_set_option(late.context, "strict", "true"), ANIM_OK);
         AnimStatus status = anim_export(input, (const char *[]){"out.gif"}, 1);
-        has_warned = heckler.calls > moment;
+        has_warned = late.calls > moment;
         assert_true(has_warned || moment > 0);
         assert_int_equal(status, has_warned ? ANIM_FAILED : ANIM_OK);
         assert_folder_holds(".", has_warned ? "0.txt out.gif" : "0.txt out.d out.gif");
@@ -77,7 +77,7 @@ static void warning_at_any_earlier_moment_keeps_the_old_files(void **state) {
             assert_file_holds("out.gif", "old");
         }
         anim_input_free(input);
-        anim_context_free(heckler.context);
+        anim_context_free(late.context);
     }
 }
 

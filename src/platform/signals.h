@@ -1,6 +1,7 @@
-/* Signals that would otherwise end the process halfway through its work, and waiting that they cut short. */
-#ifndef ANIM_CLI_SIGNALS_H
-#define ANIM_CLI_SIGNALS_H
+/* Signals that would otherwise end the command halfway through its work, and waiting that they cut short.
+ * Handlers belong to the whole process, so the library never calls this. */
+#ifndef ANIM_PLATFORM_SIGNALS_H
+#define ANIM_PLATFORM_SIGNALS_H
 
 #include <stdbool.h>
 
@@ -30,5 +31,7 @@ double seconds_now(void);
 /* Sleeps until that time, which may be INFINITY, or until a signal is noted, or until `descriptor` (-1 for
  * none) can be read. True for the last. */
 bool signals_wait(int descriptor, double until);
+/* False for a descriptor whose number is too high for signals_wait. */
+bool signals_can_wait_for(int descriptor);
 
 #endif

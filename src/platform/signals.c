@@ -1,11 +1,10 @@
-#include "signals.h"
-
-#include "command.h"
+#include "platform/signals.h"
 
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/select.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -43,7 +42,7 @@ static void signal_set_unless_ignored(int number, void (*handler)(int)) {
 }
 
 static void stop_signals_set(void (*handler)(int)) {
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+    for (size_t i = 0; i < sizeof stop_signals / sizeof *stop_signals; i++) {
         signal_set_unless_ignored(stop_signals[i], handler);
     }
 }
@@ -94,14 +93,39 @@ double seconds_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Signals are held back from the look at the notes until the sleep begins, so that none is slept through. */
+/* Each sleeps with the signals of `mask` blocked, and is true if `descriptor` can be read. */
+#if ANIM_HAVE_PPOLL
+bool signals_can_wait_for(int descriptor) {
+    (void)descriptor;
+    return true;
+}
+
+static bool wait_readable(int descriptor, const struct timespec *timeout, const sigset_t *mask) {
+    return ppoll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, timeout, mask) > 0;
+}
+#else
+bool signals_can_wait_for(int descriptor) {
+    return descriptor < FD_SETSIZE;
+}
+
+static bool wait_readable(int descriptor, const struct timespec *timeout, const sigset_t *mask) {
+    fd_set readable;
+    FD_ZERO(&readable);
+    if (descriptor >= 0) {
+        FD_SET(descriptor, &readable);
+    }
+    return pselect(descriptor + 1, &readable, NULL, NULL, timeout, mask) > 0;
+}
+#endif
+
+/* Signals are blocked from the test of `pending` until the sleep begins, so that none is slept through. */
 bool signals_wait(int descriptor, double until) {
     sigset_t all, before;
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     double seconds = pending || events ? 0 : fmin(fmax(until - seconds_now(), 0), LONGEST_WAIT);
     struct timespec timeout = {(time_t)seconds, (long)((seconds - floor(seconds)) * 1e9)};
-    int ready = ppoll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, &timeout, &before);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return ready > 0;
+    bool is_readable = wait_readable(descriptor, &timeout, &before);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_readable;
 }

@@ -1,0 +1,237 @@
+/* `animc render`: names the default output, and writes the outputs once or after each change. */
+#include "cli/verbs.h"
+#include "cli/watch.h"
+#include "platform/file.h"
+#include "platform/path.h"
+#include "platform/signals.h"
+#include "platform/terminal.h"
+
+#include <stdlib.h>
+
+/* ---- The output of a command without `-o` ---- */
+
+static char *last_part(char *path) {
+    size_t length = strlen(path);
+    while (length > 0 && path[length - 1] == '/') {
+        path[--length] = '\0';
+    }
+    char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* `.` and `..` go by their real names, and the root has none. */
+static const char *folder_name(char *path, char resolved[PATH_MAX]) {
+    const char *name = last_part(path);
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
+        name = path_resolve(path, resolved) == 0 ? last_part(resolved) : "";
+    }
+    return *name ? name : "reel";
+}
+
+static void cut_trailing(char *name, const char *characters) {
+    size_t length = strlen(name);
+    while (length > 0 && strchr(characters, name[length - 1])) {
+        name[--length] = '\0';
+    }
+}
+
+/* `walk_%03d` and `walk_001` give `walk`. */
+static void cut_numbering(char *name, bool is_pattern) {
+    if (is_pattern) {
+        name[strcspn(name, "%")] = '\0';
+    } else {
+        cut_trailing(name, "0123456789");
+    }
+    cut_trailing(name, "_-. ");
+}
+
+/* Changes `path`. Frames that are only numbered go by their folder's name. */
+static const char *input_name(char *path, bool is_one_of_several, char resolved[PATH_MAX]) {
+    bool exists = file_exists(path);
+    if (file_is(path, FILE_FOLDER)) {
+        return folder_name(path, resolved);
+    }
+    char *name = last_part(path);
+    char *dot = strrchr(name, '.');
+    if (dot && dot != name) {
+        *dot = '\0';
+    }
+    if (!exists || is_one_of_several) {
+        cut_numbering(name, !exists);
+    }
+    if (*name) {
+        return name;
+    }
+    if (name == path) {
+        memcpy(path, ".", 2);
+    }
+    return folder_name(path, resolved);
+}
+
+/* `name` as an output that is no pattern. On the heap; NULL without memory. */
+static char *output_escape(const char *name) {
+    char *escaped = malloc(2 * strlen(name) + 1), *out = escaped;
+    if (!escaped) {
+        return NULL;
+    }
+    for (; *name; name++) {
+        if (*name == '%' && (name[1] == '%' || name[1 + strspn(name + 1, "0123456789")] == 'd')) {
+            *out++ = '%';
+        }
+        *out++ = *name;
+    }
+    *out = '\0';
+    return escaped;
+}
+
+/* NAME.gif, or NAME.`format`, in the current folder. On the heap; NULL without memory. */
+static char *default_output(const Words *inputs, const char *format) {
+    char path[PATH_MAX];
+    char resolved[PATH_MAX];
+    snprintf(path, sizeof path, "%s", inputs->items[0]);
+    const char *name = input_name(path, inputs->count > 1, resolved);
+    const char *extension = format ? format : "gif";
+    size_t size = strlen(name) + strlen(extension) + 2;
+    char *output = malloc(size);
+    if (output) {
+        snprintf(output, size, "%s.%s", name, extension);
+    }
+    return output;
+}
+
+/* ---- Rendering ---- */
+
+static bool is_terminal(const char *path) {
+    return strcmp(path, "-") == 0 ? stream_is_terminal(stdout) : path_is_terminal(path);
+}
+
+/* Terminals have no extension, so only `--format` can ask for an image there. */
+static bool check_terminal_outputs(const Command *command, Reporter *reporter) {
+    const char *format = command->format;
+    bool binary =
+        format && !str_is_any_case(str_from(format), "txt") && !str_is_any_case(str_from(format), "ans");
+    for (size_t i = 0; i < command->outputs.count; i++) {
+        if (!is_terminal(command->outputs.items[i])) {
+            continue;
+        }
+        if (binary) {
+            command_error(reporter->context, "redirect it to a file or a pipe, or use `--format ans`",
+                          "`%s` output is binary, and would garble the terminal", format);
+            return false;
+        }
+        reporter->wants_bar = false;
+    }
+    return true;
+}
+
+static AnimStatus export_outputs(AnimInput *input, const Words *outputs, Reporter *reporter) {
+    /* Standard output leaves nothing to clean up. */
+    if (outputs->count > 1 || strcmp(outputs->items[0], "-") != 0) {
+        signals_defer();
+    }
+    AnimStatus status = anim_export(input, outputs->items, outputs->count);
+    reporter_erase_bar(reporter);
+    signals_resume();
+    reporter_print_diagnostics(reporter);
+    for (size_t i = 0; status == ANIM_OK && i < outputs->count; i++) {
+        reporter_print_output(reporter, input, i, outputs->items[i]);
+    }
+    return status;
+}
+
+static bool is_among_files(const char *path, const Words *paths) {
+    FileStatus wanted, other;
+    if (file_status(path, &wanted) != 0) {
+        return false;
+    }
+    for (size_t i = 0; i < paths->count; i++) {
+        if (file_status(paths->items[i], &other) == 0 && other.identity.device == wanted.identity.device &&
+            other.identity.inode == wanted.identity.inode) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static AnimStatus export_default(AnimInput *input, const Command *command, Reporter *reporter) {
+    char *path = default_output(&command->operands, command->format);
+    char *escaped = path ? output_escape(path) : NULL;
+    if (!escaped) {
+        free(path);
+        command_error(reporter->context, NULL, "out of memory");
+        return ANIM_FAILED;
+    }
+    const char *paths[] = {escaped};
+    AnimStatus status = ANIM_BAD_ARGUMENT;
+    if (is_among_files(path, &command->operands)) {
+        command_error(reporter->context, "name another with `-o`",
+                      "the default output, `%s`, is the input itself", path);
+    } else {
+        status = export_outputs(input, &(Words){paths, 1}, reporter);
+    }
+    free(escaped);
+    free(path);
+    return status;
+}
+
+static AnimStatus export_input(AnimInput *input, const Command *command, Reporter *reporter) {
+    return command->outputs.count > 0 ? export_outputs(input, &command->outputs, reporter)
+                                      : export_default(input, command, reporter);
+}
+
+static AnimStatus render_if_changed(Watch *watch, const Command *command, bool *is_new) {
+    AnimInput *input;
+    AnimStatus status = watch_open(watch, &input, is_new);
+    if (*is_new) {
+        reporter_print_diagnostics(watch->reporter);
+    }
+    if (*is_new && status == ANIM_OK) {
+        status = export_input(input, command, watch->reporter);
+        reporter_print_diagnostics(watch->reporter);
+    }
+    anim_input_free(input);
+    return status;
+}
+
+/* Renders now and after each change. Returns only if the command line is wrong or memory ran out. */
+static AnimStatus render_watching(const Command *command, Reporter *reporter) {
+    if (!watch_accepts(&command->operands, reporter->context)) {
+        return ANIM_BAD_ARGUMENT;
+    }
+    Watch watch = {.inputs = &command->operands, .reporter = reporter};
+    bool is_new;
+    /* Later on, a flag that no longer suits the input is for the next edit to put right. */
+    bool is_wrong = render_if_changed(&watch, command, &is_new) == ANIM_BAD_ARGUMENT;
+    while (!is_wrong && !watch.failed) {
+        reporter_drop_diagnostics(reporter);
+        if (is_new) {
+            anim_report(reporter->context, ANIM_NOTE, "watching for changes; Ctrl-C stops", NULL);
+        }
+        reporter_flush_diagnostics(reporter);
+        while (!watch_poll(&watch)) {
+            signals_wait(-1, watch.next_poll);
+        }
+        reporter_delay_bar(reporter);
+        render_if_changed(&watch, command, &is_new);
+    }
+    watch_free(&watch);
+    return is_wrong ? ANIM_BAD_ARGUMENT : ANIM_FAILED;
+}
+
+AnimStatus run_render(const Command *command, Reporter *reporter) {
+    if (!check_terminal_outputs(command, reporter)) {
+        return ANIM_BAD_ARGUMENT;
+    }
+    if (command->watch) {
+        return render_watching(command, reporter);
+    }
+    AnimInput *input;
+    AnimStatus status =
+        anim_open_files(reporter->context, command->operands.items, command->operands.count, &input);
+    reporter_print_diagnostics(reporter);
+    if (status == ANIM_OK) {
+        status = export_input(input, command, reporter);
+    }
+    anim_input_free(input);
+    return status;
+}
