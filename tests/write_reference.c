@@ -1,6 +1,6 @@
 /* Prints docs/reference.md from the tables that the checker uses. */
-#include "check/special_functions.h"
-#include "check/type.h"
+#include "check/expr/special_functions.h"
+#include "check/expr/type.h"
 #include "scene/kind.h"
 
 #include <stdio.h>

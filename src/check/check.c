@@ -1,9 +1,9 @@
 /* The checker's phases, in order. */
 #include "base/limits.h"
-#include "check/expand.h"
-#include "check/expr.h"
+#include "check/expand/expand.h"
+#include "check/expr/expr.h"
+#include "check/motion/motion.h"
 #include "check/properties.h"
-#include "check/timeline.h"
 #include "syntax/parser.h"
 
 #include <stdlib.h>
@@ -17,33 +17,33 @@ static void on_arena_failure(void *context, bool over_limit) {
     longjmp(checker->abandon, 1);
 }
 
-static void mark_mortals(Checker *checker) {
+static void mark_nodes_that_may_end(Checker *checker) {
     for (size_t i = 1; i < checker->nodes.count; i++) {
         NodeInfo *info = checker->nodes.items[i];
-        info->mortal = checker_info(checker, info->node->parent)->mortal ||
-                       property_is_set(checker, info->node, NODE_END) ||
-                       property_find(checker, info->node, NODE_EDGES);
+        info->may_end = checker_info(checker, info->node->parent)->may_end ||
+                        property_is_set(checker, info->node, NODE_END) ||
+                        property_find(checker, info->node, NODE_EDGES);
     }
 }
 
-static void check_probe(Checker *checker, const char *text, Scope *scope) {
+static void check_traced(Checker *checker, const char *text, Scope *scope) {
     Scene *scene = checker->scene;
     const Source *source =
-        source_decode(checker->lasting, "expression", str_from(text), checker->diagnostics);
+        source_decode(checker->scene_arena, "expression", str_from(text), checker->diagnostics);
     if (!source) {
         return;
     }
-    Probe probe = {.text = source->text.data};
-    checker->context = (Context){scope, scene->root, scene->root, scene->root, .probe = &probe};
-    probe.expr = term_expr(
+    TracedExpr traced = {.text = source->text.data};
+    checker->context = (Context){scope, scene->root, scene->root, scene->root, .traced = &traced};
+    traced.expr = term_expr(
         checker,
         check_expr(checker, parse_lone_expression(source, &checker->symbols, checker->diagnostics), NULL));
     checker->context = (Context){.self = scene->root};
-    if (probe.expr->kind == TYPE_NODE) {
-        diagnostic_hint(checker_error(checker, probe.expr->span, "a node has no value to trace"),
+    if (traced.expr->kind == TYPE_NODE) {
+        diagnostic_hint(checker_error(checker, traced.expr->span, "a node has no value to trace"),
                         "read one of its properties, such as `.position`");
     }
-    ARENA_PUSH(checker->lasting, scene->probes, probe);
+    ARENA_PUSH(checker->scene_arena, scene->traced, traced);
 }
 
 static void run_phases(Checker *checker) {
@@ -54,15 +54,15 @@ static void run_phases(Checker *checker) {
     Scope *file = expand_main_file(checker);
     timelines_expand(checker);
     checker->expanding = false;
-    mark_mortals(checker);
+    mark_nodes_that_may_end(checker);
 
     finish_params(checker);
     for (size_t i = 0; i < checker->nodes.count; i++) {
         Node *node = checker->nodes.items[i]->node;
-        Arena before = *checker->lasting;
+        Arena before = *checker->scene_arena;
         node_complete(checker, node);
-        if (before.next && before.end == checker->lasting->end) {
-            node->formulas = (Str){before.next, (size_t)(checker->lasting->next - before.next)};
+        if (before.next && before.end == checker->scene_arena->end) {
+            node->formulas = (Str){before.next, (size_t)(checker->scene_arena->next - before.next)};
         }
     }
     timelines_check(checker);
@@ -74,7 +74,7 @@ static void run_phases(Checker *checker) {
     }
     assertions_check(checker);
     for (size_t i = 0; i < checker->request->probe_count; i++) {
-        check_probe(checker, checker->request->probes[i], file);
+        check_traced(checker, checker->request->probes[i], file);
     }
     checker->motions.count = motions;
     checker->moves = moves;
@@ -102,8 +102,8 @@ static bool check_into(Checker *checker, Scene *scene, CheckRequest *request) {
     checker->diagnostics = request->diagnostics;
     checker->errors_before = diagnostics_total(request->diagnostics, SEVERITY_ERROR);
     checker->scene = scene;
-    checker->lasting = checker->symbols.arena = &scene->arena;
-    checker->folder = (Eval){
+    checker->scene_arena = checker->symbols.arena = &scene->arena;
+    checker->constants = (Eval){
         .scene = scene,
         .arena = &scene->arena,
         .diagnostics = request->diagnostics,

@@ -1,3 +1,4 @@
+/* The checker's errors, hints and limits. */
 #include "check/checker.h"
 
 #include <stdio.h>
@@ -38,7 +39,7 @@ Diagnostic *checker_error(Checker *checker, Span span, const char *format, ...) 
     }
     va_list arguments;
     va_start(arguments, format);
-    checker->folder.operations +=
+    checker->constants.operations +=
         (size_t)vsnprintf(NULL, 0, format, arguments) / 2; /* it may quote a long string */
     va_end(arguments);
     va_start(arguments, format);
@@ -74,11 +75,11 @@ void checker_refuse_memory(Checker *checker) {
 }
 
 void checker_charge(Checker *checker, size_t operations, Span span) {
-    checker->folder.operations += operations;
-    if (checker->folder.operations > checker->folder.operation_limit) {
-        checker_abandon(checker, span.source ? span : checker->at, checker->folder.over_limit);
+    checker->constants.operations += operations;
+    if (checker->constants.operations > checker->constants.operation_limit) {
+        checker_abandon(checker, span.source ? span : checker->at, checker->constants.over_limit);
     }
-    if (checker->lasting->size + checker->work.size + checker->term_stack.length > CHECKER_MEMORY) {
+    if (checker->scene_arena->size + checker->work.size + checker->term_stack.length > CHECKER_MEMORY) {
         checker_refuse_memory(checker);
     }
 }

@@ -32,8 +32,8 @@ typedef struct {
     uint64_t identity; /* of this place, for `random` */
     BlockRole role;
     bool in_loop;
-    bool guarded; /* a condition that changes may skip this */
-    Probe *probe; /* being checked */
+    bool guarded;       /* a condition that changes may skip this */
+    TracedExpr *traced; /* the expression of `animc trace` that is being checked, if any */
 } Context;
 
 typedef struct Ordinal Ordinal;
@@ -49,7 +49,7 @@ typedef struct {
 
     bool unknown;  /* of no known kind: nothing more is said about it */
     bool misspelt; /* so a missing property may be the same mistake */
-    bool mortal;   /* it or an ancestor may end or be destroyed */
+    bool may_end;  /* it or an ancestor may end or be destroyed */
 } NodeInfo;
 
 /* Motion that bears on the default duration. Times are on the node's clock. */
@@ -84,19 +84,19 @@ struct Checker {
     size_t errors_before;
     size_t suggestion_work;
     Scene *scene;
-    Arena *lasting; /* the scene's */
-    Arena work;     /* freed when checking ends */
+    Arena *scene_arena;
+    Arena work; /* freed when checking ends */
     Symbols symbols;
     jmp_buf abandon;
     Span at;        /* for errors that have no better place */
     Span explained; /* one error has said all that is wrong in here */
 
     Context context;
-    uint32_t draws; /* calls of `random` so far in the present thunk */
-    int depth;      /* of the checker's own recursion */
+    uint32_t random_calls; /* so far in the present thunk */
+    int depth;             /* of the checker's own recursion */
     bool expanding;
     bool targeting; /* finding what a step changes */
-    Eval folder;
+    Eval constants; /* folds constant expressions */
     Buffer term_stack, file_bytes, text;
 
     ARENA_LIST(Thunk *) forcing; /* in progress, outermost first */

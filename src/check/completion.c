@@ -1,7 +1,7 @@
 /* What a node needs once its block is expanded, and once all its properties can be checked. */
-#include "check/convert.h"
+#include "check/assets/sprites.h"
+#include "check/expr/convert.h"
 #include "check/properties.h"
-#include "check/sprites.h"
 
 static bool is_given(const Checker *checker, const Node *node, int number) {
     const int *parts = kind_property(node->kind, number)->parts;
@@ -29,8 +29,8 @@ static void move_setting(Checker *checker, const Node *node, int from, int to) {
 }
 
 static void make_body(Checker *checker, Node *node, bool fixed) {
-    node->body =
-        arena_copy(checker->lasting, &(Body){node, .fixed = fixed, .tracks = {-1, -1, -1, -1}}, sizeof(Body));
+    node->body = arena_copy(checker->scene_arena, &(Body){node, .fixed = fixed, .tracks = {-1, -1, -1, -1}},
+                            sizeof(Body));
     node->body->has_bounds = property_is_set(checker, node, NODE_BOUNDS);
     if (!fixed) {
         move_setting(checker, node, NODE_X, NODE_START_X);
@@ -95,7 +95,7 @@ static void complete_body(Checker *checker, Node *node) {
         node->body->tracks[part] = thunk && thunk->targeted ? thunk->tracks[part == BODY_VELOCITY_Y] : -1;
     }
     node->body->index = (uint32_t)checker->scene->bodies.count;
-    ARENA_PUSH(checker->lasting, checker->scene->bodies, node->body);
+    ARENA_PUSH(checker->scene_arena, checker->scene->bodies, node->body);
 }
 
 /* With neither paint given a shape is filled black, though a pen's width says that an outline was meant. */

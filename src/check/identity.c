@@ -1,3 +1,4 @@
+/* Numbers the statements of a node, so that each call of `random` keeps its value when others are added. */
 #include "check/identity.h"
 
 struct Ordinal {

@@ -1,12 +1,84 @@
-/* Setting and reading properties. */
+/* Nodes' properties: their defaults, setting them and reading them. */
 #include "check/properties.h"
 
-#include "check/convert.h"
-#include "check/expr.h"
-#include "check/forms.h"
+#include "check/assets/assets.h"
+#include "check/expr/convert.h"
+#include "check/expr/expr.h"
 #include "check/identity.h"
 #include "scene/placement.h"
 #include "scene/primitives.h"
+#include "syntax/parser.h"
+
+/* Properties' defaults, which their rows give as source text. */
+
+struct KindDefaults {
+    const Kind *kind;
+    KindDefaults *next;
+    bool complete;
+    const Expr *values[];
+};
+
+static KindDefaults *defaults_of(Checker *checker, const Kind *kind) {
+    KindDefaults *defaults = checker->defaults;
+    while (defaults && defaults->kind != kind) {
+        defaults = defaults->next;
+    }
+    if (!defaults) {
+        defaults = arena_alloc(&checker->work, sizeof *defaults + (size_t)kind_property_limit(kind) *
+                                                                      sizeof defaults->values[0]);
+        defaults->kind = kind;
+        defaults->next = checker->defaults;
+        checker->defaults = defaults;
+    }
+    return defaults;
+}
+
+/* The row's fallback; NULL if it has none. */
+static const Expr *property_default(Checker *checker, const Kind *kind, int number) {
+    const Property *property = kind_property(kind, number);
+    KindDefaults *defaults = defaults_of(checker, kind);
+    if (defaults->values[number] || !property->fallback) {
+        return defaults->values[number];
+    }
+    const char *text = checker->scene->info.on_grid && property->grid_fallback ? property->grid_fallback
+                                                                               : property->fallback;
+    const Source *source =
+        arena_copy(checker->scene_arena, &(Source){"default", str_from(text)}, sizeof *source);
+    Context outer = checker->context;
+    Span at = checker->at;
+    checker->context = (Context){.self = checker->scene->root,
+                                 .clock = checker->scene->root}; /* no name of the author's is in sight */
+    Term term =
+        check_as(checker, parse_lone_expression(source, &checker->symbols, checker->diagnostics), property);
+    checker->context = outer;
+    checker->at = at;
+    term.span = (Span){0};
+    return defaults->values[number] = term_expr(checker, term);
+}
+
+const Expr *const *kind_defaults(Checker *checker, const Kind *kind) {
+    KindDefaults *defaults = defaults_of(checker, kind);
+    for (int number = 1; !defaults->complete && number < kind_property_limit(kind); number++) {
+        if (kind_property(kind, number)) {
+            property_default(checker, kind, number);
+        }
+    }
+    defaults->complete = true;
+    return defaults->values;
+}
+
+/* Computes a hidden row from its `form`. */
+static Term form_compute(Checker *checker, const Node *node, const Property *property) {
+    static FormFunction *const functions[] = {
+        [FORM_FONTS] = form_fonts,           [FORM_SHEET_GRID] = form_sheet_grid, [FORM_SPRITE] = form_sprite,
+        [FORM_SPRITE_BOX] = form_sprite_box, [FORM_SHEET] = form_sheet,
+    };
+    Term input =
+        property->reads[0] ? property_read(checker, node, property->reads[0], (Span){0}) : TERM_ERROR;
+    return functions[property->form](checker, node, input);
+}
+
+/* Setting and reading properties. */
 
 Thunk *property_find(const Checker *checker, const Node *node, int number) {
     Thunk *thunk = checker_info(checker, node)->thunks;
@@ -191,8 +263,8 @@ static void keep_last_value(Checker *checker, const Node *node, int number, Term
     Slot *slot = (Slot *)term.expr->slot;
     if (!slot->owner) {
         slot->owner = node;
-        slot->keepsake = (uint32_t)checker->scene->keepsakes.count;
-        ARENA_PUSH(checker->lasting, checker->scene->keepsakes, slot);
+        slot->last_value = (uint32_t)checker->scene->last_values.count;
+        ARENA_PUSH(checker->scene_arena, checker->scene->last_values, slot);
     }
 }
 
@@ -201,13 +273,13 @@ Term property_read(Checker *checker, const Node *node, int number, Span span) {
         return TERM_ERROR;
     }
     Term term = property_force(checker, node, number, span);
-    Probe *probe = checker->context.probe;
+    TracedExpr *traced = checker->context.traced;
     if (number == NODE_EXISTS) {
         return term;
     }
-    if (probe) {
-        ARENA_PUSH(checker->lasting, probe->nodes, node);
-    } else if (term.expr && checker_info(checker, node)->mortal && checker->context.self != node) {
+    if (traced) {
+        ARENA_PUSH(checker->scene_arena, traced->nodes, node);
+    } else if (term.expr && checker_info(checker, node)->may_end && checker->context.self != node) {
         keep_last_value(checker, node, number, term);
     }
     return term;
@@ -361,7 +433,7 @@ static Thunk *add_setting(Checker *checker, int number, AstName name, const AstE
     Node *node = checker->context.self;
     const Thunk *first = property_find(checker, node, number);
     Thunk *thunk = thunk_create(checker, compute_property, name, ast);
-    /* `position: (a, b)` draws by chance as `x: a; y: b` does. */
+    /* `position: (a, b)` gets the same random numbers as `x: a; y: b`. */
     thunk->identity =
         identity_mix(checker->context.identity, str_hash(str_from(kind_property(node->kind, number)->name)));
     thunk->yields = checker->context.role == ROLE_COMPONENT;

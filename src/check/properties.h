@@ -13,6 +13,8 @@ Thunk *property_thunk(Checker *checker, const Node *node, int number);
 /* Computes it once. Unlike property_read, it doesn't count as a reading. */
 Term property_force(Checker *checker, const Node *node, int number, Span span);
 Term property_read(Checker *checker, const Node *node, int number, Span span);
+/* Every plain default of a kind, by number. */
+const Expr *const *kind_defaults(Checker *checker, const Kind *kind);
 
 /* False, after a report, while the heads of `for` and `if` are being settled. */
 bool may_read_nodes(Checker *checker, Span span);
@@ -22,16 +24,13 @@ void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info
 bool member_find(Checker *checker, const Node *node, AstName name, Thunk **parameter, int *number);
 Term member_read(Checker *checker, const Node *node, AstName name);
 
+/* completion.c */
+
 /* When its block has been expanded: checks what is required, and makes it a body if it is one. */
 void node_close(Checker *checker, Node *node);
 /* Checks what was set, and fills in all that the engine will read. */
 void node_complete(Checker *checker, Node *node);
 /* False after a mistake in a `start` or `time_scale`. */
 bool node_clock(Checker *checker, const Node *node, Clock *clock);
-
-/* defaults.c: the row's fallback; NULL if it has none. */
-const Expr *property_default(Checker *checker, const Kind *kind, int number);
-/* Every plain default of a kind, by number. */
-const Expr *const *kind_defaults(Checker *checker, const Kind *kind);
 
 #endif

@@ -1,3 +1,4 @@
+/* Declares names in scopes, and looks them up. */
 #include "base/limits.h"
 #include "check/thunk.h"
 
@@ -155,7 +156,7 @@ Binding *scope_lookup(Checker *checker, const Symbol *name) {
             binding = NULL;
         }
     }
-    checker->folder.operations += steps / 8;
+    checker->constants.operations += steps / 8;
     return binding;
 }
 

@@ -2,7 +2,7 @@
 #ifndef ANIM_CHECK_SCOPE_H
 #define ANIM_CHECK_SCOPE_H
 
-#include "check/term.h"
+#include "check/expr/term.h"
 #include "syntax/ast.h"
 
 typedef struct Thunk Thunk;

@@ -1,6 +1,7 @@
+/* Checks each definition when it is first needed, and reports cycles. */
 #include "check/thunk.h"
 
-#include "check/expr.h"
+#include "check/expr/expr.h"
 #include "check/identity.h"
 
 /* A long chain of definitions must not fill the C stack. This many levels down, the thunk that is needed is
@@ -82,7 +83,7 @@ static Term widen(Checker *checker, const Thunk *thunk, Term term) {
     }
     if (term_kind(term) == TYPE_LIST && thunk->property &&
         kind_property(thunk->node->kind, thunk->property)->form == FORM_CONTENT) {
-        const Type *span = arena_copy(checker->lasting, &(Type){TYPE_MIXED, .depth = 1}, sizeof *span);
+        const Type *span = arena_copy(checker->scene_arena, &(Type){TYPE_MIXED, .depth = 1}, sizeof *span);
         term = term_slot(checker, slot_create(checker, term));
         ((Expr *)term.expr)->type = type_list(checker, span, LENGTH_VARIES);
     }
@@ -103,7 +104,7 @@ static Term settle(Checker *checker, Thunk *thunk, Term term) {
     } else if (thunk->targeted) {
         term = with_track(checker, term, &thunk->tracks[0]);
     }
-    bool needs_own_slot = term.expr && thunk->property && checker_info(checker, thunk->node)->mortal;
+    bool needs_own_slot = term.expr && thunk->property && checker_info(checker, thunk->node)->may_end;
     term = needs_own_slot ? term_slot(checker, slot_create(checker, term)) : term_share(checker, term);
     return term;
 }
@@ -120,7 +121,7 @@ static void finish_innermost(Checker *checker) {
     Thunk *thunk = checker->forcing.items[checker->forcing.count - 1];
     Node *node = thunk->node;
     Context outer = checker->context;
-    uint32_t draws = checker->draws;
+    uint32_t random_calls = checker->random_calls;
     bool on_parents_clock = node->parent && (thunk->property == NODE_START || thunk->property == NODE_END);
     checker->context = (Context){thunk->scope,
                                  node,
@@ -129,26 +130,26 @@ static void finish_innermost(Checker *checker) {
                                  thunk,
                                  thunk->identity,
                                  .role = ROLE_NODE};
-    checker->draws = 0;
+    checker->random_calls = 0;
     checker_descend(checker, thunk->name.span);
     store(checker, thunk, settle(checker, thunk, thunk->compute(checker, thunk)));
     checker_ascend(checker);
     thunk->state = THUNK_DONE;
     checker->forcing.count--;
     checker->context = outer;
-    checker->draws = draws;
+    checker->random_calls = random_calls;
 }
 
 static void finish_all(Checker *checker) {
     const Context outer = checker->context;
-    const uint32_t draws = checker->draws;
+    const uint32_t random_calls = checker->random_calls;
     const size_t height = term_stack_height(checker);
     jmp_buf resume;
     checker->resume = &resume;
     checker->resume_depth = checker->depth;
     if (setjmp(resume)) {
         checker->context = outer;
-        checker->draws = draws;
+        checker->random_calls = random_calls;
         checker->depth = checker->resume_depth;
         term_stack_cut(checker, height);
     }

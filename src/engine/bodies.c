@@ -1,8 +1,7 @@
-#include "engine/bodies.h"
-
+/* Physics: moves each body by one step, and stops it at its edges. */
 #include "base/number.h"
 #include "engine/collisions.h"
-#include "engine/draw.h"
+#include "engine/state.h"
 #include "scene/placement.h"
 
 Box body_bounds(Eval *eval, const Node *node) {
@@ -130,7 +129,7 @@ static void finish_step(Eval *eval, const Mover *mover) {
     }
     if (mover->pose->destroyed) { /* it keeps the last values that it was seen with */
         state->leaves = true;
-        state->parting = state->now;
+        state->exit_pose = state->now;
         state->now = state->before;
         state->now.destroyed = true;
     }
@@ -147,8 +146,8 @@ static void step_to_end(Eval *eval, const Body *body, double time) {
     BodyState *state = &eval->bodies[body->index];
     Mover mover = read_mover(eval, body, time);
     state->leaves = true;
-    state->parting = state->now;
-    mover.pose = &state->parting;
+    state->exit_pose = state->now;
+    mover.pose = &state->exit_pose;
     integrate(&mover);
     meet_all_edges(&mover, state);
 }

@@ -1,7 +1,6 @@
-#include "engine/draw.h"
-
+/* Walks the node tree to make a draw list. */
 #include "base/number.h"
-#include "engine/bodies.h"
+#include "engine/state.h"
 #include "scene/placement.h"
 #include "scene/sprite.h"
 
@@ -11,12 +10,12 @@
 #define CACHED_SCENE_BYTES ((size_t)4 << 20)
 #define PREFETCHED_BYTES 4096
 
-typedef struct Walk {
+typedef struct DrawWalk {
     Eval *eval;
     DrawList *list;
     Box canvas;
     double snap; /* the output pixels in a unit, if nodes snap to units; else 0 */
-} Walk;
+} DrawWalk;
 
 typedef struct {
     double z;
@@ -42,7 +41,7 @@ Matrix children_to_scene(Eval *eval, const Node *node) {
         if (node->kind->is_group) {
             local = matrix_translated(&local, node_value(eval, node, NODE_SHIFT).vector);
         } else if (node->holds_pictures) {
-            Drawing sprite = {eval, .node = pictures_owner(node)};
+            NodeDrawing sprite = {eval, .node = pictures_owner(node)};
             sprite.transform = matrix_translated(&local, node_value(eval, sprite.node, NODE_SHIFT).vector);
             local = drawing_flipped(&sprite, SPRITE_FLIP_X, SPRITE_FLIP_Y);
         }
@@ -70,7 +69,7 @@ static Vec2 wrap_cell(Eval *eval, const Node *node, Vec2 position, const Matrix 
     return position;
 }
 
-static Matrix snapped(const Walk *walk, Matrix matrix) {
+static Matrix snapped(const DrawWalk *walk, Matrix matrix) {
     if (walk->snap > 0) {
         matrix.e = number_round(matrix.e / walk->snap) * walk->snap;
         matrix.f = number_round(matrix.f / walk->snap) * walk->snap;
@@ -91,9 +90,9 @@ static void prefetch_formulas(const Node *node) {
     }
 }
 
-static void draw_node(const Walk *walk, const Node *node, const Matrix *parent);
+static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *parent);
 
-static void draw_children(const Walk *walk, const Node *node, const Matrix *space) {
+static void draw_children(const DrawWalk *walk, const Node *node, const Matrix *space) {
     Eval *eval = walk->eval;
     ARENA_LIST(Layered) layers = {0};
     for (const Node *child = node->first_child; child; child = child->next_sibling) {
@@ -115,7 +114,7 @@ static void draw_children(const Walk *walk, const Node *node, const Matrix *spac
     }
 }
 
-static void draw_node(const Walk *walk, const Node *node, const Matrix *parent) {
+static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *parent) {
     Eval *eval = walk->eval;
     if (!node_exists(eval, node) || !node_value(eval, node, NODE_VISIBLE).boolean) {
         return;
@@ -129,13 +128,13 @@ static void draw_node(const Walk *walk, const Node *node, const Matrix *parent) 
         position = wrap_cell(eval, node, position, parent);
     }
     Matrix local = place(eval, node, position);
-    Drawing drawing = {eval,
-                       walk->list,
-                       node,
-                       .space = snapped(walk, matrix_multiply(parent, &local)),
-                       .canvas = walk->canvas,
-                       draw_node,
-                       walk};
+    NodeDrawing drawing = {eval,
+                           walk->list,
+                           node,
+                           .space = snapped(walk, matrix_multiply(parent, &local)),
+                           .canvas = walk->canvas,
+                           draw_node,
+                           walk};
     drawing.transform =
         snapped(walk, matrix_translated(&drawing.space, node_value(eval, node, NODE_SHIFT).vector));
 
@@ -164,16 +163,16 @@ static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *setti
     Eval *eval = &engine->eval;
     double scale = scene->info.on_grid ? 1 : settings->scale;
     Matrix view = {scale, 0, 0, scale, 0, 0};
-    Walk walk = {eval,
-                 list,
-                 {{0, 0}, {ceil(scene->info.width * scale), ceil(scene->info.height * scale)}},
-                 scene->snap ? scale : 0};
+    DrawWalk walk = {eval,
+                     list,
+                     {{0, 0}, {ceil(scene->info.width * scale), ceil(scene->info.height * scale)}},
+                     scene->snap ? scale : 0};
 
     list->frame = eval->frame;
     list->blank = &scene->blank;
     list->background.color = settings->background;
     if (!settings->has_background) {
-        Drawing drawing = {eval, list, scene->root, .space = view};
+        NodeDrawing drawing = {eval, list, scene->root, .space = view};
         list->background = drawing_paint(&drawing, node_value(eval, scene->root, SCENE_BACKGROUND));
     }
     draw_children(&walk, scene->root, &view);
@@ -181,18 +180,18 @@ static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *setti
 
 DrawList *engine_draw(Engine *engine, const DrawSettings *settings) {
     Eval *eval = &engine->eval;
-    engine->drawing = draw_list_create();
-    if (!engine->drawing) {
+    engine->list = draw_list_create();
+    if (!engine->list) {
         report_no_memory(eval->diagnostics);
         return NULL;
     }
     if (setjmp(engine->failure)) {
-        draw_list_free(engine->drawing);
+        draw_list_free(engine->list);
         engine_report_failure(engine);
         return NULL;
     }
     /* Values are computed afresh in the list's own arena, so that it can point to them. */
-    DrawList *list = engine->drawing;
+    DrawList *list = engine->list;
     engine_guard_arena(engine, &list->arena);
     eval->arena = &list->arena;
     eval->operations = 0;

@@ -1,10 +1,7 @@
 /* The clock: takes the scene from frame to frame, in the order that the language fixes. */
 #include "base/limits.h"
 #include "base/number.h"
-#include "engine/assertions.h"
-#include "engine/bodies.h"
-#include "engine/sprites.h"
-#include "engine/timelines.h"
+#include "engine/state.h"
 #include "scene/sprite.h"
 
 #include <stdlib.h>
@@ -24,7 +21,7 @@ void engine_guard_arena(Engine *engine, Arena *arena) {
     arena->failure_context = engine;
 }
 
-void engine_afford(Engine *engine, Value value, Span span) {
+void engine_charge_kept(Engine *engine, Value value, Span span) {
     size_t size = value_kept_size(value);
     eval_charge(&engine->eval, size / 16, span);
     engine->kept_bytes += size;
@@ -33,8 +30,8 @@ void engine_afford(Engine *engine, Value value, Span span) {
     }
 }
 
-void engine_keep(Engine *engine, KeptValue *kept, Value value, Span span) {
-    engine_afford(engine, value, span);
+static void engine_keep(Engine *engine, KeptValue *kept, Value value, Span span) {
+    engine_charge_kept(engine, value, span);
     engine->kept_bytes -= kept->size;
     if (!value_keep(kept, value)) {
         eval_fail(&engine->eval, span, "out of memory");
@@ -49,12 +46,13 @@ bool engine_report_failure(Engine *engine) {
     return false;
 }
 
-void engine_set_time(Engine *engine, double time) {
+/* Starts a new moment at `time`, forgetting every value computed so far. */
+static void engine_set_time(Engine *engine, double time) {
     Eval *eval = &engine->eval;
     eval->time = time;
     eval->frame = (int64_t)number_frame_floor(time, engine->scene->info.fps);
     eval->moment++;
-    eval->picturing = false;
+    eval->between_frames = false;
     eval->arena = &engine->scratch;
     arena_reset(&engine->scratch);
 }
@@ -63,31 +61,31 @@ static double frame_time(const Engine *engine, int64_t frame) {
     return (double)frame / engine->scene->info.fps;
 }
 
-static int compare_births(const void *first, const void *second) {
-    const Birth *a = first;
-    const Birth *b = second;
+static int compare_starts(const void *first, const void *second) {
+    const NodeStart *a = first;
+    const NodeStart *b = second;
     return event_order(a->time, a->order, b->time, b->order);
 }
 
-static void list_births(Engine *engine) {
+static void list_starts(Engine *engine) {
     const Scene *scene = engine->scene;
-    engine->births = arena_array(
-        &engine->state, scene->onces.count + scene->bodies.count + scene->sprites.count, sizeof(Birth));
+    engine->starts = arena_array(
+        &engine->state, scene->onces.count + scene->bodies.count + scene->sprites.count, sizeof(NodeStart));
     size_t count = 0;
     for (size_t i = 0; i < scene->onces.count; i++, count++) {
-        engine->births[count] =
-            (Birth){scene->onces.items[i]->node->begin, count, .once = scene->onces.items[i]};
+        engine->starts[count] =
+            (NodeStart){scene->onces.items[i]->node->begin, count, .once = scene->onces.items[i]};
     }
     for (size_t i = 0; i < scene->bodies.count; i++, count++) {
-        engine->births[count] =
-            (Birth){scene->bodies.items[i]->node->begin, count, .body = scene->bodies.items[i]};
+        engine->starts[count] =
+            (NodeStart){scene->bodies.items[i]->node->begin, count, .body = scene->bodies.items[i]};
     }
     for (size_t i = 0; i < scene->sprites.count; i++, count++) {
-        engine->births[count] =
-            (Birth){scene->sprites.items[i]->begin, count, .sprite = scene->sprites.items[i]};
+        engine->starts[count] =
+            (NodeStart){scene->sprites.items[i]->begin, count, .sprite = scene->sprites.items[i]};
     }
-    qsort(engine->births, count, sizeof(Birth), compare_births);
-    engine->birth_count = count;
+    qsort(engine->starts, count, sizeof(NodeStart), compare_starts);
+    engine->start_count = count;
 }
 
 static void free_kept(KeptValue *values, size_t count) {
@@ -103,10 +101,10 @@ static void forget_state(Engine *engine) {
         kept_value_free(&eval->tracks[i].from);
         kept_value_free(&eval->tracks[i].to);
     }
-    free_kept(eval->keepsakes, scene->keepsakes.count);
+    free_kept(eval->last_values, scene->last_values.count);
     free_kept(eval->onces, scene->onces.count);
     eval->tracks = NULL;
-    eval->keepsakes = eval->onces = NULL;
+    eval->last_values = eval->onces = NULL;
     arena_free(&engine->state);
 }
 
@@ -116,19 +114,19 @@ static void start_over(Engine *engine) {
     forget_state(engine);
     engine->done = -1;
     engine->stepping = false;
-    engine->next_birth = 0;
+    engine->next_start = 0;
     engine->kept_bytes = 0;
     eval->slots = arena_array(&engine->state, scene->slot_count, sizeof *eval->slots);
     eval->tracks = arena_array(&engine->state, scene->track_count, sizeof *eval->tracks);
     eval->bodies = arena_array(&engine->state, scene->bodies.count, sizeof *eval->bodies);
     eval->playbacks = arena_array(&engine->state, scene->sprites.count, sizeof *eval->playbacks);
-    eval->keepsakes = arena_array(&engine->state, scene->keepsakes.count, sizeof *eval->keepsakes);
+    eval->last_values = arena_array(&engine->state, scene->last_values.count, sizeof *eval->last_values);
     eval->onces = arena_array(&engine->state, scene->onces.count, sizeof *eval->onces);
     eval->sinces = arena_array(&engine->state, scene->sinces.count, sizeof *eval->sinces);
     for (size_t i = 0; i < scene->sinces.count; i++) {
         eval->sinces[i] = NAN;
     }
-    list_births(engine);
+    list_starts(engine);
     timelines_start_over(engine);
     engine->next_assertion = 0;
     engine->broken = false;
@@ -139,29 +137,29 @@ static void enter_event(Engine *engine, double time) {
     engine_set_time(engine, number_equal(time, engine->eval.step_time) ? engine->eval.step_time : time);
 }
 
-static void run_birth(Engine *engine, const Birth *birth) {
+static void run_start(Engine *engine, const NodeStart *start) {
     Eval *eval = &engine->eval;
-    enter_event(engine, birth->time);
-    if (birth->body) {
-        body_start(engine, birth->body);
-    } else if (birth->sprite) {
-        sprite_start(eval, birth->sprite);
+    enter_event(engine, start->time);
+    if (start->body) {
+        body_start(engine, start->body);
+    } else if (start->sprite) {
+        sprite_start(eval, start->sprite);
     } else {
-        engine_keep(engine, &eval->onces[birth->once->index], eval_value(eval, birth->once->expr),
-                    birth->once->expr->span);
+        engine_keep(engine, &eval->onces[start->once->index], eval_value(eval, start->once->expr),
+                    start->once->expr->span);
     }
 }
 
 static void run_events(Engine *engine, double until) {
     for (;;) {
-        double birth =
-            engine->next_birth < engine->birth_count ? engine->births[engine->next_birth].time : INFINITY;
+        double start =
+            engine->next_start < engine->start_count ? engine->starts[engine->next_start].time : INFINITY;
         double step = timelines_next_time(engine);
-        if (number_less(until, fmin(birth, step))) {
+        if (number_less(until, fmin(start, step))) {
             return;
         }
-        if (!number_less(step, birth)) { /* a step finds a node that starts with it already there */
-            run_birth(engine, &engine->births[engine->next_birth++]);
+        if (!number_less(step, start)) { /* a step finds a node that starts with it already there */
+            run_start(engine, &engine->starts[engine->next_start++]);
             continue;
         }
         enter_event(engine, step);
@@ -186,6 +184,47 @@ static void begin_frame(Engine *engine) {
     engine->eval.step_time = frame_time(engine, engine->done + 1);
 }
 
+/* A description, in the present moment's arena. */
+static const char *describe(Engine *engine, const Expr *expr) {
+    Value value = eval_value(&engine->eval, expr);
+    buffer_clear(&engine->text);
+    value_describe(value, &engine->text);
+    return arena_str(engine->eval.arena, buffer_str(&engine->text)).data;
+}
+
+static void check_assertion(Engine *engine, const Assertion *assertion) {
+    Eval *eval = &engine->eval;
+    if (eval_value(eval, assertion->condition).boolean) {
+        return;
+    }
+    Str message = assertion->message ? eval_value(eval, assertion->message).string : str_from("");
+    const char *values =
+        assertion->left ? arena_format(eval->arena, " (left is %s, right is %s)",
+                                       describe(engine, assertion->left), describe(engine, assertion->right))
+                              .data
+                        : "";
+    eval_fail(eval, assertion->span, "assertion failed%s%s%.*s%s", assertion->pass,
+              message.length ? ": " : "", STR_ARGS(message), values);
+}
+
+/* Checks those of the present moment, which is frame `frame`. Frames must come in order. */
+static void check_assertions(Engine *engine, int64_t frame) {
+    const Assertion *all = engine->scene->assertions.items;
+    size_t count = !engine->skips_assertions && frame < engine->scene->info.frame_count
+                       ? engine->scene->assertions.count
+                       : 0;
+    size_t general = 0;
+    for (; general < count && all[general].frame == EVERY_FRAME; general++) {
+        if (node_exists(&engine->eval, all[general].node)) {
+            check_assertion(engine, &all[general]);
+        }
+    }
+    size_t *next = &engine->next_assertion;
+    for (*next = *next > general ? *next : general; *next < count && all[*next].frame == frame; ++*next) {
+        check_assertion(engine, &all[*next]);
+    }
+}
+
 /* Takes what `since` needs, and the values of nodes that may be gone by the next frame. */
 static void remember_frame(Engine *engine) {
     const Scene *scene = engine->scene;
@@ -196,12 +235,12 @@ static void remember_frame(Engine *engine) {
         }
     }
     double next = frame_time(engine, engine->done + 2);
-    for (size_t i = 0; i < scene->keepsakes.count; i++) {
-        const Slot *slot = scene->keepsakes.items[i];
+    for (size_t i = 0; i < scene->last_values.count; i++) {
+        const Slot *slot = scene->last_values.items[i];
         if ((slot->owner->destroyable || !number_less(next, slot->owner->finish)) &&
             node_exists(eval, slot->owner)) {
             Value value = eval_value(eval, &(Expr){EXPR_SLOT, .slot = slot});
-            engine_keep(engine, &eval->keepsakes[i], value, slot->expr->span);
+            engine_keep(engine, &eval->last_values[i], value, slot->expr->span);
         }
     }
 }
@@ -217,28 +256,28 @@ static void complete_frame(Engine *engine) {
         sprites_settle(engine);
         engine_set_time(engine, time);
     }
-    assertions_run(engine, engine->done + 1);
+    check_assertions(engine, engine->done + 1);
     remember_frame(engine);
     engine->done++;
     engine->stepping = false;
 }
 
 static void advance(Engine *engine, double time) {
-    if (engine->broken || (engine->has_memory && number_less(time, engine->position))) {
+    if (engine->broken || (engine->is_stateful && number_less(time, engine->position))) {
         start_over(engine);
     }
     int64_t frame = (int64_t)number_frame_floor(time, engine->scene->info.fps);
     bool between = number_less(frame_time(engine, frame), time);
     engine->position = between ? time : frame_time(engine, frame);
-    while (engine->has_memory && engine->done < frame) {
+    while (engine->is_stateful && engine->done < frame) {
         complete_frame(engine);
     }
-    if (engine->has_memory && between) {
+    if (engine->is_stateful && between) {
         begin_frame(engine);
         run_events(engine, time);
     }
     engine_set_time(engine, engine->position);
-    engine->eval.picturing = between;
+    engine->eval.between_frames = between;
 }
 
 bool engine_seek(Engine *engine, double time) {
@@ -253,7 +292,7 @@ bool engine_rehearse(Engine *engine, double time, double *until) {
     if (setjmp(engine->failure)) {
         return engine_report_failure(engine);
     }
-    engine->rehearses = true;
+    engine->skips_assertions = true;
     advance(engine, time);
     *until = fmax(time, sprites_one_shots_end(&engine->eval));
     return true;
@@ -267,9 +306,9 @@ Engine *engine_create(const Scene *scene, Diagnostics *diagnostics) {
     }
     engine->scene = scene;
     engine->broken = true; /* so the first seek sets it up */
-    engine->has_memory = scene->bodies.count || scene->onces.count || scene->sinces.count ||
-                         scene->keepsakes.count || scene->track_count || scene->assertions.count ||
-                         scene->sprites.count;
+    engine->is_stateful = scene->bodies.count || scene->onces.count || scene->sinces.count ||
+                          scene->last_values.count || scene->track_count || scene->assertions.count ||
+                          scene->sprites.count;
     engine->eval = (Eval){
         .scene = scene,
         .diagnostics = diagnostics,

@@ -30,8 +30,8 @@ typedef struct {
 /* The picture at the present time, for the caller to free before the scene. NULL on failure. */
 DrawList *engine_draw(Engine *engine, const DrawSettings *settings);
 
-/* Append the probes' CSV columns, each after a comma, with no line end: their names, or their values at the
- * present time. */
+/* Append the traced expressions' CSV columns, each after a comma, with no line end: their names, or their
+ * values at the present time. */
 void engine_trace_header(const Engine *engine, Buffer *out);
 bool engine_trace_row(Engine *engine, Buffer *out);
 

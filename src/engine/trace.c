@@ -1,4 +1,4 @@
-/* The probes' values as CSV. */
+/* The values of the traced expressions, as CSV. */
 #include "base/number.h"
 #include "base/utf8.h"
 #include "engine/state.h"
@@ -52,24 +52,24 @@ static void append_value(Eval *eval, Buffer *out, const Expr *expr) {
 }
 
 void engine_trace_header(const Engine *engine, Buffer *out) {
-    for (size_t i = 0; i < engine->scene->probes.count; i++) {
-        const Probe *probe = &engine->scene->probes.items[i];
-        bool is_vector = probe->expr->kind == TYPE_VECTOR;
-        append_text_cell(out, str_from(probe->text), "", is_vector ? ".x" : "");
+    for (size_t i = 0; i < engine->scene->traced.count; i++) {
+        const TracedExpr *traced = &engine->scene->traced.items[i];
+        bool is_vector = traced->expr->kind == TYPE_VECTOR;
+        append_text_cell(out, str_from(traced->text), "", is_vector ? ".x" : "");
         if (is_vector) {
-            append_text_cell(out, str_from(probe->text), "", ".y");
+            append_text_cell(out, str_from(traced->text), "", ".y");
         }
     }
 }
 
-static void append_probe(Eval *eval, Buffer *out, const Probe *probe) {
-    for (size_t i = 0; i < probe->nodes.count; i++) {
-        if (!node_exists(eval, probe->nodes.items[i])) {
-            buffer_append_text(out, probe->expr->kind == TYPE_VECTOR ? ",," : ",");
+static void append_traced(Eval *eval, Buffer *out, const TracedExpr *traced) {
+    for (size_t i = 0; i < traced->nodes.count; i++) {
+        if (!node_exists(eval, traced->nodes.items[i])) {
+            buffer_append_text(out, traced->expr->kind == TYPE_VECTOR ? ",," : ",");
             return;
         }
     }
-    append_value(eval, out, probe->expr);
+    append_value(eval, out, traced->expr);
 }
 
 bool engine_trace_row(Engine *engine, Buffer *out) {
@@ -77,8 +77,8 @@ bool engine_trace_row(Engine *engine, Buffer *out) {
         return engine_report_failure(engine);
     }
     engine->eval.operations = 0;
-    for (size_t i = 0; i < engine->scene->probes.count; i++) {
-        append_probe(&engine->eval, out, &engine->scene->probes.items[i]);
+    for (size_t i = 0; i < engine->scene->traced.count; i++) {
+        append_traced(&engine->eval, out, &engine->scene->traced.items[i]);
     }
     return !out->failed || report_no_memory(engine->eval.diagnostics);
 }

@@ -7,14 +7,14 @@
 typedef struct Eval Eval;
 
 /* One call, while a scene is checked (to fold constants) or while it runs. */
-typedef struct {
+struct Call {
     Eval *eval;
     Arena *arena; /* for the result; it never returns NULL */
     const Value *args;
     size_t count;
     Span span;
     const void *data; /* whatever the expression was made with */
-} Call;
+};
 
 /* Pure. It may leave by longjmp at any allocation or call_* function, so it holds no heap memory.
  * The evaluator itself rejects a number, angle or vector result that is not finite. */
@@ -54,5 +54,9 @@ typedef struct {
 
 /* Ends with a NULL title. */
 extern const BuiltinGroup builtin_groups[];
+
+/* How many items a call of `range` gives, which may be past every limit, or infinite. Item i is
+ * `*first + i * *step`. A step of zero fails the call. */
+double range_count(const Call *call, double *first, double *step);
 
 #endif

@@ -1,3 +1,4 @@
+/* The easing curves, and the table of their names. */
 #include "scene/easing.h"
 
 #include "base/number.h"

@@ -1,3 +1,4 @@
+/* Evaluates expressions, computing each slot at most once per moment. */
 #include "scene/eval.h"
 
 #include "base/limits.h"
@@ -78,7 +79,7 @@ bool node_is_gone(Eval *eval, const Node *node) {
     for (const Node *body = node->destroyable; body; body = body->parent->destroyable) {
         eval_charge(eval, 1, node->span);
         const BodyState *state = &eval->bodies[body->body->index];
-        if (eval->picturing ? state->before.destroyed : state->now.destroyed) {
+        if (eval->between_frames ? state->before.destroyed : state->now.destroyed) {
             return true;
         }
     }
@@ -128,9 +129,9 @@ static void compute_slot(Eval *eval, const Slot *slot) {
         return;
     }
     Value value;
-    if (slot->owner && eval->keepsakes[slot->keepsake].value.kind != TYPE_ERROR &&
+    if (slot->owner && eval->last_values[slot->last_value].value.kind != TYPE_ERROR &&
         node_is_gone(eval, slot->owner)) {
-        value = eval->keepsakes[slot->keepsake].value;
+        value = eval->last_values[slot->last_value].value;
     } else if (slot->track >= 0 && eval->tracks[slot->track].active) {
         value = track_value(eval, &eval->tracks[slot->track], slot->expr->span);
     } else {

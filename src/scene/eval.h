@@ -4,7 +4,7 @@
 
 #include "base/diagnostics.h"
 #include "scene/scene.h"
-#include "scene/value_ops.h"
+#include "scene/value.h"
 
 #include <setjmp.h>
 
@@ -34,8 +34,8 @@ typedef struct {
     Pose before, now;   /* around its latest step */
     double before_time; /* the scene's time of `before` */
     bool wrapped;       /* in that step, so there is no line between the two */
-    bool leaves;        /* in that step, which `now` therefore leaves out… */
-    Pose parting;       /* …while pictures between the frames still head for this */
+    bool leaves;        /* it is gone after that step, so `now` does not include the step */
+    Pose exit_pose;     /* where it would have been; pictures between the frames head for this */
     Vec2 asked;         /* the `velocity` expression when it was last read */
 } BodyState;
 
@@ -57,16 +57,16 @@ struct Eval {
     double time;   /* the scene's */
     int64_t frame; /* the latest at or before `time` */
     double
-        step_time;   /* the time that bodies have been stepped to; after `time` when that is between frames */
-    bool picturing;  /* between frames, a picture doesn't yet show what the coming step finds */
-    uint64_t moment; /* raise it whenever anything changes */
+        step_time; /* the time that bodies have been stepped to; after `time` when that is between frames */
+    bool between_frames; /* so a picture doesn't yet show what the coming step finds */
+    uint64_t moment;     /* raise it whenever anything changes */
 
     SlotCache *slots;
     Track *tracks;
     BodyState *bodies;
     Playback *playbacks;
-    KeptValue *keepsakes, *onces; /* of kind TYPE_ERROR until taken */
-    double *sinces;               /* the scene's time, or NAN for never */
+    KeptValue *last_values, *onces; /* of kind TYPE_ERROR until taken */
+    double *sinces;                 /* the scene's time, or NAN for never */
 
     const Slot *active[EVAL_MAX_ACTIVE];
     int active_count;

@@ -14,9 +14,9 @@ typedef struct Expr Expr;
 typedef struct {
     const Expr *expr;
     uint32_t index;
-    int32_t track;     /* through which timeline steps override `expr`, or -1 */
-    const Node *owner; /* set if the last value must outlive this node */
-    uint32_t keepsake; /* where that value is kept */
+    int32_t track;       /* through which timeline steps override `expr`, or -1 */
+    const Node *owner;   /* set if the last value must outlive this node */
+    uint32_t last_value; /* its index in Eval.last_values */
 } Slot;
 
 typedef enum {

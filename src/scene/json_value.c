@@ -1,3 +1,4 @@
+/* Turns a JSON document into the language's values. */
 #include "scene/json_value.h"
 
 #include "base/json.h"

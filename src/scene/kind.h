@@ -3,11 +3,11 @@
 #define ANIM_SCENE_KIND_H
 
 #include "scene/eval.h"
-#include "scene/word.h"
+#include "scene/value.h"
 
 #define PROPERTY_MAX_READS 8
 
-/* What needs the checker's own code: converting `content`, or computing a hidden row (see check/forms.h). */
+/* What needs the checker's own code, in check/assets: converting `content`, or computing a hidden row. */
 typedef enum {
     FORM_PLAIN,
     FORM_CONTENT,
@@ -127,7 +127,7 @@ enum {
     SCENE_CELL,
 };
 
-struct Walk;
+struct DrawWalk;
 
 /* One node being drawn. Failures leave through eval_fail. */
 typedef struct {
@@ -138,9 +138,9 @@ typedef struct {
     Matrix transform; /* the same for its drawing, which the anchor shifts */
     Box canvas;
     /* For a kind that draws other nodes, in the space that `parent` leads from. */
-    void (*draw_node)(const struct Walk *walk, const Node *node, const Matrix *parent);
-    const struct Walk *walk;
-} Drawing;
+    void (*draw_node)(const struct DrawWalk *walk, const Node *node, const Matrix *parent);
+    const struct DrawWalk *walk;
+} NodeDrawing;
 
 struct Kind {
     const char *name;
@@ -154,7 +154,7 @@ struct Kind {
     bool always_anchored; /* its default anchor shifts it */
     bool is_group;        /* its children are its drawing */
     bool is_round;        /* collides as a circle, not as a box */
-    void (*draw)(const Drawing *drawing);
+    void (*draw)(const NodeDrawing *drawing);
 };
 
 #define KIND_PROPERTIES(table) .properties = (table), .property_count = COUNT_OF(table)
@@ -200,9 +200,11 @@ const char *validate_character(Value value);
 CallFunction paint_from_word;
 
 /* An item that belongs to the node, placed by its transform; valid until the next one. */
-DrawItem *drawing_add(const Drawing *drawing, DrawKind kind);
-Paint drawing_paint(const Drawing *drawing, Value paint);
+DrawItem *drawing_add(const NodeDrawing *drawing, DrawKind kind);
+/* The same, with the kind and geometry of `shape`. */
+DrawItem *drawing_add_copy(const NodeDrawing *drawing, const DrawItem *shape);
+Paint drawing_paint(const NodeDrawing *drawing, Value paint);
 /* Its transform, mirrored within its box as these two bool properties say. */
-Matrix drawing_flipped(const Drawing *drawing, int flip_x, int flip_y);
+Matrix drawing_flipped(const NodeDrawing *drawing, int flip_x, int flip_y);
 
 #endif

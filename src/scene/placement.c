@@ -1,10 +1,11 @@
+/* Computes nodes' boxes, anchors and transforms. */
 #include "scene/placement.h"
 
 #include "base/number.h"
 #include "draw/path_measure.h"
-#include "scene/word.h"
+#include "scene/value.h"
 
-Value value_matrix(const Call *call, Matrix matrix) {
+static Value value_matrix(const Call *call, Matrix matrix) {
     return value_internal(arena_copy(call->arena, &matrix, sizeof matrix));
 }
 

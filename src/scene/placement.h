@@ -9,8 +9,6 @@ static inline Vec2 scale_axes(Value scale) {
     return scale.kind == TYPE_VECTOR ? scale.vector : (Vec2){scale.number, scale.number};
 }
 
-Value value_matrix(const Call *call, Matrix matrix);
-
 /* The derived rows of node_properties. */
 CallFunction anchor_from_word, derive_shift, derive_origin, derive_shift_from_origin, derive_space,
     derive_placement, derive_extent, derive_box_outline;

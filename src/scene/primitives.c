@@ -1,3 +1,4 @@
+/* The functions behind the language's own syntax, and those that read the engine's state. */
 #include "scene/primitives.h"
 
 #include "base/number.h"
@@ -125,7 +126,7 @@ static Value read_position(const Call *call, int part) {
         !number_less(eval->time, ((const Node *)call->data)->finish)) {
         return value_number(now);
     }
-    double aim = state->leaves ? state->parting.parts[part] : now;
+    double aim = state->leaves ? state->exit_pose.parts[part] : now;
     double u =
         state->wrapped ? 0 : (eval->time - state->before_time) / (eval->step_time - state->before_time);
     return value_number(before + (aim - before) * u);
@@ -140,7 +141,7 @@ Value read_body_y(const Call *call) {
 }
 
 static const Pose *visible_pose(const Call *call) {
-    return call->eval->picturing ? &body_state(call)->before : &body_state(call)->now;
+    return call->eval->between_frames ? &body_state(call)->before : &body_state(call)->now;
 }
 
 Value read_body_velocity(const Call *call) {
@@ -156,16 +157,16 @@ Value read_body_touching(const Call *call) {
 }
 
 Value read_once(const Call *call) {
-    const Memory *memory = call->data;
-    Value kept = call->eval->onces[memory->index].value;
-    return kept.kind != TYPE_ERROR ? kept : eval_value(call->eval, memory->expr);
+    const Remembered *remembered = call->data;
+    Value kept = call->eval->onces[remembered->index].value;
+    return kept.kind != TYPE_ERROR ? kept : eval_value(call->eval, remembered->expr);
 }
 
 Value read_since(const Call *call) {
-    const Memory *memory = call->data;
-    if (eval_value(call->eval, memory->expr).boolean) {
+    const Remembered *remembered = call->data;
+    if (eval_value(call->eval, remembered->expr).boolean) {
         return value_number(0);
     }
-    double last = call->eval->sinces[memory->index];
-    return value_number(isnan(last) ? SINCE_NEVER : (call->eval->time - last) * memory->node->clock.rate);
+    double last = call->eval->sinces[remembered->index];
+    return value_number(isnan(last) ? SINCE_NEVER : (call->eval->time - last) * remembered->node->clock.rate);
 }

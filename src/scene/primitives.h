@@ -18,7 +18,7 @@ CallFunction read_duration;
 CallFunction read_frame, read_scene_time;
 /* `data` is the Node. */
 CallFunction read_exists, read_body_x, read_body_y, read_body_velocity, read_body_touching;
-/* `data` is the Memory. */
+/* `data` is the Remembered. */
 CallFunction read_once, read_since;
 
 #endif

@@ -1,3 +1,4 @@
+/* What the rest of the library may do with a checked scene. */
 #include "scene/scene.h"
 
 #include "base/limits.h"

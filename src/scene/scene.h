@@ -51,12 +51,12 @@ struct Node {
     const Node *destroyable; /* the nearest of itself and its ancestors that an edge may destroy */
 };
 
-/* What `once` or `since` remembers. */
+/* The argument of a `once` or a `since`, whose past the engine remembers. */
 typedef struct {
     const Expr *expr;
     const Node *node;
     uint32_t index;
-} Memory;
+} Remembered;
 
 /* Times are on the clock of its timeline's node. */
 typedef struct {
@@ -94,7 +94,7 @@ typedef struct {
     const char *text;
     const Expr *expr;
     ARENA_LIST(const Node *) nodes;
-} Probe;
+} TracedExpr;
 
 struct Scene {
     Arena arena; /* holds everything here but `fonts` */
@@ -104,14 +104,14 @@ struct Scene {
     bool snap;
     Cell blank;
     size_t slot_count, track_count;
-    ARENA_LIST(const Slot *) keepsakes;
-    ARENA_LIST(const Body *) bodies; /* in file order */
-    ARENA_LIST(const Memory *) onces;
-    ARENA_LIST(const Memory *) sinces;
+    ARENA_LIST(const Slot *) last_values; /* the slots that can be read after their node has gone */
+    ARENA_LIST(const Body *) bodies;      /* in file order */
+    ARENA_LIST(const Remembered *) onces;
+    ARENA_LIST(const Remembered *) sinces;
     ARENA_LIST(const Node *) sprites; /* those whose states depend on the past */
     ARENA_LIST(Timeline) timelines;
     ARENA_LIST(Assertion) assertions; /* by frame */
-    ARENA_LIST(Probe) probes;
+    ARENA_LIST(TracedExpr) traced;
 };
 
 /* By time and then by order, for sorting. Times are rounded, since "nearly equal" would be no ordering. */

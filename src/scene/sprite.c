@@ -1,3 +1,4 @@
+/* Works out which state and picture a sprite shows at a given time. */
 #include "scene/sprite.h"
 
 #include "base/limits.h"
@@ -118,23 +119,23 @@ Playback sprite_playback(Eval *eval, const Node *node) {
     }
 }
 
-const Beat *sprite_beat(Eval *eval, const Node *node) {
+const FlipbookEntry *sprite_entry(Eval *eval, const Node *node) {
     Playback playback = sprite_playback(eval, node);
     const Flipbook *book = &node_sprite(node)->states[playback.playing];
     if (playback.finished) {
-        return &book->beats[book->last_beat];
+        return &book->entries[book->last_entry];
     }
     double time = number_modulo(fmax(playback.seen - playback.began, 0), flipbook_period(book));
     size_t first = 0;
-    for (size_t last = book->beat_count - 1; first < last;) {
+    for (size_t last = book->entry_count - 1; first < last;) {
         size_t middle = (first + last) / 2;
-        if (number_less(time, book->beats[middle].end)) {
+        if (number_less(time, book->entries[middle].end)) {
             last = middle;
         } else {
             first = middle + 1;
         }
     }
-    return &book->beats[first];
+    return &book->entries[first];
 }
 
 static const Flipbook *playing_book(const Call *call) {
@@ -150,7 +151,7 @@ Value read_sprite_count(const Call *call) {
 }
 
 Value read_sprite_index(const Call *call) {
-    return value_number(sprite_beat(call->eval, call->data)->index);
+    return value_number(sprite_entry(call->eval, call->data)->index);
 }
 
 Value read_sprite_finished(const Call *call) {
@@ -158,6 +159,6 @@ Value read_sprite_finished(const Call *call) {
 }
 
 Value read_sprite_box(const Call *call) {
-    Box box = {{0, 0}, sprite_beat(call->eval, call->data)->image->size};
+    Box box = {{0, 0}, sprite_entry(call->eval, call->data)->image->size};
     return value_internal(arena_copy(call->arena, &box, sizeof box));
 }

@@ -45,17 +45,17 @@ typedef struct {
     const Node *node;
     double end;     /* from the start of the period */
     uint32_t index; /* its place in the state's frames */
-} Beat;
+} FlipbookEntry;
 
 typedef struct {
     Str name;
-    const Beat *beats; /* one period; at least one */
-    size_t beat_count;
+    const FlipbookEntry *entries; /* one period; at least one */
+    size_t entry_count;
     size_t frame_count;
     bool loops;
     /* Of a one-shot: */
     double length;
-    size_t last_beat;
+    size_t last_entry;
     int next;
     bool resumes;
 } Flipbook;
@@ -65,8 +65,8 @@ typedef struct {
     int state_count;
     bool has_named_states;
     /* The nodes that are its pictures, which are no longer among its children. */
-    const Node *const *drawings;
-    size_t drawing_count;
+    const Node *const *picture_nodes;
+    size_t picture_node_count;
     int32_t playback; /* where the engine keeps its Playback, or -1 if that follows from the time alone */
 } Sprite;
 
@@ -86,7 +86,7 @@ static inline const Sprite *node_sprite(const Node *node) {
 }
 
 static inline double flipbook_period(const Flipbook *book) {
-    return book->beats[book->beat_count - 1].end;
+    return book->entries[book->entry_count - 1].end;
 }
 
 /* The sprite of a node that holds pictures. */
@@ -106,7 +106,7 @@ int sprite_eval_state(Eval *eval, const Node *node, const Expr *expr);
 /* As it stands at the present time. */
 Playback sprite_playback(Eval *eval, const Node *node);
 void playback_request(Playback *playback, const Sprite *sprite, int state, double time);
-const Beat *sprite_beat(Eval *eval, const Node *node);
+const FlipbookEntry *sprite_entry(Eval *eval, const Node *node);
 
 /* These read the engine's state; `data` is the Node. */
 CallFunction read_sprite_state, read_sprite_index, read_sprite_count, read_sprite_finished, read_sprite_box;

@@ -1,3 +1,4 @@
+/* The fill and stroke properties, and drawing a shape with them. */
 #include "scene/style.h"
 
 #include "base/number.h"
@@ -48,7 +49,7 @@ Vec2 size_drawn(Vec2 size) {
 }
 
 /* The checker can only validate constants. */
-static Value read_validated(const Drawing *drawing, int number) {
+static Value read_validated(const NodeDrawing *drawing, int number) {
     const Expr *expr = drawing->node->values[number];
     Value value = eval_value(drawing->eval, expr);
     const char *problem = expr->op == EXPR_CONSTANT ? NULL : style_properties[number].validate(value);
@@ -62,20 +63,19 @@ static bool is_clear(Value paint) {
     return paint.kind == TYPE_COLOR && paint.color.a <= 0;
 }
 
-static DrawItem *add_painted(const Drawing *drawing, const DrawItem *shape, Value paint) {
+static DrawItem *add_painted(const NodeDrawing *drawing, const DrawItem *shape, Value paint) {
     const Cell *stamp = NULL;
     if (drawing->eval->scene->info.on_grid) {
         Cell cell = cell_from_grapheme(read_validated(drawing, STYLE_CHAR).string);
         stamp = arena_copy(&drawing->list->arena, &cell, sizeof cell);
     }
-    DrawItem *item = drawing_add(drawing, shape->kind);
-    item->box = shape->box; /* the largest member of the union */
+    DrawItem *item = drawing_add_copy(drawing, shape);
     item->paint = drawing_paint(drawing, paint);
     item->stamp = stamp;
     return item;
 }
 
-static const Stroke *read_stroke(const Drawing *drawing, double width) {
+static const Stroke *read_stroke(const NodeDrawing *drawing, double width) {
     Eval *eval = drawing->eval;
     const Node *node = drawing->node;
     int cap = node_value(eval, node, STYLE_CAP).word;
@@ -104,7 +104,7 @@ static const Stroke *read_stroke(const Drawing *drawing, double width) {
     return arena_copy(&drawing->list->arena, &stroke, sizeof stroke);
 }
 
-void style_stroke(const Drawing *drawing, const DrawItem *shape, int property) {
+void style_stroke(const NodeDrawing *drawing, const DrawItem *shape, int property) {
     Value paint = node_value(drawing->eval, drawing->node, property);
     double width = is_clear(paint) ? 0 : node_number(drawing->eval, drawing->node, STYLE_STROKE_WIDTH);
     if (width > 0) {
@@ -113,7 +113,7 @@ void style_stroke(const Drawing *drawing, const DrawItem *shape, int property) {
     }
 }
 
-void style_draw(const Drawing *drawing, const DrawItem *shape) {
+void style_draw(const NodeDrawing *drawing, const DrawItem *shape) {
     Eval *eval = drawing->eval;
     const Node *node = drawing->node;
     Value fill = node_value(eval, node, STYLE_FILL);
@@ -124,7 +124,7 @@ void style_draw(const Drawing *drawing, const DrawItem *shape) {
     style_stroke(drawing, shape, STYLE_STROKE);
 }
 
-void style_draw_outline(const Drawing *drawing) {
+void style_draw_outline(const NodeDrawing *drawing) {
     style_draw(drawing, &(DrawItem){DRAW_PATH,
                                     .path = node_value(drawing->eval, drawing->node, NODE_OUTLINE).internal});
 }

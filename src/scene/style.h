@@ -5,11 +5,11 @@
 #include "scene/kind.h"
 
 /* Appends `shape`, of which only the kind and geometry are set, filled and then stroked as the node asks. */
-void style_draw(const Drawing *drawing, const DrawItem *shape);
+void style_draw(const NodeDrawing *drawing, const DrawItem *shape);
 /* The same for the node's NODE_OUTLINE; it serves as a kind's `draw`. */
-void style_draw_outline(const Drawing *drawing);
+void style_draw_outline(const NodeDrawing *drawing);
 /* Only the stroke, in the paint of `property`. */
-void style_stroke(const Drawing *drawing, const DrawItem *shape, int property);
+void style_stroke(const NodeDrawing *drawing, const DrawItem *shape, int property);
 /* A size as it is drawn: an easing that overshoots below zero shows nothing. */
 Vec2 size_drawn(Vec2 size);
 

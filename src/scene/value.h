@@ -7,6 +7,8 @@
 #include "base/color.h"
 #include "base/format_spec.h"
 #include "base/geometry.h"
+#include "base/limits.h"
+#include "base/str.h"
 #include "draw/draw_list.h"
 #include "scene/easing.h"
 
@@ -32,6 +34,7 @@ typedef enum {
 typedef struct Type Type;
 typedef struct Items Items;
 typedef struct Node Node;
+typedef struct Call Call;
 
 typedef struct {
     TypeKind kind;
@@ -115,5 +118,83 @@ static inline size_t key_search_work(size_t count, Str key) {
 size_t key_position(const Str *keys, size_t count, Str key, size_t *work);
 /* A record's field, or NULL. */
 const Value *items_find(const Items *record, Str key);
+
+/* The words that properties choose among. */
+
+/* A word added after the first release must yield to an author's name of the same spelling; these do not. */
+typedef enum {
+    WORD_TOP_LEFT,
+    WORD_TOP,
+    WORD_TOP_RIGHT,
+    WORD_LEFT,
+    WORD_CENTER,
+    WORD_RIGHT,
+    WORD_BOTTOM_LEFT,
+    WORD_BOTTOM,
+    WORD_BOTTOM_RIGHT,
+    WORD_NONE,
+    WORD_BOUNCE,
+    WORD_WRAP,
+    WORD_CLAMP,
+    WORD_DESTROY,
+    WORD_NONZERO,
+    WORD_EVEN_ODD,
+    WORD_BUTT,
+    WORD_ROUND,
+    WORD_SQUARE,
+    WORD_MITER,
+    WORD_BEVEL,
+    WORD_FORWARD,
+    WORD_REVERSE,
+    WORD_PINGPONG,
+    WORD_FOREVER,
+    WORD_COUNT,
+} Word;
+
+typedef uint64_t WordSet;
+#define WORD_BIT(word) ((WordSet)1 << (word))
+#define ANCHOR_WORDS (WORD_BIT(WORD_BOTTOM_RIGHT + 1) - 1)
+
+const char *word_name(int word);
+/* -1 for none. */
+int word_find(Str name);
+
+/* What can be done with values of any kind. */
+
+/* Lets can wrap one list in another without end, so whatever walks a value stops at this depth. */
+#define VALUE_DEPTH_LIMIT (4 * LIMIT_NESTING)
+
+/* Fails the call when `depth` is past the limit. */
+void value_check_depth(const Call *call, int depth);
+
+/* Numbers within the tolerance, colours as 8-bit pixels, lists and records item by item; differing kinds are
+ * unequal. */
+bool value_equal(const Call *call, Value a, Value b);
+/* Whether value_lerp can blend two values of this shape: numbers, angles, vectors, colours, gradients of one
+ * sort with as many stops, and equally long lists or like records of those. */
+bool value_can_lerp(const Call *call, Value a, Value b);
+/* Exactly `a` at 0 and `b` at 1; `u` may overshoot. A colour blends with a gradient as a flat one. Parts that
+ * cannot blend switch at 1. */
+Value value_lerp(const Call *call, Value a, Value b, double u);
+
+/* As in a string's `{value:format}`: strings bare, angles as "90deg", vectors as "(1, 2)" with the format on
+ * each part, colours as "#rrggbb[aa]". */
+Str value_format(const Call *call, Value value, const FormatSpec *format);
+/* As source would write it, cut short if long: for messages. */
+void value_describe(Value value, Buffer *out);
+
+/* A deep copy on the heap, for a value that must outlive its frame. Zeroed, it holds nothing. */
+typedef struct {
+    Value value;
+    void *storage;
+    size_t size; /* of `storage` */
+} KeptValue;
+
+/* `value` may point into what `kept` holds now. Internal values are kept by pointer. False without memory,
+ * leaving `kept` as it was. */
+bool value_keep(KeptValue *kept, Value value);
+/* The bytes that keeping it takes; it stops counting past LIMIT_LIVE_BYTES. */
+size_t value_kept_size(Value value);
+void kept_value_free(KeptValue *kept);
 
 #endif

@@ -1,10 +1,9 @@
 /* Values as text: in a string's braces, and in messages. */
-#include "scene/value_ops.h"
-
 #include "base/number.h"
 #include "base/utf8.h"
 #include "platform/c_locale.h"
-#include "scene/word.h"
+#include "scene/builtin.h"
+#include "scene/value.h"
 
 #include <stdio.h>
 
@@ -173,7 +172,7 @@ static const char *value_name(Value value) {
 static bool is_plain_name(Str key) {
     for (size_t i = 0; i < key.length; i++) {
         char byte = key.data[i];
-        bool letter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+        bool letter = char_lower(byte) >= 'a' && char_lower(byte) <= 'z';
         if (!letter && byte != '_' && !(i > 0 && byte >= '0' && byte <= '9')) {
             return false;
         }

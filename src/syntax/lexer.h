@@ -3,6 +3,7 @@
 #define ANIM_SYNTAX_LEXER_H
 
 #include "base/diagnostics.h"
+#include "base/str.h"
 
 typedef enum {
     TOKEN_END,
@@ -151,5 +152,31 @@ static inline Lexer lexer_fork(const Lexer *lexer) {
     fork.log = NULL;
     return fork;
 }
+
+/* The classes of character that tokens are made of. */
+
+static inline bool char_is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static inline bool char_is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static inline bool char_is_ascii(char c) {
+    return (unsigned char)c < 0x80;
+}
+
+static inline bool char_is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+/* -1 if it is no hexadecimal digit. */
+static inline int char_hex_value(char c) {
+    char lower = char_lower(c);
+    return char_is_digit(c) ? c - '0' : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+bool code_point_is_mark(int32_t code_point);
 
 #endif

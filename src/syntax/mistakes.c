@@ -1,6 +1,6 @@
 /* What newcomers type, and what they meant by it. Nothing here changes how a correct source is read. */
 #include "base/utf8.h"
-#include "syntax/characters.h"
+#include "syntax/lexer.h"
 #include "syntax/parser_state.h"
 
 static const char *hint_for_character(char c) {
@@ -372,7 +372,7 @@ AstItem *mend_named_statement(Parser *parser) {
                             : parser_fail(parser, item->span, "expected `:` or `{` after `%s`", name);
     diagnostic_hint(error, "%s",
                     hint ? hint : "a property is written `name: value`, and a node `kind name { … }`");
-    parser->forgiven_closers += lacks_brace && braces_survey(parser)->surplus < 0;
+    parser->forgiven_closers += lacks_brace && brace_balance(parser)->surplus < 0;
     return NULL;
 }
 

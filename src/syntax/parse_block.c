@@ -54,7 +54,7 @@ static void skip_stray_brace(Parser *parser) {
         Diagnostic *error = parser_error(parser, parser_here(parser), "this `}` closes nothing");
         diagnostic_hint(error, "remove it, or look above for a missing `{` or an extra `}`");
     }
-    braces_survey(parser);
+    brace_balance(parser);
     parser->braces.surplus++;
     parser->is_partial = true;
     parser_advance(parser);
@@ -75,7 +75,7 @@ static bool ends_by_indentation(Parser *parser, const OpenBlock *block) {
 static bool at_extra_brace(Parser *parser, const OpenBlock *block) {
     const Token *token = &parser->lexer.token;
     return !block->imagined && token->indent > block->indent && token->indent > block->opener.indent &&
-           braces_survey(parser)->surplus < 0 && brace_is_suspect(parser, &block->opener);
+           brace_balance(parser)->surplus < 0 && brace_is_suspect(parser, &block->opener);
 }
 
 /* The statements up to and including the `}`. */
@@ -131,7 +131,7 @@ AstBlock *parse_block(Parser *parser, StatementRule *rule, unsigned indent) {
     OpenBlock open = {.indent = indent};
     open.imagined = token->kind != TOKEN_OPEN_BRACE && mend_missing_brace(parser, indent);
     if (parser->failed) {
-        if (!parser->stopped && !parser->bracket && braces_survey(parser)->surplus < 0) {
+        if (!parser->stopped && !parser->bracket && brace_balance(parser)->surplus < 0) {
             parser->forgiven_closers++;
         }
         if (!recover_at_block(parser)) {
@@ -146,7 +146,7 @@ AstBlock *parse_block(Parser *parser, StatementRule *rule, unsigned indent) {
     parser->bracket = NULL;
     parser->in_head = false;
     if (open.imagined) {
-        braces_survey(parser);
+        brace_balance(parser);
     } else {
         parser_advance(parser);
     }

@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "base/utf8.h"
-#include "syntax/characters.h"
+#include "syntax/lexer.h"
 #include "syntax/parser_state.h"
 
 #include <utf8proc.h>
@@ -106,7 +106,7 @@ bool unit_from_text(Str text, AstUnit *unit) {
         return false;
     }
     for (size_t i = 0; i < text.length; i++) {
-        lower[i] = (char)(char_is_letter(text.data[i]) ? text.data[i] | 0x20 : text.data[i]);
+        lower[i] = char_lower(text.data[i]);
     }
     text.data = lower;
     for (size_t i = 0; i < COUNT_OF(unit_aliases); i++) {

@@ -1,7 +1,7 @@
 /* Strings: escapes, `{}` with formats, and raw strings. */
 #include "base/limits.h"
 #include "base/utf8.h"
-#include "syntax/characters.h"
+#include "syntax/lexer.h"
 #include "syntax/parser_state.h"
 
 #define MOST_FORMAT_WIDTH 10000
@@ -227,7 +227,8 @@ static void report_unclosed(Parser *parser, uint32_t start, StringExtent extent)
     if (extent.state == STRING_OPEN_BRACE) {
         Span brace = parser_span(parser, extent.brace, extent.brace + 1);
         Diagnostic *error = parser_error(parser, brace, "this `{` in a string is never closed");
-        bool divides = memmem(span_text(brace).data, extent.end - extent.brace, "//", 2) != NULL;
+        bool divides =
+            str_find(span_text(parser_span(parser, extent.brace, extent.end)), str_from("//")) != NULL;
         diagnostic_hint(error, "%s",
                         divides ? "`//` starts a comment; to divide and round down, write `floor(a / b)`"
                                 : brace_hint);
@@ -241,9 +242,9 @@ static void report_unclosed(Parser *parser, uint32_t start, StringExtent extent)
             "a string ends on its own line: write `\\n` for a line break, or use `\"\"\"` at both ends");
         return;
     }
-    if (memmem(text.data, text.length, "\\\"", 2)) {
+    if (str_find(text, str_from("\\\""))) {
         diagnostic_hint(error, "`\\\"` is a quote inside the string; %s", path_hint);
-    } else if (memmem(text.data, text.length, "”", strlen("”"))) {
+    } else if (str_find(text, str_from("”"))) {
         diagnostic_hint(error, "`”` is a curly quote; end the string with a straight `\"`");
     } else {
         diagnostic_hint(error, "end it with `\"` on the same line");

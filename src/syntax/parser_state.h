@@ -16,11 +16,11 @@ typedef struct Bracket {
     bool lacks_commas; /* already reported */
 } Bracket;
 
-/* The result of one pass over all braces, made only when the indentation looks wrong. */
+/* How the braces of the whole file pair up. It is worked out only when the indentation looks wrong. */
 typedef struct {
     ptrdiff_t surplus; /* opening braces less closing ones, not counting those already blamed */
     uint8_t *suspects; /* a bit for each byte: a `{` with no `}`, or with one at another indentation */
-} BraceSurvey;
+} BraceBalance;
 
 typedef struct {
     Lexer lexer; /* its token is the next to be taken */
@@ -41,7 +41,7 @@ typedef struct {
     size_t search_budget;    /* bytes that recovery may still look through */
     size_t forgiven_closers; /* stray `}` to expect, since a `{` was reported missing */
     uint64_t misused_words;  /* a bit for each reserved word that was reported as a name */
-    BraceSurvey braces;
+    BraceBalance braces;
     /* Unfinished lists, stacked, so that each is allocated once at its exact size. */
     char *scratch;
     size_t scratch_length, scratch_capacity;
@@ -50,7 +50,7 @@ typedef struct {
 /* Reads one statement. NULL when there is nothing to keep. */
 typedef AstItem *StatementRule(Parser *parser);
 
-/* parser_state.c */
+/* parser.c */
 
 void parser_advance(Parser *parser);
 /* Goes on at `offset`, as if a token had ended there. */
@@ -134,7 +134,7 @@ bool bracket_close(Parser *parser, Bracket *bracket, const char *what);
 bool bracket_next_item(Parser *parser, Bracket *bracket);
 /* Fails, and returns true, if the innermost bracket is never closed. */
 bool bracket_blame(Parser *parser);
-const BraceSurvey *braces_survey(Parser *parser);
+const BraceBalance *brace_balance(Parser *parser);
 /* Whether the `{` seems to lack its `}`. */
 bool brace_is_unclosed(Parser *parser, const Token *opener);
 bool brace_is_suspect(Parser *parser, const Token *opener);
@@ -190,11 +190,6 @@ AstExpr *parse_head(Parser *parser, AstExpr *(*rule)(Parser *));
 /* An expression that ends its statement; AST_ERROR after a failure. */
 AstExpr *parse_value(Parser *parser);
 
-/* parse_primary.c */
-
-AstExpr *parse_primary(Parser *parser);
-AstExpr **parse_exprs(Parser *parser, Bracket *bracket, AstExpr *first, size_t *count);
-
 /* parse_block.c */
 
 void parse_items(Parser *parser, StatementRule *rule, AstBlock *block);
@@ -204,16 +199,7 @@ AstBlock *parse_block(Parser *parser, StatementRule *rule, unsigned indent);
 /* parse_statement.c */
 
 AstItem *parse_item(Parser *parser);
-AstItem *parse_let(Parser *parser);
 void parse_for_head(Parser *parser, AstForHead *head);
-AstItem *parse_for(Parser *parser, StatementRule *rule);
-AstItem *parse_if(Parser *parser, StatementRule *rule);
-/* The block of a node, scene or component. */
-AstBlock *parse_node_block(Parser *parser, unsigned indent);
-
-/* parse_motion.c */
-
-AstItem *parse_timeline(Parser *parser);
 AstExpr *parse_keys(Parser *parser);
 
 #endif

@@ -11,41 +11,41 @@ static bool spend(Parser *parser, size_t bytes) {
     return true;
 }
 
-static void mark_suspect(BraceSurvey *survey, const Token *opener) {
-    survey->suspects[opener->start / 8] |= (uint8_t)(1U << opener->start % 8);
+static void mark_suspect(BraceBalance *balance, const Token *opener) {
+    balance->suspects[opener->start / 8] |= (uint8_t)(1U << opener->start % 8);
 }
 
-const BraceSurvey *braces_survey(Parser *parser) {
-    BraceSurvey *survey = &parser->braces;
-    if (survey->suspects) {
-        return survey;
+const BraceBalance *brace_balance(Parser *parser) {
+    BraceBalance *balance = &parser->braces;
+    if (balance->suspects) {
+        return balance;
     }
     Lexer lexer = {.source = parser->lexer.source};
-    survey->suspects = arena_alloc(parser->arena, lexer.source->text.length / 8 + 1);
+    balance->suspects = arena_alloc(parser->arena, lexer.source->text.length / 8 + 1);
     ARENA_LIST(Token) open = {0};
     for (lexer_advance(&lexer); lexer.token.kind != TOKEN_END; lexer_skip(&lexer)) {
         if (lexer.token.kind == TOKEN_OPEN_BRACE) {
-            survey->surplus++;
+            balance->surplus++;
             ARENA_PUSH(parser->arena, open, lexer.token);
         } else if (lexer.token.kind == TOKEN_CLOSE_BRACE) {
-            survey->surplus--;
+            balance->surplus--;
             if (open.count > 0 && open.items[--open.count].indent != lexer.token.indent) {
-                mark_suspect(survey, &open.items[open.count]);
+                mark_suspect(balance, &open.items[open.count]);
             }
         }
     }
     for (size_t i = 0; i < open.count; i++) {
-        mark_suspect(survey, &open.items[i]);
+        mark_suspect(balance, &open.items[i]);
     }
-    return survey;
+    return balance;
 }
 
 bool brace_is_suspect(Parser *parser, const Token *opener) {
-    return braces_survey(parser)->suspects[opener->start / 8] >> opener->start % 8 & 1;
+    return brace_balance(parser)->suspects[opener->start / 8] >> opener->start % 8 & 1;
 }
 
 bool brace_is_unclosed(Parser *parser, const Token *opener) {
-    return braces_survey(parser)->surplus > 0 && brace_is_suspect(parser, opener);
+    return brace_balance(parser)->surplus > 0 && brace_is_suspect(parser, opener);
 }
 
 static void report_missing_closer(Parser *parser, const Token *opener) {
@@ -72,7 +72,7 @@ static void report_missing_closer(Parser *parser, const Token *opener) {
 void brace_report_unclosed(Parser *parser, const Token *opener) {
     report_missing_closer(parser, opener);
     if (opener->kind == TOKEN_OPEN_BRACE) {
-        braces_survey(parser);
+        brace_balance(parser);
         parser->braces.surplus--;
     }
     parser->is_partial = true;

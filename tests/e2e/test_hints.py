@@ -81,13 +81,8 @@ SLIPS = {
 }
 
 NO_SCENES = {
-    "this text is not a scene": ["Dear all,\nhere is the animation.\nIt isn't finished (sorry).",
-                                 "name,score\nAda,3\nBo,4", "Read this first\n" * 20 + "Note: a colon"],
-    "looks like JSON": ['{\n  "frames": [1, 2],\n  "meta": {}\n}', '[\n  {"a": 1}\n]'],
     "Markdown code fence": [f"```anim\n{BALL}```", f"# Title\n\nIt's a ball.\n\n```\n{BALL}```\nThe end."],
-    "rich text": ["{\\rtf1\\ansi\n\\f0 circle \\{ radius: 5 \\}}"],
     "ANSI escapes": ["\x1b[31mhi\x1b[0m\n"],
-    "HTML": ["<!DOCTYPE html>\n<html>\n<body>a</body>\n</html>"],
     "merge conflict": [BALL + "<<<<<<< HEAD\nlet a = 1\n=======\nlet a = 2\n>>>>>>> main"],
 }
 
@@ -117,6 +112,18 @@ def test_a_line_needs_no_paint_for_its_width(animc, scene):
 def test_text_that_is_no_scene(animc, scene, tmp_path, verb, source, cause):
     [found] = diagnostics(animc(verb, scene(source), "--diagnostics", "json", status=1))
     assert cause in found["message"] and found["hints"]
+    assert (tmp_path / "scene.anim").read_text() == source
+
+
+@pytest.mark.parametrize("verb", ["check", "fmt"])
+@pytest.mark.parametrize("source", [
+    "Dear all,\nhere is the animation.\nIt isn't finished (sorry).", "name,score\nAda,3\nBo,4",
+    "Read this first\n" * 20 + "Note: a colon", '{\n  "frames": [1, 2],\n  "meta": {}\n}', '[\n  {"a": 1}\n]',
+    "{\\rtf1\\ansi\n\\f0 circle \\{ radius: 5 \\}}", "<!DOCTYPE html>\n<html>\n<body>a</body>\n</html>",
+])
+def test_other_text_is_a_syntax_error_from_its_first_line(animc, scene, tmp_path, verb, source):
+    first = diagnostics(animc(verb, scene(source), "--diagnostics", "json", status=1))[0]
+    assert (first["severity"], first["line"]) == ("error", 1)
     assert (tmp_path / "scene.anim").read_text() == source
 
 

@@ -1,3 +1,4 @@
+/* Reads the members of a sheet's JSON, checking their types. */
 #include "codec/sheet/fields.h"
 
 #include "base/json.h"

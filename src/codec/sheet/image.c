@@ -1,9 +1,8 @@
-/* The file is walked twice, first without decoding. So an oversized one is refused quickly, and the arena is
- * never used while a reader is open. */
-#include "codec/sheet/image.h"
-
+/* An image file as a sheet. The file is walked twice, first without decoding. So an oversized one is refused
+ * quickly, and the arena is never used while a reader is open. */
 #include "base/limits.h"
 #include "codec/image_reader.h"
+#include "codec/sheet/sheet.h"
 
 typedef struct {
     const char *name;

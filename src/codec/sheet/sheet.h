@@ -2,6 +2,7 @@
 #ifndef ANIM_CODEC_SHEET_SHEET_H
 #define ANIM_CODEC_SHEET_SHEET_H
 
+#include "base/diagnostics.h"
 #include "base/pixmap.h"
 
 typedef struct {
@@ -29,5 +30,9 @@ typedef struct {
     size_t tag_count;
     bool is_plain; /* one still image, which may be cut into cells */
 } Sheet;
+
+/* One picture gives a plain sheet, and several a frame each, with its delay; together they hold at most
+ * LIMIT_IMAGE_PIXELS. NULL after a report under `name`. The arena's `on_failure` may leave at any time. */
+const Sheet *sheet_from_image(Arena *arena, const char *name, Str bytes, Diagnostics *diagnostics);
 
 #endif

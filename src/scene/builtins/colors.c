@@ -1,4 +1,5 @@
-/* Channels out of range are clamped, as in CSS, so that easings may overshoot. */
+/* The built-in functions that make colours and gradients.
+ * Channels out of range are clamped, as in CSS, so that easings may overshoot. */
 #include "base/number.h"
 #include "scene/builtins/groups.h"
 

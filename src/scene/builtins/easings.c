@@ -1,3 +1,4 @@
+/* The built-in functions that make easings. */
 #include "base/number.h"
 #include "scene/builtins/groups.h"
 

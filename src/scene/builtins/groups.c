@@ -1,3 +1,4 @@
+/* The tables of built-in functions, in the order of the reference. */
 #include "scene/builtins/groups.h"
 
 const BuiltinGroup builtin_groups[] = {

@@ -1,8 +1,8 @@
-#include "scene/builtins/lists.h"
-
+/* The built-in functions on lists and strings. */
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/utf8.h"
+#include "scene/builtin.h"
 #include "scene/builtins/groups.h"
 
 double range_count(const Call *call, double *first, double *step) {
@@ -132,7 +132,7 @@ static Value split_graphemes(const Call *call, Str text) {
 /* The text up to the next separator. After the last part, `*offset` is past the end. */
 static Str next_part(Str text, Str separator, size_t *offset) {
     Str rest = *offset < text.length ? (Str){text.data + *offset, text.length - *offset} : str_from("");
-    const char *found = memmem(rest.data, rest.length, separator.data, separator.length);
+    const char *found = str_find(rest, separator);
     Str part = {rest.data, found ? (size_t)(found - rest.data) : rest.length};
     *offset += part.length + separator.length;
     return part;

@@ -30,7 +30,7 @@ static const Property circle_properties[] = {
                        .doc = "Distance from the centre to the edge."},
 };
 
-static void draw(const Drawing *drawing) {
+static void draw(const NodeDrawing *drawing) {
     Vec2 size = size_drawn(node_value(drawing->eval, drawing->node, NODE_SIZE).vector);
     style_draw(drawing, &(DrawItem){DRAW_ELLIPSE, .box = {size, 0}});
 }

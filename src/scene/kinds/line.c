@@ -1,3 +1,4 @@
+/* Straight lines. */
 #include "scene/placement.h"
 #include "scene/style.h"
 
@@ -23,7 +24,7 @@ static const Property properties[] = {
     [LINE_TO] = {"to", TYPE_VECTOR, .required = true, .doc = "Where it ends, in its own space."},
 };
 
-static void draw(const Drawing *drawing) {
+static void draw(const NodeDrawing *drawing) {
     DrawItem shape = {DRAW_PATH, .path = node_value(drawing->eval, drawing->node, NODE_OUTLINE).internal};
     style_stroke(drawing, &shape, STYLE_FILL);
     style_stroke(drawing, &shape, STYLE_STROKE);

@@ -1,3 +1,4 @@
+/* Outlines written as SVG path data. */
 #include "draw/path_svg.h"
 #include "scene/placement.h"
 #include "scene/style.h"

@@ -1,5 +1,6 @@
+/* Pixel art written as text. */
 #include "base/limits.h"
-#include "scene/lattice.h"
+#include "scene/kinds/tile_rows.h"
 
 enum {
     PIXELS_ART = NODE_OWN,
@@ -7,23 +8,23 @@ enum {
     PIXELS_FLIP_X,
     PIXELS_FLIP_Y,
     PIXELS_SMOOTH,
-    PIXELS_LATTICE,
+    PIXELS_TILE_ROWS,
     PIXELS_PIECE
 };
 
-static Value derive_lattice(const Call *call) {
-    const Lattice *lattice = lattice_from_text(call, call->args[0].string);
-    if ((int64_t)lattice->width * (int64_t)lattice->height > LIMIT_IMAGE_PIXELS) {
+static Value derive_tile_rows(const Call *call) {
+    const TileRows *tile_rows = tile_rows_from_text(call, call->args[0].string);
+    if ((int64_t)tile_rows->width * (int64_t)tile_rows->height > LIMIT_IMAGE_PIXELS) {
         eval_fail(call->eval, call_property_span(call, PIXELS_ART),
-                  "`art` is %zux%zu, but an image may have at most %lld pixels", lattice->width,
-                  lattice->height, (long long)LIMIT_IMAGE_PIXELS);
+                  "`art` is %zux%zu, but an image may have at most %lld pixels", tile_rows->width,
+                  tile_rows->height, (long long)LIMIT_IMAGE_PIXELS);
     }
-    return value_internal(lattice);
+    return value_internal(tile_rows);
 }
 
 static Value derive_size(const Call *call) {
-    const Lattice *lattice = call->args[0].internal;
-    return value_vector((double)lattice->width, (double)lattice->height);
+    const TileRows *tile_rows = call->args[0].internal;
+    return value_vector((double)tile_rows->width, (double)tile_rows->height);
 }
 
 static uint32_t read_color(const Call *call, Str key, Value value) {
@@ -36,18 +37,18 @@ static uint32_t read_color(const Call *call, Str key, Value value) {
 }
 
 static Value derive_piece(const Call *call) {
-    const Lattice *lattice = call->args[0].internal;
+    const TileRows *tile_rows = call->args[0].internal;
     Legend legend = {call->args[1].items, PIXELS_LEGEND, PIXELS_ART, read_color};
-    const Pixel *colors = legend_apply(call, &legend, lattice);
-    size_t count = lattice->width * lattice->height;
+    const Pixel *colors = legend_apply(call, &legend, tile_rows);
+    size_t count = tile_rows->width * tile_rows->height;
     call_charge(call, count / 4);
     Pixmap *pixmap = ARENA_NEW(call->arena, Pixmap);
-    *pixmap =
-        (Pixmap){(int)lattice->width, (int)lattice->height, arena_array(call->arena, count, sizeof(Pixel))};
-    for (size_t y = 0; y < lattice->height; y++) {
-        const uint32_t *cells = lattice_row(lattice, y);
+    *pixmap = (Pixmap){(int)tile_rows->width, (int)tile_rows->height,
+                       arena_array(call->arena, count, sizeof(Pixel))};
+    for (size_t y = 0; y < tile_rows->height; y++) {
+        const uint32_t *cells = tile_row(tile_rows, y);
         Pixel *row = pixmap_row(pixmap, (int)y);
-        for (size_t x = 0, length = lattice_row_length(lattice, y); x < length; x++) {
+        for (size_t x = 0, length = tile_row_length(tile_rows, y); x < length; x++) {
             row[x] = colors[cells[x]];
         }
     }
@@ -56,7 +57,7 @@ static Value derive_piece(const Call *call) {
 }
 
 static const Property properties[] = {
-    [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .drawn = true, .reads = {PIXELS_LATTICE}},
+    [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .drawn = true, .reads = {PIXELS_TILE_ROWS}},
     [PIXELS_ART] = {"art", TYPE_STRING, .required = true, .pixels_only = true,
                     .doc = "A line for each row and a character for each pixel. Short lines end clear."},
     [PIXELS_LEGEND] = {"legend", TYPE_RECORD, TYPE_COLOR, .required = true,
@@ -68,12 +69,12 @@ static const Property properties[] = {
                        .doc = "Mirrors it top to bottom, within its box."},
     [PIXELS_SMOOTH] = {"smooth", TYPE_BOOL, .fallback = "false",
                        .doc = "Blends its pixels when it is scaled, turned or between whole pixels."},
-    [PIXELS_LATTICE] = {" lattice", TYPE_INTERNAL, .derive = derive_lattice, .reads = {PIXELS_ART}},
+    [PIXELS_TILE_ROWS] = {" rows", TYPE_INTERNAL, .derive = derive_tile_rows, .reads = {PIXELS_ART}},
     [PIXELS_PIECE] = {" piece", TYPE_INTERNAL, .derive = derive_piece, .drawn = true,
-                      .reads = {PIXELS_LATTICE, PIXELS_LEGEND}},
+                      .reads = {PIXELS_TILE_ROWS, PIXELS_LEGEND}},
 };
 
-static void draw(const Drawing *drawing) {
+static void draw(const NodeDrawing *drawing) {
     const ImagePiece *piece = node_value(drawing->eval, drawing->node, PIXELS_PIECE).internal;
     Matrix transform = drawing_flipped(drawing, PIXELS_FLIP_X, PIXELS_FLIP_Y);
     bool smooth = node_value(drawing->eval, drawing->node, PIXELS_SMOOTH).boolean;

@@ -1,3 +1,4 @@
+/* Points joined by straight lines. */
 #include "scene/placement.h"
 #include "scene/style.h"
 

@@ -1,3 +1,4 @@
+/* Rectangles. */
 #include "scene/style.h"
 
 enum {
@@ -17,7 +18,7 @@ static const Property properties[] = {
                             .doc = "Rounds its corners, up to half the shorter side."},
 };
 
-static void draw(const Drawing *drawing) {
+static void draw(const NodeDrawing *drawing) {
     Vec2 size = size_drawn(node_value(drawing->eval, drawing->node, NODE_SIZE).vector);
     double radius = node_number(drawing->eval, drawing->node, RECT_CORNER_RADIUS);
     style_draw(drawing, &(DrawItem){DRAW_RECT, .box = {size, radius > 0 ? radius : 0}});

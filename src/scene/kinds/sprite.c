@@ -98,17 +98,17 @@ static const Property state_properties[] = {
                       .doc = "Whether a one-shot goes back to the last looping state."},
 };
 
-static void draw(const Drawing *drawing) {
-    const Beat *beat = sprite_beat(drawing->eval, drawing->node);
+static void draw(const NodeDrawing *drawing) {
+    const FlipbookEntry *entry = sprite_entry(drawing->eval, drawing->node);
     Matrix transform = drawing_flipped(drawing, SPRITE_FLIP_X, SPRITE_FLIP_Y);
-    if (beat->node) {
-        drawing->draw_node(drawing->walk, beat->node, &transform);
+    if (entry->node) {
+        drawing->draw_node(drawing->walk, entry->node, &transform);
         return;
     }
     bool smooth = node_value(drawing->eval, drawing->node, SPRITE_SMOOTH).boolean;
     DrawItem *item = drawing_add(drawing, DRAW_IMAGE);
-    item->transform = matrix_multiply(&transform, &beat->image->place);
-    item->image.piece = &beat->image->piece;
+    item->transform = matrix_multiply(&transform, &entry->image->place);
+    item->image.piece = &entry->image->piece;
     item->image.smooth = smooth;
 }
 

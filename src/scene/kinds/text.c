@@ -1,3 +1,4 @@
+/* Text, plain or in styled spans. */
 #include "base/number.h"
 #include "scene/style.h"
 
@@ -103,7 +104,7 @@ static const Property properties[] = {
                                TEXT_LINE_HEIGHT, TEXT_WRAP}},
 };
 
-static void draw(const Drawing *drawing) {
+static void draw(const NodeDrawing *drawing) {
     style_draw(drawing, &(DrawItem){DRAW_TEXT,
                                     .text = node_value(drawing->eval, drawing->node, TEXT_LAYOUT).internal});
 }

@@ -1,6 +1,7 @@
+/* Maps of tiles cut from one image. */
 #include "base/number.h"
 #include "codec/sheet/sheet.h"
-#include "scene/lattice.h"
+#include "scene/kinds/tile_rows.h"
 
 /* Smooth tiles are joined into one picture, so that they blend into each other, up to this many pixels. */
 #define JOINED_PIXELS (1 << 22)
@@ -15,14 +16,14 @@ enum {
     TILEMAP_SMOOTH,
     TILEMAP_SHEET,
     TILEMAP_SHEET_GRID, /* the tiles across and down the image */
-    TILEMAP_LATTICE,
+    TILEMAP_TILE_ROWS,
     TILEMAP_TILES
 };
 
 /* Here a tile is its number plus 1, and 0 is none. */
 typedef struct {
-    const Lattice *lattice;
-    const uint32_t *meanings; /* of the lattice's characters; NULL if its cells are tiles themselves */
+    const TileRows *tile_rows;
+    const uint32_t *meanings; /* of the rows' characters; NULL if its cells are tiles themselves */
     ImagePiece image;
     int width, height; /* of a tile */
     uint32_t across;   /* tiles in a row of the image */
@@ -53,13 +54,13 @@ static _Noreturn void fail_on_tile(const Call *call, int property, const char *p
               (long long)tile_count(call) - 1);
 }
 
-static Lattice *lattice_from_rows(const Call *call, const Items *rows) {
+static TileRows *tile_rows_from_lists(const Call *call, const Items *rows) {
     size_t count = 0;
     for (size_t y = 0; y < rows->count; y++) {
         count += rows->values[y].items->count;
     }
-    Lattice *lattice = lattice_create(call, rows->count, count);
-    uint32_t *next = lattice->cells;
+    TileRows *tile_rows = tile_rows_create(call, rows->count, count);
+    uint32_t *next = tile_rows->cells;
     for (size_t y = 0; y < rows->count; y++) {
         const Items *row = rows->values[y].items;
         for (size_t x = 0; x < row->count; x++) {
@@ -68,22 +69,22 @@ static Lattice *lattice_from_rows(const Call *call, const Items *rows) {
                              row->values[x]);
             }
         }
-        lattice_end_row(lattice, row->count);
+        tile_rows_end_row(tile_rows, row->count);
     }
-    return lattice;
+    return tile_rows;
 }
 
-static Value derive_lattice(const Call *call) {
+static Value derive_tile_rows(const Call *call) {
     Value map = call->args[1];
-    return value_internal(map.kind == TYPE_STRING ? lattice_from_text(call, map.string)
-                                                  : lattice_from_rows(call, map.items));
+    return value_internal(map.kind == TYPE_STRING ? tile_rows_from_text(call, map.string)
+                                                  : tile_rows_from_lists(call, map.items));
 }
 
 static Value derive_size(const Call *call) {
-    const Lattice *lattice = call->args[0].internal;
+    const TileRows *tile_rows = call->args[0].internal;
     Vec2 cell = call->args[1].vector;
-    return value_vector((double)lattice->width * number_round(cell.x),
-                        (double)lattice->height * number_round(cell.y));
+    return value_vector((double)tile_rows->width * number_round(cell.x),
+                        (double)tile_rows->height * number_round(cell.y));
 }
 
 static uint32_t read_legend_tile(const Call *call, Str key, Value value) {
@@ -98,14 +99,14 @@ static uint32_t read_legend_tile(const Call *call, Str key, Value value) {
 static Value derive_tiles(const Call *call) {
     const Value *args = call->args;
     const Sheet *sheet = args[1].internal;
-    Tiles tiles = {.lattice = args[3].internal,
+    Tiles tiles = {.tile_rows = args[3].internal,
                    .image = sheet->frames[0].piece,
                    .width = (int)number_round(args[2].vector.x),
                    .height = (int)number_round(args[2].vector.y),
                    .across = (uint32_t)args[0].vector.x};
     Legend legend = {args[4].items, TILEMAP_LEGEND, TILEMAP_MAP, read_legend_tile};
-    if (tiles.lattice->slots) {
-        tiles.meanings = legend_apply(call, &legend, tiles.lattice);
+    if (tiles.tile_rows->slots) {
+        tiles.meanings = legend_apply(call, &legend, tiles.tile_rows);
     } else if (legend.record->count > 0) {
         eval_fail(call->eval, call_property_span(call, TILEMAP_LEGEND),
                   "`legend` does nothing here, as `map` holds numbers rather than characters");
@@ -115,7 +116,7 @@ static Value derive_tiles(const Call *call) {
 
 static const Property properties[] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .drawn = true,
-                   .reads = {TILEMAP_LATTICE, TILEMAP_CELL}},
+                   .reads = {TILEMAP_TILE_ROWS, TILEMAP_CELL}},
     [TILEMAP_IMAGE] = {"image", TYPE_STRING, .required = true, .pixels_only = true, .constant = true,
                        .doc = "The file of a still image that holds the tiles."},
     [TILEMAP_CELL] = {"cell", TYPE_VECTOR, .required = true, .constant = true, .validate = validate_positive,
@@ -134,21 +135,21 @@ static const Property properties[] = {
                         .doc = "Blends its pixels when it is scaled, turned or between whole pixels."},
     [TILEMAP_SHEET] = {" sheet", TYPE_INTERNAL, .form = FORM_SHEET, .reads = {TILEMAP_IMAGE}},
     [TILEMAP_SHEET_GRID] = {" sheet grid", TYPE_VECTOR, .form = FORM_SHEET_GRID, .reads = {TILEMAP_SHEET}},
-    [TILEMAP_LATTICE] = {" lattice", TYPE_INTERNAL, .derive = derive_lattice,
-                         .reads = {TILEMAP_SHEET_GRID, TILEMAP_MAP}},
+    [TILEMAP_TILE_ROWS] = {" rows", TYPE_INTERNAL, .derive = derive_tile_rows,
+                           .reads = {TILEMAP_SHEET_GRID, TILEMAP_MAP}},
     [TILEMAP_TILES] = {" tiles", TYPE_INTERNAL, .derive = derive_tiles, .drawn = true,
-                       .reads = {TILEMAP_SHEET_GRID, TILEMAP_SHEET, TILEMAP_CELL, TILEMAP_LATTICE,
+                       .reads = {TILEMAP_SHEET_GRID, TILEMAP_SHEET, TILEMAP_CELL, TILEMAP_TILE_ROWS,
                                  TILEMAP_LEGEND}},
 };
 
-/* Drawing */
+/* Drawing the map. */
 
 /* Empty where there is no tile. */
 static Rect tile_area(const Tiles *tiles, int column, int row) {
-    if ((size_t)column >= lattice_row_length(tiles->lattice, (size_t)row)) {
+    if ((size_t)column >= tile_row_length(tiles->tile_rows, (size_t)row)) {
         return (Rect){0};
     }
-    uint32_t cell = lattice_row(tiles->lattice, (size_t)row)[column];
+    uint32_t cell = tile_row(tiles->tile_rows, (size_t)row)[column];
     uint32_t tile = tiles->meanings ? tiles->meanings[cell] : cell;
     if (tile == 0) {
         return (Rect){0};
@@ -160,7 +161,7 @@ static Rect tile_area(const Tiles *tiles, int column, int row) {
 
 /* The map as it lies on the canvas. */
 typedef struct {
-    const Drawing *drawing;
+    const NodeDrawing *drawing;
     const Tiles *tiles;
     Matrix transform; /* from the map's pixels */
     Matrix by_tile;   /* from its columns and rows */
@@ -177,8 +178,8 @@ static Rect visible_cells(const View *view) {
     if (view->smooth) { /* which blends in what lies just outside */
         box = (Box){{box.min.x - 1, box.min.y - 1}, {box.max.x + 1, box.max.y + 1}};
     }
-    const Lattice *lattice = view->tiles->lattice;
-    return rect_covering(box, (Rect){0, 0, (int)lattice->width, (int)lattice->height});
+    const TileRows *tile_rows = view->tiles->tile_rows;
+    return rect_covering(box, (Rect){0, 0, (int)tile_rows->width, (int)tile_rows->height});
 }
 
 /* Keeps the columns of `cells` whose tiles reach `low`…`high` on one axis of the canvas. The row begins at
@@ -202,10 +203,10 @@ static void add_image(const View *view, ImagePiece piece, int column, int row, b
 }
 
 static void draw_row(const View *view, int row) {
-    const Drawing *drawing = view->drawing;
+    const NodeDrawing *drawing = view->drawing;
     const Matrix *m = &view->by_tile;
     Vec2 start = matrix_apply(m, (Vec2){0, row});
-    Rect cells = {0, row, (int)lattice_row_length(view->tiles->lattice, (size_t)row), row + 1};
+    Rect cells = {0, row, (int)tile_row_length(view->tiles->tile_rows, (size_t)row), row + 1};
     cells = narrow_columns(cells, start.x, m->a, m->c, drawing->canvas.min.x, drawing->canvas.max.x);
     cells = narrow_columns(cells, start.y, m->b, m->d, drawing->canvas.min.y, drawing->canvas.max.y);
     eval_charge(drawing->eval, 1 + (size_t)(cells.right - cells.left), drawing->node->span);
@@ -239,7 +240,7 @@ static void draw_joined(const View *view, Rect cells) {
     add_image(view, (ImagePiece){joined, pixmap_rect(joined)}, cells.left, cells.top, false);
 }
 
-static void draw(const Drawing *drawing) {
+static void draw(const NodeDrawing *drawing) {
     const Tiles *tiles = node_value(drawing->eval, drawing->node, TILEMAP_TILES).internal;
     View view = {drawing, tiles, drawing_flipped(drawing, TILEMAP_FLIP_X, TILEMAP_FLIP_Y),
                  .smooth = node_value(drawing->eval, drawing->node, TILEMAP_SMOOTH).boolean};

@@ -3,7 +3,7 @@
 #define ANIM_TESTS_FAKE_CALL_H
 
 #include "diagnostic_checks.h"
-#include "scene/value_ops.h"
+#include "scene/builtin.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,41 @@
+/* The files that a scene names, and the properties that are computed from them. */
+#ifndef ANIM_CHECK_ASSETS_ASSETS_H
+#define ANIM_CHECK_ASSETS_ASSETS_H
+
+#include "check/checker.h"
+#include "codec/sheet/sheet.h"
+
+/* loading.c */
+
+/* The `origin` of strings written in `source`, whose paths start from the file `path`. */
+uint32_t origin_add(Checker *checker, const Source *source, const char *path);
+uint32_t origin_of(const Checker *checker, const Source *source);
+/* Gives it to every string in freshly read data. */
+void origin_spread(Value *value, uint32_t origin);
+/* A constant string as a path. NULL after a report. */
+const char *named_path(Checker *checker, Term name);
+
+/* Turns the bytes in `checker->file_bytes` into a value. After a report it gives one of kind TYPE_ERROR. */
+typedef Value FileLoader(Checker *checker, const char *path, Span named_at);
+/* Reads each file once for each loader, under whatever name. */
+Value load_path(Checker *checker, const char *path, size_t limit, Span named_at, FileLoader *loader);
+Term load_file(Checker *checker, Term name, FileLoader *loader);
+
+FileLoader load_json;
+
+/* images.c */
+
+/* Sets the cells across and down a plain image. Reports, at `cell`, any other file or a cell that doesn't fit
+ * it. */
+bool sheet_grid(Checker *checker, const Sheet *sheet, Term cell, int *columns, int *rows);
+
+/* Properties that only the checker can compute, as they read files or need its diagnostics. */
+
+/* `term` is the property in the row's `reads[0]`, if it has one. */
+typedef Term FormFunction(Checker *checker, const Node *node, Term term);
+
+FormFunction form_fonts, form_sprite, form_sprite_box, form_sheet;
+/* `term` is a Sheet; gives the cells across and down that the node's `cell` cuts it into. */
+FormFunction form_sheet_grid;
+
+#endif

@@ -1,0 +1,98 @@
+/* Finds the files that a scene names, and reads each once. */
+#include "base/limits.h"
+#include "check/assets/assets.h"
+#include "check/expr/convert.h"
+#include "scene/json_value.h"
+
+struct LoadedFile {
+    const char *path;
+    FileIdentity identity;
+    FileLoader *loader;
+    Value value;
+    LoadedFile *next;
+};
+
+uint32_t origin_add(Checker *checker, const Source *source, const char *path) {
+    ARENA_PUSH(&checker->work, checker->origins, ((Origin){source, path}));
+    return (uint32_t)checker->origins.count;
+}
+
+uint32_t origin_of(const Checker *checker, const Source *source) {
+    for (size_t i = 0; source && i < checker->origins.count; i++) {
+        if (checker->origins.items[i].source == source) {
+            return (uint32_t)i + 1;
+        }
+    }
+    return 0;
+}
+
+const char *named_path(Checker *checker, Term name) {
+    name = term_require_constant(checker, term_convert_kind(checker, name, TYPE_STRING, "a file's name"),
+                                 "a file's name");
+    if (term_failed(name)) {
+        return NULL;
+    }
+    Str path = name.value.string;
+    if (path.length == 0 || memchr(path.data, '\0', path.length)) {
+        checker_error(checker, name.span, "a file's name can't be empty or hold a NUL character");
+        return NULL;
+    }
+    checker_charge(checker, 16 + path.length / 16, name.span);
+    uint32_t origin = name.value.origin ? name.value.origin : origin_of(checker, name.span.source);
+    return path_beside(&checker->work, origin ? checker->origins.items[origin - 1].path : NULL, path);
+}
+
+static const LoadedFile *find_loaded(Checker *checker, const LoadedFile *wanted, bool by_identity) {
+    for (const LoadedFile *file = checker->loaded; file; file = file->next) {
+        bool same = by_identity ? memcmp(&file->identity, &wanted->identity, sizeof file->identity) == 0
+                                : strcmp(file->path, wanted->path) == 0;
+        if (same && file->loader == wanted->loader) {
+            return file;
+        }
+        checker_charge(checker, 1, checker->at);
+    }
+    return NULL;
+}
+
+Value load_path(Checker *checker, const char *path, size_t limit, Span named_at, FileLoader *loader) {
+    LoadedFile file = {.path = path, .loader = loader};
+    const LoadedFile *known = find_loaded(checker, &file, false);
+    if (known) {
+        return known->value;
+    }
+    if (files_read_named(checker->request->files, path, limit, named_at, &checker->file_bytes,
+                         checker->diagnostics)) {
+        checker_charge(checker, checker->file_bytes.length / 64, named_at);
+        known = file_identity(path, &file.identity) ? find_loaded(checker, &file, true) : NULL;
+        file.value = known ? known->value : loader(checker, path, named_at);
+    }
+    file.next = checker->loaded;
+    checker->loaded = arena_copy(&checker->work, &file, sizeof file);
+    return file.value;
+}
+
+Term load_file(Checker *checker, Term name, FileLoader *loader) {
+    const char *path = named_path(checker, name);
+    return path ? term_constant(load_path(checker, path, LIMIT_FILE_BYTES, name.span, loader), name.span)
+                : TERM_ERROR;
+}
+
+void origin_spread(Value *value, uint32_t origin) {
+    value->origin = origin;
+    for (size_t i = 0; (value->kind == TYPE_LIST || value->kind == TYPE_RECORD) && i < value->items->count;
+         i++) {
+        origin_spread((Value *)&value->items->values[i], origin);
+    }
+}
+
+Value load_json(Checker *checker, const char *path, Span named_at) {
+    Value value = {0};
+    checker->at = named_at;
+    const Source *source =
+        source_decode(&checker->work, path, buffer_str(&checker->file_bytes), checker->diagnostics);
+    if (!source || !value_from_json(source, checker->scene_arena, &value, checker->diagnostics)) {
+        return (Value){0};
+    }
+    origin_spread(&value, origin_add(checker, NULL, path));
+    return value;
+}

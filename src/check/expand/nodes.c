@@ -1,0 +1,216 @@
+/* Nodes, and instances of components. */
+#include "base/limits.h"
+#include "base/number.h"
+#include "check/expand/expand.h"
+#include "check/identity.h"
+#include "check/properties.h"
+#include "scene/sprite.h"
+
+const Kind *kind_find(Str name) {
+    for (const Kind *const *kind = node_kinds; *kind; kind++) {
+        if (str_is(name, (*kind)->name)) {
+            return *kind;
+        }
+    }
+    return NULL;
+}
+
+Node *node_create(Checker *checker, const Kind *kind, Node *parent, Span span) {
+    if (checker->nodes.count > LIMIT_NODES) { /* the scene itself is not counted */
+        checker_abandon(checker, span, "the scene passes the limit of 1 million nodes");
+    }
+    Node *node = ARENA_NEW(checker->scene_arena, Node);
+    *node = (Node){kind,
+                   parent,
+                   .span = span,
+                   .index = (uint32_t)checker->nodes.count,
+                   .clock = {0, 1},
+                   .begin = -INFINITY,
+                   .finish = INFINITY};
+    node->values = arena_array(checker->scene_arena, (size_t)kind_property_limit(kind), sizeof *node->values);
+    NodeInfo info = {node, .scope = checker->context.scope, .kind_name = kind->name};
+    ARENA_PUSH(&checker->work, checker->nodes, arena_copy(&checker->work, &info, sizeof info));
+    checker->captures++;
+    return node;
+}
+
+void node_append(Checker *checker, Node *parent, Node *child) {
+    NodeInfo *info = checker_info(checker, parent);
+    *(info->last_child ? &info->last_child->next_sibling : &parent->first_child) = child;
+    info->last_child = child;
+}
+
+static void add_child(Checker *checker, Node *parent, Node *child) {
+    if (child->kind != &mask_kind) {
+        node_append(checker, parent, child);
+    } else if (parent->kind != &group_kind) {
+        diagnostic_hint(checker_error(checker, child->span, "a `mask` belongs directly in a `group`"),
+                        "put the mask and what it clips in one `group`");
+    } else if (parent->mask) {
+        diagnostic_trail(checker_error(checker, child->span, "a group has only one `mask`"),
+                         parent->mask->span, "the first is here");
+    } else {
+        parent->mask = child;
+    }
+}
+
+/* Other names don't hide a kind, so `text` may be a parameter and a kind at once. */
+static const Binding *find_component(const Checker *checker, const Symbol *name) {
+    for (const Scope *scope = checker->context.scope; scope; scope = scope->parent) {
+        const Binding *binding = scope_find_own(scope, name);
+        if (binding && binding->kind == BINDING_COMPONENT) {
+            return binding;
+        }
+    }
+    return NULL;
+}
+
+void report_unknown_kind(Checker *checker, AstName name) {
+    static const struct {
+        const char *theirs, *ours;
+    } synonyms[] = {{"rectangle", "rect"},   {"square", "rect"},      {"box", "rect"},
+                    {"image", "sprite"},     {"label", "text"},       {"oval", "ellipse"},
+                    {"polyline", "polygon"}, {"triangle", "polygon"}, {"g", "group"}};
+    Diagnostic *error =
+        checker_error(checker, name.span, "unknown node kind or component `%s`", name.symbol->text.data);
+    Suggestion suggestion = {.typed = name.symbol->text};
+    suggestion_offer(&suggestion, str_from("scene"));
+    suggestion_offer(&suggestion, str_from("timeline"));
+    for (const Kind *const *kind = node_kinds; *kind; kind++) {
+        suggestion_offer(&suggestion, str_from((*kind)->name));
+    }
+    for (const Scope *scope = checker->context.scope; error && scope; scope = scope->parent) {
+        for (const Binding *binding = scope->bindings; binding; binding = binding->next) {
+            if (binding->kind == BINDING_COMPONENT) {
+                checker_offer(checker, &suggestion, binding->name.symbol->text);
+            }
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        suggestion.best =
+            str_is(name.symbol->text, synonyms[i].theirs) ? str_from(synonyms[i].ours) : suggestion.best;
+    }
+    hint_suggestion(error, &suggestion);
+}
+
+/* Most blocks name nothing, and need no scope of their own. */
+static void expand_in_own_scope(Checker *checker, const AstBlock *block) {
+    Scope *outer = checker->context.scope;
+    for (size_t i = 0; i < block->count && checker->context.scope == outer; i++) {
+        if (block->items[i]->kind != ITEM_PROPERTY && block->items[i]->kind != ITEM_NODE) {
+            checker->context.scope = scope_create(checker, SCOPE_BLOCK, outer, (AstName){0});
+        }
+    }
+    expand_block(checker, block, NULL);
+    checker->context.scope = outer;
+}
+
+static void bind_missing_arguments(Checker *checker, const Node *node, Scope *parameters) {
+    const AstItem *component = parameters->definition;
+    for (size_t i = 0; i < component->definition.count; i++) {
+        const AstFormal *formal = &component->definition.formals[i];
+        if (scope_find_own(parameters, formal->name.symbol)) {
+            continue;
+        }
+        checker->context.scope = parameters;
+        if (formal->fallback) {
+            scope_declare(checker, parameters, formal->name, BINDING_THUNK)->thunk =
+                thunk_create_let(checker, formal->name, formal->fallback);
+            continue;
+        }
+        scope_bind(checker, parameters, formal->name, TERM_ERROR);
+        checker->context.scope = checker_info(checker, node)->scope;
+        if (!checker_info(checker, node)->misspelt) {
+            Diagnostic *error =
+                checker_error(checker, node->span, "`%s` needs `%s`",
+                              component->definition.name.symbol->text.data, formal->name.symbol->text.data);
+            diagnostic_trail(error, formal->name.span, "this parameter has no default");
+        }
+    }
+}
+
+/* The caller's block goes first, since the body needs its arguments; its children are then moved to the end.
+ */
+static void expand_instance(Checker *checker, Node *node, const AstItem *item, const Binding *component) {
+    NodeInfo *info = checker_info(checker, node);
+    info->parameters = scope_create(checker, SCOPE_COMPONENT, component->definition.scope, item->node.kind);
+    info->parameters->definition = component->definition.item;
+    checker->context.role = ROLE_INSTANCE;
+    expand_in_own_scope(checker, item->node.body);
+    Node *first = node->first_child;
+    Node *last = info->last_child;
+    node->first_child = info->last_child = NULL;
+
+    bind_missing_arguments(checker, node, info->parameters);
+    checker->context.role = ROLE_COMPONENT;
+    /* A scope of its own lets the body's names hide the parameters. */
+    checker->context.scope = scope_create(checker, SCOPE_BODY, info->parameters, (AstName){0});
+    checker->context.scope->from = info->parameters;
+    expand_block(checker, component->definition.item->definition.body, NULL);
+    if (first) {
+        node_append(checker, node, first);
+        info->last_child = last;
+    }
+}
+
+static uint64_t node_identity(Checker *checker, const AstItem *item) {
+    uint64_t outer = checker->context.identity;
+    if (item->node.name.symbol) {
+        return identity_mix(outer, item->node.name.symbol->hash);
+    }
+    return identity_mix(identity_mix(outer, item->node.kind.symbol->hash),
+                        identity_ordinal(checker, item->node.kind.symbol, item));
+}
+
+/* The label is a string that belongs to the sprite, not a name. */
+static void label_state(Checker *checker, Node *node, const AstItem *item) {
+    node->name = item->node.name.symbol ? item->node.name.symbol->text.data : NULL;
+    if (node->parent->kind != &sprite_kind && !checker_info(checker, node->parent)->unknown) {
+        checker_error(checker, node->span, "a `state` belongs directly in a `sprite`");
+    } else if (!node->name) {
+        diagnostic_hint(checker_error(checker, node->span, "a `state` needs a label"),
+                        "write `state idle { … }`");
+    }
+}
+
+void expand_node(Checker *checker, const AstItem *item) {
+    const Context outer = checker->context;
+    const Binding *component = find_component(checker, item->node.kind.symbol);
+    const Kind *kind = component ? NULL : kind_find(item->node.kind.symbol->text);
+    if (!component && !kind) {
+        report_unknown_kind(checker, item->node.kind);
+    } else if (component && !scope_may_enter(checker, component->definition.item, item->node.kind)) {
+        component = NULL;
+    }
+    Node *node = node_create(checker, kind ? kind : &group_kind, outer.self, item->node.kind.span);
+    NodeInfo *info = checker_info(checker, node);
+    info->kind_name = item->node.kind.symbol->text.data;
+    info->unknown = !component && !kind;
+    add_child(checker, outer.self, node);
+    if (kind == &state_kind) {
+        label_state(checker, node, item);
+    } else if (item->node.quoted) {
+        diagnostic_hint(checker_error(checker, item->node.name.span, "a node's name has no quotes"),
+                        "only a sprite's `state` takes a quoted label");
+    }
+    if (item->node.name.symbol && kind != &state_kind) {
+        node->name = item->node.name.symbol->text.data;
+        scope_declare_member(checker, item->node.name, BINDING_TERM)->term =
+            term_constant((Value){TYPE_NODE, .node = node}, node->span);
+    }
+
+    checker_descend(checker, item->span);
+    checker->context.identity = node_identity(checker, item);
+    checker->context.self = node;
+    checker->context.clock = node;
+    checker->context.in_loop = false;
+    checker->context.role = ROLE_NODE;
+    if (component) {
+        expand_instance(checker, node, item, component);
+    } else {
+        expand_in_own_scope(checker, item->node.body);
+    }
+    checker->context = outer;
+    checker_ascend(checker);
+    node_close(checker, node);
+}

@@ -1,0 +1,240 @@
+/* What a bare name means: the author's own first, then the built-in ones. */
+#include "base/number.h"
+#include "check/expr/convert.h"
+#include "check/expr/special_functions.h"
+#include "check/properties.h"
+#include "scene/primitives.h"
+
+static Value builtin_value(Str name) {
+    Pixel pixel = 0;
+    if (str_is(name, "pi") || str_is(name, "tau")) {
+        return value_number(str_is(name, "pi") ? NUMBER_PI : 2 * NUMBER_PI);
+    }
+    if (color_from_name(name, &pixel)) {
+        return value_color(color_from_pixel(pixel));
+    }
+    for (const NamedEasing *named = named_easings; named->name; named++) {
+        if (str_is(name, named->name)) {
+            return (Value){TYPE_EASING, .easing = &named->easing};
+        }
+    }
+    int word = word_find(name);
+    return word >= 0 ? (Value){TYPE_WORD, .word = word} : (Value){0};
+}
+
+const Global *global_find(Checker *checker, const Symbol *name) {
+    while (checker->globals.count <= name->id) {
+        ARENA_PUSH(&checker->work, checker->globals, NULL);
+    }
+    if (!checker->globals.items[name->id]) {
+        Global global = {builtin_value(name->text), str_is(name->text, "t"),  str_is(name->text, "frame"),
+                         word_find(name->text),     builtin_find(name->text), NULL};
+        for (const SpecialFunction *special = special_functions; special->name; special++) {
+            global.special = str_is(name->text, special->name) ? special : global.special;
+        }
+        checker->globals.items[name->id] = arena_copy(&checker->work, &global, sizeof global);
+    }
+    return checker->globals.items[name->id];
+}
+
+static void offer_functions(Suggestion *suggestion) {
+    for (const BuiltinGroup *group = builtin_groups; group->title; group++) {
+        for (const Builtin *form = group->forms; form->name; form++) {
+            if (form->usage) {
+                suggestion_offer(suggestion, str_from(form->name));
+            }
+        }
+    }
+    for (const SpecialFunction *special = special_functions; special->name; special++) {
+        suggestion_offer(suggestion, str_from(special->name));
+    }
+}
+
+static void offer_names(Checker *checker, Suggestion *suggestion, const Property *want, bool called) {
+    for (int word = 0; want && word < WORD_COUNT; word++) {
+        if (want->words & WORD_BIT(word)) {
+            suggestion_offer(suggestion, str_from(word_name(word)));
+        }
+    }
+    for (const Scope *scope = checker->context.scope; scope; scope = scope->parent) {
+        const Binding *binding = scope->bindings;
+        while (binding && checker_offer(checker, suggestion, binding->name.symbol->text)) {
+            binding = binding->next;
+        }
+    }
+    if (want && want->type == TYPE_WORD) {
+        return;
+    }
+    for (const NamedEasing *named = named_easings; named->name; named++) {
+        suggestion_offer(suggestion, str_from(named->name));
+    }
+    for (const NamedEasing *named = named_easings; named->name; named++) {
+        if (strncmp(named->name, "ease_out_", 9) == 0 && str_is(suggestion->typed, named->name + 9)) {
+            suggestion->best = str_from(named->name); /* the curve's name alone */
+            return;
+        }
+    }
+    if (called) {
+        offer_functions(suggestion);
+        return;
+    }
+    static const char *const values[] = {"frame", "pi", "tau", "true", "false", "scene", "self"};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        suggestion_offer(suggestion, str_from(values[i]));
+    }
+    if (!want || want->type == TYPE_COLOR || want->type == TYPE_PAINT) {
+        color_suggest_name(suggestion);
+    }
+}
+
+/* Widens an unknown name to the file name that it starts, as in `art/hero.png`. False if it starts none. */
+static bool widen_to_file_name(Span *name) {
+    static const char *const endings[] = {".png", ".apng", ".gif", ".ppm", ".json", ".ttf", ".otf"};
+    const char *start = span_text(*name).data;
+    size_t length = strcspn(start, " \t\n;,()[]{}\"");
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        size_t ending = strlen(endings[i]);
+        if (length > ending && str_is_any_case((Str){start + length - ending, ending}, endings[i])) {
+            name->end = name->start + (uint32_t)length;
+            return true;
+        }
+    }
+    return false;
+}
+
+void report_unknown_name(Checker *checker, AstName name, const Property *want, bool called) {
+    Str text = name.symbol->text;
+    Diagnostic *error =
+        checker_error(checker, name.span, "unknown %s `%s`", called ? "function" : "name", text.data);
+    if (!error) {
+        return;
+    }
+    Suggestion suggestion = {.typed = text};
+    offer_names(checker, &suggestion, want, called);
+    const Node *self = checker->context.self;
+    if (widen_to_file_name(&name.span)) {
+        diagnostic_hint(error, "a file name needs quotes: \"%.*s\"", STR_ARGS(span_text(name.span)));
+        checker->explained = name.span;
+    } else if (!called && self->parent && (str_is(text, "width") || str_is(text, "height"))) {
+        diagnostic_hint(error, "write `scene.%s` for the canvas's, or `self.%s` for this node's", text.data,
+                        text.data);
+    } else if (!called && self->parent && kind_find_property(self->kind, text)) {
+        diagnostic_hint(error, "properties are never bare names: write `self.%s`", text.data);
+    } else if (!called && kind_find_property(&scene_kind, text)) {
+        diagnostic_hint(error, "did you mean `scene.%s`?", text.data);
+    } else if (!called && str_is(text, "time")) {
+        diagnostic_hint(error, "the time is `t`");
+    } else if (!called && (str_is(text, "Math") || str_is(text, "math"))) {
+        diagnostic_hint(error, "functions need nothing in front: write `sin(x)`");
+    } else if (!called && text.length == 6 && strspn(text.data, "0123456789abcdefABCDEF") == 6) {
+        diagnostic_hint(error, "a colour starts with `#`: write `#%s`", text.data);
+    } else if (!called && want && want->type == TYPE_STRING && !suggestion.best.data) {
+        diagnostic_hint(error, "text needs quotes: \"%s\"", text.data);
+    } else if (suggestion.best.data) {
+        hint_suggestion(error, &suggestion);
+    } else if (want && want->words && want->type != TYPE_PAINT) {
+        diagnostic_hint(error, "%s takes %s", want_subject(checker, want), want_describe(checker, want));
+    } else if (checker->targeting) {
+        diagnostic_hint(error, "a step names a `let` or a node, as `ball.x` does for `circle ball { … }`");
+    } else if (checker->expanding) {
+        diagnostic_hint(error,
+                        "the head of a `for` or `if` can read no marks, and no nodes that it makes itself");
+    }
+}
+
+static Term read_binding(Checker *checker, Binding *binding, Span span);
+
+/* A mark is a time on its timeline's clock, and reads as the same moment on the reader's. */
+static Term read_mark(Checker *checker, Thunk *mark, Span span) {
+    Term time = thunk_force(checker, mark, span);
+    Clock from;
+    Clock to;
+    if (term_failed(time) || mark->node == checker->context.clock) {
+        return time;
+    }
+    if (!node_clock(checker, mark->node, &from) || !node_clock(checker, checker->context.clock, &to)) {
+        return TERM_ERROR;
+    }
+    return term_constant(value_number(clock_from_scene(to, clock_to_scene(from, time.value.number))), span);
+}
+
+static Term read_gathered(Checker *checker, Binding *binding, Span span) {
+    if (binding->gathered.nodes) {
+        return term_constant(value_list(binding->gathered.nodes), span);
+    }
+    size_t base = term_stack_height(checker);
+    bool has_marks = false;
+    checker_charge(checker, binding->gathered.members.count, span);
+    for (size_t i = 0; i < binding->gathered.members.count; i++) {
+        Binding *member = (Binding *)binding->gathered.members.items[i];
+        has_marks |= member->kind == BINDING_MARK;
+        term_push(checker, read_binding(checker, member, span));
+    }
+    Term list = term_collect(checker, base, NULL, span);
+    if (!has_marks && !term_failed(list)) {
+        binding->gathered.nodes = list.value.items;
+    }
+    return list;
+}
+
+static Term read_binding(Checker *checker, Binding *binding, Span span) {
+    const char *name = binding->name.symbol->text.data;
+    switch (binding->kind) {
+    case BINDING_TERM:
+        return binding->term;
+    case BINDING_THUNK:
+        return thunk_force(checker, binding->thunk, span);
+    case BINDING_MARK:
+        return read_mark(checker, binding->thunk, span);
+    case BINDING_GATHERED:
+        return read_gathered(checker, binding, span);
+    case BINDING_FUNCTION:
+        diagnostic_hint(checker_error(checker, span, "`%s` is a function, not a value", name),
+                        "call it: `%s(…)`", name);
+        break;
+    case BINDING_COMPONENT:
+        diagnostic_hint(checker_error(checker, span, "`%s` is a component, not a value", name),
+                        "name an instance, as in `%s first { … }`, and use that name", name);
+        break;
+    }
+    return TERM_ERROR;
+}
+
+Term check_name(Checker *checker, const AstExpr *ast, const Property *want) {
+    int word = want && want->words ? global_find(checker, ast->name)->word : -1;
+    if (word >= 0 && (want->words & WORD_BIT(word))) {
+        Term term = term_constant((Value){TYPE_WORD, .word = word}, ast->span);
+        return want->from_word
+                   ? term_call(checker, want->from_word, NULL, type_simple(want->type), &term, 1, ast->span)
+                   : term;
+    }
+    Binding *binding = scope_lookup(checker, ast->name);
+    if (binding) {
+        return read_binding(checker, binding, ast->span);
+    }
+    const Global *global = global_find(checker, ast->name);
+    Thunk *own = checker->context.thunk;
+    if (global->is_time) {
+        return term_time(checker, checker->context.clock, ast->span);
+    }
+    if (global->is_frame) {
+        checker_note_motion(checker, ast->span);
+        return term_reader(checker, read_frame, checker->context.clock, TYPE_NUMBER, ast->span);
+    }
+    if (global->value.kind != TYPE_ERROR) {
+        return term_constant(global->value, ast->span);
+    }
+    if (own && !own->property && own->name.symbol == ast->name && own->scope &&
+        scope_find_own(own->scope, ast->name)) {
+        return thunk_force(checker, own, ast->span); /* which reports the cycle */
+    }
+    if (global->forms || global->special) {
+        Diagnostic *error =
+            checker_error(checker, ast->span, "`%s` is a function, not a value", ast->name->text.data);
+        diagnostic_hint(error, "call it: `%s`",
+                        global->special ? global->special->usage : global->forms->usage);
+    } else {
+        report_unknown_name(checker, (AstName){ast->name, ast->span}, want, false);
+    }
+    return TERM_ERROR;
+}

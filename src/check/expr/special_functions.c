@@ -1,0 +1,265 @@
+/* The built-in functions that need more than their arguments' values. */
+#include "check/expr/special_functions.h"
+
+#include "base/number.h"
+#include "check/assets/assets.h"
+#include "check/expr/convert.h"
+#include "check/identity.h"
+#include "check/properties.h"
+#include "scene/placement.h"
+#include "scene/primitives.h"
+#include "scene/sprite.h"
+
+/* `random` and `noise`. Their formulas are published and frozen. */
+
+static uint64_t number_bits(double number) {
+    uint64_t bits = 0;
+    number += 0.0; /* -0 is 0 */
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+/* From 0 up to, but not including, 1. */
+static double unit_fraction(uint64_t hash) {
+    return (double)(hash >> 11) / 9007199254740992.0;
+}
+
+static double between(double low, double high, uint64_t hash) {
+    double value = low + (high - low) * unit_fraction(hash);
+    return value == high ? low : value; /* rounding can reach the end, which is excluded */
+}
+
+/* low, high, seed, and the two halves of the call's identity */
+static Value draw(const Call *call) {
+    const Value *args = call->args;
+    uint64_t identity = (uint64_t)args[3].vector.x << 32 | (uint64_t)args[3].vector.y;
+    uint64_t hash = identity_mix(identity, number_bits(args[2].number));
+    if (args[0].kind == TYPE_VECTOR) {
+        return value_vector(between(args[0].vector.x, args[1].vector.x, hash),
+                            between(args[0].vector.y, args[1].vector.y, identity_mix(hash, 1)));
+    }
+    return (Value){args[0].kind, .number = between(args[0].number, args[1].number, hash)};
+}
+
+static Term check_random(Checker *checker, AstExpr *const *args, Span span) {
+    Term terms[4];
+    terms[0] = check_expr(checker, args[0], NULL);
+    terms[1] = check_expr(checker, args[1], NULL);
+    const Type *type = terms_unify(checker, terms, 2, NULL, "both ends of `random`");
+    if (!type) {
+        return TERM_ERROR;
+    }
+    if (type->kind != TYPE_NUMBER && type->kind != TYPE_ANGLE && type->kind != TYPE_VECTOR) {
+        Diagnostic *error =
+            checker_error(checker, span, "`random` takes numbers, angles or vectors, but this is given %s",
+                          type_describe(checker, type));
+        diagnostic_hint(error, "pick from a list with `items[floor(random(0, len(items)))]`");
+        return TERM_ERROR;
+    }
+    uint64_t identity = identity_mix(checker->context.identity, checker->random_calls++);
+    terms[2] = property_read(checker, checker->scene->root, SCENE_SEED, span);
+    terms[3] = term_constant(value_vector((double)(identity >> 32), (double)(identity & UINT32_MAX)), span);
+    return term_call(checker, draw, NULL, type, terms, COUNT_OF(terms), span);
+}
+
+/* x, seed */
+static Value noise(const Call *call) {
+    uint64_t seed = identity_mix(str_hash(str_from("noise")), number_bits(call->args[1].number));
+    double cell = floor(call->args[0].number);
+    double u = call->args[0].number - cell;
+    double left = 2 * unit_fraction(identity_mix(seed, number_bits(cell))) - 1;
+    double right = 2 * unit_fraction(identity_mix(seed, number_bits(cell + 1))) - 1;
+    return value_number(left + (right - left) * (u * u * u * (u * (u * 6 - 15) + 10)));
+}
+
+static Term check_noise(Checker *checker, AstExpr *const *args, Span span) {
+    Term terms[2];
+    terms[0] = term_convert_kind(checker, check_expr(checker, args[0], NULL), TYPE_NUMBER,
+                                 "the argument of `noise`");
+    terms[1] = property_read(checker, checker->scene->root, SCENE_SEED, span);
+    return term_call(checker, noise, NULL, type_simple(TYPE_NUMBER), terms, COUNT_OF(terms), span);
+}
+
+/* `along`, `heading` and `point`: places on one node, as seen from another's parent. */
+
+static size_t depth_of(Checker *checker, const Node *node) {
+    size_t depth = 0;
+    for (; node->parent; node = node->parent) {
+        depth++;
+    }
+    checker_charge(checker, depth / 8, checker->at);
+    return depth;
+}
+
+static const Node *common_ancestor(Checker *checker, const Node *a, const Node *b) {
+    size_t depth_a = depth_of(checker, a);
+    size_t depth_b = depth_of(checker, b);
+    for (; depth_a > depth_b; depth_a--) {
+        a = a->parent;
+    }
+    for (; depth_b > depth_a; depth_b--) {
+        b = b->parent;
+    }
+    while (a != b) {
+        a = a->parent;
+        b = b->parent;
+    }
+    return a;
+}
+
+/* The Matrix that applies those pushed since `base`, and then leads from `node`'s children up to
+ * `ancestor`'s. */
+static Term climb(Checker *checker, size_t base, const Node *node, const Node *ancestor, Span span) {
+    for (; node != ancestor; node = node->parent) {
+        if (node->holds_pictures) {
+            term_push(checker, property_read(checker, pictures_owner(node), SPRITE_MIRROR, span));
+            term_push(checker, property_read(checker, pictures_owner(node), NODE_SHIFT, span));
+        }
+        term_push(checker,
+                  property_read(checker, node, node->kind->is_group ? NODE_PLACEMENT : NODE_SPACE, span));
+    }
+    size_t count = term_stack_height(checker) - base;
+    checker_charge(checker, count, span);
+    Term matrix = term_call(checker, place_chain, NULL, type_simple(TYPE_INTERNAL),
+                            term_stack_from(checker, base), count, span);
+    term_stack_cut(checker, base);
+    return matrix;
+}
+
+/* From the node's drawing to the reader's space. Only the transforms between the two are read, which avoids
+ * needless cycles. */
+static Term relative_matrix(Checker *checker, const Node *node, Span span) {
+    const Node *space = checker->context.space;
+    const Node *ancestor = common_ancestor(checker, node, space);
+    size_t base = term_stack_height(checker);
+    if (ancestor != node) {
+        term_push(checker, property_read(checker, node, NODE_PLACEMENT, span));
+    } else if (!node->kind->is_group) {
+        term_push(checker,
+                  property_read(checker, node, node->holds_pictures ? SPRITE_MIRROR : NODE_SHIFT, span));
+    }
+    Term up = climb(checker, base, ancestor == node ? node : node->parent, ancestor, span);
+    Term down = climb(checker, base, space, ancestor, span);
+    return term_call(checker, place_relative, NULL, type_simple(TYPE_INTERNAL), (Term[]){up, down}, 2, span);
+}
+
+typedef struct {
+    CallFunction *function;
+    TypeKind result;
+    int reads[2];
+    Term where;
+} Query;
+
+static Term ask_node(Checker *checker, Term subject, const void *data) {
+    const Query *query = data;
+    const Node *node = subject.value.kind == TYPE_NODE ? subject.value.node : NULL;
+    if (!node || !node->parent) {
+        checker_error(checker, subject.span,
+                      node ? "`scene` has no outline; read `scene.center` or `scene.size`"
+                           : "which node this is can't be told before the scene runs");
+        return TERM_ERROR;
+    }
+    if (!may_read_nodes(checker, subject.span)) {
+        return TERM_ERROR;
+    }
+    Term args[4] = {relative_matrix(checker, node, subject.span), query->where};
+    size_t count = 2;
+    for (size_t i = 0; i < COUNT_OF(query->reads) && query->reads[i]; i++) {
+        args[count++] = property_read(checker, node, query->reads[i], subject.span);
+    }
+    return term_call(checker, query->function, NULL, type_simple(query->result), args, count, subject.span);
+}
+
+static Term ask(Checker *checker, AstExpr *const *args, const Property *where, Query query) {
+    Term subject =
+        term_convert_kind(checker, check_expr(checker, args[0], NULL), TYPE_NODE, "the first argument");
+    query.where = term_share(checker, check_as(checker, args[1], where));
+    return term_map_choices(checker, subject, ask_node, &query);
+}
+
+static const Property fraction = {"the fraction of the outline", .type = TYPE_NUMBER};
+
+static Term check_along(Checker *checker, AstExpr *const *args, Span span) {
+    (void)span;
+    return ask(checker, args, &fraction, (Query){place_along, TYPE_VECTOR, .reads = {NODE_OUTLINE}});
+}
+
+static Term check_heading(Checker *checker, AstExpr *const *args, Span span) {
+    (void)span;
+    return ask(checker, args, &fraction, (Query){place_heading, TYPE_ANGLE, .reads = {NODE_OUTLINE}});
+}
+
+static Term check_point(Checker *checker, AstExpr *const *args, Span span) {
+    (void)span;
+    return ask(checker, args, &node_properties[NODE_ANCHOR],
+               (Query){place_point, TYPE_VECTOR, .reads = {NODE_CORNER, NODE_SIZE}});
+}
+
+/* `data`, `once` and `since`. */
+
+static Term check_data(Checker *checker, AstExpr *const *args, Span span) {
+    (void)span;
+    return load_file(checker, check_expr(checker, args[0], NULL), load_json);
+}
+
+/* What is remembered is computed whether or not anything reads it then. */
+static Term check_remembered(Checker *checker, const AstExpr *ast) {
+    bool guarded = checker->context.guarded;
+    checker->context.guarded = false;
+    Term term = term_share(checker, check_expr(checker, ast, NULL));
+    checker->context.guarded = guarded;
+    return term;
+}
+
+static const Remembered *remembered_create(Checker *checker, Term term, size_t index) {
+    return arena_copy(checker->scene_arena,
+                      &(Remembered){term_expr(checker, term), checker->context.clock, (uint32_t)index},
+                      sizeof(Remembered));
+}
+
+Term term_once(Checker *checker, Term term, Span span) {
+    if (!term.expr) {
+        return term;
+    }
+    const Remembered *remembered = remembered_create(checker, term, checker->scene->onces.count);
+    ARENA_PUSH(checker->scene_arena, checker->scene->onces, remembered);
+    Expr *expr = expr_create(checker, EXPR_CALL, term.expr->type, NULL, 0, span);
+    expr->function = read_once;
+    expr->data = remembered;
+    return term_of(expr);
+}
+
+static Term check_once(Checker *checker, AstExpr *const *args, Span span) {
+    return term_once(checker, check_remembered(checker, args[0]), span);
+}
+
+static Term check_since(Checker *checker, AstExpr *const *args, Span span) {
+    Term condition =
+        term_convert_kind(checker, check_remembered(checker, args[0]), TYPE_BOOL, "the argument of `since`");
+    if (term_failed(condition)) {
+        return condition;
+    }
+    const Remembered *remembered = remembered_create(checker, condition, checker->scene->sinces.count);
+    ARENA_PUSH(checker->scene_arena, checker->scene->sinces, remembered);
+    return term_reader(checker, read_since, remembered, TYPE_NUMBER, span);
+}
+
+const SpecialFunction special_functions[] = {
+    {"random", 2, check_random, "Chance", "random(lo, hi)",
+     "A constant from `lo` up to, but not including, `hi`: numbers, angles or vectors. It follows the "
+     "scene's `seed`."},
+    {"noise", 1, check_noise, "Chance", "noise(x)",
+     "Wanders smoothly between -1 and 1, turning about once per unit of `x`. It follows the scene's `seed`."},
+    {"along", 2, check_along, "Places", "along(node, u)",
+     "The point at fraction `u` of a node's outline, in the reader's parent's space. It goes round a closed "
+     "outline, and stops at the ends of an open one."},
+    {"heading", 2, check_heading, "Places", "heading(node, u)",
+     "The outline's direction at that point, as an angle."},
+    {"point", 2, check_point, "Places", "point(node, anchor)",
+     "An anchor point of a node's box, such as `right`, in the reader's parent's space."},
+    {"once", 1, check_once, "Memory", "once(x)", "The value of `x` when the node starts."},
+    {"since", 1, check_since, "Memory", "since(condition)",
+     "Seconds since the last frame in which the condition was true; 1e9 if there was none."},
+    {"data", 1, check_data, "Data", "data(\"file.json\")", "A JSON file as lists, records and values."},
+    {0},
+};
