@@ -3,6 +3,7 @@
 #define ANIM_CELLS_GRID_H
 
 #include "base/diagnostics.h"
+#include "cells/cells.h"
 #include "draw/draw_list.h"
 
 /* With `clear`, first fills the grid with the list's blank and background. Characters that end up in the

@@ -74,3 +74,41 @@ bool draw_list_mask(DrawList *list, size_t first, size_t first_mask) {
     layer->layer.masked = true;
     return true;
 }
+
+/* Comparing */
+
+static bool stop_equal(const GradientStop *a, const GradientStop *b) {
+    return a->offset == b->offset && a->color.r == b->color.r && a->color.g == b->color.g &&
+           a->color.b == b->color.b && a->color.a == b->color.a;
+}
+
+static bool gradient_equal(const Gradient *a, const Gradient *b) {
+    bool equal = a->radial == b->radial && a->from.x == b->from.x && a->from.y == b->from.y &&
+                 a->count == b->count &&
+                 (a->radial ? a->radius == b->radius : a->to.x == b->to.x && a->to.y == b->to.y);
+    for (size_t i = 0; equal && a->stops != b->stops && i < a->count; i++) {
+        equal = stop_equal(&a->stops[i], &b->stops[i]);
+    }
+    return equal;
+}
+
+bool paint_equal(const Paint *a, const Paint *b) {
+    if (!a->gradient || !b->gradient) {
+        return a->gradient == b->gradient && a->color == b->color;
+    }
+    return transform_equal(&a->gradient->transform, &b->gradient->transform) &&
+           gradient_equal(a->gradient->gradient, b->gradient->gradient);
+}
+
+bool stroke_equal(const Stroke *a, const Stroke *b) {
+    if (!a || !b || a == b) {
+        return a == b;
+    }
+    bool equal = a->width == b->width && a->cap == b->cap && a->join == b->join &&
+                 a->dash_count == b->dash_count && a->dash_offset == b->dash_offset &&
+                 a->trim_from == b->trim_from && a->trim_to == b->trim_to;
+    for (size_t i = 0; equal && i < a->dash_count; i++) {
+        equal = a->dashes[i] == b->dashes[i];
+    }
+    return equal;
+}

@@ -4,9 +4,11 @@
 
 #include "base/pixmap.h"
 #include "base/source.h"
-#include "cells/cells.h"
 #include "draw/path.h"
+#include "text/cell.h"
 #include "text/layout.h"
+
+#include <math.h>
 
 typedef struct {
     double offset; /* 0…1, never falling */
@@ -121,5 +123,18 @@ DrawItem *draw_list_add(DrawList *list);
 bool draw_list_fade(DrawList *list, size_t first, float opacity);
 /* Makes the items from `first_mask` on the mask of those from `first` up to them. False without memory. */
 bool draw_list_mask(DrawList *list, size_t first, size_t first_mask);
+
+/* Either may be NULL. */
+bool stroke_equal(const Stroke *a, const Stroke *b);
+bool paint_equal(const Paint *a, const Paint *b);
+
+static inline bool transform_equal(const Matrix *a, const Matrix *b) {
+    return a->e == b->e && a->f == b->f && a->a == b->a && a->b == b->b && a->c == b->c && a->d == b->d;
+}
+
+static inline bool transform_is_finite(const Matrix *m) {
+    return isfinite(m->a) && isfinite(m->b) && isfinite(m->c) && isfinite(m->d) && isfinite(m->e) &&
+           isfinite(m->f);
+}
 
 #endif

@@ -37,7 +37,7 @@ static void *grow(Polylines *lines, void *items, size_t *capacity, size_t item_s
     return grown;
 }
 
-static double tame(double value) {
+static double clamp_coordinate(double value) {
     return value > FLAT_FAR ? FLAT_FAR : value > -FLAT_FAR ? value : -FLAT_FAR;
 }
 
@@ -51,7 +51,8 @@ static void add_point(Polylines *lines, Vec2 at, double detour, bool smooth) {
         lines->points = grow(lines, lines->points, &lines->point_capacity, sizeof(FlatPoint));
     }
     if (!lines->failed) {
-        lines->points[lines->point_count++] = (FlatPoint){{tame(at.x), tame(at.y)}, detour, smooth};
+        lines->points[lines->point_count++] =
+            (FlatPoint){{clamp_coordinate(at.x), clamp_coordinate(at.y)}, detour, smooth};
         lines->contours[lines->contour_count - 1].count++;
     }
 }

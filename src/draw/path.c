@@ -2,6 +2,8 @@
 
 #include "draw/cubic.h"
 
+/* Building */
+
 /* How far along the tangents the control points of a quarter circle lie. */
 #define QUARTER_HANDLE 0.5522847498307936
 
@@ -10,7 +12,7 @@ typedef struct {
     uint8_t verbs[10];
     Vec2 points[17];
     size_t verb_count, point_count;
-} Sketch;
+} ShapeBuilder;
 
 static Box measure_bounds(const Path *path) {
     if (path->point_count == 0) {
@@ -70,22 +72,22 @@ const Path *path_polygon(Arena *arena, const Vec2 *points, size_t count, bool cl
     return path_assemble(arena, verbs, verb_count, points, count);
 }
 
-static void sketch_point(Sketch *sketch, PathVerb verb, Vec2 point) {
-    sketch->verbs[sketch->verb_count++] = (uint8_t)verb;
-    sketch->points[sketch->point_count++] = point;
+static void shape_point(ShapeBuilder *shape, PathVerb verb, Vec2 point) {
+    shape->verbs[shape->verb_count++] = (uint8_t)verb;
+    shape->points[shape->point_count++] = point;
 }
 
 /* A quarter of an ellipse whose tangents meet at `corner`. */
-static void sketch_quarter(Sketch *sketch, Vec2 corner, Vec2 to) {
-    Vec2 from = sketch->points[sketch->point_count - 1];
-    sketch->points[sketch->point_count++] = point_between(from, corner, QUARTER_HANDLE);
-    sketch->points[sketch->point_count++] = point_between(to, corner, QUARTER_HANDLE);
-    sketch_point(sketch, PATH_CUBIC, to);
+static void shape_quarter(ShapeBuilder *shape, Vec2 corner, Vec2 to) {
+    Vec2 from = shape->points[shape->point_count - 1];
+    shape->points[shape->point_count++] = point_between(from, corner, QUARTER_HANDLE);
+    shape->points[shape->point_count++] = point_between(to, corner, QUARTER_HANDLE);
+    shape_point(shape, PATH_CUBIC, to);
 }
 
-static const Path *sketch_close(Sketch *sketch, Arena *arena) {
-    sketch->verbs[sketch->verb_count++] = PATH_CLOSE;
-    return path_create(arena, sketch->verbs, sketch->verb_count, sketch->points, sketch->point_count);
+static const Path *shape_close(ShapeBuilder *shape, Arena *arena) {
+    shape->verbs[shape->verb_count++] = PATH_CLOSE;
+    return path_create(arena, shape->verbs, shape->verb_count, shape->points, shape->point_count);
 }
 
 const Path *path_rect(Arena *arena, Vec2 size, double corner_radius) {
@@ -93,28 +95,28 @@ const Path *path_rect(Arena *arena, Vec2 size, double corner_radius) {
     if (!(r > 0)) {
         return path_polygon(arena, (Vec2[]){{0, 0}, {w, 0}, {w, h}, {0, h}}, 4, true);
     }
-    Sketch sketch = {0};
-    sketch_point(&sketch, PATH_MOVE, (Vec2){r, 0});
-    sketch_point(&sketch, PATH_LINE, (Vec2){w - r, 0});
-    sketch_quarter(&sketch, (Vec2){w, 0}, (Vec2){w, r});
-    sketch_point(&sketch, PATH_LINE, (Vec2){w, h - r});
-    sketch_quarter(&sketch, (Vec2){w, h}, (Vec2){w - r, h});
-    sketch_point(&sketch, PATH_LINE, (Vec2){r, h});
-    sketch_quarter(&sketch, (Vec2){0, h}, (Vec2){0, h - r});
-    sketch_point(&sketch, PATH_LINE, (Vec2){0, r});
-    sketch_quarter(&sketch, (Vec2){0, 0}, (Vec2){r, 0});
-    return sketch_close(&sketch, arena);
+    ShapeBuilder shape = {0};
+    shape_point(&shape, PATH_MOVE, (Vec2){r, 0});
+    shape_point(&shape, PATH_LINE, (Vec2){w - r, 0});
+    shape_quarter(&shape, (Vec2){w, 0}, (Vec2){w, r});
+    shape_point(&shape, PATH_LINE, (Vec2){w, h - r});
+    shape_quarter(&shape, (Vec2){w, h}, (Vec2){w - r, h});
+    shape_point(&shape, PATH_LINE, (Vec2){r, h});
+    shape_quarter(&shape, (Vec2){0, h}, (Vec2){0, h - r});
+    shape_point(&shape, PATH_LINE, (Vec2){0, r});
+    shape_quarter(&shape, (Vec2){0, 0}, (Vec2){r, 0});
+    return shape_close(&shape, arena);
 }
 
 const Path *path_ellipse(Arena *arena, Vec2 size) {
     double w = size.x, h = size.y;
-    Sketch sketch = {0};
-    sketch_point(&sketch, PATH_MOVE, (Vec2){w / 2, 0});
-    sketch_quarter(&sketch, (Vec2){w, 0}, (Vec2){w, h / 2});
-    sketch_quarter(&sketch, (Vec2){w, h}, (Vec2){w / 2, h});
-    sketch_quarter(&sketch, (Vec2){0, h}, (Vec2){0, h / 2});
-    sketch_quarter(&sketch, (Vec2){0, 0}, (Vec2){w / 2, 0});
-    return sketch_close(&sketch, arena);
+    ShapeBuilder shape = {0};
+    shape_point(&shape, PATH_MOVE, (Vec2){w / 2, 0});
+    shape_quarter(&shape, (Vec2){w, 0}, (Vec2){w, h / 2});
+    shape_quarter(&shape, (Vec2){w, h}, (Vec2){w / 2, h});
+    shape_quarter(&shape, (Vec2){0, h}, (Vec2){0, h / 2});
+    shape_quarter(&shape, (Vec2){0, 0}, (Vec2){w / 2, 0});
+    return shape_close(&shape, arena);
 }
 
 bool path_equal(const Path *a, const Path *b) {
@@ -130,4 +132,101 @@ bool path_equal(const Path *a, const Path *b) {
         }
     }
     return memcmp(a->verbs, b->verbs, a->verb_count) == 0;
+}
+
+/* Measuring */
+
+#define SEARCH_STEPS 50
+#define SEARCH_TOLERANCE 1e-11 /* relative */
+#define NUDGE 1e-6
+
+/* Steps through the lines and curves of a path. A line uses only the ends of `cubic`. */
+typedef struct {
+    const Path *path;
+    size_t verb, point;
+    Vec2 start;
+    Cubic cubic;
+    bool curved;
+    double length;
+} PathWalk;
+
+static bool walk_next(PathWalk *walk) {
+    const Path *path = walk->path;
+    Vec2 *p = walk->cubic.p;
+    for (; walk->verb < path->verb_count && path->verbs[walk->verb] == PATH_MOVE; walk->verb++) {
+        walk->start = p[3] = path->points[walk->point++];
+    }
+    if (walk->verb == path->verb_count) {
+        return false;
+    }
+    PathVerb verb = path->verbs[walk->verb++];
+    walk->curved = verb == PATH_CUBIC;
+    p[0] = p[3];
+    if (walk->curved) {
+        p[1] = path->points[walk->point++];
+        p[2] = path->points[walk->point++];
+    }
+    p[3] = verb == PATH_CLOSE ? walk->start : path->points[walk->point++];
+    walk->length = walk->curved ? cubic_length(&walk->cubic, 1) : point_norm(point_difference(p[3], p[0]));
+    return true;
+}
+
+double path_length(const Path *path) {
+    double length = 0;
+    for (PathWalk walk = {.path = path}; walk_next(&walk);) {
+        length += walk.length;
+    }
+    return length;
+}
+
+/* Newton's method, falling back on bisection. */
+static double parameter_at(const Cubic *cubic, double length, double distance) {
+    double low = 0, high = 1, t = distance / length;
+    for (int i = 0; i < SEARCH_STEPS; i++) {
+        double error = cubic_length(cubic, t) - distance;
+        if (fabs(error) <= length * SEARCH_TOLERANCE) {
+            break;
+        }
+        *(error > 0 ? &high : &low) = t;
+        t -= error / point_norm(cubic_velocity(cubic, t));
+        if (!(t > low && t < high)) {
+            t = (low + high) / 2;
+        }
+    }
+    return t;
+}
+
+static PathPlace place_on(const PathWalk *walk, double distance) {
+    const Cubic *cubic = &walk->cubic;
+    Vec2 point = point_between(cubic->p[0], cubic->p[3], distance / walk->length);
+    Vec2 heading = point_difference(cubic->p[3], cubic->p[0]);
+    if (walk->curved) {
+        double t = parameter_at(cubic, walk->length, distance);
+        point = cubic_point(cubic, t);
+        heading = cubic_velocity(cubic, t);
+        if (heading.x == 0 && heading.y == 0) {
+            /* The curve stands still where a control point lies on its end, and at a cusp. */
+            heading = cubic_velocity(cubic, t + NUDGE < 1 ? t + NUDGE : t - NUDGE);
+        }
+    }
+    double speed = point_norm(heading);
+    return (PathPlace){point, speed > 0 ? (Vec2){heading.x / speed, heading.y / speed} : (Vec2){1, 0}};
+}
+
+PathPlace path_place(const Path *path, double fraction) {
+    double distance = fmin(fmax(fraction, 0), 1) * path_length(path);
+    PathWalk last = {0};
+    for (PathWalk walk = {.path = path}; walk_next(&walk);) {
+        if (distance < walk.length) {
+            return place_on(&walk, distance);
+        }
+        distance -= walk.length;
+        if (walk.length > 0) {
+            last = walk;
+        }
+    }
+    if (last.path) {
+        return place_on(&last, last.length);
+    }
+    return (PathPlace){path->point_count ? path->points[0] : (Vec2){0, 0}, {1, 0}};
 }

@@ -35,4 +35,15 @@ const Path *path_ellipse(Arena *arena, Vec2 size);
 
 bool path_equal(const Path *a, const Path *b);
 
+/* Distances along a path run through its subpaths in order. */
+
+typedef struct {
+    Vec2 point;
+    Vec2 direction; /* of length 1; to the right on a path with no length */
+} PathPlace;
+
+double path_length(const Path *path);
+/* `fraction` of the length is clamped to 0…1. At a corner, the direction is the one that leaves it. */
+PathPlace path_place(const Path *path, double fraction);
+
 #endif

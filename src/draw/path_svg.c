@@ -26,7 +26,7 @@ typedef struct {
     Vec2 control;   /* the last control point of the previous command */
     char previous;  /* that command, in upper case */
     bool overflowed;
-} Reader;
+} PathReader;
 
 /* In `arguments`, x and y are coordinates, r is a radius, a an angle and f a flag. */
 static const struct {
@@ -58,7 +58,7 @@ static const char *excerpt(Str data, size_t from, size_t to, char out[EXCERPT_SI
     return out;
 }
 
-static bool fail(const Reader *reader, const char *what) {
+static bool fail(const PathReader *reader, const char *what) {
     Str data = reader->data;
     size_t at = reader->offset, character = 1, from = at > EXCERPT_BYTES ? at - EXCERPT_BYTES : 0;
     size_t to = data.length - at > EXCERPT_BYTES ? at + EXCERPT_BYTES : data.length;
@@ -77,7 +77,7 @@ static bool fail(const Reader *reader, const char *what) {
 
 /* Geometry */
 
-static void add_point(Reader *reader, Vec2 point) {
+static void add_point(PathReader *reader, Vec2 point) {
     reader->overflowed |= !isfinite(point.x) || !isfinite(point.y);
     if (reader->points) {
         reader->points[reader->point_count] = point;
@@ -86,25 +86,25 @@ static void add_point(Reader *reader, Vec2 point) {
     reader->at = point;
 }
 
-static void add_verb(Reader *reader, PathVerb verb) {
+static void add_verb(PathReader *reader, PathVerb verb) {
     if (reader->verbs) {
         reader->verbs[reader->verb_count] = (uint8_t)verb;
     }
     reader->verb_count++;
 }
 
-static void add_move(Reader *reader, Vec2 to) {
+static void add_move(PathReader *reader, Vec2 to) {
     add_verb(reader, PATH_MOVE);
     add_point(reader, to);
     reader->start = to;
 }
 
-static void add_line(Reader *reader, Vec2 to) {
+static void add_line(PathReader *reader, Vec2 to) {
     add_verb(reader, PATH_LINE);
     add_point(reader, to);
 }
 
-static void add_cubic(Reader *reader, Vec2 first, Vec2 second, Vec2 to) {
+static void add_cubic(PathReader *reader, Vec2 first, Vec2 second, Vec2 to) {
     add_verb(reader, PATH_CUBIC);
     add_point(reader, first);
     add_point(reader, second);
@@ -112,13 +112,13 @@ static void add_cubic(Reader *reader, Vec2 first, Vec2 second, Vec2 to) {
     reader->control = second;
 }
 
-static void add_quadratic(Reader *reader, Vec2 control, Vec2 to) {
+static void add_quadratic(PathReader *reader, Vec2 control, Vec2 to) {
     add_cubic(reader, point_between(reader->at, control, 2.0 / 3), point_between(to, control, 2.0 / 3), to);
     reader->control = control;
 }
 
 /* The previous control point mirrored, if that command was one of the two. */
-static Vec2 smooth_control(const Reader *reader, char one, char other) {
+static Vec2 smooth_control(const PathReader *reader, char one, char other) {
     bool follows = reader->previous == one || reader->previous == other;
     return follows ? point_step(reader->at, point_difference(reader->at, reader->control), 1) : reader->at;
 }
@@ -129,7 +129,7 @@ static Vec2 arc_vector(const Matrix *axes, double length, double radians) {
 
 /* Works in the space where the ellipse is a circle, and from the arc's start, since its centre may be too far
  * off to be precise. */
-static void add_arc(Reader *reader, Vec2 radii, double degrees, bool large, bool clockwise, Vec2 to) {
+static void add_arc(PathReader *reader, Vec2 radii, double degrees, bool large, bool clockwise, Vec2 to) {
     Vec2 from = reader->at, step = point_difference(to, from);
     if (step.x == 0 && step.y == 0) {
         return;
@@ -167,7 +167,7 @@ static void add_arc(Reader *reader, Vec2 radii, double degrees, bool large, bool
 }
 
 /* `v` holds its arguments, made absolute. */
-static void add_command(Reader *reader, char command, const double *v) {
+static void add_command(PathReader *reader, char command, const double *v) {
     Vec2 first = {v[0], v[1]}, second = {v[2], v[3]};
     if (reader->previous == 'Z' && command != 'M') {
         if (command == 'Z') {
@@ -212,18 +212,18 @@ static void add_command(Reader *reader, char command, const double *v) {
 
 /* Syntax */
 
-static char peek(const Reader *reader) {
+static char peek(const PathReader *reader) {
     return (char)(reader->offset < reader->data.length ? reader->data.data[reader->offset] : 0);
 }
 
-static void skip_spaces(Reader *reader) {
+static void skip_spaces(PathReader *reader) {
     size_t next = reader->offset;
     while (next < reader->data.length && is_space(utf8_next(reader->data, &next))) {
         reader->offset = next;
     }
 }
 
-static void skip_separator(Reader *reader) {
+static void skip_separator(PathReader *reader) {
     skip_spaces(reader);
     if (peek(reader) == ',') {
         reader->offset++;
@@ -231,12 +231,12 @@ static void skip_separator(Reader *reader) {
     }
 }
 
-static bool at_number(const Reader *reader) {
+static bool at_number(const PathReader *reader) {
     char c = peek(reader);
     return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == '+';
 }
 
-static bool read_argument(Reader *reader, char letter, char role, double *value) {
+static bool read_argument(PathReader *reader, char letter, char role, double *value) {
     size_t length = 0;
     if (role != 'f') {
         length = number_scan((Str){reader->data.data + reader->offset, reader->data.length - reader->offset},
@@ -265,7 +265,7 @@ static bool read_argument(Reader *reader, char letter, char role, double *value)
 }
 
 /* One set of arguments. `letter` is as written, and `command` what it stands for this time. */
-static bool read_segment(Reader *reader, char letter, char command, const char *roles) {
+static bool read_segment(PathReader *reader, char letter, char command, const char *roles) {
     size_t start = reader->offset;
     Vec2 origin = letter >= 'a' ? reader->at : (Vec2){0, 0};
     double values[MOST_ARGUMENTS] = {0};
@@ -283,10 +283,10 @@ static bool read_segment(Reader *reader, char letter, char command, const char *
     return true;
 }
 
-static bool read_command(Reader *reader) {
+static bool read_command(PathReader *reader) {
     char letter = peek(reader);
     size_t i = 0;
-    while (i < COUNT_OF(commands) && letter != commands[i].letter && letter != (commands[i].letter | 0x20)) {
+    while (i < COUNT_OF(commands) && char_lower(letter) != char_lower(commands[i].letter)) {
         i++;
     }
     if (!reader->previous && i != 0) {
@@ -309,7 +309,7 @@ static bool read_command(Reader *reader) {
     return true;
 }
 
-static bool read_data(Reader *reader) {
+static bool read_data(PathReader *reader) {
     skip_spaces(reader);
     while (reader->offset < reader->data.length) {
         if (!read_command(reader)) {
@@ -321,14 +321,14 @@ static bool read_data(Reader *reader) {
 
 const Path *path_from_svg(Arena *arena, Str data, char problem[PATH_PROBLEM_SIZE]) {
     problem[0] = '\0';
-    Reader counter = {.data = data, .problem = problem};
+    PathReader counter = {.data = data, .problem = problem};
     if (!read_data(&counter)) {
         return NULL;
     }
-    Reader reader = {.data = data,
-                     .problem = problem,
-                     .verbs = arena_alloc(arena, counter.verb_count),
-                     .points = arena_array(arena, counter.point_count, sizeof(Vec2))};
+    PathReader reader = {.data = data,
+                         .problem = problem,
+                         .verbs = arena_alloc(arena, counter.verb_count),
+                         .points = arena_array(arena, counter.point_count, sizeof(Vec2))};
     if (!reader.verbs || !reader.points || !read_data(&reader)) {
         return NULL;
     }

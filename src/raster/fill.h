@@ -3,13 +3,11 @@
 #ifndef ANIM_RASTER_FILL_H
 #define ANIM_RASTER_FILL_H
 
-#include "raster/brush.h"
+#include "raster/paint.h"
 
 void fill_box(const Brush *brush, Box box, Rect clip);
 /* `hole` is 0, or a radius that makes a fillable ring. */
 void fill_disc(const Brush *brush, Vec2 center, double radius, double hole, Rect clip);
 bool ring_is_fillable(double radius, double hole);
-/* The part of fill_disc for circles that bend little within a pixel. */
-void fill_large_disc(const Brush *brush, Vec2 center, double radius, double hole, Rect clip);
 
 #endif

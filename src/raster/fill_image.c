@@ -1,8 +1,164 @@
 #include "raster/fill_image.h"
 
 #include "base/number.h"
-#include "raster/blend_avx2.h"
-#include "raster/fill_image_sampler.h"
+#include "base/pixmap.h"
+#include "raster/kernels.h"
+
+/* Neighbouring tiles are placed with different rounding errors, so a pixel centre on their common edge could
+ * fall in both or neither. Sampling a hair up and left of it, at a slope that no likely edge has, settles
+ * that for both, and makes positions round half up. */
+#define SAMPLE_X (0.5 - 1.0e-7)
+#define SAMPLE_Y (0.5 - 0.6180339887e-7)
+
+typedef struct {
+    const Pixel *pixels; /* the piece's top left */
+    size_t stride;
+    int width, height;
+    Vec2 origin;    /* of the piece, on the canvas */
+    Matrix inverse; /* from the canvas, relative to `origin`, to the piece */
+    /* How far one canvas pixel reaches along each axis of the piece; 0 when it is sampled at a point. */
+    Vec2 footprint;
+    bool hard_edges;
+} Sampler;
+
+static inline Vec2 sampler_locate(const Sampler *sampler, double x, double y) {
+    const Matrix *m = &sampler->inverse;
+    double across = x - sampler->origin.x, down = y - sampler->origin.y;
+    return (Vec2){m->a * across + m->c * down, m->b * across + m->d * down};
+}
+
+static inline bool sampler_holds(const Sampler *sampler, Vec2 at) {
+    return at.x >= 0 && at.x < sampler->width && at.y >= 0 && at.y < sampler->height;
+}
+
+static inline const Pixel *sampler_row(const Sampler *sampler, int y) {
+    return sampler->pixels + (size_t)y * sampler->stride;
+}
+
+/* Smooth sampling
+ *
+ * A smooth pixel is the mean of the piece over a box: its footprint, or one source pixel if that is
+ * larger, which is the same as bilinear filtering. Colours count by their alpha, so clear pixels tint
+ * nothing. */
+
+#define MOST_TAPS 256 /* along one axis; a wider box is sampled at intervals */
+
+/* Colours times their alphas and weights; alphas times their weights; weights. */
+typedef struct {
+    double red, green, blue, alpha, weight;
+} Mean;
+
+static inline void mean_add(Mean *mean, Pixel pixel, double weight) {
+    double share = pixel_alpha(pixel) * weight;
+    mean->red += (pixel & 255) * share;
+    mean->green += (pixel >> 8 & 255) * share;
+    mean->blue += (pixel >> 16 & 255) * share;
+    mean->alpha += share;
+    mean->weight += weight;
+}
+
+static inline Pixel mean_pixel(const Mean *mean, double coverage) {
+    if (!(mean->alpha > 1e-9)) {
+        return 0;
+    }
+    double scale = 1 / mean->alpha;
+    return pixel_rgba((unsigned)(mean->red * scale + 0.5), (unsigned)(mean->green * scale + 0.5),
+                      (unsigned)(mean->blue * scale + 0.5),
+                      (unsigned)(mean->alpha / mean->weight * coverage + 0.5));
+}
+
+/* The part of the box that lies within the piece, along one axis. */
+typedef struct {
+    double low, high;
+    int first, step;
+} Taps;
+
+static Taps taps_around(double center, double footprint, int size) {
+    double reach = footprint > 1 ? footprint / 2 : 0.5;
+    double low = number_clamp(center - reach, 0, size), high = number_clamp(center + reach, 0, size);
+    /* An odd step does not fall in with the stripes and checks of dithering. */
+    int step = high - low > MOST_TAPS ? ((int)((high - low) / MOST_TAPS) + 1) | 1 : 1;
+    return (Taps){low, high, (int)low, step};
+}
+
+static inline double taps_weight(const Taps *taps, int at) {
+    return (taps->high < at + 1 ? taps->high : at + 1) - (taps->low > at ? taps->low : at);
+}
+
+static Pixel average_box(const Sampler *sampler, Vec2 at, double coverage) {
+    Taps across = taps_around(at.x, sampler->footprint.x, sampler->width);
+    Taps down = taps_around(at.y, sampler->footprint.y, sampler->height);
+    Mean mean = {0};
+    for (int y = down.first; y < down.high; y += down.step) {
+        const Pixel *row = sampler_row(sampler, y);
+        double height = taps_weight(&down, y);
+        for (int x = across.first; x < across.high; x += across.step) {
+            mean_add(&mean, row[x], taps_weight(&across, x) * height);
+        }
+    }
+    return mean_pixel(&mean, coverage);
+}
+
+/* Red and blue in the halves of one word, so that they share their multiplications. */
+static inline uint64_t spread(Pixel pixel) {
+    return (pixel & 255) | (uint64_t)(pixel & 0xff0000) << 16;
+}
+
+/* `at` is more than half a pixel inside the piece. */
+static inline Pixel mix_four(const Sampler *sampler, Vec2 at) {
+    uint64_t x = (uint64_t)(int64_t)(at.x * 2048 - 1023.5), y = (uint64_t)(int64_t)(at.y * 2048 - 1023.5);
+    const Pixel *top = sampler_row(sampler, (int)(y >> 11)) + (x >> 11), *bottom = top + sampler->stride;
+    const Pixel four[] = {top[0], top[1], bottom[0], bottom[1]};
+    uint32_t right = x & 2047, low = y & 2047;
+    const uint32_t weights[] = {(2048 - right) * (2048 - low), right * (2048 - low), (2048 - right) * low,
+                                right * low};
+    if (pixel_alpha(four[0] & four[1] & four[2] & four[3]) != 255) {
+        Mean mean = {0};
+        for (int i = 0; i < 4 && pixel_alpha(four[0] | four[1] | four[2] | four[3]); i++) {
+            mean_add(&mean, four[i], weights[i]);
+        }
+        return mean_pixel(&mean, 1);
+    }
+    uint64_t pair = 1U << 21 | (uint64_t)1 << 53;
+    uint32_t green = 1U << 21;
+    for (int i = 0; i < 4; i++) {
+        pair += spread(four[i]) * weights[i];
+        green += (four[i] >> 8 & 255) * weights[i];
+    }
+    return pixel_rgba(pair >> 22 & 255, green >> 22, (unsigned)(pair >> 54), 255);
+}
+
+/* How much of a footprint lies within 0…`size`. */
+static double share_inside(double center, double footprint, int size) {
+    double before = number_clamp(0.5 - center / footprint, 0, 1);
+    double after = number_clamp(0.5 - (size - center) / footprint, 0, 1);
+    return before + after < 1 ? 1 - before - after : 0;
+}
+
+static double edge_coverage(const Sampler *sampler, Vec2 at, int x, int y) {
+    if (sampler->hard_edges) {
+        return sampler_holds(sampler, sampler_locate(sampler, x + SAMPLE_X, y + SAMPLE_Y));
+    }
+    return share_inside(at.x, sampler->footprint.x, sampler->width) *
+           share_inside(at.y, sampler->footprint.y, sampler->height);
+}
+
+/* The filtered colours of `count` canvas pixels from (x, y) on, with the edges' coverage in their alpha. */
+static void sample_smooth(const Sampler *sampler, int x, int y, int count, Pixel *out) {
+    bool reduced = sampler->footprint.x > 1 + 1e-9 || sampler->footprint.y > 1 + 1e-9;
+    double right = sampler->width - 0.501, bottom = sampler->height - 0.501;
+    for (int i = 0; i < count; i++) {
+        Vec2 at = sampler_locate(sampler, x + i + 0.5, y + 0.5);
+        if (!reduced && at.x > 0.5 && at.x < right && at.y > 0.5 && at.y < bottom) {
+            out[i] = mix_four(sampler, at);
+        } else {
+            double coverage = isfinite(at.x + at.y) ? edge_coverage(sampler, at, x + i, y) : 0;
+            out[i] = coverage > 0 ? average_box(sampler, at, coverage) : 0;
+        }
+    }
+}
+
+/* Drawing */
 
 #define RUN_PIXELS 1024           /* rows are sampled this much at a time */
 #define COMPARED_PIXELS (1 << 22) /* larger pictures are redrawn rather than compared */
@@ -10,91 +166,12 @@
 typedef struct {
     Sampler sampler;
     const Surface *surface;
-    const Blender *blender;
+    const Kernels *kernels;
     unsigned alpha;
 } Blit;
 
-/* The bits that all the pixels of a run have, and those that any has. */
-typedef struct {
-    Pixel all, any;
-} RunBits;
-
 static int run_length(int from, int to) {
     return to - from < RUN_PIXELS ? to - from : RUN_PIXELS;
-}
-
-static RunBits run_bits(const Pixel *run, int count) {
-    RunBits bits = {PIXEL_WHITE, 0};
-    for (int i = 0; i < count; i++) {
-        bits.all &= run[i];
-        bits.any |= run[i];
-    }
-    return bits;
-}
-
-static void pick_columns(Pixel *run, int count, const Pixel *row, const int *columns) {
-    for (int i = 0; i < count; i++) {
-        run[i] = row[columns[i]];
-    }
-}
-
-#if CPU_X86
-TARGET_AVX2 static RunBits run_bits_avx2(const Pixel *run, int count) {
-    const __m256i opaque = _mm256_set1_epi32((int)PIXEL_BLACK);
-    __m256i all = opaque, any = _mm256_setzero_si256();
-    int i = 0;
-    for (; i + 8 <= count; i += 8) {
-        __m256i pixels = _mm256_loadu_si256((const __m256i *)(run + i));
-        all = _mm256_and_si256(all, pixels);
-        any = _mm256_or_si256(any, pixels);
-    }
-    RunBits bits = run_bits(run + i, count - i);
-    bits.all &= _mm256_testc_si256(all, opaque) ? PIXEL_BLACK : 0;
-    bits.any |= _mm256_testz_si256(any, opaque) ? 0 : PIXEL_BLACK;
-    return bits;
-}
-
-/* Unless the image is reduced, eight neighbours come from within eight columns: one load and one shuffle. */
-TARGET_AVX2 static void pick_columns_avx2(Pixel *run, int count, const Pixel *row, const int *columns,
-                                          int width) {
-    int i = 0;
-    for (; width >= 8 && i + 8 <= count; i += 8) {
-        int first = columns[i], last = columns[i + 7];
-        if (last - first > 7 || first - last > 7) {
-            break;
-        }
-        int base = first < last ? first : last;
-        base = base < width - 8 ? base : width - 8;
-        __m256i lanes =
-            _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)(columns + i)), _mm256_set1_epi32(base));
-        __m256i pixels = _mm256_loadu_si256((const __m256i *)(row + base));
-        _mm256_storeu_si256((__m256i *)(run + i), _mm256_permutevar8x32_epi32(pixels, lanes));
-    }
-    pick_columns(run + i, count - i, row, columns + i);
-}
-#endif
-
-static RunBits blit_measure(const Blit *blit, const Pixel *run, int count) {
-#if CPU_X86
-    if (blit->blender->avx2) {
-        return run_bits_avx2(run, count);
-    }
-#else
-    (void)blit;
-#endif
-    return run_bits(run, count);
-}
-
-static void blit_pick(const Blit *blit, Pixel *run, int count, const Pixel *row, const int *columns) {
-#if CPU_X86
-    if (blit->blender->avx2) {
-        pick_columns_avx2(run, count, row, columns, blit->sampler.width);
-        return;
-    }
-#else
-    (void)blit;
-#endif
-    pick_columns(run, count, row, columns);
 }
 
 static void blit_run(const Blit *blit, int x, int y, const Pixel *run, int count, RunBits bits) {
@@ -102,7 +179,7 @@ static void blit_run(const Blit *blit, int x, int y, const Pixel *run, int count
     if (pixel_alpha(bits.all) == 255 && blit->alpha == 255) {
         memcpy(to, run, (size_t)count * sizeof *run);
     } else if (pixel_alpha(bits.any) != 0) {
-        blit->blender->pixels(to, count, run, blit->alpha);
+        blit->kernels->blend_pixels(to, count, run, blit->alpha);
     }
 }
 
@@ -144,9 +221,10 @@ static void blit_upright_band(const Blit *blit, Rect band) {
             if (in_order) {
                 run = sampler_row(sampler, held_row) + columns[0];
             } else {
-                blit_pick(blit, picked, count, sampler_row(sampler, held_row), columns);
+                blit->kernels->pick_columns(picked, count, sampler_row(sampler, held_row), columns,
+                                            sampler->width);
             }
-            bits = blit_measure(blit, run, count);
+            bits = blit->kernels->run_bits(run, count);
         }
         blit_run(blit, band.left, y, run, count, bits);
     }
@@ -158,7 +236,7 @@ static void blit_upright(const Blit *blit, Rect clip) {
     }
 }
 
-/* Any other way */
+/* Rotated, skewed or smooth: each pixel is sampled on its own. */
 
 static void sample_crisp(const Sampler *sampler, int x, int y, int count, Pixel *out) {
     for (int i = 0; i < count; i++) {
@@ -189,7 +267,7 @@ static void blit_sampled(const Blit *blit, Rect clip, bool smooth) {
         for (int x = row.left; x < row.right; x += RUN_PIXELS) {
             int count = run_length(x, row.right);
             (smooth ? sample_smooth : sample_crisp)(sampler, x, y, count, run);
-            blit_run(blit, x, y, run, count, blit_measure(blit, run, count));
+            blit_run(blit, x, y, run, count, blit->kernels->run_bits(run, count));
         }
     }
 }
@@ -198,12 +276,12 @@ static bool is_upright(const Matrix *m) {
     return m->b == 0 && m->c == 0;
 }
 
-/* Then there is nothing to smooth. */
+/* Whether each source pixel lands on exactly one canvas pixel, which leaves nothing to smooth. */
 static bool is_pixel_for_pixel(const Matrix *m) {
     return is_upright(m) && fabs(m->a) == 1 && fabs(m->d) == 1 && m->e == floor(m->e) && m->f == floor(m->f);
 }
 
-void fill_image(const Surface *surface, const Blender *blender, const DrawItem *item) {
+void fill_image(const Surface *surface, const Kernels *kernels, const DrawItem *item) {
     const ImagePiece *piece = item->image.piece;
     const Matrix *m = &item->transform;
     Matrix inverse;
@@ -218,7 +296,7 @@ void fill_image(const Surface *surface, const Blender *blender, const DrawItem *
                   .inverse = inverse,
                   .hard_edges = item->image.hard_edges},
                  surface,
-                 blender,
+                 kernels,
                  level_of(item->opacity)};
     bool smooth = item->image.smooth && !is_pixel_for_pixel(m);
     if (smooth) {

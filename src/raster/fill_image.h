@@ -3,12 +3,12 @@
 #define ANIM_RASTER_FILL_IMAGE_H
 
 #include "draw/draw_list.h"
-#include "raster/brush.h"
+#include "raster/paint.h"
 
 /* These take items of kind DRAW_IMAGE. */
 Box image_bounds(const DrawItem *item);
 bool images_equal(const DrawItem *a, const DrawItem *b);
 /* Within the surface's clips. */
-void fill_image(const Surface *surface, const Blender *blender, const DrawItem *item);
+void fill_image(const Surface *surface, const Kernels *kernels, const DrawItem *item);
 
 #endif

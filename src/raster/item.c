@@ -1,8 +1,9 @@
 #include "raster/item.h"
 
-#include "draw/path_measure.h"
+#include "draw/path.h"
 #include "raster/fill.h"
 #include "raster/fill_image.h"
+#include "raster/kernels.h"
 #include "raster/stroke.h"
 
 #include <stdlib.h>
@@ -11,29 +12,29 @@
 
 /* One item on its way to a surface. */
 typedef struct {
-    Drawing *drawing;
+    PaintState *state;
     const DrawItem *item;
     const Rect *bounds; /* its own, then those of what it holds */
     Surface surface;    /* with the clips cut down to the bounds; at least one is left */
-} Job;
+} ItemJob;
 
 typedef struct {
     /* On the canvas. NULL for layers, whose bounds come from what they hold. */
     Box (*bounds)(const DrawItem *item);
     bool (*equal)(const DrawItem *a, const DrawItem *b);
-    bool (*draw)(const Job *job);
+    bool (*draw)(const ItemJob *job);
 } ItemKind;
 
-static bool job_fail(const Job *job, RasterStatus status) {
-    if (job->drawing->status == RASTER_OK) {
-        job->drawing->status = status;
-        job->drawing->culprit = job->item->origin;
+static bool job_fail(const ItemJob *job, RasterStatus status) {
+    if (job->state->status == RASTER_OK) {
+        job->state->status = status;
+        job->state->culprit = job->item->origin;
     }
     return false;
 }
 
-static void job_brush(const Job *job, const Paint *paint, Brush *brush) {
-    brush_init(brush, &job->surface, job->drawing->blender, paint, job->item->opacity);
+static void job_brush(const ItemJob *job, const Paint *paint, Brush *brush) {
+    brush_init(brush, &job->surface, job->state->kernels, paint, job->item->opacity);
 }
 
 /* Shapes */
@@ -84,15 +85,15 @@ static bool paths_equal(const DrawItem *a, const DrawItem *b) {
     return path_equal(a->path, b->path);
 }
 
-static bool draw_outline(const Job *job) {
-    Drawing *drawing = job->drawing;
-    if (!drawing->outliner) {
-        drawing->outliner = outliner_create();
+static bool draw_outline(const ItemJob *job) {
+    PaintState *state = job->state;
+    if (!state->outliner) {
+        state->outliner = outliner_create();
     }
     const Coverage *coverage = NULL;
-    RasterStatus status = drawing->outliner ? outliner_cover(drawing->outliner, job->item, drawing->canvas,
-                                                             &drawing->budget, &coverage)
-                                            : RASTER_NO_MEMORY;
+    RasterStatus status =
+        state->outliner ? outliner_cover(state->outliner, job->item, state->canvas, &state->budget, &coverage)
+                        : RASTER_NO_MEMORY;
     if (status != RASTER_OK) {
         return job_fail(job, status);
     }
@@ -104,7 +105,7 @@ static bool draw_outline(const Job *job) {
     return true;
 }
 
-static bool draw_rect(const Job *job) {
+static bool draw_rect(const ItemJob *job) {
     const DrawItem *item = job->item;
     const Matrix *m = &item->transform;
     bool upright = (m->b == 0 && m->c == 0) || (m->a == 0 && m->d == 0);
@@ -112,7 +113,7 @@ static bool draw_rect(const Job *job) {
         return draw_outline(job);
     }
     Box box = rect_bounds(item);
-    Rect touched = rect_covering(box, job->drawing->canvas);
+    Rect touched = rect_covering(box, job->state->canvas);
     Brush brush;
     job_brush(job, &item->paint, &brush);
     for (int i = 0; i < job->surface.clips->count; i++) {
@@ -124,7 +125,7 @@ static bool draw_rect(const Job *job) {
     return true;
 }
 
-static bool draw_disc(const Job *job, Vec2 center, double radius, double hole, Rect touched) {
+static bool draw_disc(const ItemJob *job, Vec2 center, double radius, double hole, Rect touched) {
     Brush brush;
     job_brush(job, &job->item->paint, &brush);
     for (int i = 0; i < job->surface.clips->count; i++) {
@@ -137,7 +138,7 @@ static bool draw_disc(const Job *job, Vec2 center, double radius, double hole, R
 }
 
 /* The stroke of what is a circle on the canvas. Its pen is round only if it was a circle all along. */
-static bool draw_circle_stroke(const Job *job, Vec2 center, double radius) {
+static bool draw_circle_stroke(const ItemJob *job, Vec2 center, double radius) {
     const DrawItem *item = job->item;
     double half_width = item->stroke->width * radius / item->box.size.x;
     double outer = radius + half_width, hole = radius - half_width;
@@ -145,11 +146,11 @@ static bool draw_circle_stroke(const Job *job, Vec2 center, double radius) {
         !ring_is_fillable(outer, hole)) {
         return draw_outline(job);
     }
-    Rect touched = rect_covering(box_grown((Box){center, center}, outer), job->drawing->canvas);
+    Rect touched = rect_covering(box_grown((Box){center, center}, outer), job->state->canvas);
     return draw_disc(job, center, outer, hole, touched);
 }
 
-static bool draw_ellipse(const Job *job) {
+static bool draw_ellipse(const ItemJob *job) {
     Ellipse e = place_ellipse(job->item);
     double square = e.u.x * e.u.x + e.u.y * e.u.y;
     double mismatch = fabs(e.v.x * e.v.x + e.v.y * e.v.y - square) + fabs(e.u.x * e.v.x + e.u.y * e.v.y);
@@ -168,8 +169,8 @@ static size_t bytes_of(Rect area) {
 
 /* A transparent surface with the job's clips. It is charged as if all of the item were being drawn, so that
  * the limit does not depend on what has changed. */
-static bool open_layer(const Job *job, Surface *layer) {
-    if (bytes_of(*job->bounds) > job->drawing->budget.bytes) {
+static bool open_layer(const ItemJob *job, Surface *layer) {
+    if (bytes_of(*job->bounds) > job->state->budget.bytes) {
         return job_fail(job, RASTER_TOO_LARGE);
     }
     Rect area = damage_bounds(job->surface.clips);
@@ -177,13 +178,13 @@ static bool open_layer(const Job *job, Surface *layer) {
     if (!layer->pixels) {
         return job_fail(job, RASTER_NO_MEMORY);
     }
-    job->drawing->budget.bytes -= bytes_of(*job->bounds);
+    job->state->budget.bytes -= bytes_of(*job->bounds);
     return true;
 }
 
-static void close_layer(const Job *job, Surface *layer) {
+static void close_layer(const ItemJob *job, Surface *layer) {
     if (layer->pixels) {
-        job->drawing->budget.bytes += bytes_of(*job->bounds);
+        job->state->budget.bytes += bytes_of(*job->bounds);
         free(layer->pixels);
     }
 }
@@ -195,7 +196,7 @@ static void mask_row(Pixel *row, const Pixel *mask, int count) {
 }
 
 /* `mask` may be NULL. */
-static void blend_layer(const Job *job, const Surface *picture, const Surface *mask) {
+static void blend_layer(const ItemJob *job, const Surface *picture, const Surface *mask) {
     for (int i = 0; i < job->surface.clips->count; i++) {
         Rect clip = job->surface.clips->rects[i];
         for (int y = clip.top; y < clip.bottom; y++) {
@@ -203,21 +204,20 @@ static void blend_layer(const Job *job, const Surface *picture, const Surface *m
             if (mask) {
                 mask_row(row, surface_at(mask, clip.left, y), clip.right - clip.left);
             }
-            job->drawing->blender->pixels(surface_at(&job->surface, clip.left, y), clip.right - clip.left,
-                                          row, level_of(job->item->opacity));
+            job->state->kernels->blend_pixels(surface_at(&job->surface, clip.left, y), clip.right - clip.left,
+                                              row, level_of(job->item->opacity));
         }
     }
 }
 
-static bool draw_layer(const Job *job) {
+static bool draw_layer(const ItemJob *job) {
     const DrawItem *item = job->item;
     size_t count = item->layer.count;
     Surface picture = {0}, mask = {0};
-    bool ok =
-        open_layer(job, &picture) && items_draw(job->drawing, &picture, item + 1, job->bounds + 1, count);
+    bool ok = open_layer(job, &picture) && items_draw(job->state, &picture, item + 1, job->bounds + 1, count);
     if (ok && item->layer.masked) {
-        ok = open_layer(job, &mask) && items_draw(job->drawing, &mask, item + 1 + count,
-                                                  job->bounds + 1 + count, item->layer.mask_count);
+        ok = open_layer(job, &mask) &&
+             items_draw(job->state, &mask, item + 1 + count, job->bounds + 1 + count, item->layer.mask_count);
     }
     if (ok) {
         blend_layer(job, &picture, item->layer.masked ? &mask : NULL);
@@ -249,7 +249,7 @@ static Rect layer_bounds(const DrawItem *item, Rect canvas, Rect *all) {
 /* Text */
 
 typedef struct {
-    const Job *job;
+    const ItemJob *job;
     bool needs_layer;      /* it is faded and has a background, which must not show through its glyphs */
     double length, passed; /* of all its glyphs' outlines and of those drawn, if the stroke is trimmed */
 } TextJob;
@@ -274,13 +274,13 @@ static bool draw_text_box(void *context, Box box, Pixel color) {
     rect.paint = (Paint){.color = color};
     rect.box.size = point_difference(box.max, box.min);
     rect.box.corner_radius = 0;
-    Job job = *text->job;
+    ItemJob job = *text->job;
     job.item = &rect;
     return draw_rect(&job);
 }
 
 static bool draw_glyph_mask(void *context, const GlyphMask *mask, const Pixel *fill) {
-    const Job *job = ((const TextJob *)context)->job;
+    const ItemJob *job = ((const TextJob *)context)->job;
     Brush brush;
     job_brush(job, fill ? &(Paint){.color = *fill} : &job->item->paint, &brush);
     for (int i = 0; i < job->surface.clips->count; i++) {
@@ -294,7 +294,7 @@ static bool draw_glyph_mask(void *context, const GlyphMask *mask, const Pixel *f
 }
 
 static bool draw_glyph_outline(void *context, const Path *path, const Pixel *fill) {
-    Job job = *((const TextJob *)context)->job;
+    ItemJob job = *((const TextJob *)context)->job;
     DrawItem glyph = *job.item;
     glyph.kind = DRAW_PATH;
     glyph.path = path;
@@ -309,7 +309,7 @@ static bool draw_glyph_outline(void *context, const Path *path, const Pixel *fil
 static bool measure_glyph(void *context, const Path *path, const Pixel *fill) {
     (void)fill;
     TextJob *text = context;
-    RasterBudget *budget = &text->job->drawing->budget;
+    RasterBudget *budget = &text->job->state->budget;
     if (path->point_count > budget->segments) {
         return job_fail(text->job, RASTER_TOO_MANY_SEGMENTS);
     }
@@ -329,16 +329,16 @@ static bool draw_trimmed_glyph(void *context, const Path *path, const Pixel *fil
     Stroke stroke = stroke_trimmed_part(item->stroke, start / text->length, text->passed / text->length);
     DrawItem part = *item;
     part.stroke = &stroke;
-    Job job = *text->job;
+    ItemJob job = *text->job;
     job.item = &part;
     return !(stroke.trim_to > stroke.trim_from) || draw_glyph_outline(&(TextJob){.job = &job}, path, fill);
 }
 
-static bool draw_text_in_layer(const Job *job) {
+static bool draw_text_in_layer(const ItemJob *job) {
     DrawItem solid = *job->item;
     solid.opacity = 1;
     Surface picture = {0};
-    bool ok = open_layer(job, &picture) && items_draw(job->drawing, &picture, &solid, job->bounds, 1);
+    bool ok = open_layer(job, &picture) && items_draw(job->state, &picture, &solid, job->bounds, 1);
     if (ok) {
         blend_layer(job, &picture, NULL);
     }
@@ -346,11 +346,11 @@ static bool draw_text_in_layer(const Job *job) {
     return ok;
 }
 
-static bool draw_text(const Job *job) {
-    Drawing *drawing = job->drawing;
+static bool draw_text(const ItemJob *job) {
+    PaintState *state = job->state;
     const DrawItem *item = job->item;
-    if (!drawing->glyphs) {
-        drawing->glyphs = glyph_cache_create();
+    if (!state->glyphs) {
+        state->glyphs = glyph_cache_create();
     }
     TextJob text = {.job = job};
     TextSink sink = {.context = &text,
@@ -361,14 +361,14 @@ static bool draw_text(const Job *job) {
                      .reach = item->stroke ? stroke_reach(item->stroke) : 0};
     /* Whether faded text needs a layer must not depend on which part of it is being drawn. */
     Rect clip = item->opacity < 1 ? *job->bounds : damage_bounds(job->surface.clips);
-    bool ok = drawing->glyphs != NULL;
+    bool ok = state->glyphs != NULL;
     if (ok && item->stroke && stroke_is_trimmed(item->stroke)) {
         sink.unclipped = true; /* a trim runs through all the glyphs in turn */
         sink.outline = measure_glyph;
-        ok = text_paint(drawing->glyphs, item->text, &item->transform, clip, &sink);
+        ok = text_paint(state->glyphs, item->text, &item->transform, clip, &sink);
         sink.outline = draw_trimmed_glyph;
     }
-    if (ok && text_paint(drawing->glyphs, item->text, &item->transform, clip, &sink)) {
+    if (ok && text_paint(state->glyphs, item->text, &item->transform, clip, &sink)) {
         return true;
     }
     return text.needs_layer ? draw_text_in_layer(job) : job_fail(job, RASTER_NO_MEMORY);
@@ -376,8 +376,8 @@ static bool draw_text(const Job *job) {
 
 /* Images */
 
-static bool draw_image(const Job *job) {
-    fill_image(&job->surface, job->drawing->blender, job->item);
+static bool draw_image(const ItemJob *job) {
+    fill_image(&job->surface, job->state->kernels, job->item);
     return true;
 }
 
@@ -414,24 +414,24 @@ bool item_equal(const DrawItem *a, const DrawItem *b) {
            stroke_equal(a->stroke, b->stroke) && kinds[a->kind].equal(a, b);
 }
 
-static bool drawing_keeps_going(Drawing *drawing, Rect bounds) {
+static bool keeps_going(PaintState *state, Rect bounds) {
     enum {
         ITEM_PIXELS = 1 << 10, /* what even the smallest item costs */
         PIXELS_BETWEEN_ASKING = 1 << 24
     };
-    drawing->unasked_pixels +=
+    state->unasked_pixels +=
         (uint64_t)(bounds.right - bounds.left) * (uint64_t)(bounds.bottom - bounds.top) + ITEM_PIXELS;
-    if (drawing->unasked_pixels >= PIXELS_BETWEEN_ASKING) {
-        drawing->unasked_pixels = 0;
-        if (cancel_requested(drawing->cancel)) {
-            drawing->status = RASTER_CANCELLED;
+    if (state->unasked_pixels >= PIXELS_BETWEEN_ASKING) {
+        state->unasked_pixels = 0;
+        if (cancel_requested(state->cancel)) {
+            state->status = RASTER_CANCELLED;
             return false;
         }
     }
     return true;
 }
 
-bool items_draw(Drawing *drawing, const Surface *surface, const DrawItem *items, const Rect *bounds,
+bool items_draw(PaintState *state, const Surface *surface, const DrawItem *items, const Rect *bounds,
                 size_t count) {
     Damage clips;
     for (size_t i = 0; i < count; i += draw_item_extent(&items[i])) {
@@ -442,9 +442,8 @@ bool items_draw(Drawing *drawing, const Surface *surface, const DrawItem *items,
                 clips.rects[clips.count++] = clip;
             }
         }
-        Job job = {drawing, &items[i], &bounds[i], {surface->pixels, surface->area, &clips}};
-        if (clips.count > 0 &&
-            !(drawing_keeps_going(drawing, bounds[i]) && kinds[items[i].kind].draw(&job))) {
+        ItemJob job = {state, &items[i], &bounds[i], {surface->pixels, surface->area, &clips}};
+        if (clips.count > 0 && !(keeps_going(state, bounds[i]) && kinds[items[i].kind].draw(&job))) {
             return false;
         }
     }

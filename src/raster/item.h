@@ -6,9 +6,9 @@
 #include "raster/outline.h"
 #include "raster/text_paint.h"
 
-/* The state of one painter's drawing. The caches are made when first needed. */
+/* What one painter keeps while it draws items. The caches are made when first needed. */
 typedef struct {
-    const Blender *blender;
+    const Kernels *kernels;
     Outliner *outliner;
     GlyphCache *glyphs;
     Rect canvas;
@@ -17,7 +17,7 @@ typedef struct {
     const Span *culprit; /* of a failure */
     Cancel cancel;
     uint64_t unasked_pixels; /* drawn since that was last asked */
-} Drawing;
+} PaintState;
 
 /* The pixels of `canvas` that the item may touch. Unless it is NULL, `all` gets the same for each place that
  * the item takes in its list. */
@@ -26,7 +26,7 @@ Rect item_bounds(const DrawItem *item, Rect canvas, Rect *all);
 bool item_equal(const DrawItem *a, const DrawItem *b);
 /* Draws `count` places of a list, given their bounds, within the surface's clips. On failure, see `status`.
  */
-bool items_draw(Drawing *drawing, const Surface *surface, const DrawItem *items, const Rect *bounds,
+bool items_draw(PaintState *state, const Surface *surface, const DrawItem *items, const Rect *bounds,
                 size_t count);
 
 #endif

@@ -26,13 +26,13 @@ typedef struct {
 typedef struct {
     const DrawItem *items;
     size_t count;
-} Run;
+} ItemRun;
 
 /* The items of a run by hash, each chain in list order. */
 typedef struct {
     uint32_t *heads, *next;
     size_t mask;
-} Index;
+} ItemIndex;
 
 static size_t item_hash(const DrawItem *item) {
     uint64_t x, y;
@@ -44,13 +44,13 @@ static size_t item_hash(const DrawItem *item) {
     return (size_t)(hash >> 32);
 }
 
-static bool index_build(Index *index, Run run, Arena *scratch) {
+static bool index_build(ItemIndex *index, ItemRun run, Arena *scratch) {
     size_t size = 4;
     while (size < 2 * run.count) {
         size *= 2;
     }
-    *index = (Index){arena_array(scratch, size, sizeof(uint32_t)),
-                     arena_array(scratch, run.count, sizeof(uint32_t)), size - 1};
+    *index = (ItemIndex){arena_array(scratch, size, sizeof(uint32_t)),
+                         arena_array(scratch, run.count, sizeof(uint32_t)), size - 1};
     if (!index->heads || !index->next) {
         return false;
     }
@@ -71,7 +71,7 @@ static bool index_build(Index *index, Run run, Arena *scratch) {
 }
 
 /* An item from `first` on that equals `item`. Only the first few with its hash are tried. */
-static uint32_t index_find(Index *index, Run run, size_t first, const DrawItem *item) {
+static uint32_t index_find(ItemIndex *index, ItemRun run, size_t first, const DrawItem *item) {
     uint32_t *head = &index->heads[item_hash(item) & index->mask];
     while (*head < first) {
         *head = index->next[*head];
@@ -91,18 +91,18 @@ static void note_change(Diff *diff, Rect bounds) {
     }
 }
 
-static void note_gone(Diff *diff, Run old, size_t from, size_t to) {
+static void note_gone(Diff *diff, ItemRun old, size_t from, size_t to) {
     for (size_t i = from; i < to && diff->change_count <= diff->most_changes;
          i += draw_item_extent(&old.items[i])) {
         note_change(diff, item_bounds(&old.items[i], diff->canvas, NULL));
     }
 }
 
-static bool diff_runs(Diff *diff, Run old, Run new, const Rect *bounds);
+static bool diff_runs(Diff *diff, ItemRun old, ItemRun now, const Rect *bounds);
 
-static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *new, const Rect *bounds) {
-    size_t old_count = old->layer.count, new_count = new->layer.count;
-    if (new->layer.masked) {
+static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *now, const Rect *bounds) {
+    size_t old_count = old->layer.count, new_count = now->layer.count;
+    if (now->layer.masked) {
         /* Its bounds decide which of its items count towards the limit on segments, so if they grow, all
          * must be counted again. */
         Rect kept = rect_intersect(item_bounds(old, diff->canvas, NULL), *bounds);
@@ -112,22 +112,22 @@ static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *new, co
             return true;
         }
     }
-    return diff_runs(diff, (Run){old + 1, old_count}, (Run){new + 1, new_count}, bounds + 1) &&
-           diff_runs(diff, (Run){old + 1 + old_count, old->layer.mask_count},
-                     (Run){new + 1 + new_count, new->layer.mask_count}, bounds + 1 + new_count);
+    return diff_runs(diff, (ItemRun){old + 1, old_count}, (ItemRun){now + 1, new_count}, bounds + 1) &&
+           diff_runs(diff, (ItemRun){old + 1 + old_count, old->layer.mask_count},
+                     (ItemRun){now + 1 + new_count, now->layer.mask_count}, bounds + 1 + new_count);
 }
 
-static bool diff_runs(Diff *diff, Run old, Run new, const Rect *bounds) {
-    Index index = {0};
+static bool diff_runs(Diff *diff, ItemRun old, ItemRun now, const Rect *bounds) {
+    ItemIndex index = {0};
     size_t cursor = 0; /* the old items before it are dealt with */
-    for (size_t i = 0, next = 0; i < new.count && diff->change_count <= diff->most_changes; i = next) {
-        const DrawItem *item = &new.items[i];
+    for (size_t i = 0, next = 0; i < now.count && diff->change_count <= diff->most_changes; i = next) {
+        const DrawItem *item = &now.items[i];
         next = i + draw_item_extent(item);
         size_t match = NO_ITEM;
         if (cursor < old.count && item_equal(&old.items[cursor], item)) {
             match = cursor;
         } else if (cursor < old.count &&
-                   !(next < new.count &&item_equal(&old.items[cursor], &new.items[next]))) {
+                   !(next < now.count && item_equal(&old.items[cursor], &now.items[next]))) {
             /* Not when this item alone has jumped the queue: pairing it would lose all those that it passed.
              */
             if (!index.heads && !index_build(&index, old, diff->scratch)) {
@@ -197,10 +197,10 @@ static void gather_changes(const Diff *diff, Damage *damage) {
 
 bool list_diff(const DrawList *shown, const DrawList *list, const Rect *bounds, Rect canvas, Arena *scratch,
                Damage *damage) {
-    Run old = shown ? (Run){shown->items, shown->count} : (Run){0};
+    ItemRun old = shown ? (ItemRun){shown->items, shown->count} : (ItemRun){0};
     Diff diff = {scratch, canvas, arena_array(scratch, old.count + list->count, sizeof(Rect)), 0,
                  FEW_CHANGES + (size_t)fmax(area_of(canvas) / PIXELS_PER_CHANGE, (double)list->count / 2)};
-    if (!diff.changes || !diff_runs(&diff, old, (Run){list->items, list->count}, bounds)) {
+    if (!diff.changes || !diff_runs(&diff, old, (ItemRun){list->items, list->count}, bounds)) {
         return false;
     }
     gather_changes(&diff, damage);

@@ -2,9 +2,40 @@
 #ifndef ANIM_RASTER_OUTLINE_H
 #define ANIM_RASTER_OUTLINE_H
 
-#include "raster/coverage.h"
+#include "raster/paint.h"
 
 #define OUTLINE_CACHE_BYTES ((size_t)4 << 20)
+
+typedef enum {
+    RASTER_OK,
+    RASTER_NO_MEMORY,
+    RASTER_TOO_MANY_SEGMENTS,
+    RASTER_TOO_LARGE,
+    RASTER_CANCELLED,
+} RasterStatus;
+
+/* What a frame may still use. */
+typedef struct {
+    size_t segments, bytes;
+} RasterBudget;
+
+typedef struct {
+    int32_t x;
+    uint16_t length;
+    uint8_t level;
+} CoverageRun;
+
+/* One block on the heap. */
+typedef struct {
+    size_t bytes;    /* of the block */
+    size_t segments; /* what it took from the budget */
+    Rect area;
+    CoverageRun *runs;
+    uint32_t row_starts[]; /* into `runs`, for each row of `area` and its end */
+} Coverage;
+
+/* Paints the covered pixels that lie within `clip`. */
+void coverage_paint(const Coverage *coverage, const Brush *brush, Rect clip);
 
 typedef struct Outliner Outliner;
 

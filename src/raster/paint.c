@@ -1,8 +1,11 @@
 #include "raster/paint.h"
 
 #include "draw/cubic.h"
+#include "raster/kernels.h"
 
 #include <float.h>
+
+/* Gradients */
 
 Shader shader_make(const PlacedGradient *placed) {
     const Gradient *gradient = placed->gradient;
@@ -110,25 +113,53 @@ void shader_row(const Shader *shader, int x, int y, int count, Pixel *out) {
     }
 }
 
-static bool stop_equal(const GradientStop *a, const GradientStop *b) {
-    return a->offset == b->offset && a->color.r == b->color.r && a->color.g == b->color.g &&
-           a->color.b == b->color.b && a->color.a == b->color.a;
+/* Brushes */
+
+void brush_init(Brush *brush, const Surface *surface, const Kernels *kernels, const Paint *paint,
+                float opacity) {
+    Pixel color = paint->gradient ? PIXEL_BLACK : paint->color;
+    brush->surface = surface;
+    brush->kernels = kernels;
+    brush->color = (color & 0xffffff) | divide_by_255(pixel_alpha(color) * level_of(opacity)) << 24;
+    brush->shader.gradient = NULL;
+    if (paint->gradient) {
+        brush->shader = shader_make(paint->gradient);
+    }
 }
 
-static bool gradient_equal(const Gradient *a, const Gradient *b) {
-    bool equal = a->radial == b->radial && a->from.x == b->from.x && a->from.y == b->from.y &&
-                 a->count == b->count &&
-                 (a->radial ? a->radius == b->radius : a->to.x == b->to.x && a->to.y == b->to.y);
-    for (size_t i = 0; equal && a->stops != b->stops && i < a->count; i++) {
-        equal = stop_equal(&a->stops[i], &b->stops[i]);
+/* `coverage` may be NULL for all of each pixel. */
+static void shade(const Brush *brush, int x, int y, int count, const uint8_t *coverage, unsigned alpha) {
+    Pixel colors[SHADER_MOST_PIXELS];
+    for (int done = 0; done < count; done += SHADER_MOST_PIXELS) {
+        int part = count - done < SHADER_MOST_PIXELS ? count - done : SHADER_MOST_PIXELS;
+        shader_row(&brush->shader, x + done, y, part, colors);
+        for (int i = 0; coverage && i < part; i++) {
+            colors[i] = (colors[i] & 0xffffff) | divide_by_255(pixel_alpha(colors[i]) * coverage[done + i])
+                                                     << 24;
+        }
+        brush->kernels->blend_pixels(surface_at(brush->surface, x + done, y), part, colors, alpha);
     }
-    return equal;
 }
 
-bool paint_equal(const Paint *a, const Paint *b) {
-    if (!a->gradient || !b->gradient) {
-        return a->gradient == b->gradient && a->color == b->color;
+void brush_span(const Brush *brush, int x, int y, int count, unsigned coverage) {
+    unsigned alpha = divide_by_255(pixel_alpha(brush->color) * coverage);
+    if (count <= 0 || alpha == 0) {
+        return;
     }
-    return transform_equal(&a->gradient->transform, &b->gradient->transform) &&
-           gradient_equal(a->gradient->gradient, b->gradient->gradient);
+    Pixel *row = surface_at(brush->surface, x, y);
+    if (brush->shader.gradient) {
+        shade(brush, x, y, count, NULL, alpha);
+    } else if (count == 1) {
+        *row = blend_pixel(*row, brush->color, alpha);
+    } else {
+        brush->kernels->blend_color(row, count, (brush->color & 0xffffff) | alpha << 24);
+    }
+}
+
+void brush_mask(const Brush *brush, int x, int y, int count, const uint8_t *coverage) {
+    if (brush->shader.gradient) {
+        shade(brush, x, y, count, coverage, pixel_alpha(brush->color));
+    } else {
+        brush->kernels->blend_mask(surface_at(brush->surface, x, y), count, brush->color, coverage);
+    }
 }

@@ -1,8 +1,8 @@
 #include "raster/painter.h"
 
 #include "base/limits.h"
-#include "platform/cpu.h"
 #include "raster/item.h"
+#include "raster/kernels.h"
 #include "raster/list_diff.h"
 
 #include <inttypes.h>
@@ -25,7 +25,7 @@ typedef struct {
 
 struct Painter {
     Diagnostics *diagnostics;
-    Drawing drawing;
+    PaintState state;
     Arena scratch; /* for one frame */
     Backdrop *backdrop;
     size_t segments; /* no fewer than a full redraw of the latest list would take */
@@ -38,12 +38,12 @@ Painter *painter_create(Diagnostics *diagnostics) {
         return NULL;
     }
     painter->diagnostics = diagnostics;
-    painter->drawing.blender = blender_choose(cpu_has_avx2());
+    painter->state.kernels = kernels_best();
     return painter;
 }
 
 void painter_allow_cancel(Painter *painter, Cancel cancel) {
-    painter->drawing.cancel = cancel;
+    painter->state.cancel = cancel;
 }
 
 static void backdrop_free(Backdrop *backdrop) {
@@ -55,10 +55,8 @@ static void backdrop_free(Backdrop *backdrop) {
 
 void painter_free(Painter *painter) {
     if (painter) {
-        outliner_free(painter->drawing.outliner);
-        if (painter->drawing.glyphs) {
-            glyph_cache_free(painter->drawing.glyphs);
-        }
+        outliner_free(painter->state.outliner);
+        glyph_cache_free(painter->state.glyphs);
         backdrop_free(painter->backdrop);
         arena_free(&painter->scratch);
         free(painter);
@@ -117,20 +115,20 @@ static void draw_background(const Painter *painter, Pixmap *canvas, const Paint 
 }
 
 static bool report_failure(const Painter *painter, int64_t frame) {
-    const Drawing *drawing = &painter->drawing;
-    Span place = drawing->culprit ? *drawing->culprit : (Span){0};
-    if (drawing->status == RASTER_TOO_MANY_SEGMENTS) {
+    const PaintState *state = &painter->state;
+    Span place = state->culprit ? *state->culprit : (Span){0};
+    if (state->status == RASTER_TOO_MANY_SEGMENTS) {
         diagnostic_hint(report(painter->diagnostics, SEVERITY_ERROR, place,
                                "frame %" PRId64 " needs more than %d million path segments", frame,
                                LIMIT_FRAME_SEGMENTS / 1000000),
                         "use fewer shapes, fewer points or longer dashes");
-    } else if (drawing->status == RASTER_TOO_LARGE) {
+    } else if (state->status == RASTER_TOO_LARGE) {
         diagnostic_hint(
             report(painter->diagnostics, SEVERITY_ERROR, place,
                    "frame %" PRId64 " needs more than %zu GiB of layers at once", frame,
                    LIMIT_LIVE_BYTES >> 30),
             "each faded or masked group inside another is a layer; nest fewer, or make them smaller");
-    } else if (drawing->status != RASTER_CANCELLED) {
+    } else if (state->status != RASTER_CANCELLED) {
         report_no_memory(painter->diagnostics);
     }
     return false;
@@ -177,13 +175,13 @@ static bool is_affordable(const Painter *painter, const DrawList *list, const Re
 
 static bool draw_items(Painter *painter, Pixmap *canvas, const DrawList *list, const Rect *bounds,
                        const Damage *damage) {
-    Drawing *drawing = &painter->drawing;
-    drawing->canvas = pixmap_rect(canvas);
-    drawing->budget =
+    PaintState *state = &painter->state;
+    state->canvas = pixmap_rect(canvas);
+    state->budget =
         (RasterBudget){LIMIT_FRAME_SEGMENTS, LIMIT_LIVE_BYTES - OUTLINE_CACHE_BYTES - BACKDROP_BYTES};
-    drawing->status = RASTER_OK;
-    Surface surface = {canvas->pixels, drawing->canvas, damage};
-    return items_draw(drawing, &surface, list->items, bounds, list->count);
+    state->status = RASTER_OK;
+    Surface surface = {canvas->pixels, state->canvas, damage};
+    return items_draw(state, &surface, list->items, bounds, list->count);
 }
 
 static bool redraw(Painter *painter, Pixmap *canvas, const DrawList *list, const Rect *bounds,
@@ -192,7 +190,7 @@ static bool redraw(Painter *painter, Pixmap *canvas, const DrawList *list, const
         draw_background(painter, canvas, &list->background, damage->rects[i]);
     }
     bool drawn = draw_items(painter, canvas, list, bounds, damage);
-    painter->segments += LIMIT_FRAME_SEGMENTS - painter->drawing.budget.segments;
+    painter->segments += LIMIT_FRAME_SEGMENTS - painter->state.budget.segments;
     return drawn;
 }
 
@@ -214,7 +212,7 @@ bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, con
         if (drawn && painter->segments <= LIMIT_FRAME_SEGMENTS) {
             return true;
         }
-        if (painter->drawing.status == RASTER_NO_MEMORY || painter->drawing.status == RASTER_CANCELLED) {
+        if (painter->state.status == RASTER_NO_MEMORY || painter->state.status == RASTER_CANCELLED) {
             return report_failure(painter, list->frame);
         }
     }

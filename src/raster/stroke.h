@@ -25,7 +25,6 @@ static inline bool stroke_turn_is_slight(double sine, double cosine, double half
 
 /* How far the stroke of any outline can stray from it. */
 double stroke_reach(const Stroke *stroke);
-bool stroke_equal(const Stroke *a, const Stroke *b);
 bool stroke_is_trimmed(const Stroke *stroke);
 /* Whether dashes or trim leave parts out. */
 bool stroke_is_broken(const Stroke *stroke);

@@ -1,9 +1,168 @@
 #include "raster/text_paint.h"
 
-#include "raster/glyph_cache.h"
+#include "draw/cubic.h"
+#include "text/glyph_loader.h"
+#include "text/glyph_table.h"
 #include "text/runs.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+/* The cache: unhinted glyphs as masks, which are kept, and as paths */
+
+/* Outlines are enlarged by this before they are taken apart, so that their implied midpoints are exact. */
+#define PATH_SHIFT 1
+
+/* The places within a pixel, each way, at which a glyph can be drawn. */
+#define GLYPH_PHASES 16
+
+/* All that a mask depends on. It has no padding. */
+typedef struct {
+    const Typeface *typeface;
+    double a, b, c, d; /* font units, y down, to pixels; as in Matrix */
+    uint32_t glyph;
+    uint16_t phase_x, phase_y;
+} GlyphKey;
+
+struct GlyphCache {
+    GlyphLoader loader;
+    GlyphTable masks;
+    /* The last path. */
+    Buffer verbs, points;
+    Arena path_arena;
+};
+
+typedef struct {
+    GlyphCache *cache;
+    Vec2 origin, pen;
+    double scale;
+} PathWriter;
+
+GlyphCache *glyph_cache_create(void) {
+    return calloc(1, sizeof(GlyphCache));
+}
+
+void glyph_cache_free(GlyphCache *cache) {
+    if (!cache) {
+        return;
+    }
+    glyph_loader_free(&cache->loader);
+    glyph_table_free(&cache->masks);
+    buffer_free(&cache->verbs);
+    buffer_free(&cache->points);
+    arena_free(&cache->path_arena);
+    free(cache);
+}
+
+/* Maps an outline to 64ths of a pixel, y still up, and returns the pixels that it touches, y down. */
+static Rect outline_place(FT_Outline *outline, const GlyphKey *key) {
+    Matrix m = {key->a,
+                key->b,
+                key->c,
+                key->d,
+                (double)key->phase_x / GLYPH_PHASES,
+                (double)key->phase_y / GLYPH_PHASES};
+    for (int i = 0; i < outline->n_points; i++) {
+        FT_Vector *point = &outline->points[i];
+        Vec2 placed = matrix_apply(&m, (Vec2){point->x, -point->y});
+        *point = (FT_Vector){lrint(placed.x * 64), lrint(placed.y * -64)};
+    }
+    FT_BBox box;
+    FT_Outline_Get_CBox(outline, &box);
+    return (Rect){(int)floor(box.xMin / 64.0), (int)floor(box.yMax / -64.0), (int)ceil(box.xMax / 64.0),
+                  (int)ceil(box.yMin / -64.0)};
+}
+
+/* Its area, which may be empty, counts from the pixel that holds the glyph's origin. The caller has seen to
+ * it that the glyph is small. Valid until the next call, and NULL without memory. */
+static const GlyphMask *glyph_cache_mask(GlyphCache *cache, const GlyphKey *key) {
+    GlyphMask *mask = glyph_table_find(&cache->masks, key, sizeof *key);
+    if (mask) {
+        return mask;
+    }
+    FT_Outline *outline = glyph_loader_outline(&cache->loader, key->typeface, key->glyph);
+    if (cache->loader.out_of_memory) {
+        return NULL;
+    }
+    Rect area = outline ? outline_place(outline, key) : (Rect){0};
+    int width = area.right - area.left, height = area.bottom - area.top;
+    mask = glyph_table_add(&cache->masks, key, sizeof *key, sizeof *mask + (size_t)width * (size_t)height);
+    if (!mask) {
+        return NULL;
+    }
+    uint8_t *coverage = (uint8_t *)(mask + 1);
+    *mask = (GlyphMask){area, coverage, (size_t)width};
+    if (!rect_is_empty(area)) {
+        FT_Outline_Translate(outline, area.left * -64L, area.bottom * 64L);
+        glyph_loader_render(&cache->loader, outline, coverage, width, height);
+    }
+    return mask;
+}
+
+static Vec2 writer_point(const PathWriter *writer, const FT_Vector *point) {
+    return (Vec2){writer->origin.x + point->x * writer->scale, writer->origin.y - point->y * writer->scale};
+}
+
+static int writer_add(PathWriter *writer, PathVerb verb, const Vec2 *points, size_t count) {
+    buffer_append_byte(&writer->cache->verbs, verb);
+    buffer_append(&writer->cache->points, points, count * sizeof *points);
+    writer->pen = points[count - 1];
+    return 0;
+}
+
+static void writer_close(PathWriter *writer) {
+    if (writer->cache->verbs.length > 0) {
+        buffer_append_byte(&writer->cache->verbs, PATH_CLOSE);
+    }
+}
+
+static int writer_move(const FT_Vector *to, void *writer) {
+    writer_close(writer);
+    return writer_add(writer, PATH_MOVE, (Vec2[]){writer_point(writer, to)}, 1);
+}
+
+static int writer_line(const FT_Vector *to, void *writer) {
+    return writer_add(writer, PATH_LINE, (Vec2[]){writer_point(writer, to)}, 1);
+}
+
+static Vec2 two_thirds_towards(Vec2 from, Vec2 to) {
+    return (Vec2){from.x + (to.x - from.x) * 2 / 3, from.y + (to.y - from.y) * 2 / 3};
+}
+
+static int writer_quadratic(const FT_Vector *control, const FT_Vector *to, void *context) {
+    PathWriter *writer = context;
+    Vec2 middle = writer_point(writer, control), end = writer_point(writer, to);
+    Vec2 points[] = {two_thirds_towards(writer->pen, middle), two_thirds_towards(end, middle), end};
+    return writer_add(writer, PATH_CUBIC, points, 3);
+}
+
+static int writer_cubic(const FT_Vector *first, const FT_Vector *second, const FT_Vector *to, void *writer) {
+    Vec2 points[] = {writer_point(writer, first), writer_point(writer, second), writer_point(writer, to)};
+    return writer_add(writer, PATH_CUBIC, points, 3);
+}
+
+/* `scale` turns font units into the path's. Valid until the next call, and NULL without memory. */
+static const Path *glyph_cache_path(GlyphCache *cache, const Typeface *typeface, uint32_t glyph, Vec2 origin,
+                                    double scale) {
+    static const FT_Outline_Funcs steps = {writer_move,  writer_line, writer_quadratic,
+                                           writer_cubic, PATH_SHIFT,  0};
+    buffer_clear(&cache->verbs);
+    buffer_clear(&cache->points);
+    arena_reset(&cache->path_arena);
+    PathWriter writer = {.cache = cache, .origin = origin, .scale = scale / (1 << PATH_SHIFT)};
+    FT_Outline *outline = glyph_loader_outline(&cache->loader, typeface, glyph);
+    if (outline) {
+        (void)FT_Outline_Decompose(outline, &steps, &writer); /* a damaged glyph keeps what came before */
+        writer_close(&writer);
+    }
+    if (cache->loader.out_of_memory || cache->verbs.failed || cache->points.failed) {
+        return NULL;
+    }
+    return path_create(&cache->path_arena, (const uint8_t *)cache->verbs.data, cache->verbs.length,
+                       (const Vec2 *)cache->points.data, cache->points.length / sizeof(Vec2));
+}
+
+/* Painting */
 
 /* Beyond this many pixels a side, masks cost more to keep than outlines do to fill. */
 #define LARGEST_MASK 256
@@ -17,11 +176,7 @@ typedef struct {
     Rect clip;
     const TextSink *sink;
     double reach;
-} Painting;
-
-static Box box_grown(Box box, double margin) {
-    return (Box){{box.min.x - margin, box.min.y - margin}, {box.max.x + margin, box.max.y + margin}};
-}
+} TextPainting;
 
 static Box canvas_box(const Matrix *transform, Box box, double reach) {
     return box_grown(matrix_apply_box(transform, box_grown(box, reach)), ROUNDING_MARGIN);
@@ -31,7 +186,7 @@ static bool may_touch(Box box, Rect clip) {
     return box.max.x > clip.left && box.min.x < clip.right && box.max.y > clip.top && box.min.y < clip.bottom;
 }
 
-static bool in_view(const Painting *painting, Box box) {
+static bool in_view(const TextPainting *painting, Box box) {
     return painting->sink->unclipped ||
            may_touch(canvas_box(painting->transform, box, painting->reach), painting->clip);
 }
@@ -47,7 +202,7 @@ static Box box_moved(Box box, Vec2 by) {
     return (Box){{box.min.x + by.x, box.min.y + by.y}, {box.max.x + by.x, box.max.y + by.y}};
 }
 
-static bool run_paint_outlines(const Painting *painting, const GlyphRun *run, const Pixel *fill) {
+static bool run_paint_outlines(const TextPainting *painting, const GlyphRun *run, const Pixel *fill) {
     const PlacedGlyph *glyphs = painting->layout->glyphs + run->first;
     for (uint32_t i = 0; i < run->count; i++) {
         Vec2 place = {glyphs[i].x, glyphs[i].y};
@@ -71,7 +226,7 @@ static int pixel_split(double coordinate, uint16_t *phase) {
     return (int)pixel;
 }
 
-static bool mask_paint(const Painting *painting, GlyphKey *key, Vec2 origin, const Pixel *fill) {
+static bool mask_paint(const TextPainting *painting, GlyphKey *key, Vec2 origin, const Pixel *fill) {
     int x = pixel_split(origin.x, &key->phase_x);
     int y = pixel_split(origin.y, &key->phase_y);
     const GlyphMask *whole = glyph_cache_mask(painting->cache, key);
@@ -87,7 +242,7 @@ static bool mask_paint(const Painting *painting, GlyphKey *key, Vec2 origin, con
     return painting->sink->mask(painting->sink->context, &mask, fill);
 }
 
-static bool run_paint(const Painting *painting, const GlyphRun *run) {
+static bool run_paint(const TextPainting *painting, const GlyphRun *run) {
     const Pixel *fill = run->has_fill ? &run->fill : NULL;
     const Matrix *m = painting->transform;
     Matrix linear = {m->a * run->scale, m->b * run->scale, m->c * run->scale, m->d * run->scale, 0, 0};
@@ -113,7 +268,7 @@ static bool run_paint(const Painting *painting, const GlyphRun *run) {
 
 bool text_paint(GlyphCache *cache, const TextLayout *layout, const Matrix *transform, Rect clip,
                 const TextSink *sink) {
-    Painting painting = {cache, layout, transform, clip, sink, sink->outlines_only ? sink->reach : 0};
+    TextPainting painting = {cache, layout, transform, clip, sink, sink->outlines_only ? sink->reach : 0};
     if (rect_is_empty(clip) || !in_view(&painting, layout->ink)) {
         return true;
     }

@@ -1,10 +1,194 @@
+/* Reads the spans a paragraph at a time, breaks each into lines, and places the lines. */
 #include "text/layout.h"
 
+#include "base/number.h"
 #include "base/utf8.h"
+#include "text/cell.h"
 #include "text/setter.h"
 
 #include <math.h>
 #include <utf8proc.h>
+
+/* Where lines may break: a small part of Unicode's line breaking rules. */
+
+enum {
+    ZERO_WIDTH_SPACE = 0x200b,
+    WORD_JOINER = 0x2060
+};
+
+static bool is_no_break(uint32_t code) {
+    return code == 0xa0 || code == 0x2007 || code == 0x202f || code == WORD_JOINER;
+}
+
+static bool is_breaking_space(uint32_t code) {
+    if (code < 0x80) {
+        return code == ' ' || code == '\t';
+    }
+    return code == ZERO_WIDTH_SPACE ||
+           (utf8proc_category((int32_t)code) == UTF8PROC_CATEGORY_ZS && !is_no_break(code));
+}
+
+static bool is_dash(uint32_t code) {
+    return code == '-' || code == 0x2010 || code == 0x2013 || code == 0x2014;
+}
+
+static bool is_letter(uint32_t code) {
+    utf8proc_category_t category = utf8proc_category((int32_t)code);
+    return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
+}
+
+/* Chinese, Japanese and Korean break between any two characters, but punctuation stays with its word. */
+static bool breaks_between_wide(uint32_t before, uint32_t after) {
+    if ((before | after) < 0x80 ||
+        (utf8proc_charwidth((int32_t)before) != 2 && utf8proc_charwidth((int32_t)after) != 2)) {
+        return false;
+    }
+    utf8proc_category_t left = utf8proc_category((int32_t)before);
+    utf8proc_category_t right = utf8proc_category((int32_t)after);
+    return left != UTF8PROC_CATEGORY_PS && left != UTF8PROC_CATEGORY_PI && right != UTF8PROC_CATEGORY_PE &&
+           right != UTF8PROC_CATEGORY_PF && right != UTF8PROC_CATEGORY_PO && right != UTF8PROC_CATEGORY_LM &&
+           !is_no_break(before) && !is_no_break(after);
+}
+
+/* `index` is past the line's first visible character, and is no space itself. */
+static bool may_break_before(const uint32_t *codes, size_t index) {
+    uint32_t before = codes[index - 1];
+    if (is_breaking_space(before)) {
+        return true;
+    }
+    if (is_dash(before)) {
+        return index >= 2 && is_letter(codes[index - 2]) && is_letter(codes[index]);
+    }
+    return breaks_between_wide(before, codes[index]);
+}
+
+/* The measured characters from `start` that fit in `width` end at `*end`. Returns where the next line starts.
+ */
+static size_t text_break_line(const TextSetter *setter, size_t start, double width, size_t *end) {
+    size_t next = start; /* the last place to break */
+    bool visible = false;
+    double x = 0;
+    for (size_t i = start; i < setter->count; i++) {
+        if (!setter->chars[i].starts_cluster) {
+            continue;
+        }
+        uint32_t code = setter->codes[i];
+        x = code == '\t' ? text_next_tab_stop(setter, x) : x + setter->chars[i].advance;
+        if (is_breaking_space(code)) {
+            continue;
+        }
+        if (visible && may_break_before(setter->codes, i)) {
+            next = i;
+        }
+        if (i > start && number_less(width, x)) {
+            next = next > start ? next : i; /* a word wider than the line is cut */
+            for (*end = next; *end > start && is_breaking_space(setter->codes[*end - 1]);) {
+                --*end;
+            }
+            return next;
+        }
+        visible = true;
+    }
+    /* The paragraph's last spaces count, but only as far as they fit. */
+    x = 0;
+    for (*end = start; *end < setter->count; ++*end) {
+        uint32_t code = setter->codes[*end];
+        x = code == '\t' ? text_next_tab_stop(setter, x) : x + setter->chars[*end].advance;
+        if (number_less(width, x) && is_breaking_space(code)) {
+            break;
+        }
+    }
+    return setter->count;
+}
+
+/* Characters to the cells of a grid. They stay in the order written, as a terminal would be sent them. */
+
+/* Appends the grapheme that starts at `index` to the layout's text. */
+static Str grapheme_append(TextSetter *setter, size_t index) {
+    Buffer *text = &setter->scratch->text;
+    size_t offset = text->length;
+    do {
+        char bytes[4];
+        buffer_append(text, bytes, utf8_encode((int32_t)setter->codes[index++], bytes));
+    } while (index < setter->count && !setter->chars[index].starts_grapheme);
+    return text->failed ? str_from(" ") : (Str){text->data + offset, text->length - offset};
+}
+
+/* What a cell cannot hold shows as U+FFFD. */
+static int grapheme_measure(TextSetter *setter, uint32_t code, Str grapheme) {
+    if (grapheme.length == 1 && (code == '\t' || (code >= ' ' && code <= '~'))) {
+        return 1;
+    }
+    bool control = utf8_is_control((int32_t)code);
+    if (!control && grapheme.length <= CELL_TEXT_BYTES) {
+        return utf8_grapheme_width(grapheme);
+    }
+    if (text_setter_first_warning(setter, code)) {
+        report(setter->diagnostics, SEVERITY_WARNING, setter->request->origin,
+               control ? "a cell cannot hold the control character U+%04X, so it shows U+FFFD"
+                       : "a cell cannot hold U+%04X with so many marks, so it shows U+FFFD",
+               code);
+    }
+    return cell_from_grapheme(grapheme).flags & CELL_WIDE ? 2 : 1;
+}
+
+static bool text_measure_cells(TextSetter *setter) {
+    Buffer *text = &setter->scratch->text;
+    size_t kept = text->length;
+    for (size_t i = 0; i < setter->count; i++) {
+        TextChar *here = &setter->chars[i];
+        here->starts_cluster = here->starts_grapheme;
+        if (here->starts_grapheme) {
+            here->advance = grapheme_measure(setter, setter->codes[i], grapheme_append(setter, i));
+            text->length = kept;
+        }
+    }
+    return !text->failed;
+}
+
+static void cell_place(TextSetter *setter, const TextSpan *span, size_t offset) {
+    PlacedCell cell = {.column = (int32_t)setter->pen,
+                       .row = (int32_t)setter->line,
+                       .offset = (uint32_t)offset,
+                       .length = (uint32_t)(setter->scratch->text.length - offset),
+                       .fill = span->has_fill ? span->fill : 0,
+                       .background = span->background,
+                       .has_fill = span->has_fill,
+                       .bold = span->bold};
+    buffer_append(&setter->scratch->cells, &cell, sizeof cell);
+}
+
+static void spaces_set(TextSetter *setter, const TextSpan *span, int count) {
+    Buffer *text = &setter->scratch->text;
+    for (int i = 0; i < count; i++) {
+        if (pixel_alpha(span->background) > 0) {
+            size_t offset = text->length;
+            buffer_append_byte(text, ' ');
+            cell_place(setter, span, offset);
+        }
+        setter->pen++;
+    }
+}
+
+static bool text_set_cells(TextSetter *setter, size_t start, size_t end) {
+    TextScratch *scratch = setter->scratch;
+    for (size_t i = start; i < end; i++) {
+        const TextSpan *span = text_setter_span(setter, i);
+        if (setter->codes[i] == '\t') {
+            spaces_set(setter, span, (int)(text_next_tab_stop(setter, setter->pen) - setter->pen));
+        } else if (setter->codes[i] == ' ' && (i + 1 == end || setter->chars[i + 1].starts_grapheme)) {
+            spaces_set(setter, span, 1);
+        } else if (setter->chars[i].advance > 0) {
+            size_t offset = scratch->text.length;
+            grapheme_append(setter, i);
+            cell_place(setter, span, offset);
+            setter->pen += setter->chars[i].advance;
+        }
+    }
+    return !scratch->text.failed && !scratch->cells.failed;
+}
+
+/* Paragraphs and lines */
 
 #define SMALLEST_SNAPPED_SIZE 6
 
@@ -12,7 +196,7 @@
 typedef struct {
     size_t span, offset;
     bool after_return;
-} Cursor;
+} SpanCursor;
 
 /* In ems. */
 typedef struct {
@@ -20,7 +204,7 @@ typedef struct {
 } LineMetrics;
 
 /* -1 at the end. CR LF reads as one character. */
-static int32_t cursor_next(const TextRequest *request, Cursor *cursor) {
+static int32_t cursor_next(const TextRequest *request, SpanCursor *cursor) {
     while (cursor->span < request->span_count) {
         Str text = request->spans[cursor->span].text;
         if (cursor->offset >= text.length) {
@@ -43,7 +227,7 @@ static bool is_line_break(int32_t code) {
 }
 
 /* Reads up to the next line break, and sets `*more` if there was one. */
-static bool paragraph_read(TextSetter *setter, Cursor *cursor, bool *more) {
+static bool paragraph_read(TextSetter *setter, SpanCursor *cursor, bool *more) {
     TextScratch *scratch = setter->scratch;
     buffer_clear(&scratch->codes);
     buffer_clear(&scratch->chars);
@@ -223,7 +407,7 @@ const TextLayout *text_layout(Fonts *fonts, const TextRequest *request, Arena *a
     if (!setter.scratch || (!request->on_grid && !metrics_read(&setter, &metrics))) {
         return NULL;
     }
-    Cursor cursor = {0};
+    SpanCursor cursor = {0};
     for (bool more = true; more;) {
         if (!paragraph_read(&setter, &cursor, &more) || !paragraph_measure(&setter) ||
             !paragraph_set(&setter)) {

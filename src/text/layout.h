@@ -2,9 +2,9 @@
 #ifndef ANIM_TEXT_LAYOUT_H
 #define ANIM_TEXT_LAYOUT_H
 
+#include "base/color.h"
 #include "base/diagnostics.h"
 #include "base/geometry.h"
-#include "cells/cells.h"
 #include "text/font.h"
 
 typedef struct {

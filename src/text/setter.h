@@ -3,6 +3,7 @@
 #ifndef ANIM_TEXT_SETTER_H
 #define ANIM_TEXT_SETTER_H
 
+#include "base/number.h"
 #include "text/font_face.h"
 #include "text/runs.h"
 
@@ -44,6 +45,10 @@ static inline const TextSpan *text_setter_span(const TextSetter *setter, size_t 
     return &setter->request->spans[setter->chars[index].span];
 }
 
+static inline double text_next_tab_stop(const TextSetter *setter, double x) {
+    return (number_floor(x / setter->tab_width) + 1) * setter->tab_width;
+}
+
 /* Whether the character has not been warned about just now. */
 static inline bool text_setter_first_warning(TextSetter *setter, uint32_t code) {
     uint32_t *slot = &setter->warned[code % COUNT_OF(setter->warned)];
@@ -52,25 +57,11 @@ static inline bool text_setter_first_warning(TextSetter *setter, uint32_t code) 
     return first;
 }
 
-/* Everything that returns bool below is false without memory. */
+/* The steps in shape.c, which layout.c calls for each paragraph. They are false without memory. */
 
-/* text_breaks.c */
-double text_next_tab_stop(const TextSetter *setter, double x);
-/* The measured characters from `start` that fit in `width` end at `*end`. Returns where the next line starts.
- */
-size_t text_break_line(const TextSetter *setter, size_t start, double width, size_t *end);
-
-/* text_itemize.c: gives every character its face, script and level. */
+/* Gives every character its face, script and level. */
 bool text_itemize(TextSetter *setter);
-/* Whether the character shows nothing even in a font that lacks it. */
-bool text_is_invisible(uint32_t code);
-
-/* text_shape.c */
 bool text_measure_glyphs(TextSetter *setter);
 bool text_set_glyphs(TextSetter *setter, size_t start, size_t end);
-
-/* text_cells.c */
-bool text_measure_cells(TextSetter *setter);
-bool text_set_cells(TextSetter *setter, size_t start, size_t end);
 
 #endif

@@ -203,6 +203,18 @@ def test_sixel_reduces_colours_and_shows_black_behind(play, tmp_path):
     assert np.abs(image[..., :3] - pixels[..., :3] * (pixels[..., 3:] / 255)).mean() < 12
 
 
+def test_sixel_keeps_the_colour_of_a_speck_on_a_gradient(play, tmp_path):
+    pixels = np.zeros((180, 256, 3), np.uint8)
+    pixels[..., 1], pixels[..., 2] = np.arange(180)[:, None], np.arange(256)
+    pixels[90, 101] = 255, 0, 0
+    Image.fromarray(pixels).save(tmp_path / "speck.png")
+    player = play("speck.png", replies=SIXEL)
+    player.wait(lambda: player.images)
+    image = player.images[0][1][..., :3].astype(int)
+    assert list(image[90, 101]) == [255, 0, 0]
+    assert np.abs(image - pixels).mean() < 3
+
+
 def test_a_late_reply_counts_and_images_shrink_to_fit(play, scene, frame_of):
     player = play(scene(MOVING), "--frames", "3", "--scale", "6", size=(40, 7))
     player.wait_for("▀")

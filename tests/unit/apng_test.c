@@ -20,7 +20,7 @@ static void reel_draw(void *context, int64_t index, Pixmap *pixmap) {
     }
 }
 
-static bool reel_edit_after_survey(void *context, const char *stage, int64_t done, int64_t total) {
+static bool reel_edit_after_first_pass(void *context, const char *stage, int64_t done, int64_t total) {
     (void)done;
     (void)total;
     ((Reel *)context)->is_edited = strcmp(stage, "colours") != 0;
@@ -30,7 +30,7 @@ static bool reel_edit_after_survey(void *context, const char *stage, int64_t don
 static bool reel_export(unsigned colors, Pixel stranger, Diagnostics *diagnostics) {
     Reel reel = {.colors = colors, .stranger = stranger};
     test_source_init(&reel.source, 20, 20, 12, reel_draw, &reel, diagnostics);
-    PumpSettings pump = {3, diagnostics, reel_edit_after_survey, &reel};
+    PumpSettings pump = {3, diagnostics, reel_edit_after_first_pass, &reel};
     ExportOutput output = {.path = "out.apng", .source = &reel.source.base};
     return export_run(&output, 1, &(ExportOptions){0}, NULL, &pump);
 }

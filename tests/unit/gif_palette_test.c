@@ -1,5 +1,5 @@
-#include "codec/gif/flat.h"
-#include "codec/gif/scheme.h"
+#include "codec/gif/palettes.h"
+#include "codec/palette/flat.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -37,7 +37,7 @@ static Pixel faint_specks(unsigned x, unsigned y) {
 }
 
 static void plan_for(const Pixmap *pixmap, ColorPlan *plan) {
-    Sample sample = {0};
+    ColorSample sample = {0};
     sample_take(&sample, pixmap, 10000, 0);
     assert_true(sample_plan(&sample, plan));
     sample_free(&sample);
@@ -46,14 +46,14 @@ static void plan_for(const Pixmap *pixmap, ColorPlan *plan) {
 static void bands_are_flat_but_not_plain(void **state) {
     (void)state;
     Pixmap pixmap = picture_of(square_on_bands);
-    Tally flats = {0}, plains = {0};
+    Histogram flats = {0}, fills = {0};
     flat_colors_find(&pixmap, pixmap_rect(&pixmap), &flats);
-    flat_colors_drop_bands(&pixmap, &flats, &plains);
+    flat_colors_drop_bands(&pixmap, &flats, &fills);
     assert_int_equal(flats.count, WIDTH / 16 + 1);
-    assert_int_equal(plains.count, 1);
-    assert_non_null(tally_find(&plains, PIXEL_WHITE));
-    tally_free(&flats);
-    tally_free(&plains);
+    assert_int_equal(fills.count, 1);
+    assert_non_null(histogram_find(&fills, PIXEL_WHITE));
+    histogram_free(&flats);
+    histogram_free(&fills);
     pixmap_free(&pixmap);
 }
 
@@ -72,14 +72,14 @@ static void invisible_differences_get_no_entries(void **state) {
 static void only_a_frame_that_is_served_badly_leaves_the_global_palette(void **state) {
     (void)state;
     Pixmap red = picture_of(reds), blue = picture_of(blues);
-    ColorScheme scheme = {.kind = SCHEME_OPEN, .may_switch = true, .count = 1};
-    plan_for(&red, &scheme.plans[0]);
+    PaletteSet palettes = {.mode = PALETTES_OPEN, .may_switch = true, .count = 1};
+    plan_for(&red, &palettes.plans[0]);
     PlanChooser chooser = {0};
-    assert_ptr_equal(scheme_choose(&scheme, &chooser, &red), &scheme.plans[0]);
-    const ColorPlan *own = scheme_choose(&scheme, &chooser, &blue);
-    assert_in_range(probe_error(&chooser.probe, &own->palette), 0, 8 * PROBE_UNIT);
-    assert_ptr_equal(scheme_choose(&scheme, &chooser, &blue), own);
-    assert_ptr_equal(scheme_choose(&scheme, &chooser, &red), &scheme.plans[0]);
+    assert_ptr_equal(palette_set_choose(&palettes, &chooser, &red), &palettes.plans[0]);
+    const ColorPlan *own = palette_set_choose(&palettes, &chooser, &blue);
+    assert_in_range(sparse_pixels_error(&chooser.sparse, &own->palette), 0, 8 * ERROR_UNIT);
+    assert_ptr_equal(palette_set_choose(&palettes, &chooser, &blue), own);
+    assert_ptr_equal(palette_set_choose(&palettes, &chooser, &red), &palettes.plans[0]);
     plan_chooser_free(&chooser);
     pixmap_free(&red);
     pixmap_free(&blue);

@@ -1,6 +1,6 @@
 /* Colours, transparency and compression, as another decoder sees them. Sources run at 10 fps. */
-#include "codec/gif/palette.h"
-#include "codec/gif/tally.h"
+#include "codec/palette/histogram.h"
+#include "codec/palette/palette.h"
 #include "support/gif_player.h"
 #include "support/test_source.h"
 

@@ -1,8 +1,7 @@
 /* Images in the draw list: which source pixel goes where, and that neither clips nor vector code matter. */
 #include "raster/item.h"
+#include "raster/kernels.h"
 #include "support/test_drawing.h"
-
-#include "platform/cpu.h"
 
 #define SIDE 48
 #define RED 0xff0000ffU
@@ -23,16 +22,16 @@ static DrawItem image_item(const ImagePiece *piece, Matrix transform, bool smoot
     return (DrawItem){DRAW_IMAGE, .opacity = 1, .transform = transform, .image = {piece, smooth, false}};
 }
 
-static void draw_clipped(Picture *picture, DrawItem item, Rect clip, bool avx2) {
-    Drawing drawing = {.blender = blender_choose(avx2), .canvas = whole};
+static void draw_clipped(Picture *picture, DrawItem item, Rect clip, const Kernels *kernels) {
+    PaintState state = {.kernels = kernels, .canvas = whole};
     Rect bounds = item_bounds(&item, whole, NULL);
     Damage clips = {1, {clip}};
-    assert_true(items_draw(&drawing, &(Surface){picture->pixels, whole, &clips}, &item, &bounds, 1));
+    assert_true(items_draw(&state, &(Surface){picture->pixels, whole, &clips}, &item, &bounds, 1));
 }
 
 static Picture drawn(DrawItem item) {
     Picture picture = {0};
-    draw_clipped(&picture, item, whole, cpu_has_avx2());
+    draw_clipped(&picture, item, whole, kernels_best());
     return picture;
 }
 
@@ -96,7 +95,7 @@ static void tiles_neither_gap_nor_overlap(void **state) {
                 DrawItem item =
                     image_item(&tile, matrix_translated(&map, (Vec2){column * 6, row * 6}), i & 2);
                 item.image.hard_edges = true;
-                draw_clipped(&picture, item, whole, cpu_has_avx2());
+                draw_clipped(&picture, item, whole, kernels_best());
             }
         }
         for (size_t k = 0; k < COUNT_OF(picture.pixels); k++) {
@@ -118,10 +117,10 @@ static void clips_and_vector_code_change_nothing(void **state) {
         item.opacity = round % 5 ? 1 : 0.6F;
         Picture once = source, in_parts = source;
         int x = 1 + (int)pick(&seed, SIDE - 1), y = 1 + (int)pick(&seed, SIDE - 1);
-        draw_clipped(&once, item, whole, false);
-        draw_clipped(&in_parts, item, (Rect){0, 0, x, SIDE}, cpu_has_avx2());
-        draw_clipped(&in_parts, item, (Rect){x, 0, SIDE, y}, cpu_has_avx2());
-        draw_clipped(&in_parts, item, (Rect){x, y, SIDE, SIDE}, cpu_has_avx2());
+        draw_clipped(&once, item, whole, &scalar_kernels);
+        draw_clipped(&in_parts, item, (Rect){0, 0, x, SIDE}, kernels_best());
+        draw_clipped(&in_parts, item, (Rect){x, 0, SIDE, y}, kernels_best());
+        draw_clipped(&in_parts, item, (Rect){x, y, SIDE, SIDE}, kernels_best());
         assert_memory_equal(&once, &in_parts, sizeof once);
     }
 }

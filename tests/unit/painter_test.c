@@ -1,5 +1,5 @@
 /* Blending, layers, limits, and that neither caches, damage nor vector code change a pixel. */
-#include "raster/blend.h"
+#include "raster/kernels.h"
 #include "support/test_drawing.h"
 
 #include <stdlib.h>
@@ -39,8 +39,8 @@ static void blending_is_source_over(void **state) {
             top[i] = pick_color(&seed, pick(&seed, 256));
             expected[i] = pixel_over(color, pixel_over(top[i], row[i]));
         }
-        blender_choose(false)->pixels(row, 21, top, 255);
-        blender_choose(false)->color(row, 21, color);
+        scalar_kernels.blend_pixels(row, 21, top, 255);
+        scalar_kernels.blend_color(row, 21, color);
         assert_memory_equal(row, expected, sizeof row);
     }
 }

@@ -1,6 +1,6 @@
 /* SVG path data: every spelling, the geometry of arcs, and what mistakes say. */
 #include "base/number.h"
-#include "draw/path_measure.h"
+#include "draw/path.h"
 #include "draw/path_svg.h"
 #include "support/test_drawing.h"
 

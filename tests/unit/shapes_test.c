@@ -1,6 +1,6 @@
 /* Each shape covers the area that geometry says it should, at any size. */
 #include "base/number.h"
-#include "draw/path_measure.h"
+#include "draw/path.h"
 #include "support/test_drawing.h"
 
 #define SIDE 100

@@ -3,7 +3,7 @@
 #define ANIM_CODEC_GIF_COMPRESSOR_H
 
 #include "base/buffer.h"
-#include "codec/gif/lossy.h"
+#include "codec/gif/lzw.h"
 
 typedef struct Compressor Compressor;
 
@@ -16,9 +16,9 @@ const uint8_t *compressor_likely_indices(Compressor *compressor, const IndexChoi
 /* Appends the code size and the codes of an image that is not empty. Without memory, it marks `out` as
  * failed. */
 void compressor_run(Compressor *compressor, const IndexChoices *choices, Buffer *out);
-/* As compressor_run, but the pixels that `lossy` has marked may get another entry of `table`. Returns the
- * indices that the codes stand for, which last until the next call. */
+/* As compressor_run, but pixels may get another entry of `table`; `wanted` and `tolerance` are as in LzwTask.
+ * Returns the indices that the codes stand for, which last until the next call. */
 const uint8_t *compressor_run_lossy(Compressor *compressor, const IndexChoices *choices, const Palette *table,
-                                    const Lossy *lossy, Buffer *out);
+                                    const Pixel *wanted, int tolerance, Buffer *out);
 
 #endif

@@ -36,7 +36,7 @@ void delta_use_plan(Delta *delta, const ColorPlan *plan, const Pixmap *after) {
     color_map_init(delta->map, plan);
     for (size_t at = 0, area = (size_t)after->width * (size_t)after->height; at < area; at++) {
         Pixel color = pixel_solid(delta->before.pixels[at]);
-        Mapping mapping = color ? color_map_find(delta->map, color) : 0;
+        ColorMapping mapping = color ? color_map_find(delta->map, color) : 0;
         uint8_t index = mapping & 0xff, exact = plan->palette.colors[index] == color ? index : 0;
         if (exact && !delta->exact[at] && pixel_solid(after->pixels[at]) == color) {
             delta->before.pixels[at] = 0;
@@ -53,9 +53,9 @@ typedef struct {
     size_t offset; /* in the planes */
     int count;
     uint64_t changed, drawn, erased;
-} Stretch;
+} RowSpan;
 
-static uint64_t find_changes(const Stretch *span, int from) {
+static uint64_t find_changes(const RowSpan *span, int from) {
     uint64_t bits = 0;
     for (int i = from; i < span->count; i++) {
         bits |= (uint64_t)(pixel_solid(span->before[i]) != pixel_solid(span->after[i])) << i;
@@ -64,7 +64,7 @@ static uint64_t find_changes(const Stretch *span, int from) {
 }
 
 /* Fills in the planes for the changed pixels in `bits`. */
-static void map_changes(Delta *delta, Stretch *span, uint64_t bits) {
+static void map_changes(Delta *delta, RowSpan *span, uint64_t bits) {
     const Pixel *colors = delta->map->plan->palette.colors;
     for (; bits; bits &= bits - 1) {
         int i = __builtin_ctzll(bits);
@@ -75,7 +75,7 @@ static void map_changes(Delta *delta, Stretch *span, uint64_t bits) {
             span->erased |= (uint64_t)1 << i;
             continue;
         }
-        Mapping mapping = color_map_find(delta->map, color);
+        ColorMapping mapping = color_map_find(delta->map, color);
         unsigned index = mapping & 0xff;
         unsigned is_exact = colors[index] == color, is_far = (mapping & MAPPING_FAR) != 0;
         unsigned is_needed = is_exact | is_far | (delta->close[at] != index);
@@ -89,7 +89,7 @@ static void map_changes(Delta *delta, Stretch *span, uint64_t bits) {
     }
 }
 
-static void compare_scalar(Delta *delta, Stretch *span) {
+static void compare_scalar(Delta *delta, RowSpan *span) {
     if (memcmp(span->before, span->after, (size_t)span->count * sizeof(Pixel)) != 0) {
         span->changed = find_changes(span, 0);
         map_changes(delta, span, span->changed);
@@ -116,7 +116,7 @@ TARGET_AVX2 static inline __m256i read_cells(const ColorMap *map, __m256i colors
     __m256i cells = _mm256_and_si256(_mm256_srli_epi32(colors, 2), ALL(0x3f));
     cells = _mm256_or_si256(cells, _mm256_and_si256(_mm256_srli_epi32(colors, 4), ALL(0xfc0)));
     cells = _mm256_or_si256(cells, _mm256_and_si256(_mm256_srli_epi32(colors, 6), ALL(0x3f000)));
-    return _mm256_i32gather_epi32((const int *)map->cells, cells, sizeof(Mapping));
+    return _mm256_i32gather_epi32((const int *)map->cells, cells, sizeof(ColorMapping));
 }
 
 /* As color_map_find, but a colour that needs a search comes back without MAPPING_KNOWN. */
@@ -155,7 +155,7 @@ TARGET_AVX2 static inline void store_planes(const Delta *delta, size_t at, __m25
 }
 
 /* As map_changes, for 8 pixels from `i` on. Returns the bits of those that it dealt with. */
-TARGET_AVX2 static inline uint64_t map_eight(Delta *delta, Stretch *span, int i, __m256i cells) {
+TARGET_AVX2 static inline uint64_t map_eight(Delta *delta, RowSpan *span, int i, __m256i cells) {
     size_t at = span->offset + (size_t)i;
     __m256i colors = load_solid(span->after + i), mappings = find_mappings(delta->map, colors, cells);
     __m256i indices = _mm256_and_si256(mappings, ALL(0xff));
@@ -176,7 +176,7 @@ TARGET_AVX2 static inline uint64_t map_eight(Delta *delta, Stretch *span, int i,
     return lane_bits(done) << i;
 }
 
-TARGET_AVX2 static void compare_avx2(Delta *delta, Stretch *span) {
+TARGET_AVX2 static void compare_avx2(Delta *delta, RowSpan *span) {
     int whole = span->count & ~7;
     uint64_t changed = find_changes(span, whole);
     for (int i = 0; i < whole; i += 8) {
@@ -216,15 +216,15 @@ static Rect bounds_or_nothing(Rect bounds) {
     return rect_is_empty(bounds) ? (Rect){0} : bounds;
 }
 
-/* Around the pixels of each kind. */
+/* Around the pixels of each mode. */
 typedef struct {
     Rect changed, drawn, erased;
-} Bounds;
+} ChangeBounds;
 
-static void compare_row(Delta *delta, const Pixmap *after, Rect rect, int y, Bounds *bounds) {
+static void compare_row(Delta *delta, const Pixmap *after, Rect rect, int y, ChangeBounds *bounds) {
     for (int x = rect.left; x < rect.right; x += SPAN) {
         size_t offset = (size_t)y * (size_t)after->width + (size_t)x;
-        Stretch span = {.before = delta->before.pixels + offset,
+        RowSpan span = {.before = delta->before.pixels + offset,
                         .after = after->pixels + offset,
                         .offset = offset,
                         .count = rect.right - x < SPAN ? rect.right - x : SPAN};
@@ -251,9 +251,9 @@ static bool repeat_row(Delta *delta, const Pixmap *after, Rect rect, int y) {
     return true;
 }
 
-static Bounds compare_rect(Delta *delta, const Pixmap *after, Rect rect) {
+static ChangeBounds compare_rect(Delta *delta, const Pixmap *after, Rect rect) {
     Rect none = {after->width, after->height, 0, 0};
-    Bounds bounds = {none, none, none};
+    ChangeBounds bounds = {none, none, none};
     for (int y = rect.top; y < rect.bottom; y++) {
         if (y > rect.top && bounds.changed.bottom == y && repeat_row(delta, after, rect, y)) {
             bounds.changed.bottom++;
@@ -270,7 +270,7 @@ void delta_compare(Delta *delta, const Pixmap *after, const Damage *damage) {
     delta->changed = delta->drawn = delta->erased = (Rect){0};
     delta->has_inexact = delta->has_far = false;
     for (int i = 0; i < damage->count; i++) {
-        Bounds bounds = compare_rect(delta, after, damage->rects[i]);
+        ChangeBounds bounds = compare_rect(delta, after, damage->rects[i]);
         delta->changed = rect_union(delta->changed, bounds_or_nothing(bounds.changed));
         delta->drawn = rect_union(delta->drawn, bounds_or_nothing(bounds.drawn));
         delta->erased = rect_union(delta->erased, bounds_or_nothing(bounds.erased));

@@ -8,7 +8,7 @@
 #define ANIM_CODEC_GIF_DELTA_H
 
 #include "base/pixmap.h"
-#include "codec/gif/color_map.h"
+#include "codec/palette/color_map.h"
 
 typedef struct {
     Pixmap before;

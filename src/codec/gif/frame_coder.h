@@ -3,10 +3,30 @@
 #define ANIM_CODEC_GIF_FRAME_CODER_H
 
 #include "base/buffer.h"
+#include "base/geometry.h"
 #include "base/pixmap.h"
 #include "codec/encoder.h"
-#include "codec/gif/color_map.h"
-#include "codec/gif/image.h"
+#include "codec/palette/color_map.h"
+#include "codec/palette/palette.h"
+
+/* One image of a GIF, on its way to the file. */
+typedef struct {
+    Rect rect;     /* empty when there is nothing to draw */
+    Rect erased;   /* around the pixels that turn clear, which no image can do by being drawn */
+    Palette table; /* empty when the global one serves */
+} GifImage;
+
+/* A frame as its lane coded it. The planes are needed only if the source is not opaque. */
+typedef struct {
+    GifImage image;
+    Str codes;                /* the code size, then LZW; empty if the frame erases, and is coded anew */
+    const uint8_t *indices;   /* over image.rect */
+    const uint8_t *opacities; /* over image.erased: 0 where the picture is clear */
+} CodedFrame;
+
+static inline size_t image_rect_area(Rect rect) {
+    return rect_is_empty(rect) ? 0 : (size_t)(rect.right - rect.left) * (size_t)(rect.bottom - rect.top);
+}
 
 typedef struct FrameCoder FrameCoder;
 

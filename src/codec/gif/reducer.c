@@ -1,10 +1,39 @@
-/* A dithered pixel is one of two entries, picked by its place in a Bayer matrix. Nothing spreads from pixel
- * to pixel, so the pattern moves only where the picture does. */
 #include "codec/gif/reducer.h"
 
-#include "codec/gif/flat.h"
+#include "codec/palette/flat.h"
 
 #include <stdlib.h>
+
+const Pixmap *matte_apply(Matte *matte, const Picture *picture) {
+    const Pixmap *pixels = picture->pixels;
+    if (!matte->color) {
+        return pixels;
+    }
+    if (!matte->blended.pixels && !pixmap_create(&matte->blended, pixels->width, pixels->height)) {
+        return NULL;
+    }
+    for (int i = 0; i < picture->damage.count; i++) {
+        Rect rect = picture->damage.rects[i];
+        for (int y = rect.top; y < rect.bottom; y++) {
+            const Pixel *from = pixmap_row(pixels, y);
+            Pixel *to = pixmap_row(&matte->blended, y);
+            for (int x = rect.left; x < rect.right; x++) {
+                unsigned alpha = pixel_alpha(from[x]);
+                to[x] = alpha == 0 || alpha == 255 ? from[x] : pixel_over(from[x], matte->color);
+            }
+        }
+    }
+    return &matte->blended;
+}
+
+void matte_free(Matte *matte) {
+    pixmap_free(&matte->blended);
+}
+
+/* The reducer
+ *
+ * A dithered pixel is one of two entries, picked by its place in a Bayer matrix. Nothing spreads from
+ * pixel to pixel, so the pattern moves only where the picture does. */
 
 #define MATRIX_BITS 3
 #define MATRIX_SIDE (1 << MATRIX_BITS)
@@ -23,7 +52,8 @@ struct Reducer {
     const ColorPlan *plan;
     bool strict, dither;
     Pixmap reduced;
-    Tally flats, plains[2]; /* the colours that are not dithered: in the latest picture, and the one before */
+    Histogram flats;
+    Histogram fills[2]; /* the colours that are not dithered: in the latest picture, and the one before */
     uint8_t matrix[MATRIX_SIDE][MATRIX_SIDE];
     Mix mixes[1 << MIX_CACHE_BITS];
     ColorMap map;
@@ -56,9 +86,9 @@ Reducer *reducer_create(int width, int height, const ColorPlan *plan, bool stric
 void reducer_free(Reducer *reducer) {
     if (reducer) {
         pixmap_free(&reducer->reduced);
-        tally_free(&reducer->flats);
-        tally_free(&reducer->plains[0]);
-        tally_free(&reducer->plains[1]);
+        histogram_free(&reducer->flats);
+        histogram_free(&reducer->fills[0]);
+        histogram_free(&reducer->fills[1]);
         free(reducer);
     }
 }
@@ -77,7 +107,7 @@ static Pixel overshoot(Pixel from, Pixel through, int reach) {
  * is from the colour, plus a sixteenth of the variance of its grain. */
 static Mix mix_of(const Reducer *reducer, Pixel color) {
     const Pixel *colors = reducer->plan->palette.colors;
-    Match nearest = palette_search(&reducer->map.search, color, 0);
+    PaletteMatch nearest = palette_search(&reducer->map.search, color, 0);
     Mix mix = {color, (uint8_t)nearest.index, 0, 0, nearest.distance > reducer->plan->far};
     if (nearest.distance == 0 || reducer->plan->palette.count < 2) {
         return mix;
@@ -112,12 +142,12 @@ static void dither_row(Reducer *reducer, const Pixel *from, Rect rect, int y) {
             if (mix->color != color) {
                 *mix = mix_of(reducer, color);
             }
-            bool is_plain = tally_find(&reducer->plains[0], color) != NULL;
-            bool is_kept = !reducer->strict && (is_plain || mix->is_far);
+            bool is_fill = histogram_find(&reducer->fills[0], color) != NULL;
+            bool is_kept = !reducer->strict && (is_fill || mix->is_far);
             latest = color;
             nearest = is_kept ? color : colors[mix->nearest];
             other = colors[mix->other];
-            share = is_kept || is_plain ? 0 : mix->share;
+            share = is_kept || is_fill ? 0 : mix->share;
         }
         to[x] = !color ? 0 : levels[x % MATRIX_SIDE] < share ? other : nearest;
     }
@@ -132,9 +162,9 @@ static void round_row(Reducer *reducer, const Pixel *from, Rect rect, int y) {
     }
 }
 
-static bool is_subset(const Tally *part, const Tally *whole) {
+static bool is_subset(const Histogram *part, const Histogram *whole) {
     for (size_t i = 0; i < part->count; i++) {
-        if (!tally_find(whole, part->items[i].color)) {
+        if (!histogram_find(whole, part->items[i].color)) {
             return false;
         }
     }
@@ -142,19 +172,19 @@ static bool is_subset(const Tally *part, const Tally *whole) {
 }
 
 /* Returns whether they differ from those of the last picture. */
-static bool update_plains(Reducer *reducer, const Pixmap *picture) {
-    Tally *plains = reducer->plains, spare = plains[1];
-    plains[1] = plains[0];
-    plains[0] = spare;
-    tally_clear(&plains[0]);
-    tally_clear(&reducer->flats);
+static bool update_fills(Reducer *reducer, const Pixmap *picture) {
+    Histogram *fills = reducer->fills, spare = fills[1];
+    fills[1] = fills[0];
+    fills[0] = spare;
+    histogram_clear(&fills[0]);
+    histogram_clear(&reducer->flats);
     flat_colors_find(picture, pixmap_rect(picture), &reducer->flats);
-    flat_colors_drop_bands(picture, &reducer->flats, &plains[0]);
-    return plains[0].count != plains[1].count || !is_subset(&plains[0], &plains[1]);
+    flat_colors_drop_bands(picture, &reducer->flats, &fills[0]);
+    return fills[0].count != fills[1].count || !is_subset(&fills[0], &fills[1]);
 }
 
 const Pixmap *reducer_apply(Reducer *reducer, const Pixmap *picture, Damage *damage) {
-    if (reducer->dither && damage->count > 0 && update_plains(reducer, picture)) {
+    if (reducer->dither && damage->count > 0 && update_fills(reducer, picture)) {
         *damage = (Damage){.count = 1, .rects = {pixmap_rect(picture)}};
     }
     for (int i = 0; i < damage->count; i++) {
@@ -163,5 +193,5 @@ const Pixmap *reducer_apply(Reducer *reducer, const Pixmap *picture, Damage *dam
             (reducer->dither ? dither_row : round_row)(reducer, pixmap_row(picture, y), rect, y);
         }
     }
-    return reducer->flats.failed || reducer->plains[0].failed ? NULL : &reducer->reduced;
+    return reducer->flats.failed || reducer->fills[0].failed ? NULL : &reducer->reduced;
 }

@@ -1,11 +1,23 @@
-/* Redraws pictures in the colours of one palette, plainly or dithered. */
+/* What the quality options do to a picture before it is coded: --matte, --colors and --dither. */
 #ifndef ANIM_CODEC_GIF_REDUCER_H
 #define ANIM_CODEC_GIF_REDUCER_H
 
 #include "base/pixmap.h"
-#include "codec/gif/color_map.h"
+#include "codec/palette/color_map.h"
+#include "frames/source.h"
 
-/* One lane's own. */
+/* Blends partly clear pixels over a colour, since a GIF's are either clear or opaque. One lane's own.
+ * Only `color` is set at first; 0 leaves pictures as they are. */
+typedef struct {
+    Pixel color;
+    Pixmap blended;
+} Matte;
+
+/* Must see each of a viewer's pictures. The result has the same damage. NULL without memory. */
+const Pixmap *matte_apply(Matte *matte, const Picture *picture);
+void matte_free(Matte *matte);
+
+/* Redraws pictures in the colours of one palette, plainly or dithered. One lane's own. */
 typedef struct Reducer Reducer;
 
 /* Unless it is `strict`, flat areas and colours far from the palette are left as they are. `plan` outlives

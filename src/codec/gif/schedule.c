@@ -21,48 +21,48 @@ static int64_t own_end(const FrameSource *source, int64_t index) {
     return in_run ? DELAY_LEAST * centiseconds(end / DELAY_LEAST) : centiseconds(end);
 }
 
-int64_t schedule_end(const Schedule *schedule, int64_t index) {
-    if (index == schedule->source->count - 1) {
-        return schedule->total;
+int64_t gif_timing_end(const GifTiming *timing, int64_t index) {
+    if (index == timing->source->count - 1) {
+        return timing->total;
     }
-    int64_t end = own_end(schedule->source, index), latest = schedule->total - DELAY_LEAST;
+    int64_t end = own_end(timing->source, index), latest = timing->total - DELAY_LEAST;
     return end < latest ? end : latest;
 }
 
 /* A frame that would be too short gives its time to the next, and the last is always shown. */
-static void choose_frames(Schedule *schedule) {
-    int64_t start = 0, last = schedule->source->count - 1;
-    schedule->count = 0;
+static void choose_frames(GifTiming *timing) {
+    int64_t start = 0, last = timing->source->count - 1;
+    timing->count = 0;
     for (int64_t index = 0; index <= last; index++) {
-        int64_t end = schedule_end(schedule, index);
+        int64_t end = gif_timing_end(timing, index);
         if (end - start >= DELAY_LEAST) {
-            if (schedule->kept) {
-                schedule->kept[schedule->count] = index;
+            if (timing->kept) {
+                timing->kept[timing->count] = index;
             }
-            schedule->count++;
+            timing->count++;
             start = end;
-        } else if (index < last - 1 || own_end(schedule->source, index) - start < DELAY_LEAST) {
-            schedule->too_fast = true;
+        } else if (index < last - 1 || own_end(timing->source, index) - start < DELAY_LEAST) {
+            timing->too_fast = true;
         }
     }
 }
 
-bool schedule_create(Schedule *schedule, const FrameSource *source, double hold) {
+bool gif_timing_create(GifTiming *timing, const FrameSource *source, double hold) {
     int64_t total = centiseconds(source->type->time_of(source, source->count) + hold);
-    *schedule = (Schedule){.source = source, .total = total < DELAY_LEAST ? DELAY_LEAST : total};
-    choose_frames(schedule);
-    if (schedule->count == source->count) {
+    *timing = (GifTiming){.source = source, .total = total < DELAY_LEAST ? DELAY_LEAST : total};
+    choose_frames(timing);
+    if (timing->count == source->count) {
         return true;
     }
-    schedule->kept = calloc((size_t)schedule->count + 1, sizeof *schedule->kept);
-    if (!schedule->kept) {
+    timing->kept = calloc((size_t)timing->count + 1, sizeof *timing->kept);
+    if (!timing->kept) {
         return false;
     }
-    choose_frames(schedule);
+    choose_frames(timing);
     return true;
 }
 
-void schedule_free(Schedule *schedule) {
-    free(schedule->kept);
-    schedule->kept = NULL;
+void gif_timing_free(GifTiming *timing) {
+    free(timing->kept);
+    timing->kept = NULL;
 }

@@ -13,16 +13,16 @@ typedef struct {
     int64_t count; /* of the frames shown */
     int64_t total;
     bool too_fast; /* frames were dropped, and not only to make room for a short last one */
-} Schedule;
+} GifTiming;
 
 /* `hold` is in seconds. False without memory. */
-bool schedule_create(Schedule *schedule, const FrameSource *source, double hold);
-void schedule_free(Schedule *schedule);
+bool gif_timing_create(GifTiming *timing, const FrameSource *source, double hold);
+void gif_timing_free(GifTiming *timing);
 /* When the source's frame `index`, which is shown, gives way to the next. */
-int64_t schedule_end(const Schedule *schedule, int64_t index);
+int64_t gif_timing_end(const GifTiming *timing, int64_t index);
 
-static inline int64_t schedule_frame(const Schedule *schedule, int64_t position) {
-    return schedule->kept ? schedule->kept[position] : position;
+static inline int64_t gif_timing_frame(const GifTiming *timing, int64_t position) {
+    return timing->kept ? timing->kept[position] : position;
 }
 
 #endif

@@ -1,14 +1,404 @@
-/* APNG: a survey chooses the layout, lanes compress what each frame changes, and each image is held back
- * until the next change tells how long it stays. */
+/* Writing an APNG. A first pass chooses the layout. Then each thread compresses what its frames change,
+ * and each image is held back until the next change tells how long it stays. */
+#include "base/number.h"
 #include "codec/encoder.h"
+#include "codec/png/encoder.h"
+#include "codec/png/rows.h"
+#include "frames/source.h"
 
-#include "codec/png/apng_changes.h"
-#include "codec/png/apng_file.h"
-#include "codec/png/apng_survey.h"
-
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 
-#define LONGEST_SECONDS 1000000000 /* each 65535 take a frame, so a mistyped time could fill the disk */
+/* Delays, which are fractions of two 16-bit numbers */
+
+#define DELAY_PART_MOST UINT16_MAX
+#define SPLIT_ERROR 1e-6 /* seconds; a long delay that misses by more is worth a second frame */
+
+typedef struct {
+    uint16_t numerator, denominator; /* seconds; neither is 0 */
+} ApngDelay;
+
+/* Zeroed, it stands at the start. */
+typedef struct {
+    double time; /* that delays have been given for */
+    double owed; /* what those fell short of it by */
+} ApngClock;
+
+static double delay_seconds(ApngDelay delay) {
+    return (double)delay.numerator / delay.denominator;
+}
+
+static double delay_error(ApngDelay delay, double seconds) {
+    return fabs(delay_seconds(delay) - seconds);
+}
+
+/* By continued fractions: the first convergent that is exact, else the nearest fraction that fits. */
+static ApngDelay delay_nearest(double seconds) {
+    seconds = number_clamp(seconds, 1.0 / DELAY_PART_MOST, DELAY_PART_MOST);
+    double top = floor(seconds), bottom = 1, top_before = 1, bottom_before = 0, rest = seconds - top;
+    while (!number_equal(top / bottom, seconds)) {
+        double term = floor(1 / rest);
+        double room = floor((DELAY_PART_MOST - bottom_before) / bottom);
+        room = top > 0 ? fmin(room, floor((DELAY_PART_MOST - top_before) / top)) : room;
+        double steps = fmin(term, room);
+        double next_top = steps * top + top_before, next_bottom = steps * bottom + bottom_before;
+        if (term > room) {
+            bool is_nearer =
+                steps > 0 && fabs(next_top / next_bottom - seconds) < fabs(top / bottom - seconds);
+            return is_nearer ? (ApngDelay){(uint16_t)next_top, (uint16_t)next_bottom}
+                             : (ApngDelay){(uint16_t)top, (uint16_t)bottom};
+        }
+        rest = 1 / rest - term;
+        top_before = top;
+        bottom_before = bottom;
+        top = next_top;
+        bottom = next_bottom;
+    }
+    return (ApngDelay){(uint16_t)top, (uint16_t)bottom};
+}
+
+/* The next delay of a picture that is shown until `end`. Returns true if it needs another after that. */
+static bool apng_clock_next(ApngClock *clock, double end, ApngDelay *delay) {
+    double seconds = end - clock->time;
+    *delay = delay_nearest(seconds);
+    if (seconds >= 2 && delay_error(*delay, seconds) > SPLIT_ERROR) {
+        /* Whole seconds, leaving at least half of one, since browsers stretch very short delays. */
+        *delay = (ApngDelay){(uint16_t)fmin(floor(seconds - 0.5), DELAY_PART_MOST), 1};
+        clock->time += delay->numerator;
+        return true;
+    }
+    /* An exact delay stays so; the inexact ones make up for each other. */
+    if (!number_equal(delay_seconds(*delay), seconds)) {
+        *delay = delay_nearest(seconds + clock->owed);
+        clock->owed += seconds - delay_seconds(*delay);
+    }
+    clock->time = end;
+    return false;
+}
+
+/* What a picture changes of the one before it. Invisible colours are all alike. */
+
+#define LEAST_CLEARED_PART 8 /* one pixel in this many */
+
+static bool pixels_match(Pixel a, Pixel b) {
+    return png_visible(a) == png_visible(b);
+}
+
+static Rect row_changes(const Pixel *before, const Pixel *after, int y, int left, int right) {
+    if (memcmp(before + left, after + left, (size_t)(right - left) * sizeof(Pixel)) == 0) {
+        return (Rect){0};
+    }
+    while (left < right && pixels_match(before[left], after[left])) {
+        left++;
+    }
+    while (left < right && pixels_match(before[right - 1], after[right - 1])) {
+        right--;
+    }
+    return left < right ? (Rect){left, y, right, y + 1} : (Rect){0};
+}
+
+/* The smallest rectangle around the changes, so it does not depend on how loose the damage is. */
+static Rect changes_bounds(const Pixmap *before, const Picture *picture) {
+    Rect bounds = {0};
+    for (int i = 0; i < picture->damage.count; i++) {
+        Rect rect = picture->damage.rects[i];
+        for (int y = rect.top; y < rect.bottom; y++) {
+            bounds = rect_union(bounds, row_changes(pixmap_row(before, y), pixmap_row(picture->pixels, y), y,
+                                                    rect.left, rect.right));
+        }
+    }
+    return bounds;
+}
+
+/* Fills `overlay`, which is the size of `area`, with the changed pixels and clears the others. False if
+ * blending it over `before` would not give the picture, or if it clears too little to be worth a try. */
+static bool changes_overlay(const Pixmap *before, const Pixmap *after, Rect area, Pixmap *overlay) {
+    int64_t cleared = 0;
+    for (int y = 0; y < overlay->height; y++) {
+        const Pixel *old = pixmap_row(before, area.top + y) + area.left;
+        const Pixel *now = pixmap_row(after, area.top + y) + area.left;
+        Pixel *out = pixmap_row(overlay, y);
+        for (int x = 0; x < overlay->width; x++) {
+            bool stays = pixels_match(old[x], now[x]);
+            if (!stays && pixel_alpha(now[x]) < 255) {
+                return false;
+            }
+            out[x] = stays ? 0 : now[x];
+            cleared += stays && pixel_alpha(now[x]) > 0;
+        }
+    }
+    return cleared * LEAST_CLEARED_PART >= (int64_t)overlay->width * overlay->height;
+}
+
+/* Brings `before` up to date. */
+static void changes_apply(Pixmap *before, const Picture *picture) {
+    for (int i = 0; i < picture->damage.count; i++) {
+        pixmap_copy(before, picture->pixels, picture->damage.rects[i]);
+    }
+}
+
+/* The chunks, in order */
+
+typedef struct {
+    Rect area;
+    bool blends; /* over the canvas, instead of replacing it */
+    Str data;    /* a zlib stream */
+} ApngImage;
+
+/* Zeroed, it can be closed. */
+typedef struct {
+    const EncoderSetup *setup;
+    PngWriter writer;
+    Buffer chunks, body;
+    uint64_t control_offset; /* of acTL */
+    uint32_t declared, frame_count, sequence;
+} ApngFile;
+
+enum {
+    DISPOSE_NONE = 0,
+    BLEND_SOURCE = 0,
+    BLEND_OVER = 1
+};
+
+static void body_number(ApngFile *file, uint32_t value, int bytes) {
+    while (bytes-- > 0) {
+        buffer_append_byte(&file->body, (int)(value >> (8 * bytes) & 255));
+    }
+}
+
+/* Frames `body` into `chunks`, and empties it. */
+static bool chunk_make(ApngFile *file, const char *name) {
+    bool ok = !file->body.failed && png_writer_chunk(&file->writer, name, buffer_str(&file->body));
+    buffer_clear(&file->body);
+    return ok || report_no_memory(file->setup->pump->diagnostics);
+}
+
+static bool chunks_send(ApngFile *file) {
+    bool ok = sink_write(file->setup->sink, file->chunks.data, file->chunks.length);
+    buffer_clear(&file->chunks);
+    return ok;
+}
+
+static bool animation_control_make(ApngFile *file, uint32_t frame_count) {
+    body_number(file, frame_count, 4);
+    body_number(file, (uint32_t)file->setup->source->plays, 4);
+    return chunk_make(file, "acTL");
+}
+
+static bool frame_control_make(ApngFile *file, const ApngImage *image, ApngDelay delay) {
+    Rect area = image->area;
+    body_number(file, file->sequence++, 4);
+    body_number(file, (uint32_t)(area.right - area.left), 4);
+    body_number(file, (uint32_t)(area.bottom - area.top), 4);
+    body_number(file, (uint32_t)area.left, 4);
+    body_number(file, (uint32_t)area.top, 4);
+    body_number(file, delay.numerator, 2);
+    body_number(file, delay.denominator, 2);
+    body_number(file, DISPOSE_NONE, 1);
+    body_number(file, image->blends ? BLEND_OVER : BLEND_SOURCE, 1);
+    return chunk_make(file, "fcTL");
+}
+
+/* The apng_file functions report why they fail. `declared` is the number of frames, or any guess if the sink
+ * is a file. */
+static bool apng_file_begin(ApngFile *file, const EncoderSetup *setup, const PngLayout *layout,
+                            uint32_t declared) {
+    *file = (ApngFile){.setup = setup, .declared = declared};
+    if (!png_writer_open(&file->writer, &file->chunks) ||
+        !png_writer_header(&file->writer, setup->source->width, setup->source->height, layout)) {
+        return report_no_memory(setup->pump->diagnostics);
+    }
+    file->control_offset = file->chunks.length;
+    return animation_control_make(file, declared) && chunks_send(file);
+}
+
+/* The first image covers the canvas. */
+static bool apng_file_add(ApngFile *file, const ApngImage *image, ApngDelay delay) {
+    bool is_first = file->frame_count++ == 0;
+    if (!frame_control_make(file, image, delay)) {
+        return false;
+    }
+    if (!is_first) {
+        body_number(file, file->sequence++, 4);
+    }
+    buffer_append(&file->body, image->data.data, image->data.length);
+    return chunk_make(file, is_first ? "IDAT" : "fdAT") && chunks_send(file);
+}
+
+/* For when a frame contradicts what the header declared. Returns false. */
+static bool apng_report_changed_input(const EncoderSetup *setup) {
+    report_file(setup->pump->diagnostics, SEVERITY_ERROR, setup->path,
+                "the input changed while it was being read");
+    return false;
+}
+
+static bool apng_file_end(ApngFile *file) {
+    Sink *sink = file->setup->sink;
+    if (file->frame_count != file->declared && !sink_is_file(sink)) {
+        return apng_report_changed_input(file->setup);
+    }
+    if (!chunk_make(file, "IEND") || !chunks_send(file)) {
+        return false;
+    }
+    return file->frame_count == file->declared ||
+           (animation_control_make(file, file->frame_count) &&
+            sink_patch(sink, file->control_offset, file->chunks.data, file->chunks.length));
+}
+
+static void apng_file_close(ApngFile *file) {
+    png_writer_close(&file->writer);
+    buffer_free(&file->chunks);
+    buffer_free(&file->body);
+}
+
+/* The first pass, which finds what an APNG must declare before its first frame */
+
+typedef struct {
+    bool has_palette, has_alpha;
+    PngPalette palette; /* sorted, with see-through colours first */
+    /* After merging and splitting. Only a sink that cannot be patched gets the true number, since counting
+     * takes every frame, and the colours are often settled by the first. */
+    uint32_t frame_count;
+} ApngPlan;
+
+/* When the last frame ends. */
+static double apng_end_time(const EncoderSetup *setup) {
+    return setup->source->type->time_of(setup->source, setup->source->count) + setup->options->hold;
+}
+
+typedef struct {
+    Consumer consumer;
+    const EncoderSetup *setup;
+    ApngPlan *plan;
+    ApngClock clock;
+    bool counts_frames;
+} PlanPass;
+
+/* A packet is this, then the colours that are new to the lane. */
+typedef struct {
+    bool differs, overflows, has_alpha;
+} FrameFacts;
+
+typedef struct {
+    Pixmap before; /* only for counting frames */
+    PngPalette palette;
+    FrameFacts facts;
+} PassLane;
+
+static void *pass_lane_create(Consumer *consumer) {
+    const PlanPass *pass = (PlanPass *)consumer;
+    const FrameSource *source = pass->setup->source;
+    PassLane *lane = calloc(1, sizeof *lane);
+    if (!lane || (pass->counts_frames && !pixmap_create(&lane->before, source->width, source->height))) {
+        free(lane);
+        report_no_memory(pass->setup->pump->diagnostics);
+        return NULL;
+    }
+    return lane;
+}
+
+static void pass_lane_free(Consumer *consumer, void *lane) {
+    (void)consumer;
+    pixmap_free(&((PassLane *)lane)->before);
+    free(lane);
+}
+
+static bool frame_examine(Consumer *consumer, void *state, const LaneFrame *frame, Buffer *packet) {
+    const PlanPass *pass = (PlanPass *)consumer;
+    PassLane *lane = state;
+    const Picture *picture = frame->picture;
+    FrameFacts *facts = &lane->facts;
+    if (pass->counts_frames) {
+        facts->differs = packet && !rect_is_empty(changes_bounds(&lane->before, picture));
+        changes_apply(&lane->before, picture);
+    }
+    if (!packet) {
+        return true;
+    }
+    int known = lane->palette.count;
+    for (int i = 0; i < picture->damage.count; i++) {
+        Rect rect = picture->damage.rects[i];
+        facts->overflows = facts->overflows || !png_palette_add(&lane->palette, picture->pixels, rect);
+        facts->has_alpha =
+            facts->has_alpha || (!pass->setup->source->opaque && !png_area_is_opaque(picture->pixels, rect));
+    }
+    buffer_append(packet, facts, sizeof *facts);
+    buffer_append(packet, lane->palette.colors + known,
+                  (size_t)(lane->palette.count - known) * sizeof(Pixel));
+    return true;
+}
+
+static bool palette_add_list(PngPalette *palette, Pixmap list) {
+    return png_palette_add(palette, &list, pixmap_rect(&list));
+}
+
+static void picture_count(PlanPass *pass, double end) {
+    ApngDelay delay;
+    do {
+        pass->plan->frame_count++;
+    } while (apng_clock_next(&pass->clock, end, &delay));
+}
+
+static bool facts_merge(Consumer *consumer, int64_t index, Str packet) {
+    PlanPass *pass = (PlanPass *)consumer;
+    const FrameSource *source = pass->setup->source;
+    ApngPlan *plan = pass->plan;
+    FrameFacts facts;
+    Pixel colors[COUNT_OF(plan->palette.colors)];
+    size_t color_bytes = packet.length - sizeof facts;
+    memcpy(&facts, packet.data, sizeof facts);
+    memcpy(colors, packet.data + sizeof facts, color_bytes);
+    plan->has_alpha = plan->has_alpha || facts.has_alpha;
+    plan->has_palette =
+        plan->has_palette && !facts.overflows &&
+        palette_add_list(&plan->palette, (Pixmap){(int)(color_bytes / sizeof(Pixel)), 1, colors});
+    if (facts.differs && index > 0) {
+        picture_count(pass, source->type->time_of(source, index));
+    }
+    consumer->satisfied = !pass->counts_frames && !plan->has_palette && (plan->has_alpha || source->opaque);
+    return true;
+}
+
+static int pixel_compare(const void *left, const void *right) {
+    Pixel a = *(const Pixel *)left, b = *(const Pixel *)right;
+    return (a > b) - (a < b);
+}
+
+/* The order in which colours are met depends on the threads. */
+static void palette_sort(PngPalette *palette) {
+    PngPalette met = *palette;
+    qsort(met.colors, (size_t)met.count, sizeof(Pixel), pixel_compare);
+    *palette = (PngPalette){0};
+    palette_add_list(palette, (Pixmap){met.count, 1, met.colors});
+}
+
+/* Reports why it fails. */
+static bool apng_plan_make(const EncoderSetup *setup, ApngPlan *plan) {
+    *plan = (ApngPlan){.has_palette = true};
+    bool counts_frames = !sink_is_file(setup->sink);
+    PlanPass pass = {.consumer = {.wants = WANT_PIXELS,
+                                  .needs_previous = counts_frames,
+                                  .lane_create = pass_lane_create,
+                                  .encode = frame_examine,
+                                  .lane_free = pass_lane_free,
+                                  .write = facts_merge},
+                     .setup = setup,
+                     .plan = plan,
+                     .counts_frames = counts_frames};
+    Consumer *consumer = &pass.consumer;
+    PumpPass frames = {.stage = "colours", .consumers = &consumer, .consumer_count = 1};
+    if (!pump_run(setup->source, &frames, setup->pump)) {
+        return false;
+    }
+    picture_count(&pass, apng_end_time(setup));
+    palette_sort(&plan->palette);
+    return true;
+}
+
+/* The encoder */
+
+#define LONGEST_SECONDS 1000000000 /* each 65535 s takes a frame, so a mistyped time could fill the disk */
 #define OVERLAY_PERCENT 90         /* of the plain image's size, under which an overlay is used */
 
 /* A packet is this, then the zlib stream. That of a frame that changes nothing is empty. */
@@ -99,7 +489,7 @@ static PngOutcome packet_make(const ApngEncoder *apng, ApngLane *lane, const Lan
     }
     bool needs_opaque = !apng->layout.palette && !apng->layout.has_alpha;
     if (needs_opaque && !apng->setup.source->opaque && !png_area_is_opaque(pixels, head.area)) {
-        return PNG_STRANGE_COLOR;
+        return PNG_MISSING_COLOR;
     }
     buffer_append(packet, &head, sizeof head);
     PngOutcome outcome = png_rows_compress(lane->rows, pixels, head.area, apng->layout, packet);
@@ -114,7 +504,7 @@ static bool frame_encode(Consumer *consumer, void *state, const LaneFrame *frame
     ApngEncoder *apng = (ApngEncoder *)consumer;
     ApngLane *lane = state;
     PngOutcome outcome = packet ? packet_make(apng, lane, frame, packet) : PNG_DONE;
-    if (outcome == PNG_STRANGE_COLOR) { /* the survey saw other frames */
+    if (outcome == PNG_MISSING_COLOR) { /* the first pass saw other frames */
         return !atomic_exchange(&apng->input_changed, true) && apng_report_changed_input(&apng->setup);
     }
     if (outcome == PNG_NO_MEMORY) {
@@ -188,7 +578,7 @@ static bool prepare(ApngEncoder *apng) {
                     "an APNG may last at most %d seconds", LONGEST_SECONDS);
         return false;
     }
-    if (!apng_survey(setup, &apng->plan)) {
+    if (!apng_plan_make(setup, &apng->plan)) {
         return false;
     }
     apng->layout = plan->has_palette ? (PngLayout){.palette = &plan->palette}

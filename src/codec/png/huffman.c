@@ -23,12 +23,12 @@ typedef struct {
     uint32_t counts[MAIN_SYMBOLS];
     uint16_t words[MAIN_SYMBOLS]; /* first bit lowest */
     uint8_t lengths[MAIN_SYMBOLS];
-} Code;
+} HuffmanCode;
 
 /* A symbol, and the bits that follow its code. */
 typedef struct {
     unsigned symbol, extra, extra_bits;
-} Token;
+} CodedSymbol;
 
 typedef struct {
     uint8_t *next;
@@ -49,29 +49,30 @@ static inline void bits_flush(BitWriter *writer) {
     writer->count &= 7;
 }
 
-static inline void symbol_put(BitWriter *writer, const Code *code, unsigned symbol) {
+static inline void symbol_put(BitWriter *writer, const HuffmanCode *code, unsigned symbol) {
     bits_put(writer, code->words[symbol], code->lengths[symbol]);
 }
 
-static inline void token_put(BitWriter *writer, const Code *code, Token token) {
+static inline void token_put(BitWriter *writer, const HuffmanCode *code, CodedSymbol token) {
     unsigned length = code->lengths[token.symbol];
     bits_put(writer, code->words[token.symbol] | token.extra << length, length + token.extra_bits);
 }
 
 /* Deflate's scale for lengths and distances: 2^precision symbols to each doubling. */
-static inline Token token_scaled(unsigned value, unsigned precision) {
+static inline CodedSymbol token_scaled(unsigned value, unsigned precision) {
     unsigned extra_bits = 31 - (unsigned)__builtin_clz(value | 1U << precision) - precision;
-    return (Token){(extra_bits << precision) + (value >> extra_bits), value & ((1U << extra_bits) - 1),
-                   extra_bits};
+    return (CodedSymbol){(extra_bits << precision) + (value >> extra_bits), value & ((1U << extra_bits) - 1),
+                         extra_bits};
 }
 
-static Token length_token(unsigned length) {
-    Token token = length == DEFLATE_LONGEST ? (Token){28, 0, 0} : token_scaled(length - DEFLATE_SHORTEST, 2);
+static CodedSymbol length_token(unsigned length) {
+    CodedSymbol token =
+        length == DEFLATE_LONGEST ? (CodedSymbol){28, 0, 0} : token_scaled(length - DEFLATE_SHORTEST, 2);
     token.symbol += FIRST_LENGTH_SYMBOL;
     return token;
 }
 
-static inline Token distance_token(unsigned distance) {
+static inline CodedSymbol distance_token(unsigned distance) {
     return token_scaled(distance - 1, 1);
 }
 
@@ -82,7 +83,7 @@ static int leaf_compare(const void *left, const void *right) {
 
 /* Huffman's tree over sorted leaves, each a count above a 16-bit symbol. None weighs less than `least`.
  * Returns the longest length. */
-static int lengths_assign(Code *code, const uint64_t *leaves, int count, uint64_t least) {
+static int lengths_assign(HuffmanCode *code, const uint64_t *leaves, int count, uint64_t least) {
     uint64_t weights[2 * MAIN_SYMBOLS] = {0};
     int parents[2 * MAIN_SYMBOLS] = {0}, depths[2 * MAIN_SYMBOLS] = {0};
     for (int i = 0; i < count; i++) {
@@ -107,7 +108,7 @@ static int lengths_assign(Code *code, const uint64_t *leaves, int count, uint64_
     return longest;
 }
 
-static void words_assign(Code *code) {
+static void words_assign(HuffmanCode *code) {
     unsigned uses[LONGEST_CODE + 1] = {0}, next[LONGEST_CODE + 1] = {0};
     for (int i = 0; i < code->size; i++) {
         uses[code->lengths[i]]++;
@@ -125,7 +126,7 @@ static void words_assign(Code *code) {
 }
 
 /* From the counts. Rare symbols are made to seem commoner until no code is too long. */
-static void code_build(Code *code, int longest) {
+static void code_build(HuffmanCode *code, int longest) {
     uint64_t leaves[MAIN_SYMBOLS];
     int count = 0;
     for (int i = 0; i < code->size; i++) {
@@ -144,7 +145,7 @@ static void code_build(Code *code, int longest) {
     words_assign(code);
 }
 
-static size_t code_bits(const Code *code) {
+static size_t code_bits(const HuffmanCode *code) {
     size_t bits = 0;
     for (int i = 0; i < code->size; i++) {
         bits += (size_t)code->counts[i] * code->lengths[i];
@@ -153,28 +154,30 @@ static size_t code_bits(const Code *code) {
 }
 
 /* Returns how many lengths it took. */
-static unsigned lengths_token(const uint8_t *lengths, unsigned at, unsigned end, Token *token) {
+static unsigned lengths_token(const uint8_t *lengths, unsigned at, unsigned end, CodedSymbol *token) {
     unsigned run = 1, most = lengths[at] ? 6 : 138;
     while (at + run < end && run < most && lengths[at + run] == lengths[at]) {
         run++;
     }
     if (run >= 3 && lengths[at] == 0) {
-        *token = run >= 11 ? (Token){REPEAT_ZERO_LONG, run - 11, 7} : (Token){REPEAT_ZERO, run - 3, 3};
+        *token =
+            run >= 11 ? (CodedSymbol){REPEAT_ZERO_LONG, run - 11, 7} : (CodedSymbol){REPEAT_ZERO, run - 3, 3};
         return run;
     }
     bool repeats = run >= 3 && at > 0 && lengths[at - 1] == lengths[at];
-    *token = repeats ? (Token){REPEAT_LAST, run - 3, 2} : (Token){lengths[at], 0, 0};
+    *token = repeats ? (CodedSymbol){REPEAT_LAST, run - 3, 2} : (CodedSymbol){lengths[at], 0, 0};
     return repeats ? run : 1;
 }
 
-static BitWriter header_write(BitWriter writer, const Code *main_code, const Code *distances, bool is_last) {
+static BitWriter header_write(BitWriter writer, const HuffmanCode *main_code, const HuffmanCode *distances,
+                              bool is_last) {
     static const uint8_t order[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
                                                   11, 4,  12, 3, 13, 2, 14, 1, 15};
     uint8_t lengths[MAIN_SYMBOLS + DISTANCE_SYMBOLS];
     memcpy(lengths, main_code->lengths, MAIN_SYMBOLS);
     memcpy(lengths + MAIN_SYMBOLS, distances->lengths, DISTANCE_SYMBOLS);
-    Token tokens[COUNT_OF(lengths)];
-    Code code = {.size = HEADER_SYMBOLS};
+    CodedSymbol tokens[COUNT_OF(lengths)];
+    HuffmanCode code = {.size = HEADER_SYMBOLS};
     size_t count = 0;
     for (unsigned at = 0; at < sizeof lengths; count++) {
         at += lengths_token(lengths, at, sizeof lengths, &tokens[count]);
@@ -197,7 +200,7 @@ static BitWriter header_write(BitWriter writer, const Code *main_code, const Cod
     return writer;
 }
 
-static void symbols_count(const DeflateBlock *block, Code *main_code, Code *distances) {
+static void symbols_count(const DeflateBlock *block, HuffmanCode *main_code, HuffmanCode *distances) {
     const uint8_t *next = (const uint8_t *)block->data.data, *end = next + block->data.length;
     uint32_t lengths[DEFLATE_LONGEST + 1] = {0};
     for (size_t i = 0; i < block->match_count; i++) {
@@ -218,7 +221,8 @@ static void symbols_count(const DeflateBlock *block, Code *main_code, Code *dist
     main_code->counts[END_OF_BLOCK] = 1;
 }
 
-static inline void literals_write(BitWriter *writer, const Code *code, const uint8_t *next, size_t count) {
+static inline void literals_write(BitWriter *writer, const HuffmanCode *code, const uint8_t *next,
+                                  size_t count) {
     for (; count >= 3; count -= 3, next += 3) {
         symbol_put(writer, code, next[0]);
         symbol_put(writer, code, next[1]);
@@ -231,8 +235,8 @@ static inline void literals_write(BitWriter *writer, const Code *code, const uin
     }
 }
 
-static BitWriter symbols_write(BitWriter writer, const DeflateBlock *block, const Code *main_code,
-                               const Code *distances) {
+static BitWriter symbols_write(BitWriter writer, const DeflateBlock *block, const HuffmanCode *main_code,
+                               const HuffmanCode *distances) {
     BitWriter lengths[DEFLATE_LONGEST + 1] = {0};
     for (unsigned length = DEFLATE_SHORTEST; length <= DEFLATE_LONGEST; length++) {
         token_put(&lengths[length], main_code, length_token(length));
@@ -254,7 +258,7 @@ static BitWriter symbols_write(BitWriter writer, const DeflateBlock *block, cons
 }
 
 bool deflate_block_write(const DeflateBlock *block, DeflateCarry *carry, Buffer *out) {
-    Code main_code = {.size = MAIN_SYMBOLS}, distances = {.size = DISTANCE_SYMBOLS};
+    HuffmanCode main_code = {.size = MAIN_SYMBOLS}, distances = {.size = DISTANCE_SYMBOLS};
     symbols_count(block, &main_code, &distances);
     code_build(&main_code, LONGEST_CODE);
     code_build(&distances, LONGEST_CODE);

@@ -1,15 +1,98 @@
+/* Chooses a picture's layout and filter, and keeps the filtered rows that the next picture can reuse. */
 #include "codec/png/rows.h"
 
+#include "base/str.h"
 #include "codec/png/deflate.h"
 #include "codec/rgb_row.h"
 #include "platform/cpu.h"
 
 #include <stdlib.h>
 
+/* The exact palette */
+
+#define BLOCK 8      /* pixels compared at once */
+#define STRETCH 1024 /* pixels that png_palette_add takes at once */
+
+/* The slot that holds the colour, or the empty one where it belongs. */
+static inline size_t palette_slot(const PngPalette *palette, Pixel color) {
+    size_t slot = (color * 0x9e3779b1U >> 21) % PNG_PALETTE_SLOTS;
+    while (palette->slots[slot] && palette->colors[palette->slots[slot] - 1] != color) {
+        slot = (slot + 1) % PNG_PALETTE_SLOTS;
+    }
+    return slot;
+}
+
+/* -1 if the colour is missing. */
+static inline int palette_find(const PngPalette *palette, Pixel pixel) {
+    int index = palette->slots[palette_slot(palette, pixel)] - 1;
+    return index >= 0 || pixel_alpha(pixel) ? index : palette->slots[palette_slot(palette, 0)] - 1;
+}
+
+static bool palette_has_clear(const PngPalette *palette) {
+    return palette_find(palette, 0) >= 0;
+}
+
+static inline bool block_is_flat(const Pixel *pixels, Pixel color) {
+    uint64_t pairs[BLOCK / 2], pair = (uint64_t)color << 32 | color;
+    memcpy(pairs, pixels, sizeof pairs);
+    return !((pairs[0] ^ pair) | (pairs[1] ^ pair) | (pairs[2] ^ pair) | (pairs[3] ^ pair));
+}
+
+/* Gives each pixel's index, up to the first colour that the palette lacks. Returns how many it gave.
+ * Looking up every pixel of a mixed block is quicker than guessing wrongly where its runs end. */
+static int palette_index(const PngPalette *palette, const Pixel *pixels, int count,
+                         uint8_t *restrict indices) {
+    for (int x = 0; x < count;) {
+        int index = 0;
+        for (int end = count - x < BLOCK ? count : x + BLOCK; x < end; x++) {
+            index = palette_find(palette, pixels[x]);
+            if (index < 0) {
+                return x;
+            }
+            indices[x] = (uint8_t)index;
+        }
+        for (Pixel color = pixels[x - 1]; x + BLOCK <= count && block_is_flat(pixels + x, color);
+             x += BLOCK) {
+            memset(indices + x, index, BLOCK);
+        }
+    }
+    return count;
+}
+
+/* Gives every pixel's index, adding colours as it meets them. False when they do not fit. */
+static bool palette_learn(PngPalette *palette, const Pixel *pixels, int count, uint8_t *indices) {
+    int x = palette_index(palette, pixels, count, indices);
+    while (x < count && palette->count < (int)COUNT_OF(palette->colors)) {
+        Pixel color = png_visible(pixels[x]);
+        size_t slot = palette_slot(palette, color);
+        palette->colors[palette->count++] = color;
+        palette->slots[slot] = (uint16_t)palette->count;
+        x += palette_index(palette, pixels + x, count - x, indices + x);
+    }
+    return x == count;
+}
+
+bool png_palette_add(PngPalette *palette, const Pixmap *pixmap, Rect area) {
+    uint8_t indices[STRETCH];
+    for (int y = area.top; y < area.bottom; y++) {
+        for (int x = area.left; x < area.right; x += STRETCH) {
+            const Pixel *pixels = pixmap_row(pixmap, y) + x;
+            int count = area.right - x < STRETCH ? area.right - x : STRETCH;
+            bool repeats = y > area.top && memcmp(pixels, pixels - pixmap->width, count * sizeof(Pixel)) == 0;
+            if (!repeats && !palette_learn(palette, pixels, count, indices)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Rows */
+
 #define HASH_FACTOR 0x9e3779b1U
 #define SAMPLE_STEP 7    /* rows; odd, so that scaled pixel art is sampled in every phase */
 #define BUSY_PERCENT 40  /* of pixels unlike their left neighbour: gradients and photographs */
-#define SPARSE_PERCENT 5 /* below it, matches are so few that a keen search costs nothing */
+#define SPARSE_PERCENT 5 /* below it, matches are so few that a chained search costs nothing */
 #define PATTERN_STEP 29  /* rows between those searched for repeated patterns */
 #define PATTERN_BITS 12
 
@@ -40,7 +123,7 @@ typedef struct {
     Rect area;
     PngLayout layout;
     int width, height;
-} Image;
+} PngImage;
 
 int png_layout_depth(PngLayout layout) {
     if (!layout.palette || layout.unpacked) {
@@ -61,20 +144,20 @@ bool png_area_is_opaque(const Pixmap *pixmap, Rect area) {
     return pixel_alpha(all) == 255;
 }
 
-static const Pixel *image_row(const Image *image, int y) {
+static const Pixel *image_row(const PngImage *image, int y) {
     return pixmap_row(image->pixmap, image->area.top + y) + image->area.left;
 }
 
-static size_t image_step(const Image *image) {
+static size_t image_step(const PngImage *image) {
     return image->layout.palette ? 1 : image->layout.has_alpha ? 4 : 3;
 }
 
 /* Without the filter's byte. */
-static size_t image_row_bytes(const Image *image) {
+static size_t image_row_bytes(const PngImage *image) {
     return ((size_t)image->width * image_step(image) * (size_t)png_layout_depth(image->layout) + 7) / 8;
 }
 
-static bool rows_compare(PngRows *rows, const Image *image) {
+static bool rows_compare(PngRows *rows, const PngImage *image) {
     size_t height = (size_t)image->height;
     if (rows->marks.length != height) {
         buffer_clear(&rows->marks);
@@ -95,7 +178,7 @@ static bool rows_compare(PngRows *rows, const Image *image) {
 }
 
 /* Fills `indices` from the layout's palette, or if it has none, from `rows->palette` as that grows. */
-static PngOutcome rows_index(PngRows *rows, const Image *image) {
+static PngOutcome rows_index(PngRows *rows, const PngImage *image) {
     int width = image->width;
     buffer_clear(&rows->indices);
     uint8_t *out = buffer_reserve(&rows->indices, (size_t)width * (size_t)image->height);
@@ -105,9 +188,9 @@ static PngOutcome rows_index(PngRows *rows, const Image *image) {
     const PngPalette *given = image->layout.palette;
     for (int y = 0; y < image->height; y++, out += width) {
         if (!(rows->marks.data[y] & ROW_REPEATS) &&
-            (given ? png_palette_index(given, image_row(image, y), width, out) < width
-                   : !png_palette_learn(&rows->palette, image_row(image, y), width, out))) {
-            return PNG_STRANGE_COLOR;
+            (given ? palette_index(given, image_row(image, y), width, out) < width
+                   : !palette_learn(&rows->palette, image_row(image, y), width, out))) {
+            return PNG_MISSING_COLOR;
         }
     }
     return PNG_DONE;
@@ -130,7 +213,7 @@ static inline void indices_pack(uint8_t *restrict out, const uint8_t *indices, s
     }
 }
 
-static void row_convert(const PngRows *rows, const Image *image, int y, uint8_t *restrict out) {
+static void row_convert(const PngRows *rows, const PngImage *image, int y, uint8_t *restrict out) {
     const Pixel *row = image_row(image, y);
     size_t width = (size_t)image->width;
     if (image->layout.palette) {
@@ -173,13 +256,13 @@ static void row_paeth(uint8_t *restrict out, const uint8_t *row, const uint8_t *
 }
 
 /* As it looks: the two may hide different colours under an alpha of 0. */
-static bool row_repeats(const PngRows *rows, const Image *image, int y) {
+static bool row_repeats(const PngRows *rows, const PngImage *image, int y) {
     if (y == 0 || (rows->marks.data[y] & ROW_REPEATS)) {
         return y > 0;
     }
     const Pixel *row = image_row(image, y), *above = image_row(image, y - 1);
     bool may_hide =
-        image->layout.palette ? png_palette_has_clear(image->layout.palette) : image->layout.has_alpha;
+        image->layout.palette ? palette_has_clear(image->layout.palette) : image->layout.has_alpha;
     int x = 0;
     while (may_hide && x < image->width && png_visible(row[x]) == png_visible(above[x])) {
         x++;
@@ -188,7 +271,7 @@ static bool row_repeats(const PngRows *rows, const Image *image, int y) {
 }
 
 /* `out` starts at the filter's byte. A row that repeats the one above becomes zeros. */
-static void row_filter(PngRows *rows, const Image *image, int y, int filter, uint8_t *out) {
+static void row_filter(PngRows *rows, const PngImage *image, int y, int filter, uint8_t *out) {
     size_t size = image_row_bytes(image);
     out[0] = row_repeats(rows, image, y) ? FILTER_UP : (uint8_t)filter;
     if (out[0] == FILTER_UP) {
@@ -208,7 +291,7 @@ static void row_filter(PngRows *rows, const Image *image, int y, int filter, uin
 }
 
 /* Brings `filtered` up to date. Indices take no filter. */
-static bool rows_filter(PngRows *rows, const Image *image, int filter) {
+static bool rows_filter(PngRows *rows, const PngImage *image, int filter) {
     size_t stride = image_row_bytes(image) + 1, size = stride * (size_t)image->height;
     size_t step = image->layout.palette ? 0 : image_step(image);
     bool keeps = step > 0 && step == rows->filtered_as.step && filter == rows->filtered_as.filter;
@@ -231,7 +314,7 @@ static bool rows_filter(PngRows *rows, const Image *image, int filter) {
     return true;
 }
 
-static int busy_percent(const Image *image) {
+static int busy_percent(const PngImage *image) {
     int64_t changes = 0, pixels = 0;
     int y = 0;
     do {
@@ -249,7 +332,7 @@ static int busy_percent(const Image *image) {
 
 /* Whether a fifth of the changes of colour, as runs of three pixels, were already seen in their row or the
  * one above. */
-static bool patterns_repeat(const Image *image) {
+static bool patterns_repeat(const PngImage *image) {
     int64_t changes = 0, repeats = 0;
     for (int sampled = image->height > 1; sampled < image->height; sampled += PATTERN_STEP) {
         uint32_t seen[1 << PATTERN_BITS] = {0};
@@ -269,7 +352,8 @@ static bool patterns_repeat(const Image *image) {
     return repeats * 5 > changes;
 }
 
-static bool image_deflate(PngRows *rows, const Image *image, int filter, Search search, Buffer *out) {
+static bool image_deflate(PngRows *rows, const PngImage *image, int filter, DeflateSearch search,
+                          Buffer *out) {
     if (!rows_filter(rows, image, filter)) {
         return false;
     }
@@ -278,7 +362,7 @@ static bool image_deflate(PngRows *rows, const Image *image, int filter, Search 
 }
 
 /* Replaces the stream that `out` holds from `start`, if another way gives a shorter one. */
-static bool image_retry(PngRows *rows, const Image *image, int filter, Search search, size_t start,
+static bool image_retry(PngRows *rows, const PngImage *image, int filter, DeflateSearch search, size_t start,
                         Buffer *out) {
     buffer_clear(&rows->trial);
     if (!image_deflate(rows, image, filter, search, &rows->trial)) {
@@ -292,9 +376,9 @@ static bool image_retry(PngRows *rows, const Image *image, int filter, Search se
 }
 
 /* Tries both filters instead of guessing, and gives the better one the longest searches. */
-static bool image_shrink(PngRows *rows, const Image *image, int filter, size_t start, Buffer *out) {
-    if (!image_retry(rows, image, filter, SEARCH_QUICK, start,
-                     out)) { /* it wins now and then, on tiny pictures */
+static bool image_shrink(PngRows *rows, const PngImage *image, int filter, size_t start, Buffer *out) {
+    /* The quick search wins now and then, on tiny pictures. */
+    if (!image_retry(rows, image, filter, SEARCH_QUICK, start, out)) {
         return false;
     }
     if (!image->layout.palette) {
@@ -312,23 +396,23 @@ static bool image_shrink(PngRows *rows, const Image *image, int filter, size_t s
            image_retry(rows, image, filter, SEARCH_EXHAUSTIVE, start, out);
 }
 
-static bool image_compress(PngRows *rows, const Image *image, Buffer *out) {
+static bool image_compress(PngRows *rows, const PngImage *image, Buffer *out) {
     /* Flat shapes compress best unfiltered, and their edges gain little from a longer search. Busy pictures
      * may go either way: a drawn gradient repeats its colours exactly, and a photograph does not. */
     int busy = image->layout.palette ? 0 : busy_percent(image);
     bool has_patterns = busy < SPARSE_PERCENT || patterns_repeat(image);
     int filter = busy >= BUSY_PERCENT && !has_patterns ? FILTER_PAETH : FILTER_NONE;
-    Search search = rows->effort == 1        ? SEARCH_QUICK
-                    : filter == FILTER_PAETH ? SEARCH_THOROUGH
-                    : has_patterns           ? SEARCH_KEEN
-                                             : SEARCH_QUICK;
+    DeflateSearch search = rows->effort == 1        ? SEARCH_QUICK
+                           : filter == FILTER_PAETH ? SEARCH_THOROUGH
+                           : has_patterns           ? SEARCH_CHAINED
+                                                    : SEARCH_QUICK;
     size_t start = out->length;
     return image_deflate(rows, image, filter, search, out) &&
            (rows->effort < 3 || image_shrink(rows, image, filter, start, out));
 }
 
 PngOutcome png_rows_compress(PngRows *rows, const Pixmap *pixmap, Rect area, PngLayout layout, Buffer *out) {
-    Image image = {pixmap, area, layout, area.right - area.left, area.bottom - area.top};
+    PngImage image = {pixmap, area, layout, area.right - area.left, area.bottom - area.top};
     buffer_clear(&rows->marks);
     PngOutcome outcome = rows_compare(rows, &image) ? PNG_DONE : PNG_NO_MEMORY;
     if (outcome == PNG_DONE && layout.palette) {
@@ -343,7 +427,7 @@ PngOutcome png_rows_compress(PngRows *rows, const Pixmap *pixmap, Rect area, Png
 
 bool png_rows_compress_whole(PngRows *rows, const Pixmap *pixmap, bool known_opaque, PngLayout *layout,
                              Buffer *out) {
-    Image image = {pixmap, pixmap_rect(pixmap), {0}, pixmap->width, pixmap->height};
+    PngImage image = {pixmap, pixmap_rect(pixmap), {0}, pixmap->width, pixmap->height};
     memset(&rows->palette, 0, sizeof rows->palette);
     PngOutcome indexed = rows_compare(rows, &image) ? rows_index(rows, &image) : PNG_NO_MEMORY;
     if (indexed == PNG_DONE) {

@@ -3,7 +3,24 @@
 #define ANIM_CODEC_PNG_ROWS_H
 
 #include "base/buffer.h"
-#include "codec/png/palette.h"
+#include "base/pixmap.h"
+
+#define PNG_PALETTE_SLOTS 2048
+
+/* The colour that is stored: none hides under an alpha of 0. */
+static inline Pixel png_visible(Pixel pixel) {
+    return pixel_alpha(pixel) ? pixel : 0;
+}
+
+/* Exact colours in order of first sight; all invisible ones count as 0. Zeroed, it is empty. */
+typedef struct {
+    int count;
+    Pixel colors[256];
+    uint16_t slots[PNG_PALETTE_SLOTS]; /* a hash table of index + 1 */
+} PngPalette;
+
+/* Adds the colours of `area`. False when they do not fit. */
+bool png_palette_add(PngPalette *palette, const Pixmap *pixmap, Rect area);
 
 bool png_area_is_opaque(const Pixmap *pixmap, Rect area);
 
@@ -22,7 +39,7 @@ typedef struct PngRows PngRows;
 typedef enum {
     PNG_DONE,
     PNG_NO_MEMORY,
-    PNG_STRANGE_COLOR /* the layout's palette lacks one */
+    PNG_MISSING_COLOR /* the layout's palette lacks one */
 } PngOutcome;
 
 /* `effort` is 1 to 3, or 0 for 2. */

@@ -1,75 +1,96 @@
 #include "codec/sixel/writer.h"
 
+#include "codec/palette/color_map.h"
+#include "codec/palette/quantize.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_COLORS 256
-#define SLOT_BITS 10
-#define SLOTS (1 << SLOT_BITS)
+#define SAMPLED_PIXELS 4096 /* quantising takes time for each colour, and every frame pays for it */
+#define SAMPLED_COLORS 224  /* the rest of the palette is kept for colours that the sample misses */
 
-/* Each entry is the mean of the colours that agree in their leading bits, so a flat area all but keeps its
- * own. */
-typedef struct {
-    int count;
-    uint32_t keys[MAX_COLORS];
-    uint64_t sums[MAX_COLORS][3], pixels[MAX_COLORS];
-    uint16_t slots[SLOTS]; /* a hash table of entry numbers plus 1 */
-} Palette;
+/* Choosing the colours */
 
-/* -1 when it is full. */
-static int palette_entry(Palette *palette, uint32_t key) {
-    uint32_t slot = key * 0x9e3779b1u >> (32 - SLOT_BITS);
-    for (; palette->slots[slot]; slot = (slot + 1) % SLOTS) {
-        if (palette->keys[palette->slots[slot] - 1] == key) {
-            return palette->slots[slot] - 1;
-        }
+static void blend_over_black(Pixmap *picture, const uint8_t *rgba) {
+    for (size_t i = 0, count = (size_t)picture->width * (size_t)picture->height; i < count; i++, rgba += 4) {
+        Pixel pixel = pixel_rgba(rgba[0], rgba[1], rgba[2], rgba[3]);
+        picture->pixels[i] = rgba[3] == 255 ? pixel : pixel_over(pixel, PIXEL_BLACK);
     }
-    if (palette->count == MAX_COLORS) {
-        return -1;
-    }
-    palette->keys[palette->count] = key;
-    palette->slots[slot] = (uint16_t)++palette->count;
-    return palette->count - 1;
 }
 
-/* False if the bits of 0xrrggbb in `mask` tell too many colours apart. */
-static bool palette_fill(Palette *palette, uint32_t mask, const uint8_t *rgba, size_t count,
-                         uint8_t *entries) {
-    memset(palette, 0, sizeof *palette);
-    for (size_t i = 0; i < count; i++, rgba += 4) {
-        uint32_t color[3];
-        for (int channel = 0; channel < 3; channel++) {
-            color[channel] = (rgba[channel] * rgba[3] + 127u) / 255;
+/* Leaves `colors` with all of the picture's if they fit a palette, and else with a sample of them. Returns
+ * how many entries they should get. */
+static int find_colors(const Pixmap *picture, Histogram *colors) {
+    histogram_collect(colors, picture, pixmap_rect(picture));
+    if (colors->count <= PALETTE_COLORS) {
+        return PALETTE_COLORS;
+    }
+    histogram_clear(colors);
+    for (uint32_t i = 0; i < SAMPLED_PIXELS; i++) {
+        histogram_add(colors, pixmap_sample(picture, i), 1);
+    }
+    return SAMPLED_COLORS;
+}
+
+/* Gives each pixel its nearest entry. One that is far from all gets 0, and is counted in `unmatched`. */
+static bool match_pixels(const Pixmap *picture, const ColorPlan *plan, uint8_t *indices,
+                         Histogram *unmatched) {
+    ColorMap *map = calloc(1, sizeof *map);
+    if (!map) {
+        return false;
+    }
+    color_map_init(map, plan);
+    for (size_t i = 0, count = (size_t)picture->width * (size_t)picture->height; i < count; i++) {
+        ColorMapping mapping = color_map_find(map, picture->pixels[i]);
+        if (mapping & MAPPING_FAR) {
+            histogram_add(unmatched, picture->pixels[i], 1);
+        } else {
+            indices[i] = mapping & 0xff;
         }
-        int entry = palette_entry(palette, (color[0] << 16 | color[1] << 8 | color[2]) & mask);
-        if (entry < 0) {
-            return false;
+    }
+    free(map);
+    return !unmatched->failed;
+}
+
+/* Spends the rest of the palette on the pixels that have no entry yet, such as those of a small shape. */
+static bool match_remaining(const Pixmap *picture, const Histogram *unmatched, Palette *palette,
+                            uint8_t *indices) {
+    if (!quantize(unmatched, PALETTE_COLORS, 0, palette)) {
+        return false;
+    }
+    PaletteSearch search;
+    palette_search_init(&search, palette);
+    for (size_t i = 0, count = (size_t)picture->width * (size_t)picture->height; i < count; i++) {
+        if (indices[i] == 0) {
+            indices[i] = (uint8_t)palette_search(&search, picture->pixels[i], 0).index;
         }
-        for (int channel = 0; channel < 3; channel++) {
-            palette->sums[entry][channel] += color[channel];
-        }
-        palette->pixels[entry]++;
-        entries[i] = (uint8_t)entry;
     }
     return true;
 }
 
-static void palette_choose(Palette *palette, const uint8_t *rgba, size_t count, uint8_t *entries) {
-    /* The last has eight bits, so it always fits. */
-    static const uint32_t masks[] = {0xffffff, 0xfcfcfc, 0xf8f8f8, 0xf0f8f0, 0xf0f0f0,
-                                     0xf0f0e0, 0xe0f0e0, 0xe0e0e0, 0xe0e0c0};
-    const uint32_t *mask = masks;
-    while (!palette_fill(palette, *mask, rgba, count, entries)) {
-        mask++;
+/* `plan` and `indices` start zeroed. False without memory. */
+static bool index_picture(const Pixmap *picture, ColorPlan *plan, uint8_t *indices) {
+    Histogram colors = {0}, unmatched = {0};
+    int size = find_colors(picture, &colors);
+    bool ok = !colors.failed && quantize(&colors, size, 0, &plan->palette);
+    if (ok) {
+        color_plan_set_far(plan, &colors);
+        ok = match_pixels(picture, plan, indices, &unmatched) &&
+             (unmatched.count == 0 || match_remaining(picture, &unmatched, &plan->palette, indices));
     }
+    histogram_free(&colors);
+    histogram_free(&unmatched);
+    return ok;
 }
 
+/* Writing */
+
+/* Sixel's channels are whole percentages. */
 static void palette_write(FILE *out, const Palette *palette) {
-    for (int entry = 0; entry < palette->count; entry++) {
-        uint64_t full = palette->pixels[entry] * 255;
-        fprintf(out, "#%d;2", entry);
+    for (int index = 1; index <= palette->count; index++) {
+        fprintf(out, "#%d;2", index);
         for (int channel = 0; channel < 3; channel++) {
-            fprintf(out, ";%d", (int)((palette->sums[entry][channel] * 100 + full / 2) / full));
+            fprintf(out, ";%d", (pixel_channel(palette->colors[index], channel) * 100 + 127) / 255);
         }
     }
 }
@@ -88,16 +109,16 @@ static void runs_write(FILE *out, const uint8_t *sixels, int count) {
 }
 
 /* `planes` has a row of sixels for each colour, and is all zero before and after. */
-static void band_write(FILE *out, const uint8_t *entries, int width, int height, uint8_t *planes) {
-    int ends[MAX_COLORS] = {0};
+static void band_write(FILE *out, const uint8_t *indices, int width, int height, uint8_t *planes) {
+    int ends[PALETTE_COLORS + 1] = {0};
     for (int x = 0; x < width; x++) {
         for (int y = 0; y < height; y++) {
-            size_t entry = entries[(size_t)y * width + x];
+            size_t entry = indices[(size_t)y * width + x];
             planes[entry * width + x] |= 1 << y;
             ends[entry] = x + 1;
         }
     }
-    for (int entry = 0; entry < MAX_COLORS; entry++) {
+    for (int entry = 1; entry <= PALETTE_COLORS; entry++) {
         if (ends[entry] > 0) {
             uint8_t *plane = planes + (size_t)entry * width;
             fprintf(out, "#%d", entry);
@@ -108,22 +129,34 @@ static void band_write(FILE *out, const uint8_t *entries, int width, int height,
     }
 }
 
-bool sixel_write(FILE *out, const uint8_t *rgba, int width, int height) {
-    size_t count = (size_t)width * (size_t)height;
-    uint8_t *entries = calloc(count + (size_t)width * MAX_COLORS, 1);
-    if (!entries) {
-        return false;
-    }
-    Palette palette;
-    palette_choose(&palette, rgba, count, entries);
+static void image_write(FILE *out, const Pixmap *picture, const Palette *palette, const uint8_t *indices,
+                        uint8_t *planes) {
+    int width = picture->width, height = picture->height;
     /* Square pixels, and no clearing first, which would flicker. */
     fprintf(out, "\033P0;1q\"1;1;%d;%d", width, height);
-    palette_write(out, &palette);
+    palette_write(out, palette);
     for (int top = 0; top < height; top += SIXEL_BAND) {
         int rows = height - top < SIXEL_BAND ? height - top : SIXEL_BAND;
-        band_write(out, entries + (size_t)top * width, width, rows, entries + count);
+        band_write(out, indices + (size_t)top * width, width, rows, planes);
         fputs(top + rows < height ? "-" : "\033\\", out);
     }
-    free(entries);
-    return true;
+}
+
+bool sixel_write(FILE *out, const uint8_t *rgba, int width, int height) {
+    size_t count = (size_t)width * (size_t)height;
+    uint8_t *indices = calloc(count + (size_t)width * (PALETTE_COLORS + 1), 1);
+    Pixmap picture;
+    if (!indices || !pixmap_create(&picture, width, height)) {
+        free(indices);
+        return false;
+    }
+    blend_over_black(&picture, rgba);
+    ColorPlan plan = {0};
+    bool ok = index_picture(&picture, &plan, indices);
+    if (ok) {
+        image_write(out, &picture, &plan.palette, indices, indices + count);
+    }
+    pixmap_free(&picture);
+    free(indices);
+    return ok;
 }

@@ -8,7 +8,7 @@
 
 #define SIXEL_BAND 6 /* rows of pixels */
 
-/* Shows the picture at the cursor, over black, in up to 256 colours. False without memory. */
+/* Shows the picture at the cursor, over black, in up to 255 colours. False without memory. */
 bool sixel_write(FILE *out, const uint8_t *rgba, int width, int height);
 
 #endif

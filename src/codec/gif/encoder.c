@@ -1,0 +1,243 @@
+/* Writing a GIF. A first pass chooses the palettes (color_pass.c). Then each thread applies the quality
+ * options (reducer.c) and codes its frames against the ones before (frame_coder.c), and writer.c puts the
+ * images into the file in order. */
+#include "codec/encoder.h"
+
+#include "base/limits.h"
+#include "codec/gif/frame_coder.h"
+#include "codec/gif/palettes.h"
+#include "codec/gif/reducer.h"
+#include "codec/gif/writer.h"
+
+#include <stdlib.h>
+
+/* About 32 years. Each 655 s takes an image, so without a limit a mistyped time could fill the disk. */
+#define LONGEST_SECONDS 1000000000
+
+typedef struct {
+    Encoder encoder;
+    EncoderSetup setup;
+    GifTiming timing;
+    PaletteSet palettes;
+    GifWriter *writer;
+    bool waits; /* it sits out the shared pass, and makes its own when asked to finish */
+} GifEncoder;
+
+/* A picture passes through these in turn. */
+typedef struct {
+    Matte matte;
+    Reducer *reducer; /* NULL without a limit on colours or a dither */
+    PlanChooser chooser;
+    FrameCoder *coder;
+} GifLane;
+
+static void lane_free(Consumer *consumer, void *state) {
+    (void)consumer;
+    GifLane *lane = state;
+    if (lane) {
+        matte_free(&lane->matte);
+        reducer_free(lane->reducer);
+        plan_chooser_free(&lane->chooser);
+        frame_coder_free(lane->coder);
+        free(lane);
+    }
+}
+
+static bool lane_equip(GifLane *lane, const GifEncoder *gif) {
+    const FrameSource *source = gif->setup.source;
+    const ColorPlan *plan = &gif->palettes.plans[0];
+    Quality quality = gif->setup.options->quality;
+    PaletteMode mode = gif->palettes.mode;
+    lane->matte.color = source->opaque ? 0 : quality.matte;
+    if (mode == PALETTES_LIMITED || (mode == PALETTES_OPEN && quality.dither)) {
+        lane->reducer =
+            reducer_create(source->width, source->height, plan, mode == PALETTES_LIMITED, quality.dither);
+        if (!lane->reducer) {
+            return false;
+        }
+    }
+    lane->coder = frame_coder_create(source->width, source->height, plan,
+                                     mode == PALETTES_EXACT ? KEEP_ALL_COLORS : KEEP_NOTABLE_COLORS, quality);
+    return lane->coder != NULL;
+}
+
+static void *lane_create(Consumer *consumer) {
+    const GifEncoder *gif = (GifEncoder *)consumer;
+    GifLane *lane = calloc(1, sizeof *lane);
+    if (!lane || !lane_equip(lane, gif)) {
+        lane_free(consumer, lane);
+        report_no_memory(gif->setup.pump->diagnostics);
+        return NULL;
+    }
+    return lane;
+}
+
+/* Turns `picture` into what the coder is to see, and gives the coder its palette. False without memory. */
+static bool lane_prepare(GifLane *lane, const PaletteSet *palettes, Picture *picture) {
+    picture->pixels = matte_apply(&lane->matte, picture);
+    if (picture->pixels && lane->reducer) {
+        picture->pixels = reducer_apply(lane->reducer, picture->pixels, &picture->damage);
+    }
+    if (picture->pixels && palettes->may_switch && picture->damage.count > 0) {
+        const ColorPlan *plan = palette_set_choose(palettes, &lane->chooser, picture->pixels);
+        if (!plan) {
+            return false;
+        }
+        frame_coder_use_plan(lane->coder, plan, plan == &palettes->plans[0]);
+    }
+    return picture->pixels != NULL;
+}
+
+static void append_opacities(Buffer *packet, const Pixmap *pixels, Rect rect) {
+    uint8_t *out = buffer_reserve(packet, image_rect_area(rect));
+    for (int y = rect.top; out && y < rect.bottom; y++) {
+        const Pixel *row = pixmap_row(pixels, y);
+        for (int x = rect.left; x < rect.right; x++) {
+            *out++ = row[x] >> 31;
+        }
+        packet->length += (size_t)(rect.right - rect.left);
+    }
+}
+
+/* A packet is a CodedFrame laid flat: the image, the two planes unless the source is opaque, then the codes.
+ */
+static bool encode_frame(Consumer *consumer, void *state, const LaneFrame *frame, Buffer *packet) {
+    const GifEncoder *gif = (GifEncoder *)consumer;
+    GifLane *lane = state;
+    if (gif->waits) {
+        return true;
+    }
+    Picture picture = *frame->picture;
+    if (!lane_prepare(lane, &gif->palettes, &picture)) {
+        return report_no_memory(gif->setup.pump->diagnostics);
+    }
+    const Pixmap *pixels = picture.pixels;
+    if (frame->is_context) {
+        frame_coder_skip(lane->coder, pixels, &picture.damage);
+        return true;
+    }
+    Rect cover = frame->index == gif_timing_frame(&gif->timing, 0) ? pixmap_rect(pixels) : (Rect){0};
+    GifImage image;
+    if (!frame_coder_draw(lane->coder, pixels, &picture.damage, cover, &image)) {
+        return report_no_memory(gif->setup.pump->diagnostics);
+    }
+    if (gif->setup.source->opaque) {
+        image.erased = (Rect){0};
+    }
+    buffer_append(packet, &image, sizeof image);
+    if (!gif->setup.source->opaque) {
+        buffer_append(packet, frame_coder_indices(lane->coder), image_rect_area(image.rect));
+        append_opacities(packet, pixels, image.erased);
+    }
+    if (!rect_is_empty(image.rect) && rect_is_empty(image.erased)) {
+        frame_coder_compress(lane->coder, &image, packet);
+    }
+    return !packet->failed || report_no_memory(gif->setup.pump->diagnostics);
+}
+
+static bool write_frame(Consumer *consumer, int64_t index, Str packet) {
+    GifEncoder *gif = (GifEncoder *)consumer;
+    if (gif->waits) {
+        consumer->satisfied = true;
+        return true;
+    }
+    CodedFrame frame = {0};
+    memcpy(&frame.image, packet.data, sizeof frame.image);
+    size_t at = sizeof frame.image;
+    if (!gif->setup.source->opaque) {
+        frame.indices = (const uint8_t *)packet.data + at;
+        frame.opacities = frame.indices + image_rect_area(frame.image.rect);
+        at += image_rect_area(frame.image.rect) + image_rect_area(frame.image.erased);
+    }
+    frame.codes = (Str){packet.data + at, packet.length - at};
+    return gif_writer_add(gif->writer, &frame, gif_timing_end(&gif->timing, index));
+}
+
+/* A frame is coded against the last one shown. When frames are dropped, only a pass that leaves them out
+ * gives every lane that one as its context. */
+static bool pump_kept_frames(GifEncoder *gif) {
+    Consumer *consumer = &gif->encoder.consumer;
+    gif->waits = consumer->satisfied = false;
+    PumpPass pass = {"frames", gif->timing.kept, gif->timing.count, &consumer, 1};
+    return pump_run(gif->setup.source, &pass, gif->setup.pump);
+}
+
+static bool finish(Encoder *encoder) {
+    GifEncoder *gif = (GifEncoder *)encoder;
+    return (!gif->waits || pump_kept_frames(gif)) && gif_writer_finish(gif->writer);
+}
+
+static void encoder_free(Encoder *encoder) {
+    GifEncoder *gif = (GifEncoder *)encoder;
+    gif_writer_free(gif->writer);
+    gif_timing_free(&gif->timing);
+    free(gif);
+}
+
+static bool fits_format(const EncoderSetup *setup) {
+    const FrameSource *source = setup->source;
+    Diagnostics *diagnostics = setup->pump->diagnostics;
+    if (source->width > LIMIT_GIF_SIDE || source->height > LIMIT_GIF_SIDE) {
+        diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, setup->path,
+                                    "the picture is %dx%d, but a GIF is at most %d pixels a side",
+                                    source->width, source->height, LIMIT_GIF_SIDE),
+                        "make it smaller, or write PNG frames");
+        return false;
+    }
+    if (source->plays > GIF_MOST_PLAYS) {
+        diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, setup->path,
+                                    "a GIF plays at most %d times, not %d", GIF_MOST_PLAYS, source->plays),
+                        "0 plays means forever");
+        return false;
+    }
+    if (!(source->type->time_of(source, source->count) + setup->options->hold <= LONGEST_SECONDS)) {
+        report_file(diagnostics, SEVERITY_ERROR, setup->path, "a GIF may last at most %d seconds",
+                    LONGEST_SECONDS);
+        return false;
+    }
+    return true;
+}
+
+static bool prepare(GifEncoder *gif) {
+    const EncoderSetup *setup = &gif->setup;
+    if (!gif_timing_create(&gif->timing, setup->source, setup->options->hold)) {
+        return report_no_memory(setup->pump->diagnostics);
+    }
+    if (gif->timing.too_fast) {
+        report_file(
+            setup->pump->diagnostics, SEVERITY_NOTE, setup->path,
+            "dropped %lld of %lld frames, since a GIF shows at most 50 a second; the total time is kept",
+            (long long)(setup->source->count - gif->timing.count), (long long)setup->source->count);
+    }
+    gif->waits = gif->timing.kept != NULL;
+    if (!palette_set_create(setup, &gif->timing, &gif->palettes)) {
+        return false;
+    }
+    gif->writer = gif_writer_create(setup, &gif->palettes.plans[0]);
+    return gif->writer != NULL;
+}
+
+Encoder *gif_encoder_create(const EncoderSetup *setup) {
+    if (!fits_format(setup)) {
+        return NULL;
+    }
+    GifEncoder *gif = calloc(1, sizeof *gif);
+    if (!gif) {
+        report_no_memory(setup->pump->diagnostics);
+        return NULL;
+    }
+    gif->setup = *setup;
+    gif->encoder = (Encoder){.consumer = {.wants = WANT_PIXELS,
+                                          .needs_previous = true,
+                                          .lane_create = lane_create,
+                                          .encode = encode_frame,
+                                          .lane_free = lane_free,
+                                          .write = write_frame},
+                             .finish = finish,
+                             .free = encoder_free};
+    if (!prepare(gif)) {
+        encoder_free(&gif->encoder);
+        return NULL;
+    }
+    return &gif->encoder;
+}

@@ -1,0 +1,428 @@
+#include "codec/gif/writer.h"
+
+#include "base/buffer.h"
+#include "base/pixmap.h"
+#include "codec/gif/schedule.h"
+
+#include <gif_lib.h>
+#include <stdlib.h>
+
+/* The GIF container, written to the sink through giflib. Every function reports its own failure. */
+
+#define BLOCK_BYTES 255
+
+typedef struct {
+    GifFileType *gif;
+    Sink *sink;
+    Diagnostics *diagnostics;
+    const char *path;
+    bool stopped; /* giflib ignores most write errors, so they are remembered here */
+    bool needs_transparency;
+} GifFile;
+
+static int write_bytes(GifFileType *gif, const GifByteType *bytes, int size) {
+    GifFile *file = gif->UserData;
+    file->stopped = file->stopped || !sink_write(file->sink, bytes, (size_t)size);
+    return file->stopped ? 0 : size;
+}
+
+/* Folds a call's status into the file's, and returns whether all is still well. */
+static bool check(GifFile *file, int status) {
+    if (status == GIF_ERROR && !file->stopped) {
+        const char *cause = GifErrorString(file->gif->Error);
+        report_file(file->diagnostics, SEVERITY_ERROR, file->path, "cannot write the GIF: %s",
+                    cause ? cause : "giflib gives no reason");
+        file->stopped = true;
+    }
+    return !file->stopped;
+}
+
+static ColorMapObject table_of(const Palette *palette, GifColorType entries[PALETTE_COLORS + 1]) {
+    int bits = palette_bits(palette);
+    for (int i = 0; i < 1 << bits; i++) {
+        Pixel color = i <= palette->count ? palette->colors[i] : 0;
+        entries[i] =
+            (GifColorType){pixel_channel(color, 0), pixel_channel(color, 1), pixel_channel(color, 2)};
+    }
+    return (ColorMapObject){.ColorCount = 1 << bits, .BitsPerPixel = bits, .Colors = entries};
+}
+
+/* The block counts repeats, with 0 for ever; one play has no block. */
+static bool put_plays(GifFile *file, int plays) {
+    int repeats = plays > 0 ? plays - 1 : 0;
+    GifByteType count[] = {1, repeats & 0xff, repeats >> 8};
+    return plays == 1 || (check(file, EGifPutExtensionLeader(file->gif, APPLICATION_EXT_FUNC_CODE)) &&
+                          check(file, EGifPutExtensionBlock(file->gif, 11, "NETSCAPE2.0")) &&
+                          check(file, EGifPutExtensionBlock(file->gif, sizeof count, count)) &&
+                          check(file, EGifPutExtensionTrailer(file->gif)));
+}
+
+static bool gif_file_finish(GifFile *file) {
+    int error = 0;
+    EGifCloseFile(file->gif, &error); /* it only writes the trailer, and write_bytes sees that fail */
+    file->gif = NULL;
+    return !file->stopped;
+}
+
+/* Writes nothing more. Accepts NULL. */
+static void gif_file_free(GifFile *file) {
+    if (file && file->gif) {
+        file->stopped = true;
+        gif_file_finish(file);
+    }
+    free(file);
+}
+
+/* Writes the header. NULL on failure. */
+static GifFile *gif_file_open(const EncoderSetup *setup, const Palette *palette) {
+    const FrameSource *source = setup->source;
+    GifFile *file = calloc(1, sizeof *file);
+    int error = 0;
+    GifFileType *gif = file ? EGifOpen(file, write_bytes, &error) : NULL;
+    if (!gif) {
+        free(file);
+        report_no_memory(setup->pump->diagnostics);
+        return NULL;
+    }
+    /* Some readers decide by the first image whether the whole animation has an alpha channel. */
+    *file = (GifFile){gif, setup->sink, setup->pump->diagnostics, setup->path, false, !source->opaque};
+    GifColorType entries[PALETTE_COLORS + 1];
+    ColorMapObject table = table_of(palette, entries);
+    EGifSetGifVersion(gif, true);
+    if (!check(file, EGifPutScreenDesc(gif, source->width, source->height, 8, 0, &table)) ||
+        !put_plays(file, source->plays)) {
+        gif_file_free(file);
+        return NULL;
+    }
+    return file;
+}
+
+static bool put_control(GifFile *file, int delay, bool dispose) {
+    GraphicsControlBlock control = {.DisposalMode = dispose ? DISPOSE_BACKGROUND : DISPOSE_DO_NOT,
+                                    .DelayTime = delay,
+                                    .TransparentColor = file->needs_transparency ? 0 : NO_TRANSPARENT_COLOR};
+    file->needs_transparency = true;
+    GifByteType bytes[4];
+    int size = (int)EGifGCBToExtension(&control, bytes);
+    return check(file, EGifPutExtension(file->gif, GRAPHICS_EXT_FUNC_CODE, size, bytes));
+}
+
+static bool put_descriptor(GifFile *file, const GifImage *image, int code_size) {
+    GifColorType entries[PALETTE_COLORS + 1];
+    ColorMapObject table = table_of(&image->table, entries);
+    /* giflib would leak its copy of the last local table if this image has none. */
+    GifFreeMapObject(file->gif->Image.ColorMap);
+    file->gif->Image.ColorMap = NULL;
+    /* giflib takes the code size from the global table, which is written already. A local one fits its image.
+     */
+    file->gif->SColorMap->BitsPerPixel = code_size;
+    Rect r = image->rect;
+    return check(file, EGifPutImageDesc(file->gif, r.left, r.top, r.right - r.left, r.bottom - r.top, false,
+                                        image->table.count ? &table : NULL));
+}
+
+static bool put_codes(GifFile *file, Str codes) {
+    for (size_t at = 0; at < codes.length; at += BLOCK_BYTES) {
+        GifByteType block[1 + BLOCK_BYTES];
+        block[0] = codes.length - at < BLOCK_BYTES ? codes.length - at : BLOCK_BYTES;
+        memcpy(block + 1, codes.data + at, block[0]);
+        if (!check(file, at == 0 ? EGifPutCode(file->gif, 0, block) : EGifPutCodeNext(file->gif, block))) {
+            return false;
+        }
+    }
+    return check(file, EGifPutCodeNext(file->gif, NULL));
+}
+
+/* `codes` are as in CodedFrame. With `dispose`, the image's rectangle is cleared once its delay, of at most
+ * 65535 cs, is over. */
+static bool gif_file_put(GifFile *file, const GifImage *image, Str codes, int delay, bool dispose) {
+    return put_control(file, delay, dispose) && put_descriptor(file, image, codes.data[0]) &&
+           put_codes(file, (Str){codes.data + 1, codes.length - 1});
+}
+
+/* An image that changes nothing. */
+static bool gif_file_put_pause(GifFile *file, int delay) {
+    return put_control(file, delay, false) && put_descriptor(file, &(GifImage){.rect = {0, 0, 1, 1}}, 2) &&
+           check(file, EGifPutPixel(file->gif, 0));
+}
+
+/* The screen: what a player would show, followed image by image */
+
+typedef struct {
+    /* These are up to date only after screen_update. */
+    Pixmap under, shown; /* before and after the latest image is drawn */
+    Rect unlike;         /* where those two may differ */
+    Rect touched;        /* grows by wherever `under` changes; the owner may reset it */
+    /* Most animations never erase, so nothing ever looks at the pixmaps. Images in the global palette
+     * therefore wait as indices, which are far cheaper to merge. */
+    const Palette *palette;
+    uint8_t *pending; /* the images that have passed; 0 where none drew */
+    Rect pending_rect;
+    Buffer latest;
+    Rect latest_rect;
+} GifScreen;
+
+/* It starts clear. False without memory; free it either way. */
+static bool screen_create(GifScreen *screen, int width, int height, const Palette *palette) {
+    *screen = (GifScreen){.palette = palette, .pending = calloc((size_t)width, (size_t)height)};
+    return screen->pending && pixmap_create(&screen->under, width, height) &&
+           pixmap_create(&screen->shown, width, height);
+}
+
+static void screen_free(GifScreen *screen) {
+    pixmap_free(&screen->under);
+    pixmap_free(&screen->shown);
+    free(screen->pending);
+    buffer_free(&screen->latest);
+}
+
+static uint8_t *pending_at(const GifScreen *screen, int x, int y) {
+    return screen->pending + (size_t)y * (size_t)screen->shown.width + x;
+}
+
+/* colors[0] is 0. */
+static void draw_row(Pixel *row, const uint8_t *indices, int count, const Pixel *colors) {
+    for (int x = 0; x < count; x++) {
+        row[x] = colors[indices[x]] | (row[x] & -(Pixel)(indices[x] == 0));
+    }
+}
+
+static void draw_indices(GifScreen *screen, Rect rect, const uint8_t *indices, const Palette *table) {
+    for (int y = rect.top, width = rect.right - rect.left; y < rect.bottom; y++, indices += width) {
+        draw_row(pixmap_row(&screen->shown, y) + rect.left, indices, width, table->colors);
+    }
+    screen->unlike = rect_union(screen->unlike, rect);
+}
+
+static void erase(GifScreen *screen, Rect rect, const uint8_t *opacities) {
+    for (int y = rect.top, width = rect.right - rect.left; y < rect.bottom; y++, opacities += width) {
+        Pixel *row = pixmap_row(&screen->shown, y) + rect.left;
+        for (int x = 0; x < width; x++) {
+            row[x] &= -(Pixel)(opacities[x] != 0);
+        }
+    }
+    screen->unlike = rect_union(screen->unlike, rect);
+}
+
+static void copy_to_under(GifScreen *screen, Rect rect) {
+    if (!rect_is_empty(rect)) {
+        pixmap_copy(&screen->under, &screen->shown, rect);
+        screen->touched = rect_union(screen->touched, rect);
+    }
+}
+
+static void screen_update(GifScreen *screen) {
+    Rect rect = screen->pending_rect;
+    for (int y = rect.top, width = rect.right - rect.left; y < rect.bottom; y++) {
+        uint8_t *indices = pending_at(screen, rect.left, y);
+        draw_row(pixmap_row(&screen->shown, y) + rect.left, indices, width, screen->palette->colors);
+        memset(indices, 0, (size_t)width);
+    }
+    copy_to_under(screen, rect);
+    draw_indices(screen, screen->latest_rect, (const uint8_t *)screen->latest.data, screen->palette);
+    screen->pending_rect = screen->latest_rect = (Rect){0};
+}
+
+/* False without memory. */
+static bool screen_draw(GifScreen *screen, const CodedFrame *frame) {
+    const GifImage *image = &frame->image;
+    if (image->table.count == 0 && rect_is_empty(image->erased)) {
+        buffer_clear(&screen->latest);
+        buffer_append(&screen->latest, frame->indices, image_rect_area(image->rect));
+        screen->latest_rect = image->rect;
+        return !screen->latest.failed;
+    }
+    screen_update(screen);
+    draw_indices(screen, image->rect, frame->indices, image->table.count ? &image->table : screen->palette);
+    erase(screen, image->erased, frame->opacities);
+    return true;
+}
+
+static void defer_latest(GifScreen *screen) {
+    Rect rect = screen->latest_rect;
+    const uint8_t *indices = (const uint8_t *)screen->latest.data;
+    for (int y = rect.top, width = rect.right - rect.left; y < rect.bottom; y++, indices += width) {
+        uint8_t *pending = pending_at(screen, rect.left, y);
+        for (int x = 0; x < width; x++) {
+            pending[x] = indices[x] | (pending[x] & -(indices[x] == 0));
+        }
+    }
+    screen->pending_rect = rect_union(screen->pending_rect, rect);
+    screen->latest_rect = (Rect){0};
+}
+
+/* The latest image's time is over, and `disposed`, if not empty, is cleared. */
+static void screen_end_image(GifScreen *screen, Rect disposed) {
+    if (rect_is_empty(disposed)) {
+        defer_latest(screen);
+    } else {
+        screen_update(screen);
+    }
+    copy_to_under(screen, screen->unlike);
+    screen->unlike = disposed;
+    if (!rect_is_empty(disposed)) {
+        pixmap_fill(&screen->under, disposed, 0);
+        screen->touched = rect_union(screen->touched, disposed);
+    }
+}
+
+static Rect screen_opaque_bounds(GifScreen *screen) {
+    screen_update(screen);
+    Rect bounds = {0};
+    for (int y = 0; y < screen->shown.height; y++) {
+        const Pixel *row = pixmap_row(&screen->shown, y);
+        int left = 0, right = screen->shown.width;
+        while (left < right && !row[left]) {
+            left++;
+        }
+        while (left < right && !row[right - 1]) {
+            right--;
+        }
+        bounds = rect_union(bounds, (Rect){left, y, right, y + 1});
+    }
+    return bounds;
+}
+
+/* The writer */
+
+struct GifWriter {
+    const EncoderSetup *setup;
+    const ColorPlan *plan;
+    GifFile *file;
+    int64_t image_count;
+    /* The image held back. Without codes it is still to be coded. */
+    GifImage held;
+    Buffer codes;
+    int64_t start, end;
+    /* The rest is for sources that are not opaque. */
+    GifScreen screen;
+    /* Made on first use. Its last picture is the screen's `under`, except where that is `touched`. */
+    FrameCoder *coder;
+    bool starts_with_holes;
+};
+
+static bool no_memory(const GifWriter *writer) {
+    return report_no_memory(writer->setup->pump->diagnostics);
+}
+
+static bool follows_screen(const GifWriter *writer) {
+    return !writer->setup->source->opaque;
+}
+
+GifWriter *gif_writer_create(const EncoderSetup *setup, const ColorPlan *plan) {
+    GifWriter *writer = calloc(1, sizeof *writer);
+    if (!writer) {
+        report_no_memory(setup->pump->diagnostics);
+        return NULL;
+    }
+    *writer = (GifWriter){.setup = setup, .plan = plan};
+    int width = setup->source->width, height = setup->source->height;
+    if (follows_screen(writer) && !screen_create(&writer->screen, width, height, &plan->palette)) {
+        no_memory(writer);
+    } else {
+        writer->file = gif_file_open(setup, &plan->palette);
+    }
+    if (!writer->file) {
+        gif_writer_free(writer);
+        return NULL;
+    }
+    return writer;
+}
+
+void gif_writer_free(GifWriter *writer) {
+    if (writer) {
+        gif_file_free(writer->file);
+        buffer_free(&writer->codes);
+        screen_free(&writer->screen);
+        frame_coder_free(writer->coder);
+        free(writer);
+    }
+}
+
+static Damage damage_of(Rect rect) {
+    return (Damage){.count = !rect_is_empty(rect), .rects = {rect}};
+}
+
+static bool recode_held(GifWriter *writer, Rect cover) {
+    GifScreen *screen = &writer->screen;
+    if (!writer->coder) {
+        writer->coder =
+            frame_coder_create(screen->shown.width, screen->shown.height, writer->plan, KEEP_ALL_COLORS,
+                               (Quality){.effort = writer->setup->options->quality.effort});
+    }
+    if (!writer->coder) {
+        return no_memory(writer);
+    }
+    screen_update(screen);
+    Damage touched = damage_of(screen->touched), unlike = damage_of(screen->unlike);
+    frame_coder_skip(writer->coder, &screen->under, &touched);
+    screen->touched = (Rect){0};
+    buffer_clear(&writer->codes);
+    if (!frame_coder_draw(writer->coder, &screen->shown, &unlike, cover, &writer->held)) {
+        return no_memory(writer);
+    }
+    if (!rect_is_empty(writer->held.rect)) {
+        frame_coder_compress(writer->coder, &writer->held, &writer->codes);
+    }
+    return !writer->codes.failed || no_memory(writer);
+}
+
+/* Writes the held image so that `erase`, if not empty, is clear afterwards. The image is then used up. */
+static bool put_held(GifWriter *writer, int delay, Rect erase) {
+    bool dispose = !rect_is_empty(erase);
+    bool covers = image_rect_area(rect_intersect(writer->held.rect, erase)) == image_rect_area(erase);
+    if (follows_screen(writer) && (writer->codes.length == 0 || !covers) && !recode_held(writer, erase)) {
+        return false;
+    }
+    bool ok = writer->codes.length == 0
+                  ? gif_file_put_pause(writer->file, delay)
+                  : gif_file_put(writer->file, &writer->held, buffer_str(&writer->codes), delay, dispose);
+    if (follows_screen(writer)) {
+        screen_end_image(&writer->screen, dispose ? writer->held.rect : (Rect){0});
+    }
+    buffer_clear(&writer->codes);
+    writer->start += delay;
+    return ok;
+}
+
+/* A delay too long for one image is shared with images that draw nothing. */
+static bool release_held(GifWriter *writer, Rect erase) {
+    while (writer->end - writer->start > DELAY_MOST) {
+        bool leaves_enough = writer->end - writer->start >= DELAY_MOST + DELAY_LEAST;
+        if (!put_held(writer, leaves_enough ? DELAY_MOST : DELAY_MOST - DELAY_LEAST, (Rect){0})) {
+            return false;
+        }
+    }
+    return put_held(writer, (int)(writer->end - writer->start), erase);
+}
+
+bool gif_writer_add(GifWriter *writer, const CodedFrame *frame, int64_t end) {
+    const GifImage *image = &frame->image;
+    if (rect_is_empty(image->rect) && rect_is_empty(image->erased)) {
+        writer->end = end;
+        return true;
+    }
+    if (writer->image_count > 0 && !release_held(writer, image->erased)) {
+        return false;
+    }
+    if (follows_screen(writer)) {
+        if (!screen_draw(&writer->screen, frame)) {
+            return no_memory(writer);
+        }
+        if (writer->image_count == 0) {
+            writer->starts_with_holes = memchr(frame->indices, 0, image_rect_area(image->rect)) != NULL;
+        }
+    }
+    writer->image_count++;
+    writer->held = *image;
+    writer->end = end;
+    buffer_append(&writer->codes, frame->codes.data, frame->codes.length);
+    return !writer->codes.failed || no_memory(writer);
+}
+
+bool gif_writer_finish(GifWriter *writer) {
+    /* Not every player clears the screen between plays. */
+    bool wipes = writer->starts_with_holes && writer->image_count > 1 && writer->setup->source->plays != 1;
+    return release_held(writer, wipes ? screen_opaque_bounds(&writer->screen) : (Rect){0}) &&
+           gif_file_finish(writer->file);
+}

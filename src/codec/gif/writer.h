@@ -1,0 +1,26 @@
+/* Puts images into the file in order, holding one back: the next decides its delay, and whether it is
+ * disposed.
+ *
+ * A pixel turns clear only when the image before is disposed with a rectangle around it, and then all else in
+ * that rectangle must be drawn again. So for a source that may have clear pixels the writer follows what is
+ * on the screen, and itself codes the images that disposal touches. */
+#ifndef ANIM_CODEC_GIF_WRITER_H
+#define ANIM_CODEC_GIF_WRITER_H
+
+#include "codec/encoder.h"
+#include "codec/gif/frame_coder.h"
+#include "codec/palette/color_map.h"
+
+#define GIF_MOST_PLAYS 65536
+
+typedef struct GifWriter GifWriter;
+
+/* These report their own failures. `setup` and `plan` outlive the writer. */
+GifWriter *gif_writer_create(const EncoderSetup *setup, const ColorPlan *plan);
+/* `end` is in cs from the start of the animation. The first frame covers the screen. */
+bool gif_writer_add(GifWriter *writer, const CodedFrame *frame, int64_t end);
+bool gif_writer_finish(GifWriter *writer);
+/* Accepts NULL. */
+void gif_writer_free(GifWriter *writer);
+
+#endif
