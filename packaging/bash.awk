@@ -1,14 +1,13 @@
 # Prints the bash completion from the tables of read_help.awk. It needs no other completion library.
 
-function print_value_case(flag,    how) {
-    how = choices(flag)
+function print_value_case(flag) {
     printf "    --%s%s) ", flag, letter[flag] != "" ? " | -" letter[flag] : ""
-    if (how == "FILE") {
+    if (has_tag(flag, "file")) {
         print "compopt -o default ;;"
-    } else if (how == "DIR") {
+    } else if (has_tag(flag, "folder")) {
         print "compopt -o dirnames ;;"
     } else {
-        print how == "" ? ";;" : "words='" how "' ;;"
+        print choices(flag) == "" ? ";;" : "words='" choices(flag) "' ;;"
     }
 }
 

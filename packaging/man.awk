@@ -26,8 +26,8 @@ function print_flag(flag,    names) {
     printf "%s", letter[flag] != "" ? "\\fB\\-" letter[flag] "\\fR, " : ""
     print "\\fB" roff("--" flag) "\\fR" (value[flag] != "" ? " \\fI" roff(value[flag]) "\\fR" : "")
     print roff(help[flag])
-    if (split(takers[flag], names, " ") < verb_count) {
-        print ".br\nFor: " roff(trim(takers[flag]))
+    if (split(flag_verbs[flag], names, " ") < verb_count) {
+        print ".br\nFor: " roff(trim(flag_verbs[flag]))
     }
 }
 
@@ -45,8 +45,13 @@ END {
         print_notes(notes[verbs[v]])
     }
     print ".SH OPTIONS"
-    for (f = 1; f <= flag_count; f++) {
-        print_flag(flags[f])
+    for (g = 1; g <= group_count; g++) {
+        print ".SS " roff(groups[g])
+        for (f = 1; f <= flag_count; f++) {
+            if (group[flags[f]] == groups[g]) {
+                print_flag(flags[f])
+            }
+        }
     }
     print ".SH \"EXIT STATUS\"\n" roff(exit_status)
     print ".SH ENVIRONMENT\n.TP\n.B NO_COLOR\nturns off colour in messages\n.SH EXAMPLES\n.nf"

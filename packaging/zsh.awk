@@ -10,10 +10,10 @@ function field(text,    result, i, c) {
 }
 
 function print_specs(flag,    how, repeats, rest) {
-    how = choices(flag)
-    how = how == "FILE" ? "_files" : how == "DIR" ? "_files -/" : how == "" ? " " : "(" how ")"
-    repeats = help[flag] ~ /may be repeated/ ? "*" : ""
-    rest = "[" field(help[flag]) "]" (value[flag] != "" ? ":" field(value[flag]) ":" how : "")
+    how = choices(flag) == "" ? " " : "(" choices(flag) ")"
+    how = has_tag(flag, "file") ? "_files" : has_tag(flag, "folder") ? "_path_files -/" : how
+    repeats = has_tag(flag, "repeatable") ? "*" : ""
+    rest = "[" field(help_without_tags(flag)) "]" (value[flag] != "" ? ":" field(value[flag]) ":" how : "")
     print "        '" repeats "--" flag (value[flag] != "" ? "=" : "") rest "'"
     if (letter[flag] != "") {
         print "        '" repeats "-" letter[flag] (value[flag] != "" ? "+" : "") rest "'"

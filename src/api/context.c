@@ -40,10 +40,6 @@ void anim_context_free(AnimContext *context) {
     free(context);
 }
 
-AnimStatus anim_set_option(AnimContext *context, const char *name, const char *value) {
-    return options_set(&context->options, name, value, context->diagnostics);
-}
-
 static void context_remove_define(AnimContext *context, const char *name) {
     for (size_t i = 0; i < context->define_count; i++) {
         if (strcmp(context->defines[i].name, name) == 0) {

@@ -1,7 +1,10 @@
+/* How each kind of value is parsed, the table of options, and setting an option through its row. */
 #include "api/options.h"
 
+#include "api/context.h"
 #include "base/limits.h"
 #include "base/number.h"
+#include "codec/format.h"
 
 #include <stdlib.h>
 
@@ -14,7 +17,7 @@
 #define MAX_SIZE 1e15
 
 bool string_list_add(StringList *list, const char *text) {
-    char **items = realloc(list->items, (list->count + 1) * sizeof *items);
+    const char **items = realloc(list->items, (list->count + 1) * sizeof *items);
     if (!items) {
         return false;
     }
@@ -29,22 +32,24 @@ bool string_list_add(StringList *list, const char *text) {
 
 void string_list_free(StringList *list) {
     for (size_t i = 0; i < list->count; i++) {
-        free(list->items[i]);
+        free((char *)list->items[i]);
     }
     free(list->items);
     *list = (StringList){0};
 }
 
+/* ---- Values ---- */
+
 static bool read_number(Str text, double *number) {
     return text.length > 0 && number_scan(text, number) == text.length && isfinite(*number);
 }
 
-static bool read_whole(Str text, int low, int high, int *whole) {
+static bool read_integer(Str text, int low, int high, int *integer) {
     double number;
     if (!read_number(text, &number) || number != floor(number) || number < low || number > high) {
         return false;
     }
-    *whole = (int)number;
+    *integer = (int)number;
     return true;
 }
 
@@ -71,46 +76,54 @@ static bool read_moment(Str text, Moment *moment) {
     return true;
 }
 
-static bool parse_frames(Options *options, Str text) {
+static bool parse_frames(Str text, void *member) {
     const char *colon = memchr(text.data, ':', text.length);
     Str first = colon ? (Str){text.data, (size_t)(colon - text.data)} : text;
     Str last = colon ? str_from(colon + 1) : text;
-    FrameChoice *choice = &options->frames;
+    FrameChoice *choice = member;
     *choice = (FrameChoice){true, {MOMENT_INDEX, 0}, {MOMENT_LAST, 0}};
     return text.length > 0 && (first.length == 0 || read_moment(first, &choice->first)) &&
            (last.length == 0 || read_moment(last, &choice->last));
 }
 
-static bool parse_fps(Options *options, Str text) {
-    return read_number(text, &options->fps) && number_less(0, options->fps) && options->fps <= LIMIT_FPS;
+static bool parse_positive(Str text, void *member) {
+    double *number = member;
+    return read_number(text, number) && number_less(0, *number);
 }
 
-static bool parse_scale(Options *options, Str text) {
-    return read_number(text, &options->scale) && number_less(0, options->scale);
+static bool parse_fps(Str text, void *member) {
+    return parse_positive(text, member) && *(double *)member <= LIMIT_FPS;
 }
 
-static bool parse_background(Options *options, Str text) {
-    options->background.given = true;
-    return color_parse(text, &options->background.color);
+static bool parse_background(Str text, void *member) {
+    ColorChoice *choice = member;
+    choice->given = true;
+    return color_parse(text, &choice->color);
 }
 
-/* Cells have no ink that is see-through. */
-static bool parse_foreground(Options *options, Str text) {
-    options->foreground.given = true;
-    return color_parse(text, &options->foreground.color) && pixel_alpha(options->foreground.color) == 255;
+static bool parse_opaque_color(Str text, void *member) {
+    Pixel *color = member;
+    return color_parse(text, color) && pixel_alpha(*color) == 255;
 }
 
-static bool parse_cell(Options *options, Str text) {
+/* A cell's colour has no alpha. */
+static bool parse_foreground(Str text, void *member) {
+    ColorChoice *choice = member;
+    choice->given = true;
+    return parse_opaque_color(text, &choice->color);
+}
+
+static bool parse_cell(Str text, void *member) {
+    CellSize *cell = member;
     size_t length = strcspn(text.data, "xX");
-    return length < text.length &&
-           read_whole((Str){text.data, length}, 1, MAX_CELL_SIDE, &options->cell.width) &&
-           read_whole(str_from(text.data + length + 1), 1, MAX_CELL_SIDE, &options->cell.height);
+    return length < text.length && read_integer((Str){text.data, length}, 1, MAX_CELL_SIDE, &cell->width) &&
+           read_integer(str_from(text.data + length + 1), 1, MAX_CELL_SIDE, &cell->height);
 }
 
 /* Whether `typed` is `name` but for its case, hyphens and underscores. */
 static bool is_spelling_of(const char *typed, const char *name) {
     for (; *typed; typed++) {
-        int letter = *typed >= 'A' && *typed <= 'Z' ? *typed - 'A' + 'a' : *typed;
+        char letter = char_lower(*typed);
         if (letter != '-' && letter != '_' && letter != *name++) {
             return false;
         }
@@ -118,7 +131,7 @@ static bool is_spelling_of(const char *typed, const char *name) {
     return !*name;
 }
 
-static bool parse_encoding(Options *options, Str text) {
+static bool parse_encoding(Str text, void *member) {
     static const struct {
         const char *name;
         TextEncoding encoding;
@@ -130,81 +143,41 @@ static bool parse_encoding(Options *options, Str text) {
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         if (is_spelling_of(text.data, spellings[i].name)) {
-            options->encoding = (EncodingChoice){true, spellings[i].encoding};
+            *(EncodingChoice *)member = (EncodingChoice){true, spellings[i].encoding};
             return true;
         }
     }
     return false;
 }
 
-static bool parse_file_name(Options *options, Str text) {
-    (void)options;
-    return text.length > 0 && !str_is(text, "-");
+static bool parse_plays(Str text, void *member) {
+    PlaysChoice *plays = member;
+    plays->given = true;
+    return str_is(text, "forever") || read_integer(text, 0, MAX_PLAYS, &plays->count);
 }
 
-static bool parse_separator(Options *options, Str text) {
-    (void)options;
-    return !strpbrk(text.data, "\r\n");
+static bool parse_format(Str text, void *member) {
+    const Format **format = member;
+    *format = format_named(text);
+    return *format != NULL;
 }
 
-static bool parse_plays(Options *options, Str text) {
-    options->plays = (PlaysChoice){.given = true};
-    return str_is(text, "forever") || read_whole(text, 0, MAX_PLAYS, &options->plays.count);
+static const char *writable_format_name(size_t index) {
+    for (size_t i = 0; i < format_count(); i++) {
+        if (format_can_write(format_at(i)) && index-- == 0) {
+            return format_at(i)->name;
+        }
+    }
+    return NULL;
 }
 
-static bool parse_format(Options *options, Str text) {
-    options->format = format_named(text);
-    return options->format != NULL;
-}
-
-static bool parse_hold(Options *options, Str text) {
-    Moment *hold = &options->hold;
+static bool parse_hold(Str text, void *member) {
+    Moment *hold = member;
     if (!read_moment(text, hold) || hold->amount > MAX_HOLD) {
         return false;
     }
-    /* Units are never guessed, but nothing is nothing in any of them. */
+    /* Units are never guessed, but 0 is the same in all of them. */
     return hold->unit == MOMENT_INDEX ? hold->amount == 0 : hold->unit != MOMENT_LAST;
-}
-
-static bool parse_columns(Options *options, Str text) {
-    return read_whole(text, 1, MAX_COLUMNS, &options->columns);
-}
-
-static bool parse_jobs(Options *options, Str text) {
-    return read_whole(text, 1, MAX_JOBS, &options->jobs);
-}
-
-static bool read_switch(Str text, bool *on) {
-    *on = str_is(text, "true");
-    return *on || str_is(text, "false");
-}
-
-static bool parse_strip(Options *options, Str text) {
-    return read_switch(text, &options->strip);
-}
-
-static bool parse_sheet(Options *options, Str text) {
-    return read_whole(text, 1, LIMIT_FRAMES, &options->sheet);
-}
-
-static bool parse_effort(Options *options, Str text) {
-    return read_whole(text, 1, 3, &options->quality.effort);
-}
-
-static bool parse_colors(Options *options, Str text) {
-    return read_whole(text, 2, 256, &options->quality.colors);
-}
-
-static bool parse_dither(Options *options, Str text) {
-    return read_switch(text, &options->quality.dither);
-}
-
-static bool parse_lossy(Options *options, Str text) {
-    return read_whole(text, 0, MAX_LOSSY, &options->quality.lossy);
-}
-
-static bool parse_matte(Options *options, Str text) {
-    return color_parse(text, &options->quality.matte) && pixel_alpha(options->quality.matte) == 255;
 }
 
 /* In bytes; 0 for no such unit. */
@@ -221,7 +194,7 @@ static double size_unit(const char *typed) {
     return 0;
 }
 
-static bool parse_max_size(Options *options, Str text) {
+static bool parse_max_size(Str text, void *member) {
     double amount = 0;
     size_t used = number_scan(text, &amount);
     double unit = size_unit(text.data + used + (text.data[used] == ' '));
@@ -229,67 +202,170 @@ static bool parse_max_size(Options *options, Str text) {
     if (used == 0 || !(bytes >= 1 && bytes <= MAX_SIZE) || (unit == 1 && bytes != floor(bytes))) {
         return false;
     }
-    options->max_size = (uint64_t)bytes;
+    *(uint64_t *)member = (uint64_t)bytes;
     return true;
 }
 
-static bool parse_verify(Options *options, Str text) {
-    return read_switch(text, &options->verify);
+static bool is_file_name(Str text) {
+    return text.length > 0 && !str_is(text, "-");
 }
 
-static bool parse_strict(Options *options, Str text) {
-    return read_switch(text, &options->strict);
+static bool is_one_line(Str text) {
+    return !strpbrk(text.data, "\r\n");
 }
 
-typedef struct {
-    const char *name;
-    size_t offset, size; /* of its member of Options */
-    bool is_string;      /* the member is a copy of the value, which `parse` only vets */
-    bool (*parse)(Options *options, Str text); /* NULL for a StringList, which gathers values as they are */
-    const char *expected;
-    void (*suggest)(Suggestion *suggestion); /* may be NULL */
-} OptionRow;
+static bool is_definition(Str text) {
+    return text.data[0] != '=' && strchr(text.data, '=');
+}
 
-#define MEMBER(name) offsetof(Options, name), sizeof(((Options *)0)->name), false
-#define STRING_MEMBER(name) offsetof(Options, name), sizeof(char *), true
+/* ---- The table ---- */
+
+#define RENDER (1 << VERB_RENDER)
+#define CHECK (1 << VERB_CHECK)
+#define TRACE (1 << VERB_TRACE)
+#define INFO (1 << VERB_INFO)
+#define PLAY (1 << VERB_PLAY)
+#define FMT (1 << VERB_FMT)
+#define READERS (RENDER | CHECK | TRACE | INFO | PLAY)
+#define ALL_VERBS ((1 << VERB_COUNT) - 1)
+
+/* A member of Options or of CommandOptions. One of the wrong type doesn't compile. */
+#define MEMBER(Struct, member, Type)                                                                         \
+    .offset = offsetof(Struct, member), .size = _Generic(&((Struct *)0)->member, __typeof__(Type) *: sizeof(Type))
+#define IN_LIBRARY(member, Type) MEMBER(Options, member, Type)
+#define IN_COMMAND(member, Type) MEMBER(CommandOptions, member, Type), .is_command_only = true
+
+/* How a row is parsed, and where it is stored. `in` is IN_LIBRARY or IN_COMMAND. */
+#define SWITCH(in, member) .kind = OPTION_SWITCH, in(member, bool)
+#define INTEGER(in, member, from, to) .kind = OPTION_INTEGER, in(member, int), .low = (from), .high = (to)
+#define CHOICE(in, member, ...) .kind = OPTION_CHOICE, in(member, int), CHOICES(__VA_ARGS__)
+#define STRING(in, member) .kind = OPTION_STRING, in(member, char *)
+#define LIST(in, member) .kind = OPTION_LIST, in(member, StringList)
+#define CUSTOM(in, member, Type, function) .kind = OPTION_CUSTOM, in(member, Type), .parse = (function)
+
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define QUOTE(text) #text
 #define DIGITS(constant) QUOTE(constant)
 
-static const OptionRow option_rows[] = {
-    {"frames", MEMBER(frames), parse_frames, "a frame or a range, such as `12`, `10:20` or `1.5s:last`",
-     NULL},
-    {"fps", MEMBER(fps), parse_fps, "a number above 0, up to " DIGITS(LIMIT_FPS), NULL},
-    {"scale", MEMBER(scale), parse_scale, "a number above 0", NULL},
-    {"background", MEMBER(background), parse_background,
-     "a colour, such as `white`, `#202030` or `transparent`", color_suggest_name},
-    {"foreground", MEMBER(foreground), parse_foreground, "an opaque colour, such as `black` or `#33ff66`",
-     color_suggest_name},
-    {"cell", MEMBER(cell), parse_cell,
-     "a size in pixels, such as `8x16`, each side from 1 to " DIGITS(MAX_CELL_SIDE), NULL},
-    {"font", STRING_MEMBER(font), parse_file_name, "the name of a font file", NULL},
-    {"encoding", MEMBER(encoding), parse_encoding, "`utf-8`, `cp437`, `latin1` or `cp1252`", NULL},
-    {"separator", STRING_MEMBER(separator), parse_separator, "the text of one line, such as `---`", NULL},
-    {"plays", MEMBER(plays), parse_plays, "a whole number from 0 (forever) to " DIGITS(MAX_PLAYS), NULL},
-    {"root", MEMBER(roots), NULL, NULL, NULL},
-    {"format", MEMBER(format), parse_format, "`gif`, `apng`, `png`, `ppm`, `txt` or `ans`", NULL},
-    {"hold", MEMBER(hold), parse_hold, "a time with its unit, such as `2s`, `500ms` or `12f`, up to 1000000s",
-     NULL},
-    {"columns", MEMBER(columns), parse_columns, "a whole number from 1 to " DIGITS(MAX_COLUMNS), NULL},
-    {"strip", MEMBER(strip), parse_strip, "`true` or `false`", NULL},
-    {"sheet", MEMBER(sheet), parse_sheet, "a number of columns from 1 to " DIGITS(LIMIT_FRAMES), NULL},
-    {"effort", MEMBER(quality.effort), parse_effort, "1 (fastest), 2 or 3 (smallest)", NULL},
-    {"colors", MEMBER(quality.colors), parse_colors, "a whole number from 2 to 256", NULL},
-    {"dither", MEMBER(quality.dither), parse_dither, "`true` or `false`", NULL},
-    {"lossy", MEMBER(quality.lossy), parse_lossy, "a whole number from 0 (off) to " DIGITS(MAX_LOSSY), NULL},
-    {"matte", MEMBER(quality.matte), parse_matte, "an opaque colour, such as `white` or `#202030`",
-     color_suggest_name},
-    {"max-size", MEMBER(max_size), parse_max_size,
-     "a size above 0, such as `50000` (bytes), `256K` or `1.5M`", NULL},
-    {"depfile", STRING_MEMBER(depfile), parse_file_name, "the name of a file", NULL},
-    {"verify", MEMBER(verify), parse_verify, "`true` or `false`", NULL},
-    {"jobs", MEMBER(jobs), parse_jobs, "a whole number from 1 to " DIGITS(MAX_JOBS), NULL},
-    {"strict", MEMBER(strict), parse_strict, "`true` or `false`", NULL},
+/* clang-format off */
+static const Option rows[] = {
+    {"output", 'o', "OUTPUT", GROUP_OUTPUT, RENDER, "where to write (default: NAME.gif)",
+     LIST(IN_COMMAND, outputs), .completion = COMPLETE_FILE},
+    {"format", 0, "FORMAT", GROUP_OUTPUT, RENDER, "what to write, whatever the output's name",
+     CUSTOM(IN_LIBRARY, format, const Format *, parse_format), .choice_at = writable_format_name},
+    {"strip", 0, NULL, GROUP_OUTPUT, RENDER, "all frames side by side, in one image or text",
+     SWITCH(IN_LIBRARY, strip)},
+    {"sheet", 0, "COLUMNS", GROUP_OUTPUT, RENDER, "all frames in a grid; a PNG gets JSON beside it",
+     INTEGER(IN_LIBRARY, sheet, 1, LIMIT_FRAMES),
+     .expected = "a number of columns from 1 to " DIGITS(LIMIT_FRAMES)},
+    {"depfile", 0, "FILE", GROUP_OUTPUT, RENDER, "list every file read, for Make and Ninja",
+     STRING(IN_LIBRARY, depfile), .accepts = is_file_name, .completion = COMPLETE_FILE,
+     .expected = "the name of a file"},
+    {"verify", 0, NULL, GROUP_OUTPUT, RENDER, "write nothing; fail unless the outputs are current",
+     SWITCH(IN_LIBRARY, verify)},
+    {"graphics", 0, "KIND", GROUP_OUTPUT, PLAY, "how to show pixels",
+     CHOICE(IN_COMMAND, graphics, "auto", "kitty", "sixel", "blocks")},
+    {"json", 0, NULL, GROUP_OUTPUT, INFO, "print one JSON object",
+     SWITCH(IN_COMMAND, json)},
+    {"check", 0, NULL, GROUP_OUTPUT, FMT, "write nothing; name the files that differ, and fail",
+     SWITCH(IN_COMMAND, check)},
+
+    {"define", 'D', "NAME=VALUE", GROUP_SCENE, READERS, "set a `param` of the scene",
+     LIST(IN_COMMAND, defines), .accepts = is_definition, .is_keyed = true, .expected = "NAME=VALUE"},
+    {"root", 0, "DIR", GROUP_SCENE, READERS, "let it read below DIR too",
+     LIST(IN_LIBRARY, roots), .completion = COMPLETE_FOLDER},
+
+    {"frames", 0, "N|A:B", GROUP_FRAMES, READERS & ~CHECK, "a frame or a range: 12, 10:20, 1.5s:, last",
+     CUSTOM(IN_LIBRARY, frames, FrameChoice, parse_frames),
+     .expected = "a frame or a range, such as `12`, `10:20` or `1.5s:last`"},
+    {"fps", 0, "N", GROUP_FRAMES, READERS & ~CHECK, "frames a second, instead of the input's rate",
+     CUSTOM(IN_LIBRARY, fps, double, parse_fps), .expected = "a number above 0, up to " DIGITS(LIMIT_FPS)},
+    {"scale", 0, "N", GROUP_FRAMES, RENDER | INFO | PLAY, "output pixels per unit",
+     CUSTOM(IN_LIBRARY, scale, double, parse_positive), .expected = "a number above 0"},
+    {"background", 0, "COLOUR", GROUP_FRAMES, RENDER | PLAY,
+     "instead of the input's: white, '#123', transparent",
+     CUSTOM(IN_LIBRARY, background, ColorChoice, parse_background), .is_color = true,
+     .expected = "a colour, such as `white`, `#202030` or `transparent`"},
+    {"plays", 0, "N", GROUP_FRAMES, RENDER | INFO | PLAY, "how many times an animation plays; 0 is forever",
+     CUSTOM(IN_LIBRARY, plays, PlaysChoice, parse_plays),
+     .expected = "a whole number from 0 (forever) to " DIGITS(MAX_PLAYS)},
+    {"hold", 0, "TIME", GROUP_FRAMES, RENDER, "show the last frame longer: 2s, 500ms, 12f",
+     CUSTOM(IN_LIBRARY, hold, Moment, parse_hold),
+     .expected = "a time with its unit, such as `2s`, `500ms` or `12f`, up to 1000000s"},
+
+    {"columns", 0, "N", GROUP_TEXT, RENDER, "the width of pixels written as text",
+     INTEGER(IN_LIBRARY, columns, 1, MAX_COLUMNS)},
+    {"cell", 0, "WxH", GROUP_TEXT, RENDER | INFO | PLAY, "pixels per character of text (default: 10x20)",
+     CUSTOM(IN_LIBRARY, cell, CellSize, parse_cell),
+     .expected = "a size in pixels, such as `8x16`, each side from 1 to " DIGITS(MAX_CELL_SIDE)},
+    {"font", 0, "FILE", GROUP_TEXT, RENDER | INFO | PLAY, "a font to try before the built-in mono",
+     STRING(IN_LIBRARY, font), .accepts = is_file_name, .completion = COMPLETE_FILE,
+     .expected = "the name of a font file"},
+    {"foreground", 0, "COLOUR", GROUP_TEXT, RENDER | PLAY, "of characters that have no colour of their own",
+     CUSTOM(IN_LIBRARY, foreground, ColorChoice, parse_foreground), .is_color = true,
+     .expected = "an opaque colour, such as `black` or `#33ff66`"},
+    {"encoding", 0, "NAME", GROUP_TEXT, READERS & ~TRACE, "the character set of text frames",
+     CUSTOM(IN_LIBRARY, encoding, EncodingChoice, parse_encoding),
+     CHOICES("utf-8", "cp437", "latin1", "cp1252")},
+    {"separator", 0, "LINE", GROUP_TEXT, READERS & ~TRACE, "the line between the frames of a text file",
+     STRING(IN_LIBRARY, separator), .accepts = is_one_line,
+     .expected = "the text of one line, such as `---`"},
+
+    {"effort", 0, "1..3", GROUP_QUALITY, RENDER, "1 is fastest, 3 is smallest (default: 2)",
+     INTEGER(IN_LIBRARY, quality.effort, 1, 3), .expected = "1 (fastest), 2 or 3 (smallest)"},
+    {"colors", 0, "N", GROUP_QUALITY, RENDER, "the most colours in a GIF, from 2 to 256",
+     INTEGER(IN_LIBRARY, quality.colors, 2, 256)},
+    {"dither", 0, NULL, GROUP_QUALITY, RENDER, "mix a GIF's colours to hide bands",
+     SWITCH(IN_LIBRARY, quality.dither)},
+    {"lossy", 0, "N", GROUP_QUALITY, RENDER, "trade a GIF's detail for bytes: 20 light, 200 heavy",
+     INTEGER(IN_LIBRARY, quality.lossy, 0, MAX_LOSSY),
+     .expected = "a whole number from 0 (off) to " DIGITS(MAX_LOSSY)},
+    {"matte", 0, "COLOUR", GROUP_QUALITY, RENDER, "blend a GIF's half-clear edges with this colour",
+     CUSTOM(IN_LIBRARY, quality.matte, Pixel, parse_opaque_color), .is_color = true,
+     .expected = "an opaque colour, such as `white` or `#202030`"},
+    {"max-size", 0, "SIZE", GROUP_QUALITY, RENDER, "give up as little as possible to fit: 256K, 1M",
+     CUSTOM(IN_LIBRARY, max_size, uint64_t, parse_max_size),
+     .expected = "a size above 0, such as `50000` (bytes), `256K` or `1.5M`"},
+
+    {"jobs", 'j', "N", GROUP_GENERAL, RENDER, "threads (default: all cores); same output with any",
+     INTEGER(IN_LIBRARY, jobs, 1, MAX_JOBS)},
+    {"watch", 0, NULL, GROUP_GENERAL, RENDER | PLAY, "start again whenever a file that it read changes",
+     SWITCH(IN_COMMAND, watch)},
+    {"strict", 0, NULL, GROUP_GENERAL, READERS | FMT, "fail on warnings",
+     SWITCH(IN_LIBRARY, strict)},
+    {"diagnostics", 0, "STYLE", GROUP_GENERAL, ALL_VERBS, "how to print messages",
+     CHOICE(IN_COMMAND, diagnostics, "text", "json")},
+    {"quiet", 'q', NULL, GROUP_GENERAL, ALL_VERBS, "show only errors and warnings",
+     SWITCH(IN_COMMAND, quiet)},
+    {"help", 'h', NULL, GROUP_GENERAL, ALL_VERBS, "show this help",
+     SWITCH(IN_COMMAND, help)},
+    {"version", 0, NULL, GROUP_GENERAL, ALL_VERBS, "show the version",
+     SWITCH(IN_COMMAND, version)},
 };
+/* clang-format on */
+
+size_t option_count(void) {
+    return COUNT_OF(rows);
+}
+
+const Option *option_at(size_t index) {
+    return &rows[index];
+}
+
+const Option *option_named(Str name) {
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (str_is(name, rows[i].name)) {
+            return &rows[i];
+        }
+    }
+    return NULL;
+}
+
+const char *option_choice(const Option *option, size_t index) {
+    return option->choices ? option->choices[index] : option->choice_at ? option->choice_at(index) : NULL;
+}
+
+/* ---- Setting an option ---- */
 
 static void hint_suggestion(Diagnostic *diagnostic, const Suggestion *suggestion) {
     if (suggestion->best.data && !str_equal(suggestion->best, suggestion->typed)) {
@@ -297,79 +373,140 @@ static void hint_suggestion(Diagnostic *diagnostic, const Suggestion *suggestion
     }
 }
 
-static const OptionRow *option_find(const char *name, Diagnostics *diagnostics) {
-    Suggestion suggestion = {.typed = str_from(name)};
-    for (size_t i = 0; i < COUNT_OF(option_rows); i++) {
-        if (strcmp(name, option_rows[i].name) == 0) {
-            return &option_rows[i];
+static bool read_choice(const Option *option, Str text, int *index) {
+    for (*index = 0; option_choice(option, (size_t)*index); ++*index) {
+        if (str_is(text, option_choice(option, (size_t)*index))) {
+            return true;
         }
-        suggestion_offer(&suggestion, str_from(option_rows[i].name));
     }
-    hint_suggestion(report_file(diagnostics, SEVERITY_ERROR, NULL, "there is no option `%s`", name),
-                    &suggestion);
-    return NULL;
+    return false;
 }
 
-static AnimStatus option_gather(StringList *list, const char *value, Diagnostics *diagnostics) {
-    if (!value) {
-        string_list_free(list);
-    } else if (!string_list_add(list, value)) {
-        report_no_memory(diagnostics);
-        return ANIM_FAILED;
+/* Strings and lists are only tested here, since storing them needs memory. */
+static bool option_parse(const Option *option, Str text, void *member) {
+    switch (option->kind) {
+    case OPTION_SWITCH:
+        *(bool *)member = str_is(text, "true");
+        return str_is(text, "true") || str_is(text, "false");
+    case OPTION_INTEGER:
+        return read_integer(text, option->low, option->high, member);
+    case OPTION_CHOICE:
+        return read_choice(option, text, member);
+    case OPTION_STRING:
+    case OPTION_LIST:
+        return !option->accepts || option->accepts(text);
+    case OPTION_CUSTOM:
+        break;
     }
-    return ANIM_OK;
+    return option->parse(text, member);
 }
 
-static AnimStatus option_keep(char **string, const char *value, Diagnostics *diagnostics) {
-    char *copy = value ? strdup(value) : NULL;
-    if (value && !copy) {
-        report_no_memory(diagnostics);
-        return ANIM_FAILED;
+static void option_write_expected(const Option *option, Buffer *out) {
+    if (option->expected) {
+        buffer_append_text(out, option->expected);
+    } else if (option->kind == OPTION_SWITCH) {
+        buffer_append_text(out, "`true` or `false`");
+    } else if (option->kind == OPTION_INTEGER) {
+        buffer_format(out, "a whole number from %d to %d", option->low, option->high);
+    } else {
+        for (size_t i = 0; option_choice(option, i); i++) {
+            const char *joint = i == 0 ? "" : option_choice(option, i + 1) ? ", " : " or ";
+            buffer_format(out, "%s`%s`", joint, option_choice(option, i));
+        }
     }
-    free(*string);
-    *string = copy;
-    return ANIM_OK;
 }
 
-static AnimStatus option_refuse(const OptionRow *row, const char *value, Diagnostics *diagnostics) {
+static AnimStatus option_refuse(const Option *option, const char *value, Diagnostics *diagnostics) {
     Suggestion suggestion = {.typed = str_from(value)};
-    if (row->suggest) {
-        row->suggest(&suggestion);
+    if (option->is_color) {
+        color_suggest_name(&suggestion);
     }
-    hint_suggestion(report_file(diagnostics, SEVERITY_ERROR, NULL, "`--%s` takes %s, not `%s`", row->name,
-                                row->expected, value),
+    Buffer expected = {0};
+    option_write_expected(option, &expected);
+    const char *text = buffer_text(&expected);
+    hint_suggestion(report_file(diagnostics, SEVERITY_ERROR, NULL, "`--%s` takes %s, not `%s`", option->name,
+                                expected.failed ? "another value" : text, value),
+                    &suggestion);
+    buffer_free(&expected);
+    return ANIM_BAD_ARGUMENT;
+}
+
+/* A NULL `value` restores the default. False without memory. */
+static bool option_store(const Option *option, void *member, const char *value, const void *parsed) {
+    if (option->kind == OPTION_LIST && value) {
+        return string_list_add(member, value);
+    }
+    if (option->kind == OPTION_LIST) {
+        string_list_free(member);
+    } else if (option->kind == OPTION_STRING) {
+        char *copy = value ? strdup(value) : NULL;
+        if (value && !copy) {
+            return false;
+        }
+        free(*(char **)member);
+        *(char **)member = copy;
+    } else {
+        memcpy(member, parsed, option->size);
+    }
+    return true;
+}
+
+AnimStatus option_set(const Option *option, const char *value, CommandOptions *command,
+                      AnimContext *context) {
+    /* It is parsed into a copy, so that a refused value changes nothing. */
+    Options library_copy = {0};
+    CommandOptions command_copy = {0};
+    void *parsed = (option->is_command_only ? (char *)&command_copy : (char *)&library_copy) + option->offset;
+    if (value && !option_parse(option, str_from(value), parsed)) {
+        return option_refuse(option, value, context->diagnostics);
+    }
+    void *member = (option->is_command_only ? (char *)command : (char *)&context->options) + option->offset;
+    if (!option_store(option, member, value, parsed)) {
+        report_no_memory(context->diagnostics);
+        return ANIM_FAILED;
+    }
+    return ANIM_OK;
+}
+
+AnimStatus anim_set_option(AnimContext *context, const char *name, const char *value) {
+    const Option *option = option_named(str_from(name));
+    if (option && !option->is_command_only) {
+        return option_set(option, value, NULL, context);
+    }
+    Suggestion suggestion = {.typed = str_from(name)};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (!rows[i].is_command_only) {
+            suggestion_offer(&suggestion, str_from(rows[i].name));
+        }
+    }
+    hint_suggestion(report_file(context->diagnostics, SEVERITY_ERROR, NULL, "there is no option `%s`", name),
                     &suggestion);
     return ANIM_BAD_ARGUMENT;
 }
 
-AnimStatus options_set(Options *options, const char *name, const char *value, Diagnostics *diagnostics) {
-    const OptionRow *row = option_find(name, diagnostics);
-    if (!row) {
-        return ANIM_BAD_ARGUMENT;
+static void free_members(void *values, bool is_command_only) {
+    for (const Option *option = rows; option < rows + COUNT_OF(rows); option++) {
+        if (option->is_command_only != is_command_only) {
+            continue;
+        }
+        void *member = (char *)values + option->offset;
+        if (option->kind == OPTION_LIST) {
+            string_list_free(member);
+        } else if (option->kind == OPTION_STRING) {
+            free(*(char **)member);
+        }
     }
-    void *member = (char *)options + row->offset;
-    if (!row->parse) {
-        return option_gather(member, value, diagnostics);
-    }
-    Options parsed = {0};
-    if (value && !row->parse(&parsed, str_from(value))) {
-        return option_refuse(row, value, diagnostics);
-    }
-    if (row->is_string) {
-        return option_keep(member, value, diagnostics);
-    }
-    memcpy(member, (const char *)&parsed + row->offset, row->size);
-    return ANIM_OK;
+}
+
+void options_free(Options *options) {
+    free_members(options, false);
+}
+
+void command_options_free(CommandOptions *command) {
+    free_members(command, true);
 }
 
 Vec2 options_cell(const Options *options, Vec2 own, double scale) {
     Vec2 cell = options->cell.width > 0 ? (Vec2){options->cell.width, options->cell.height} : own;
     return (Vec2){fmax(1, number_round(cell.x * scale)), fmax(1, number_round(cell.y * scale))};
-}
-
-void options_free(Options *options) {
-    string_list_free(&options->roots);
-    free(options->font);
-    free(options->depfile);
-    free(options->separator);
 }

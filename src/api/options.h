@@ -1,8 +1,8 @@
-/* The options that anim_set_option takes by name, parsed. */
+/* The options that anim_set_option takes by name, parsed. option_table.h describes their rows. */
 #ifndef ANIM_API_OPTIONS_H
 #define ANIM_API_OPTIONS_H
 
-#include "anim/anim.h"
+#include "api/option_table.h"
 #include "base/geometry.h"
 #include "output/export.h"
 #include "reel/reel.h"
@@ -10,7 +10,7 @@
 /* A length of time or a place in it, which may need the input to be understood. */
 typedef struct {
     enum {
-        MOMENT_INDEX, /* a pictured frame's number */
+        MOMENT_INDEX, /* a frame's number, at the output's rate */
         MOMENT_SECONDS,
         MOMENT_STEPS, /* `12f`: frames at the input's own rate */
         MOMENT_LAST,
@@ -43,15 +43,6 @@ typedef struct {
     int width, height;
 } CellSize;
 
-/* Heap copies. */
-typedef struct {
-    char **items;
-    size_t count;
-} StringList;
-
-bool string_list_add(StringList *list, const char *text);
-void string_list_free(StringList *list);
-
 /* Zero always means "not given". */
 typedef struct {
     FrameChoice frames;
@@ -74,8 +65,6 @@ typedef struct {
     bool strict;
 } Options;
 
-/* A refused value changes nothing. */
-AnimStatus options_set(Options *options, const char *name, const char *value, Diagnostics *diagnostics);
 void options_free(Options *options);
 
 /* A character's size in output pixels, given the input's own. */

@@ -1,18 +1,21 @@
+/* Reads the flags with getopt_long, applies them through the table of options, and checks the operands. */
 #include "cli/command.h"
 
-#include "cli/flags.h"
+#include "cli/help.h"
+#include "cli/verbs.h"
 #include "platform/file.h"
 
-#include <stdarg.h>
+#include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define HELP_HINT "`animc --help` lists the commands and flags"
 #define NAME_SIZE 64
 
+/* One use of a flag. Its strings are argv's. */
 typedef struct {
-    const Flag *flag;
+    const Option *option;
     const char *word; /* as typed */
     const char *value;
 } Setting;
@@ -21,7 +24,10 @@ typedef struct {
 typedef struct {
     Command *command;
     AnimContext *context;
-    char **next, **end;
+    int argc;
+    char **argv;
+    Buffer short_flags; /* these two are the table of options, as getopt_long takes it */
+    struct option *long_flags;
     Setting *settings;
     size_t setting_count;
     AnimStatus status;
@@ -45,22 +51,48 @@ static void parser_note_status(Parser *parser, AnimStatus status) {
     }
 }
 
-static const Flag *flag_by_name(const char *name, size_t length) {
-    for (const Flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
-        if (strlen(flag->name) == length && memcmp(flag->name, name, length) == 0) {
-            return flag;
+static void parser_out_of_memory(Parser *parser) {
+    command_error(parser->context, NULL, "out of memory");
+    parser->status = ANIM_FAILED;
+}
+
+/* ---- Reading the words ---- */
+
+/* What getopt_long returns for a row: its letter, or a number that is no letter. */
+static int flag_code(size_t row) {
+    return option_at(row)->letter ? option_at(row)->letter : UCHAR_MAX + 1 + (int)row;
+}
+
+static const Option *option_of_code(int code) {
+    for (size_t row = 0; row < option_count(); row++) {
+        if (flag_code(row) == code) {
+            return option_at(row);
         }
     }
     return NULL;
 }
 
-static const Flag *flag_by_letter(char letter) {
-    for (const Flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
-        if (flag->letter == letter) {
-            return flag;
+/* False without memory. */
+static bool parser_list_flags(Parser *parser) {
+    /* `+` leaves the words in their order, whatever POSIXLY_CORRECT says; `:` leaves the messages to us. */
+    buffer_append_text(&parser->short_flags, "+:");
+    parser->long_flags = calloc(option_count() + 1, sizeof *parser->long_flags);
+    for (size_t row = 0; parser->long_flags && row < option_count(); row++) {
+        const Option *option = option_at(row);
+        bool takes_value = option->kind != OPTION_SWITCH;
+        parser->long_flags[row] = (struct option){option->name, takes_value ? required_argument : no_argument,
+                                                  NULL, flag_code(row)};
+        if (option->letter) {
+            buffer_append_byte(&parser->short_flags, option->letter);
+            buffer_append_text(&parser->short_flags, takes_value ? ":" : "");
         }
     }
-    return NULL;
+    buffer_text(&parser->short_flags);
+    return parser->long_flags && !parser->short_flags.failed;
+}
+
+static int parser_getopt(Parser *parser) {
+    return getopt_long(parser->argc, parser->argv, parser->short_flags.data, parser->long_flags, NULL);
 }
 
 /* What other tools call our flags. */
@@ -68,19 +100,29 @@ static const char *const flag_synonyms[][2] = {{"loop", "plays"},   {"loopcount"
                                                {"delay", "fps"},    {"framerate", "fps"},
                                                {"resize", "scale"}, {"optimize", "effort"}};
 
-static void refuse_unknown_flag(Parser *parser, const char *word) {
-    const char *names[FLAG_COUNT];
-    for (size_t i = 0; i < FLAG_COUNT; i++) {
-        names[i] = flags[i].name;
+/* The flag that `typed` was most likely meant for, or NULL. */
+static const char *nearest_flag(const char *typed) {
+    for (size_t i = 0; i < COUNT_OF(flag_synonyms); i++) {
+        if (strcmp(typed, flag_synonyms[i][0]) == 0) {
+            return flag_synonyms[i][1];
+        }
     }
+    const char **names = calloc(option_count(), sizeof *names);
+    for (size_t row = 0; names && row < option_count(); row++) {
+        names[row] = option_at(row)->name;
+    }
+    const char *nearest = names ? anim_nearest_name(typed, names, option_count()) : NULL;
+    free(names);
+    return nearest;
+}
+
+/* `abbreviated` is the only option that begins as the word does, or NULL. */
+static void refuse_unknown_flag(Parser *parser, const char *word, const Option *abbreviated) {
     int length = (int)strcspn(word, "=");
     int dashes = (int)strspn(word, "-");
     char typed[NAME_SIZE];
     snprintf(typed, sizeof typed, "%.*s", length - dashes, word + dashes);
-    const char *nearest = anim_nearest_name(typed, names, FLAG_COUNT);
-    for (size_t i = 0; i < sizeof flag_synonyms / sizeof *flag_synonyms; i++) {
-        nearest = strcmp(typed, flag_synonyms[i][0]) == 0 ? flag_synonyms[i][1] : nearest;
-    }
+    const char *nearest = abbreviated ? abbreviated->name : nearest_flag(typed);
     char hint[2 * NAME_SIZE] = HELP_HINT;
     if (nearest) {
         snprintf(hint, sizeof hint, "did you mean `--%s`?", nearest);
@@ -88,60 +130,71 @@ static void refuse_unknown_flag(Parser *parser, const char *word) {
     REFUSE(parser, hint, "there is no flag `%.*s`", length, word);
 }
 
+static void refuse_missing_value(Parser *parser, const char *word, const Option *option) {
+    Buffer hint = {0};
+    buffer_append_text(&hint, option->help);
+    help_append_tags(option, &hint);
+    REFUSE(parser, hint.failed ? NULL : buffer_text(&hint), "`%s` needs a value: %s", word,
+           option->placeholder);
+    buffer_free(&hint);
+}
+
 /* A row of dashes is a value, as in `--separator ---`. */
 static bool is_long_flag(const char *word) {
     return strspn(word, "-") == 2 && word[2] != ' ';
 }
 
-/* `attached` is a value written in the flag's own word, or NULL. */
-static void parse_flag(Parser *parser, const Flag *flag, const char *word, const char *attached) {
-    const char *value = attached;
-    if (!flag->value && attached) {
-        REFUSE(parser, NULL, "`--%s` takes no value", flag->name);
-        return;
-    }
-    if (flag->value && !attached) {
-        if (parser->next == parser->end || is_long_flag(*parser->next)) {
-            REFUSE(parser, flag->help, "`%s` needs a value: %s", word, flag->value);
-            return;
+/* Reads the flag at `optind`. False if it is refused. We accept less than getopt_long does:
+ * - no abbreviation, as `--sca` would stop working when a later release adds `--scatter`;
+ * - no letters run together, as in `-qh`;
+ * - no long name after one dash: `-output` doesn't ask for a file named "utput";
+ * - no long flag as a value: in `--fps --strict` the number was forgotten. */
+static bool parse_flag(Parser *parser) {
+    int start = optind;
+    const char *word = parser->argv[start];
+    int code = parser_getopt(parser);
+    const Option *option = option_of_code(code == '?' || code == ':' ? optopt : code);
+    bool is_long = word[1] == '-';
+    const char *name = word + 1 + is_long;
+    bool is_whole_name = option_named((Str){name, strcspn(name, "=")}) != NULL;
+    bool has_letters_left = optind == start;
+
+    if (!option || is_long != is_whole_name || has_letters_left) {
+        refuse_unknown_flag(parser, word, is_long ? option : NULL);
+        /* Only getopt_long can move its own place past the remaining letters. */
+        while (optind == start) {
+            parser_getopt(parser);
         }
-        value = *parser->next++;
+        return false;
     }
-    parser->settings[parser->setting_count++] = (Setting){flag, word, value ? value : "true"};
-}
-
-static void parse_long_flag(Parser *parser, const char *word) {
-    const char *name = word + 2;
-    size_t length = strcspn(name, "=");
-    const Flag *flag = flag_by_name(name, length);
-    if (flag) {
-        parse_flag(parser, flag, word, name[length] ? name + length + 1 : NULL);
-    } else {
-        refuse_unknown_flag(parser, word);
+    if (code == '?') {
+        REFUSE(parser, NULL, "`--%s` takes no value", option->name);
+        return false;
     }
-}
-
-static void parse_short_flag(Parser *parser, const char *word) {
-    const Flag *flag = flag_by_letter(word[1]);
-    /* `-output` lacks a dash; it doesn't ask for a file named "utput". */
-    if (!flag || (word[2] && !flag->value) || flag_by_name(word + 1, strcspn(word + 1, "="))) {
-        refuse_unknown_flag(parser, word);
-    } else {
-        parse_flag(parser, flag, word, word[2] ? word + 2 + (word[2] == '=') : NULL);
+    bool took_next_word = optind > start + 1;
+    if (code == ':' || (took_next_word && is_long_flag(optarg))) {
+        refuse_missing_value(parser, word, option);
+        return false;
     }
+    const char *value = option->kind == OPTION_SWITCH ? "true" : optarg;
+    if (!is_long && word[2] == '=') {
+        value++; /* `-j=2` */
+    }
+    parser->settings[parser->setting_count++] = (Setting){option, word, value};
+    return true;
 }
 
 /* After `trace SCENE`, `-orb.x` is an expression; `-q`, `-j2` and `-Dsize=2` are still flags. */
 static bool is_negated_expression(const Command *command, const char *word) {
-    if (command->verb != VERB_TRACE || command->operands.count == 0) {
+    if (command->verb != VERB_TRACE || command->operands.count == 0 || word[1] == '-') {
         return false;
     }
-    const Flag *flag = flag_by_letter(word[1]);
+    const Option *option = option_of_code(word[1]);
     const char *rest = word + 2;
-    if (!flag || (flag->action != FLAG_DEFINE && rest[strspn(rest, "0123456789")])) {
+    if (!option || (!option->is_keyed && rest[strspn(rest, "0123456789")])) {
         return true;
     }
-    if (flag->action != FLAG_DEFINE || !*rest) {
+    if (!option->is_keyed || !*rest) {
         return false;
     }
     const char *sign = rest + strcspn(rest, "=<>! ");
@@ -153,50 +206,57 @@ static bool parse_verb(Command *command, const char *word) {
         return false;
     }
     for (int verb = 0; verb < VERB_COUNT; verb++) {
-        if (strcmp(word, verb_names[verb]) == 0) {
+        if (strcmp(word, verbs[verb].name) == 0) {
             command->verb = (Verb)verb;
             command->verb_given = true;
             return true;
         }
     }
     if (strcmp(word, "help") == 0) {
-        command->help = true;
+        command->options.help = true;
         return true;
     }
     return false;
 }
 
-static void words_add(Words *words, const char *word) {
-    words->items[words->count++] = word;
-}
-
-static void parse_words(Parser *parser) {
-    Command *command = parser->command;
-    bool flags_ended = false;
-    while (parser->next < parser->end) {
-        const char *word = *parser->next++;
-        bool dashed = !flags_ended && word[0] == '-' && word[1];
-        if (dashed && strcmp(word, "--") == 0) {
-            flags_ended = true;
-        } else if (dashed && word[1] == '-') {
-            parse_long_flag(parser, word);
-        } else if (dashed && !is_negated_expression(command, word)) {
-            parse_short_flag(parser, word);
-        } else if (flags_ended || !parse_verb(command, word)) {
-            words_add(&command->operands, word);
-        }
+static void parser_add_operand(Parser *parser, const char *word) {
+    if (!string_list_add(&parser->command->operands, word)) {
+        parser_out_of_memory(parser);
     }
 }
+
+/* getopt_long is shown only the flags, since whether a word is one depends on the operands before it. */
+static void parse_words(Parser *parser) {
+    Command *command = parser->command;
+    while (optind < parser->argc && strcmp(parser->argv[optind], "--") != 0) {
+        int start = optind;
+        const char *word = parser->argv[start];
+        bool is_flag = word[0] == '-' && word[1] && !is_negated_expression(command, word);
+        if (is_flag && parse_flag(parser)) {
+            continue;
+        }
+        if (!is_flag && !parse_verb(command, word)) {
+            parser_add_operand(parser, word);
+        }
+        /* A refused flag takes no value: the next word may well be `--help`. */
+        optind = start + 1;
+    }
+    for (int i = optind + 1; i < parser->argc; i++) {
+        parser_add_operand(parser, parser->argv[i]);
+    }
+}
+
+/* ---- Applying the flags ---- */
 
 /* An earlier setting of the same thing to another value. Letting one win would make the order matter. */
 static const Setting *find_conflict(const Parser *parser, const Setting *setting) {
-    FlagAction action = setting->flag->action;
-    if (action == FLAG_OUTPUT || action == FLAG_REPEATED_OPTION) {
+    const Option *option = setting->option;
+    if (option->kind == OPTION_LIST && !option->is_keyed) {
         return NULL;
     }
-    size_t key_length = action == FLAG_DEFINE ? strcspn(setting->value, "=") + 1 : 0;
+    size_t key_length = option->is_keyed ? strcspn(setting->value, "=") + 1 : 0;
     for (const Setting *earlier = parser->settings; earlier < setting; earlier++) {
-        if (earlier->flag == setting->flag && strncmp(earlier->value, setting->value, key_length) == 0 &&
+        if (earlier->option == option && strncmp(earlier->value, setting->value, key_length) == 0 &&
             strcmp(earlier->value, setting->value) != 0) {
             return earlier;
         }
@@ -204,99 +264,54 @@ static const Setting *find_conflict(const Parser *parser, const Setting *setting
     return NULL;
 }
 
-static void apply_define(Parser *parser, const char *text) {
-    size_t length = strcspn(text, "=");
-    if (length == 0 || !text[length]) {
-        REFUSE(parser, NULL, "`-D` takes NAME=VALUE, not `%s`", text);
-        return;
+/* `definition` is NAME=VALUE. */
+static void apply_define(Parser *parser, const char *definition) {
+    size_t length = strcspn(definition, "=");
+    char *name = strndup(definition, length);
+    if (name) {
+        parser_note_status(parser, anim_set_param(parser->context, name, definition + length + 1));
+    } else {
+        parser_out_of_memory(parser);
     }
-    char *name = strndup(text, length);
-    if (!name) {
-        command_error(parser->context, NULL, "out of memory");
-    }
-    parser_note_status(parser, name ? anim_set_param(parser->context, name, text + length + 1) : ANIM_FAILED);
     free(name);
 }
 
-static void apply_graphics(Parser *parser, const char *value) {
-    static const char *const names[] = {"auto", "kitty", "sixel", "blocks"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strcmp(value, names[i]) == 0) {
-            parser->command->graphics = (Graphics)i;
-            return;
+/* NULL if the flag is not given. */
+static const char *parser_value_of(const Parser *parser, const char *name) {
+    for (size_t i = 0; i < parser->setting_count; i++) {
+        if (strcmp(parser->settings[i].option->name, name) == 0) {
+            return parser->settings[i].value;
         }
     }
-    REFUSE(parser, NULL, "`--graphics` takes `auto`, `kitty`, `sixel` or `blocks`, not `%s`", value);
-}
-
-static void apply_setting(Parser *parser, const Setting *setting) {
-    Command *command = parser->command;
-    const char *value = setting->value;
-    switch (setting->flag->action) {
-    case FLAG_FORMAT:
-        command->format = value;
-        /* fall through */
-    case FLAG_OPTION:
-    case FLAG_REPEATED_OPTION:
-        parser_note_status(parser, anim_set_option(parser->context, setting->flag->name, value));
-        break;
-    case FLAG_VERIFY:
-        command->verify = true;
-        parser_note_status(parser, anim_set_option(parser->context, setting->flag->name, value));
-        break;
-    case FLAG_OUTPUT:
-        words_add(&command->outputs, value);
-        break;
-    case FLAG_DEFINE:
-        apply_define(parser, value);
-        break;
-    case FLAG_DIAGNOSTICS:
-        command->json = strcmp(value, "json") == 0;
-        if (!command->json && strcmp(value, "text") != 0) {
-            REFUSE(parser, NULL, "`--diagnostics` takes `text` or `json`, not `%s`", value);
-        }
-        break;
-    case FLAG_JSON:
-        command->json_result = true;
-        break;
-    case FLAG_CHECK:
-        command->only_check = true;
-        break;
-    case FLAG_WATCH:
-        command->watch = true;
-        break;
-    case FLAG_GRAPHICS:
-        apply_graphics(parser, value);
-        break;
-    case FLAG_QUIET:
-        command->quiet = true;
-        break;
-    case FLAG_HELP:
-        command->help = true;
-        break;
-    case FLAG_VERSION:
-        command->version = true;
-        break;
-    }
+    return NULL;
 }
 
 static void apply_settings(Parser *parser) {
-    Verb verb = parser->command->verb;
+    Command *command = parser->command;
+    Verb verb = command->verb;
     for (size_t i = 0; i < parser->setting_count; i++) {
         const Setting *setting = &parser->settings[i];
         const Setting *conflict = find_conflict(parser, setting);
-        if (!flag_suits(setting->flag, verb)) {
+        if (!option_suits(setting->option, verb)) {
             int length = setting->word[1] == '-' ? (int)strcspn(setting->word, "=") : 2;
             REFUSE(parser, NULL, "`%.*s` means nothing to `animc %s`", length, setting->word,
-                   verb_names[verb]);
+                   verbs[verb].name);
         } else if (conflict) {
-            REFUSE(parser, NULL, "`--%s` is given twice, as `%s` and as `%s`", setting->flag->name,
+            REFUSE(parser, NULL, "`--%s` is given twice, as `%s` and as `%s`", setting->option->name,
                    conflict->value, setting->value);
         } else {
-            apply_setting(parser, setting);
+            parser_note_status(
+                parser, option_set(setting->option, setting->value, &command->options, parser->context));
         }
     }
+    for (size_t i = 0; i < command->options.defines.count; i++) {
+        apply_define(parser, command->options.defines.items[i]);
+    }
+    command->format = parser_value_of(parser, "format");
+    command->verify = parser_value_of(parser, "verify") != NULL;
 }
+
+/* ---- Checking the operands ---- */
 
 /* A first word that is neither a file nor like a file's name was meant as a verb. */
 static bool refuse_unknown_verb(Parser *parser) {
@@ -306,7 +321,11 @@ static bool refuse_unknown_verb(Parser *parser) {
     if (command->verb_given || first < 'a' || first > 'z' || strpbrk(word, "./") || file_exists(word)) {
         return false;
     }
-    const char *nearest = anim_nearest_name(word, verb_names, VERB_COUNT);
+    const char *names[VERB_COUNT];
+    for (int verb = 0; verb < VERB_COUNT; verb++) {
+        names[verb] = verbs[verb].name;
+    }
+    const char *nearest = anim_nearest_name(word, names, VERB_COUNT);
     if (!nearest && command->operands.count == 1) {
         return false;
     }
@@ -319,7 +338,7 @@ static bool refuse_unknown_verb(Parser *parser) {
 }
 
 /* As in `animc reel/ out.gif`. */
-static bool ends_in_output(const Words *operands) {
+static bool ends_in_output(const StringList *operands) {
     const char *last = operands->items[operands->count - 1];
     const char *extension = strrchr(last, '.');
     return operands->count > 1 && extension && !file_exists(last) &&
@@ -328,7 +347,7 @@ static bool ends_in_output(const Words *operands) {
 
 static void check_operands(Parser *parser) {
     const Command *command = parser->command;
-    const Words *operands = &command->operands;
+    const StringList *operands = &command->operands;
     if (operands->count == 0 && command->verb == VERB_FMT) {
         REFUSE(parser, "try `animc fmt hello.anim`; `-` is standard input", "no file is given to format");
     } else if (operands->count == 0 && command->verb == VERB_NEW) {
@@ -340,41 +359,37 @@ static void check_operands(Parser *parser) {
         return;
     } else if (command->verb == VERB_TRACE && operands->count == 1) {
         REFUSE(parser, "try `animc trace ball.anim ball.y`", "no expression is given to trace");
-    } else if (command->verb == VERB_RENDER && command->outputs.count == 0 && ends_in_output(operands)) {
+    } else if (command->verb == VERB_RENDER && command->options.outputs.count == 0 &&
+               ends_in_output(operands)) {
         REFUSE(parser, "put `-o` before each output", "there is no input `%s`",
                operands->items[operands->count - 1]);
-    } else if (command->verb == VERB_RENDER && command->outputs.count == 0 &&
+    } else if (command->verb == VERB_RENDER && command->options.outputs.count == 0 &&
                strcmp(operands->items[0], "-") == 0) {
         REFUSE(parser, "add `-o out.gif`", "standard input has no name to give its output");
     }
 }
 
 AnimStatus command_parse(Command *command, AnimContext *context, int argc, char **argv) {
-    size_t room = (size_t)argc + 1;
-    *command = (Command){.operands.items = calloc(room, sizeof(char *)),
-                         .outputs.items = calloc(room, sizeof(char *))};
-    Setting *settings = calloc(room, sizeof *settings);
-    Parser parser = {.command = command,
-                     .context = context,
-                     .next = argv + (argc > 0),
-                     .end = argv + argc,
-                     .settings = settings};
-    if (command->operands.items && command->outputs.items && settings) {
+    *command = (Command){0};
+    Parser parser = {.command = command, .context = context, .argc = argc, .argv = argv};
+    parser.settings = calloc((size_t)argc + 1, sizeof *parser.settings);
+    if (parser.settings && parser_list_flags(&parser)) {
         parse_words(&parser);
         apply_settings(&parser);
     } else {
-        command_error(context, NULL, "out of memory");
-        parser.status = ANIM_FAILED;
+        parser_out_of_memory(&parser);
     }
     /* An unknown flag's value looks like an operand, which would be a second error for one mistake. */
-    if (parser.status == ANIM_OK && !command->help && !command->version) {
+    if (parser.status == ANIM_OK && !command->options.help && !command->options.version) {
         check_operands(&parser);
     }
-    free(settings);
+    free(parser.settings);
+    free(parser.long_flags);
+    buffer_free(&parser.short_flags);
     return parser.status;
 }
 
 void command_free(Command *command) {
-    free(command->operands.items);
-    free(command->outputs.items);
+    string_list_free(&command->operands);
+    command_options_free(&command->options);
 }

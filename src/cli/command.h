@@ -2,50 +2,21 @@
 #ifndef ANIM_CLI_COMMAND_H
 #define ANIM_CLI_COMMAND_H
 
-#include "base/str.h"
-
-#include <anim/anim.h>
-
-typedef enum {
-    VERB_RENDER,
-    VERB_CHECK,
-    VERB_TRACE,
-    VERB_INFO,
-    VERB_PLAY,
-    VERB_FMT,
-    VERB_NEW,
-    VERB_COUNT
-} Verb;
-
-extern const char *const verb_names[VERB_COUNT];
-
-typedef enum {
-    GRAPHICS_AUTO,
-    GRAPHICS_KITTY,
-    GRAPHICS_SIXEL,
-    GRAPHICS_BLOCKS
-} Graphics;
-
-/* Borrowed from argv. */
-typedef struct {
-    const char **items;
-    size_t count;
-} Words;
+#include "api/option_table.h"
 
 /* The flags that are the library's options and parameters go straight into the context. */
 typedef struct {
     Verb verb;
     bool verb_given;
-    Words operands, outputs;
-    const char *format; /* NULL when not given */
-    bool only_check;    /* `fmt --check` */
-    bool help, version, quiet;
-    bool json, json_result; /* for diagnostics, and for what `info` prints */
-    bool watch, verify;
-    Graphics graphics;
+    StringList operands;
+    CommandOptions options;
+    /* Two of the library's options that matter to the command too. */
+    const char *format; /* as typed; NULL when not given */
+    bool verify;
 } Command;
 
-/* Reports every mistake to the context. Free the command whatever the result. */
+/* Reports every mistake to the context. Free the command whatever the result. Call it only once, since
+ * getopt_long keeps its place in globals. */
 AnimStatus command_parse(Command *command, AnimContext *context, int argc, char **argv);
 void command_free(Command *command);
 

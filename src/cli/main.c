@@ -1,4 +1,5 @@
-#include "cli/flags.h"
+/* animc: parses the command line, runs its verb, and turns the result into an exit status. */
+#include "cli/help.h"
 #include "cli/verbs.h"
 #include "platform/file.h"
 #include "platform/signals.h"
@@ -13,15 +14,16 @@ enum {
 };
 
 static AnimStatus run(const Command *command, AnimStatus parsed, Reporter *reporter) {
-    if (!command->help && !command->version) {
-        return parsed == ANIM_OK ? verb_run(command, reporter) : parsed;
+    if (!command->options.help && !command->options.version) {
+        return parsed == ANIM_OK ? verbs[command->verb].run(command, reporter) : parsed;
     }
     /* Help is most wanted when the rest of the line is wrong. */
     anim_diagnostics_clear(reporter->context);
-    if (command->help) {
-        help_print(command);
-    } else {
+    if (!command->options.help) {
         printf("animc %s\n", anim_version());
+    } else if (!help_print(command)) {
+        command_error(reporter->context, NULL, "out of memory");
+        return ANIM_FAILED;
     }
     return ANIM_OK;
 }

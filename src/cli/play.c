@@ -334,7 +334,7 @@ static int player_error_rows(const Player *player) {
 static PictureArea player_area(const Player *player) {
     const Screen *screen = &player->screen;
     const ScreenInput *keys = &player->keys;
-    PictureArea area = {player->command->graphics, screen->rows - 1 - player_error_rows(player),
+    PictureArea area = {player->command->options.graphics, screen->rows - 1 - player_error_rows(player),
                         GUESSED_CELL_WIDTH, GUESSED_CELL_HEIGHT};
     if (area.graphics == GRAPHICS_AUTO) {
         bool is_pixels = player->input && anim_columns(player->input) == 0;
@@ -397,7 +397,7 @@ static AnimStatus player_draw(Player *player) {
                               player->clock.frame);
         player->clock.read_at += fmax(0, seconds_now() - start - LONGEST_SKIP);
     }
-    if (status != ANIM_OK && player->command->watch) {
+    if (status != ANIM_OK && player->command->options.watch) {
         player_show_error(player);
         status = ANIM_OK;
     }
@@ -432,7 +432,7 @@ static void player_advance(Player *player) {
 
 static void player_wait(Player *player) {
     double until = player->input ? play_clock_next(&player->clock, player->input) : INFINITY;
-    if (player->command->watch) {
+    if (player->command->options.watch) {
         until = fmin(until, player->watch.next_poll);
     }
     /* Drawing may have read keys, or have failed. */
@@ -453,9 +453,10 @@ static bool may_query(void) {
 
 static AnimStatus player_loop(Player *player) {
     const Command *command = player->command;
-    bool may_be_pixels = command->watch || anim_columns(player->input) == 0;
-    bool wants_images =
-        command->graphics == GRAPHICS_AUTO ? may_be_pixels : command->graphics != GRAPHICS_BLOCKS;
+    bool may_be_pixels = command->options.watch || anim_columns(player->input) == 0;
+    bool wants_images = command->options.graphics == GRAPHICS_AUTO
+                            ? may_be_pixels
+                            : command->options.graphics != GRAPHICS_BLOCKS;
     if (wants_images && may_query()) {
         screen_input_query(&player->keys, &player->screen);
     }
@@ -465,7 +466,7 @@ static AnimStatus player_loop(Player *player) {
     while (status == ANIM_OK && player_goes_on(player)) {
         player_wait(player);
         player_follow_window(player);
-        if (command->watch && player_goes_on(player) && watch_poll(&player->watch)) {
+        if (command->options.watch && player_goes_on(player) && watch_poll(&player->watch)) {
             player_reload(player);
         }
         if (player_goes_on(player)) {
@@ -479,7 +480,7 @@ static AnimStatus player_loop(Player *player) {
 static AnimStatus player_open(Player *player) {
     const Command *command = player->command;
     AnimStatus status;
-    if (command->watch) {
+    if (command->options.watch) {
         bool is_new;
         status = watch_open(&player->watch, &player->input, &is_new);
         if (status == ANIM_FAILED && !player->watch.failed) {
@@ -515,7 +516,7 @@ static AnimStatus player_play(Player *player) {
 }
 
 AnimStatus run_play(const Command *command, Reporter *reporter) {
-    if (command->watch && !watch_accepts(&command->operands, reporter->context)) {
+    if (command->options.watch && !watch_accepts(&command->operands, reporter->context)) {
         return ANIM_BAD_ARGUMENT;
     }
     Player player = {.command = command,

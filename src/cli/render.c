@@ -1,6 +1,7 @@
 /* `animc render`: names the default output, and writes the outputs once or after each change. */
 #include "cli/verbs.h"
 #include "cli/watch.h"
+#include "codec/format.h"
 #include "platform/file.h"
 #include "platform/path.h"
 #include "platform/signals.h"
@@ -85,7 +86,7 @@ static char *output_escape(const char *name) {
 }
 
 /* NAME.gif, or NAME.`format`, in the current folder. On the heap; NULL without memory. */
-static char *default_output(const Words *inputs, const char *format) {
+static char *default_output(const StringList *inputs, const char *format) {
     char path[PATH_MAX];
     char resolved[PATH_MAX];
     snprintf(path, sizeof path, "%s", inputs->items[0]);
@@ -107,16 +108,14 @@ static bool is_terminal(const char *path) {
 
 /* Terminals have no extension, so only `--format` can ask for an image there. */
 static bool check_terminal_outputs(const Command *command, Reporter *reporter) {
-    const char *format = command->format;
-    bool binary =
-        format && !str_is_any_case(str_from(format), "txt") && !str_is_any_case(str_from(format), "ans");
-    for (size_t i = 0; i < command->outputs.count; i++) {
-        if (!is_terminal(command->outputs.items[i])) {
+    const Format *format = command->format ? format_named(str_from(command->format)) : NULL;
+    for (size_t i = 0; i < command->options.outputs.count; i++) {
+        if (!is_terminal(command->options.outputs.items[i])) {
             continue;
         }
-        if (binary) {
+        if (format && !format->is_text) {
             command_error(reporter->context, "redirect it to a file or a pipe, or use `--format ans`",
-                          "`%s` output is binary, and would garble the terminal", format);
+                          "`%s` output is binary, and would garble the terminal", command->format);
             return false;
         }
         reporter->wants_bar = false;
@@ -124,7 +123,7 @@ static bool check_terminal_outputs(const Command *command, Reporter *reporter) {
     return true;
 }
 
-static AnimStatus export_outputs(AnimInput *input, const Words *outputs, Reporter *reporter) {
+static AnimStatus export_outputs(AnimInput *input, const StringList *outputs, Reporter *reporter) {
     /* Standard output leaves nothing to clean up. */
     if (outputs->count > 1 || strcmp(outputs->items[0], "-") != 0) {
         signals_defer();
@@ -139,7 +138,7 @@ static AnimStatus export_outputs(AnimInput *input, const Words *outputs, Reporte
     return status;
 }
 
-static bool is_among_files(const char *path, const Words *paths) {
+static bool is_among_files(const char *path, const StringList *paths) {
     FileStatus wanted, other;
     if (file_status(path, &wanted) != 0) {
         return false;
@@ -167,7 +166,7 @@ static AnimStatus export_default(AnimInput *input, const Command *command, Repor
         command_error(reporter->context, "name another with `-o`",
                       "the default output, `%s`, is the input itself", path);
     } else {
-        status = export_outputs(input, &(Words){paths, 1}, reporter);
+        status = export_outputs(input, &(StringList){paths, 1}, reporter);
     }
     free(escaped);
     free(path);
@@ -175,8 +174,8 @@ static AnimStatus export_default(AnimInput *input, const Command *command, Repor
 }
 
 static AnimStatus export_input(AnimInput *input, const Command *command, Reporter *reporter) {
-    return command->outputs.count > 0 ? export_outputs(input, &command->outputs, reporter)
-                                      : export_default(input, command, reporter);
+    return command->options.outputs.count > 0 ? export_outputs(input, &command->options.outputs, reporter)
+                                              : export_default(input, command, reporter);
 }
 
 static AnimStatus render_if_changed(Watch *watch, const Command *command, bool *is_new) {
@@ -222,7 +221,7 @@ AnimStatus run_render(const Command *command, Reporter *reporter) {
     if (!check_terminal_outputs(command, reporter)) {
         return ANIM_BAD_ARGUMENT;
     }
-    if (command->watch) {
+    if (command->options.watch) {
         return render_watching(command, reporter);
     }
     AnimInput *input;

@@ -41,18 +41,18 @@ static bool reporter_progress(void *user, const char *stage, int64_t done, int64
 }
 
 void reporter_init(Reporter *reporter, AnimContext *context, const Command *command) {
-    bool is_seen = stream_is_terminal(stderr) && !command->json;
+    bool is_seen = stream_is_terminal(stderr) && command->options.diagnostics != DIAGNOSTICS_JSON;
     bool can_redraw = is_seen && strcmp(terminal_type(), "dumb") != 0;
     bool colored = can_redraw && terminal_allows_color();
     *reporter = (Reporter){
         .context = context,
-        .style = command->json ? ANIM_STYLE_JSON
-                 : colored     ? ANIM_STYLE_COLOR
-                               : ANIM_STYLE_PLAIN,
-        .quiet = command->quiet,
+        .style = command->options.diagnostics == DIAGNOSTICS_JSON ? ANIM_STYLE_JSON
+                 : colored                                        ? ANIM_STYLE_COLOR
+                                                                  : ANIM_STYLE_PLAIN,
+        .quiet = command->options.quiet,
         .verifies = command->verify,
-        .shows_summaries = is_seen && !command->quiet,
-        .wants_bar = can_redraw && !command->quiet,
+        .shows_summaries = is_seen && !command->options.quiet,
+        .wants_bar = can_redraw && !command->options.quiet,
         .next_bar = seconds_now() + BAR_DELAY,
     };
     anim_set_progress(context, reporter_progress, reporter);

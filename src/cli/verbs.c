@@ -66,7 +66,7 @@ static AnimStatus run_info(const Command *command, Reporter *reporter) {
     if (status != ANIM_OK) {
         return status;
     }
-    const char *text = anim_describe(input, command->json_result);
+    const char *text = anim_describe(input, command->options.json);
     if (text) {
         fputs(text, stdout);
     }
@@ -99,7 +99,7 @@ static AnimStatus fmt_file(const char *path, bool only_check, Reporter *reporter
 static AnimStatus run_fmt(const Command *command, Reporter *reporter) {
     AnimStatus worst = ANIM_OK;
     for (size_t i = 0; i < command->operands.count; i++) {
-        AnimStatus status = fmt_file(command->operands.items[i], command->only_check, reporter);
+        AnimStatus status = fmt_file(command->operands.items[i], command->options.check, reporter);
         worst = status > worst ? status : worst;
     }
     return worst;
@@ -189,11 +189,40 @@ static AnimStatus run_new(const Command *command, Reporter *reporter) {
     return status;
 }
 
-AnimStatus verb_run(const Command *command, Reporter *reporter) {
-    static AnimStatus (*const runners[VERB_COUNT])(const Command *, Reporter *) = {
-        [VERB_RENDER] = run_render, [VERB_CHECK] = run_check, [VERB_TRACE] = run_trace,
-        [VERB_INFO] = run_info,     [VERB_PLAY] = run_play,   [VERB_FMT] = run_fmt,
-        [VERB_NEW] = run_new,
-    };
-    return runners[command->verb](command, reporter);
-}
+/* ---- The table ---- */
+
+const VerbInfo verbs[VERB_COUNT] = {
+    [VERB_RENDER] = {"render", run_render, "[render] INPUT [-o OUTPUT]...",
+                     "render a scene, or convert a reel",
+                     "Inputs:\n"
+                     "  hello.anim                a scene\n"
+                     "  dir/, f_%03d.png, FILE... a reel of text, PNG or Netpbm frames\n"
+                     "  all.txt, in.gif, in.apng  a reel in one file; also a PPM stream\n"
+                     "  -                         standard input\n\n"
+                     "Outputs:\n"
+                     "  out.gif, out.apng         one animated file\n"
+                     "  dir/f_%03d.png            a file a frame; also .ppm, .txt and .ans\n"
+                     "  dir/                      dir/frame_000.png and so on; .txt for a grid\n"
+                     "  out.png                   one frame\n"
+                     "  out.ppm, out.txt, out.ans all frames in one stream\n"
+                     "  -                         standard output, with --format\n",
+                     "  animc hello.anim                            writes hello.gif\n"
+                     "  animc hello.anim -o big.gif --scale 2 --hold 1s\n"
+                     "  animc hello.anim --frames last -o poster.png\n"
+                     "  animc badge.anim -D status=passing -o badge.gif -o frames/\n"
+                     "  animc reel/ -o reel.gif --fps 12\n"
+                     "  animc hello.anim -o - --format ppm | ffmpeg -f ppm_pipe -r 50 -i - hello.mp4\n"},
+    [VERB_CHECK] = {"check", run_check, "check INPUT...", "run every frame; write nothing", NULL,
+                    "  animc check --strict scenes/*.anim\n"},
+    [VERB_TRACE] = {"trace", run_trace, "trace SCENE EXPRESSION...", "print each frame's values as CSV", NULL,
+                    "  animc trace ball.anim ball.position 'ball.y > 300' --frames 0:1s\n"},
+    [VERB_INFO] = {"info", run_info, "info INPUT [--json]", "size, timing, parameters and files read", NULL,
+                   "  animc info hello.anim --json\n"},
+    [VERB_PLAY] = {"play", run_play, "play INPUT", "play it in the terminal",
+                   "Keys: space pauses, arrows step, Home and End jump, q quits.\n",
+                   "  animc play hello.anim --watch\n"},
+    [VERB_FMT] = {"fmt", run_fmt, "fmt [--check] FILE...", "format scenes in place", NULL,
+                  "  animc fmt --check scenes/*.anim\n"},
+    [VERB_NEW] = {"new", run_new, "new NAME", "write a starter scene", NULL,
+                  "  animc new intro                             writes intro.anim\n"},
+};

@@ -1,10 +1,20 @@
-/* The work of each verb. They leave diagnostics in the reporter's context. */
+/* The verbs: a row for each, with its help and the function that does its work. */
 #ifndef ANIM_CLI_VERBS_H
 #define ANIM_CLI_VERBS_H
 
 #include "cli/reporter.h"
 
-AnimStatus verb_run(const Command *command, Reporter *reporter);
+typedef struct {
+    const char *name;
+    /* It may leave diagnostics in the reporter's context. */
+    AnimStatus (*run)(const Command *command, Reporter *reporter);
+    const char *usage, *summary;
+    const char *details; /* whole lines, or NULL */
+    const char *examples;
+} VerbInfo;
+
+extern const VerbInfo verbs[VERB_COUNT];
+
 AnimStatus run_render(const Command *command, Reporter *reporter);
 AnimStatus run_play(const Command *command, Reporter *reporter);
 

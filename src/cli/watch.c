@@ -49,7 +49,7 @@ static Stamp stamp_take(const char *path) {
     return (Stamp){hash, status.kind == FILE_FOLDER, status.kind == FILE_REGULAR && status.size == 0};
 }
 
-bool watch_accepts(const Words *inputs, AnimContext *context) {
+bool watch_accepts(const StringList *inputs, AnimContext *context) {
     for (size_t i = 0; i < inputs->count; i++) {
         const char *path = inputs->items[i];
         if (strcmp(path, "-") == 0) {

@@ -8,7 +8,7 @@ typedef struct WatchedFile WatchedFile;
 
 /* Set the first two, which are borrowed, and zero the rest. Times are those of seconds_now. */
 typedef struct {
-    const Words *inputs;
+    const StringList *inputs;
     Reporter *reporter;
     WatchedFile *files; /* sorted by path */
     size_t count;
@@ -22,7 +22,7 @@ typedef struct {
 } Watch;
 
 /* Reports an input that can be read only once. */
-bool watch_accepts(const Words *inputs, AnimContext *context);
+bool watch_accepts(const StringList *inputs, AnimContext *context);
 /* Opens the inputs, and from then on follows what that read. The context's earlier diagnostics are dropped.
  * `*is_new` is false when it read just what the previous call did: all that changed was something else in a
  * folder, such as an output. */

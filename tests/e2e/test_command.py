@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from option_rows import ROWS, VERBS
 from pictures import gif_delays
 
 SLIDE = """
@@ -40,6 +41,18 @@ def test_help_and_version(animc):
     ("chek scene.anim", "did you mean `check`?"),
     ("scene.anim --sclae 2", "did you mean `--scale`?"),
     ("scene.anim -output a.gif", "did you mean `--output`?"),
+    ("scene.anim --sca 2", "did you mean `--scale`?"),
+    ("scene.anim --sca=2", "there is no flag `--sca`"),
+    ("scene.anim --stric=no", "there is no flag `--stric`"),
+    ("scene.anim --s", "there is no flag `--s`"),
+    ("scene.anim --loop", "did you mean `--plays`?"),
+    ("scene.anim -qh", "there is no flag `-qh`"),
+    ("scene.anim -xo -q", "there is no flag `-xo`"),
+    ("scene.anim --=1", "there is no flag `--`"),
+    ("scene.anim --separator --", "`--separator` needs a value"),
+    ("scene.anim --format", "gif, apng"),
+    ("scene.anim --fps=", "not ``"),
+    ("scene.anim -D=1", "NAME=VALUE"),
     ("scene.anim out.gif", "put `-o` before"),
     ("scene.anim -o", "`-o` needs a value"),
     ("scene.anim --fps --strict", "`--fps` needs a value"),
@@ -110,6 +123,31 @@ def test_empty_standard_input_replaces_nothing(animc, tmp_path):
 
 def test_a_refused_value_is_not_suggested(animc, scene):
     assert "did you mean" not in animc(scene(SLIDE), "--matte", "transparent", status=2).stderr
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_a_verb_refuses_just_the_flags_that_do_not_suit_it(animc, verb):
+    rows = [row for row in ROWS if row.flag not in ("--help", "--version")]
+    words = [row.flag + ("=?" if row.placeholder else "") for row in rows]
+    stderr = animc(verb, *words, status=2).stderr
+    assert "no flag" not in stderr
+    assert re.findall(r"`(\S+)` means nothing", stderr) == [row.flag for row in rows if verb not in row.verbs]
+
+
+@pytest.mark.parametrize("flag", ["--sca", "-xo", "-output", "--fps"])
+def test_a_refused_flag_leaves_the_next_word_alone(animc, flag):
+    assert "Usage:" in animc(flag, "--help").stdout
+
+
+@pytest.mark.parametrize("env", [{}, {"POSIXLY_CORRECT": "1"}])
+def test_flags_may_follow_the_input(animc, tmp_path, env):
+    animc("-", "-o=-a.txt", "-D", "speed=-1", "-j=1", "-o", "-b.txt", stdin=SLIDE, env=env)
+    assert names_in(tmp_path) == ["-a.txt", "-b.txt"]
+
+
+def test_words_after_two_dashes_are_inputs(animc, scene):
+    animc("check", "--", scene(SLIDE, "--help"), scene(SLIDE, "--"), scene(SLIDE, "-q"))
+    assert "size" in animc("info", "--", scene(SLIDE, "help")).stdout
 
 
 def test_flags_in_any_order_and_form(animc, scene, tmp_path):

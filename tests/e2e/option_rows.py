@@ -1,0 +1,38 @@
+"""The table of options, read from its source, so that tests can loop over the rows."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+SOURCE = (Path(__file__).parents[2] / "src" / "api" / "options.c").read_text(encoding="utf-8")
+VERBS = ["render", "check", "trace", "info", "play", "fmt", "new"]
+
+
+class Row(NamedTuple):
+    flag: str
+    letter: str  # as `-o`, or empty
+    placeholder: str
+    verbs: set[str]
+    in_library: bool
+    completion: str  # FILE, FOLDER or empty
+
+
+def verbs_of(mask: str) -> set[str]:
+    """For an expression such as `RENDER | PLAY` or `READERS & ~CHECK`."""
+    wanted, _, unwanted = mask.partition(" & ~")
+    readers = re.findall(r"#define READERS \((.*)\)", SOURCE)[0]
+    names = wanted.replace("READERS", readers).replace("ALL_VERBS", " | ".join(VERBS))
+    return set(names.lower().split(" | ")) - {unwanted.lower()}
+
+
+def read_rows() -> list[Row]:
+    table = SOURCE.partition("static const Option rows[] = {")[2].partition("\n};")[0]
+    pattern = r"""\{"([\w-]+)", (?:0|'(\w)'), (?:NULL|"(.+?)"), GROUP_\w+, ([^,]+),(.*?)\},$"""
+    rows = [Row(f"--{name}", letter and f"-{letter}", placeholder, verbs_of(mask), "IN_LIBRARY" in rest,
+                "".join(re.findall(r"COMPLETE_(\w+)", rest)))
+            for name, letter, placeholder, mask, rest in re.findall(pattern, table, re.DOTALL | re.MULTILINE)]
+    assert len(rows) == table.count("GROUP_") >= 36, "some rows were not understood"
+    return rows
+
+
+ROWS = read_rows()
