@@ -6,33 +6,47 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SAMPLED_PIXELS 4096 /* quantising takes time for each colour, and every frame pays for it */
-#define SAMPLED_COLORS 224  /* the rest of the palette is kept for colours that the sample misses */
+/* Quantising takes time for each colour, and every frame pays for it. A picture with more colours than this
+ * is judged by a sample of as many pixels. */
+#define MOST_COUNTED 2048
+#define SAMPLED_COLORS 224 /* entries; the rest of the palette is kept for colours that a sample misses */
 
 /* Choosing the colours */
 
+static size_t area_of(const Pixmap *picture) {
+    return (size_t)picture->width * (size_t)picture->height;
+}
+
 static void blend_over_black(Pixmap *picture, const uint8_t *rgba) {
-    for (size_t i = 0, count = (size_t)picture->width * (size_t)picture->height; i < count; i++, rgba += 4) {
-        Pixel pixel = pixel_rgba(rgba[0], rgba[1], rgba[2], rgba[3]);
-        picture->pixels[i] = rgba[3] == 255 ? pixel : pixel_over(pixel, PIXEL_BLACK);
+    Pixel *pixels = memcpy(picture->pixels, rgba, area_of(picture) * sizeof(Pixel));
+    for (Pixel *end = pixels + area_of(picture); pixels < end; pixels++) {
+        if (pixel_alpha(*pixels) < 255) {
+            *pixels = pixel_over(*pixels, PIXEL_BLACK);
+        }
     }
 }
 
-/* Leaves `colors` with all of the picture's if they fit a palette, and else with a sample of them. Returns
- * how many entries they should get. */
-static int find_colors(const Pixmap *picture, Histogram *colors) {
-    histogram_collect(colors, picture, pixmap_rect(picture));
-    if (colors->count <= PALETTE_COLORS) {
+/* Fills `colors` from the whole picture or from a sample. Returns how many entries they should get. */
+static int count_colors(const Pixmap *picture, Histogram *colors) {
+    const Pixel *pixels = picture->pixels;
+    for (size_t start = 0, end = 0, area = area_of(picture); end < area && colors->count <= MOST_COUNTED;
+         start = end) {
+        while (end < area && pixels[end] == pixels[start]) {
+            end++;
+        }
+        histogram_add(colors, pixels[start], end - start);
+    }
+    if (colors->count <= MOST_COUNTED) {
         return PALETTE_COLORS;
     }
     histogram_clear(colors);
-    for (uint32_t i = 0; i < SAMPLED_PIXELS; i++) {
+    for (uint32_t i = 0; i < MOST_COUNTED; i++) {
         histogram_add(colors, pixmap_sample(picture, i), 1);
     }
     return SAMPLED_COLORS;
 }
 
-/* Gives each pixel its nearest entry. One that is far from all gets 0, and is counted in `unmatched`. */
+/* Gives each pixel its nearest entry. One that is far from all keeps 0, and is counted in `unmatched`. */
 static bool match_pixels(const Pixmap *picture, const ColorPlan *plan, uint8_t *indices,
                          Histogram *unmatched) {
     ColorMap *map = calloc(1, sizeof *map);
@@ -40,13 +54,19 @@ static bool match_pixels(const Pixmap *picture, const ColorPlan *plan, uint8_t *
         return false;
     }
     color_map_init(map, plan);
-    for (size_t i = 0, count = (size_t)picture->width * (size_t)picture->height; i < count; i++) {
-        ColorMapping mapping = color_map_find(map, picture->pixels[i]);
-        if (mapping & MAPPING_FAR) {
-            histogram_add(unmatched, picture->pixels[i], 1);
-        } else {
-            indices[i] = mapping & 0xff;
+    const Pixel *pixels = picture->pixels;
+    Pixel latest = 0;
+    uint8_t index = 0;
+    for (size_t i = 0, area = area_of(picture); i < area; i++) {
+        if (pixels[i] != latest) {
+            latest = pixels[i];
+            ColorMapping mapping = color_map_find(map, latest);
+            index = mapping & MAPPING_FAR ? 0 : mapping & 0xff;
+            if (index == 0) {
+                histogram_add(unmatched, latest, 1);
+            }
         }
+        indices[i] = index;
     }
     free(map);
     return !unmatched->failed;
@@ -60,7 +80,7 @@ static bool match_remaining(const Pixmap *picture, const Histogram *unmatched, P
     }
     PaletteSearch search;
     palette_search_init(&search, palette);
-    for (size_t i = 0, count = (size_t)picture->width * (size_t)picture->height; i < count; i++) {
+    for (size_t i = 0, area = area_of(picture); i < area; i++) {
         if (indices[i] == 0) {
             indices[i] = (uint8_t)palette_search(&search, picture->pixels[i], 0).index;
         }
@@ -71,7 +91,7 @@ static bool match_remaining(const Pixmap *picture, const Histogram *unmatched, P
 /* `plan` and `indices` start zeroed. False without memory. */
 static bool index_picture(const Pixmap *picture, ColorPlan *plan, uint8_t *indices) {
     Histogram colors = {0}, unmatched = {0};
-    int size = find_colors(picture, &colors);
+    int size = count_colors(picture, &colors);
     bool ok = !colors.failed && quantize(&colors, size, 0, &plan->palette);
     if (ok) {
         color_plan_set_far(plan, &colors);
@@ -95,10 +115,21 @@ static void palette_write(FILE *out, const Palette *palette) {
     }
 }
 
+/* A colour is absent from most of a band, so long runs are crossed 8 sixels at a time. */
+static int sixel_run_length(const uint8_t *sixels, int count) {
+    int run = 1;
+    while (run + 8 <= count && memcmp(sixels + run, sixels + run - 1, 8) == 0) {
+        run += 8;
+    }
+    while (run < count && sixels[run] == sixels[0]) {
+        run++;
+    }
+    return run;
+}
+
 static void runs_write(FILE *out, const uint8_t *sixels, int count) {
     for (int x = 0, run; x < count; x += run) {
-        for (run = 1; x + run < count && sixels[x + run] == sixels[x]; run++) {
-        }
+        run = sixel_run_length(sixels + x, count - x);
         if (run > 3) {
             fprintf(out, "!%d", run);
         }
