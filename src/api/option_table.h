@@ -50,21 +50,21 @@ typedef enum {
 
 typedef struct {
     const char *name;        /* without its dashes */
-    char letter;             /* 0 for none */
     const char *placeholder; /* what the help calls its value; NULL for a switch */
     OptionGroup group;
     unsigned verbs; /* bit `Verb` is set where it means something */
     const char *help;
+    char letter; /* its short form; 0 for none */
 
-    OptionKind kind;
     bool is_command_only; /* its member is in CommandOptions, and anim_set_option doesn't know it */
-    size_t offset, size;  /* of its member */
+    bool is_keyed;        /* a list of NAME=VALUE, in which a name may have only one value */
+    bool is_color;        /* a refused value may be a slip for a colour's name */
+    OptionKind kind;
+    size_t offset, size; /* of its member */
     int low, high;
     bool (*parse)(Str text, void *member); /* `text` ends in NUL, and `member` starts zeroed */
     bool (*accepts)(Str text);             /* for a string or a list; NULL accepts any */
-    bool is_keyed;                         /* a list of NAME=VALUE, in which a name may have only one value */
     const char *expected;                  /* ends "`--NAME` takes"; NULL if the kind or the choices say it */
-    bool is_color;                         /* a refused value may be a slip for a colour's name */
 
     Completion completion;
     const char *const *choices;             /* they end in NULL */

@@ -230,8 +230,9 @@ static bool is_definition(Str text) {
 #define ALL_VERBS ((1 << VERB_COUNT) - 1)
 
 /* A member of Options or of CommandOptions. One of the wrong type doesn't compile. */
+#define SIZE_IF(pointer, Type) _Generic(pointer, __typeof__(Type) * : sizeof(Type))
 #define MEMBER(Struct, member, Type)                                                                         \
-    .offset = offsetof(Struct, member), .size = _Generic(&((Struct *)0)->member, __typeof__(Type) *: sizeof(Type))
+    .offset = offsetof(Struct, member), .size = SIZE_IF(&((Struct *)0)->member, Type)
 #define IN_LIBRARY(member, Type) MEMBER(Options, member, Type)
 #define IN_COMMAND(member, Type) MEMBER(CommandOptions, member, Type), .is_command_only = true
 
@@ -249,97 +250,98 @@ static bool is_definition(Str text) {
 
 /* clang-format off */
 static const Option rows[] = {
-    {"output", 'o', "OUTPUT", GROUP_OUTPUT, RENDER, "where to write (default: NAME.gif)",
-     LIST(IN_COMMAND, outputs), .completion = COMPLETE_FILE},
-    {"format", 0, "FORMAT", GROUP_OUTPUT, RENDER, "what to write, whatever the output's name",
+    {"output", "OUTPUT", GROUP_OUTPUT, RENDER, "where to write (default: NAME.gif)",
+     .letter = 'o', LIST(IN_COMMAND, outputs), .completion = COMPLETE_FILE},
+    {"format", "FORMAT", GROUP_OUTPUT, RENDER, "what to write, whatever the output's name",
      CUSTOM(IN_LIBRARY, format, const Format *, parse_format), .choice_at = writable_format_name},
-    {"strip", 0, NULL, GROUP_OUTPUT, RENDER, "all frames side by side, in one image or text",
+    {"strip", NULL, GROUP_OUTPUT, RENDER, "all frames side by side, in one image or text",
      SWITCH(IN_LIBRARY, strip)},
-    {"sheet", 0, "COLUMNS", GROUP_OUTPUT, RENDER, "all frames in a grid; a PNG gets JSON beside it",
+    {"sheet", "COLUMNS", GROUP_OUTPUT, RENDER, "all frames in a grid; a PNG gets JSON beside it",
      INTEGER(IN_LIBRARY, sheet, 1, LIMIT_FRAMES),
      .expected = "a number of columns from 1 to " DIGITS(LIMIT_FRAMES)},
-    {"depfile", 0, "FILE", GROUP_OUTPUT, RENDER, "list every file read, for Make and Ninja",
+    {"depfile", "FILE", GROUP_OUTPUT, RENDER, "list every file read, for Make and Ninja",
      STRING(IN_LIBRARY, depfile), .accepts = is_file_name, .completion = COMPLETE_FILE,
      .expected = "the name of a file"},
-    {"verify", 0, NULL, GROUP_OUTPUT, RENDER, "write nothing; fail unless the outputs are current",
+    {"verify", NULL, GROUP_OUTPUT, RENDER, "write nothing; fail unless the outputs are current",
      SWITCH(IN_LIBRARY, verify)},
-    {"graphics", 0, "KIND", GROUP_OUTPUT, PLAY, "how to show pixels",
+    {"graphics", "KIND", GROUP_OUTPUT, PLAY, "how to show pixels",
      CHOICE(IN_COMMAND, graphics, "auto", "kitty", "sixel", "blocks")},
-    {"json", 0, NULL, GROUP_OUTPUT, INFO, "print one JSON object",
+    {"json", NULL, GROUP_OUTPUT, INFO, "print one JSON object",
      SWITCH(IN_COMMAND, json)},
-    {"check", 0, NULL, GROUP_OUTPUT, FMT, "write nothing; name the files that differ, and fail",
+    {"check", NULL, GROUP_OUTPUT, FMT, "write nothing; name the files that differ, and fail",
      SWITCH(IN_COMMAND, check)},
 
-    {"define", 'D', "NAME=VALUE", GROUP_SCENE, READERS, "set a `param` of the scene",
-     LIST(IN_COMMAND, defines), .accepts = is_definition, .is_keyed = true, .expected = "NAME=VALUE"},
-    {"root", 0, "DIR", GROUP_SCENE, READERS, "let it read below DIR too",
+    {"define", "NAME=VALUE", GROUP_SCENE, READERS, "set a `param` of the scene",
+     .letter = 'D', LIST(IN_COMMAND, defines), .accepts = is_definition, .is_keyed = true,
+     .expected = "NAME=VALUE"},
+    {"root", "DIR", GROUP_SCENE, READERS, "let it read below DIR too",
      LIST(IN_LIBRARY, roots), .completion = COMPLETE_FOLDER},
 
-    {"frames", 0, "N|A:B", GROUP_FRAMES, READERS & ~CHECK, "a frame or a range: 12, 10:20, 1.5s:, last",
+    {"frames", "N|A:B", GROUP_FRAMES, READERS & ~CHECK, "a frame or a range: 12, 10:20, 1.5s:, last",
      CUSTOM(IN_LIBRARY, frames, FrameChoice, parse_frames),
      .expected = "a frame or a range, such as `12`, `10:20` or `1.5s:last`"},
-    {"fps", 0, "N", GROUP_FRAMES, READERS & ~CHECK, "frames a second, instead of the input's rate",
+    {"fps", "N", GROUP_FRAMES, READERS & ~CHECK, "frames a second, instead of the input's rate",
      CUSTOM(IN_LIBRARY, fps, double, parse_fps), .expected = "a number above 0, up to " DIGITS(LIMIT_FPS)},
-    {"scale", 0, "N", GROUP_FRAMES, RENDER | INFO | PLAY, "output pixels per unit",
+    {"scale", "N", GROUP_FRAMES, RENDER | INFO | PLAY, "output pixels per unit",
      CUSTOM(IN_LIBRARY, scale, double, parse_positive), .expected = "a number above 0"},
-    {"background", 0, "COLOUR", GROUP_FRAMES, RENDER | PLAY,
+    {"background", "COLOUR", GROUP_FRAMES, RENDER | PLAY,
      "instead of the input's: white, '#123', transparent",
      CUSTOM(IN_LIBRARY, background, ColorChoice, parse_background), .is_color = true,
      .expected = "a colour, such as `white`, `#202030` or `transparent`"},
-    {"plays", 0, "N", GROUP_FRAMES, RENDER | INFO | PLAY, "how many times an animation plays; 0 is forever",
+    {"plays", "N", GROUP_FRAMES, RENDER | INFO | PLAY, "how many times an animation plays; 0 is forever",
      CUSTOM(IN_LIBRARY, plays, PlaysChoice, parse_plays),
      .expected = "a whole number from 0 (forever) to " DIGITS(MAX_PLAYS)},
-    {"hold", 0, "TIME", GROUP_FRAMES, RENDER, "show the last frame longer: 2s, 500ms, 12f",
+    {"hold", "TIME", GROUP_FRAMES, RENDER, "show the last frame longer: 2s, 500ms, 12f",
      CUSTOM(IN_LIBRARY, hold, Moment, parse_hold),
      .expected = "a time with its unit, such as `2s`, `500ms` or `12f`, up to 1000000s"},
 
-    {"columns", 0, "N", GROUP_TEXT, RENDER, "the width of pixels written as text",
+    {"columns", "N", GROUP_TEXT, RENDER, "the width of pixels written as text",
      INTEGER(IN_LIBRARY, columns, 1, MAX_COLUMNS)},
-    {"cell", 0, "WxH", GROUP_TEXT, RENDER | INFO | PLAY, "pixels per character of text (default: 10x20)",
+    {"cell", "WxH", GROUP_TEXT, RENDER | INFO | PLAY, "pixels per character of text (default: 10x20)",
      CUSTOM(IN_LIBRARY, cell, CellSize, parse_cell),
      .expected = "a size in pixels, such as `8x16`, each side from 1 to " DIGITS(MAX_CELL_SIDE)},
-    {"font", 0, "FILE", GROUP_TEXT, RENDER | INFO | PLAY, "a font to try before the built-in mono",
+    {"font", "FILE", GROUP_TEXT, RENDER | INFO | PLAY, "a font to try before the built-in mono",
      STRING(IN_LIBRARY, font), .accepts = is_file_name, .completion = COMPLETE_FILE,
      .expected = "the name of a font file"},
-    {"foreground", 0, "COLOUR", GROUP_TEXT, RENDER | PLAY, "of characters that have no colour of their own",
+    {"foreground", "COLOUR", GROUP_TEXT, RENDER | PLAY, "of characters that have no colour of their own",
      CUSTOM(IN_LIBRARY, foreground, ColorChoice, parse_foreground), .is_color = true,
      .expected = "an opaque colour, such as `black` or `#33ff66`"},
-    {"encoding", 0, "NAME", GROUP_TEXT, READERS & ~TRACE, "the character set of text frames",
+    {"encoding", "NAME", GROUP_TEXT, READERS & ~TRACE, "the character set of text frames",
      CUSTOM(IN_LIBRARY, encoding, EncodingChoice, parse_encoding),
      CHOICES("utf-8", "cp437", "latin1", "cp1252")},
-    {"separator", 0, "LINE", GROUP_TEXT, READERS & ~TRACE, "the line between the frames of a text file",
+    {"separator", "LINE", GROUP_TEXT, READERS & ~TRACE, "the line between the frames of a text file",
      STRING(IN_LIBRARY, separator), .accepts = is_one_line,
      .expected = "the text of one line, such as `---`"},
 
-    {"effort", 0, "1..3", GROUP_QUALITY, RENDER, "1 is fastest, 3 is smallest (default: 2)",
+    {"effort", "1..3", GROUP_QUALITY, RENDER, "1 is fastest, 3 is smallest (default: 2)",
      INTEGER(IN_LIBRARY, quality.effort, 1, 3), .expected = "1 (fastest), 2 or 3 (smallest)"},
-    {"colors", 0, "N", GROUP_QUALITY, RENDER, "the most colours in a GIF, from 2 to 256",
+    {"colors", "N", GROUP_QUALITY, RENDER, "the most colours in a GIF, from 2 to 256",
      INTEGER(IN_LIBRARY, quality.colors, 2, 256)},
-    {"dither", 0, NULL, GROUP_QUALITY, RENDER, "mix a GIF's colours to hide bands",
+    {"dither", NULL, GROUP_QUALITY, RENDER, "mix a GIF's colours to hide bands",
      SWITCH(IN_LIBRARY, quality.dither)},
-    {"lossy", 0, "N", GROUP_QUALITY, RENDER, "trade a GIF's detail for bytes: 20 light, 200 heavy",
+    {"lossy", "N", GROUP_QUALITY, RENDER, "trade a GIF's detail for bytes: 20 light, 200 heavy",
      INTEGER(IN_LIBRARY, quality.lossy, 0, MAX_LOSSY),
      .expected = "a whole number from 0 (off) to " DIGITS(MAX_LOSSY)},
-    {"matte", 0, "COLOUR", GROUP_QUALITY, RENDER, "blend a GIF's half-clear edges with this colour",
+    {"matte", "COLOUR", GROUP_QUALITY, RENDER, "blend a GIF's half-clear edges with this colour",
      CUSTOM(IN_LIBRARY, quality.matte, Pixel, parse_opaque_color), .is_color = true,
      .expected = "an opaque colour, such as `white` or `#202030`"},
-    {"max-size", 0, "SIZE", GROUP_QUALITY, RENDER, "give up as little as possible to fit: 256K, 1M",
+    {"max-size", "SIZE", GROUP_QUALITY, RENDER, "give up as little as possible to fit: 256K, 1M",
      CUSTOM(IN_LIBRARY, max_size, uint64_t, parse_max_size),
      .expected = "a size above 0, such as `50000` (bytes), `256K` or `1.5M`"},
 
-    {"jobs", 'j', "N", GROUP_GENERAL, RENDER, "threads (default: all cores); same output with any",
-     INTEGER(IN_LIBRARY, jobs, 1, MAX_JOBS)},
-    {"watch", 0, NULL, GROUP_GENERAL, RENDER | PLAY, "start again whenever a file that it read changes",
+    {"jobs", "N", GROUP_GENERAL, RENDER, "threads (default: all cores); same output with any",
+     .letter = 'j', INTEGER(IN_LIBRARY, jobs, 1, MAX_JOBS)},
+    {"watch", NULL, GROUP_GENERAL, RENDER | PLAY, "start again whenever a file that it read changes",
      SWITCH(IN_COMMAND, watch)},
-    {"strict", 0, NULL, GROUP_GENERAL, READERS | FMT, "fail on warnings",
+    {"strict", NULL, GROUP_GENERAL, READERS | FMT, "fail on warnings",
      SWITCH(IN_LIBRARY, strict)},
-    {"diagnostics", 0, "STYLE", GROUP_GENERAL, ALL_VERBS, "how to print messages",
+    {"diagnostics", "STYLE", GROUP_GENERAL, ALL_VERBS, "how to print messages",
      CHOICE(IN_COMMAND, diagnostics, "text", "json")},
-    {"quiet", 'q', NULL, GROUP_GENERAL, ALL_VERBS, "show only errors and warnings",
-     SWITCH(IN_COMMAND, quiet)},
-    {"help", 'h', NULL, GROUP_GENERAL, ALL_VERBS, "show this help",
-     SWITCH(IN_COMMAND, help)},
-    {"version", 0, NULL, GROUP_GENERAL, ALL_VERBS, "show the version",
+    {"quiet", NULL, GROUP_GENERAL, ALL_VERBS, "show only errors and warnings",
+     .letter = 'q', SWITCH(IN_COMMAND, quiet)},
+    {"help", NULL, GROUP_GENERAL, ALL_VERBS, "show this help",
+     .letter = 'h', SWITCH(IN_COMMAND, help)},
+    {"version", NULL, GROUP_GENERAL, ALL_VERBS, "show the version",
      SWITCH(IN_COMMAND, version)},
 };
 /* clang-format on */
@@ -451,27 +453,33 @@ static bool option_store(const Option *option, void *member, const char *value, 
     return true;
 }
 
-AnimStatus option_set(const Option *option, const char *value, CommandOptions *command,
-                      AnimContext *context) {
+/* `values` is the Options or CommandOptions that holds the row's member. */
+static AnimStatus set_member(const Option *option, const char *value, void *values,
+                             Diagnostics *diagnostics) {
     /* It is parsed into a copy, so that a refused value changes nothing. */
     Options library_copy = {0};
     CommandOptions command_copy = {0};
     void *parsed = (option->is_command_only ? (char *)&command_copy : (char *)&library_copy) + option->offset;
     if (value && !option_parse(option, str_from(value), parsed)) {
-        return option_refuse(option, value, context->diagnostics);
+        return option_refuse(option, value, diagnostics);
     }
-    void *member = (option->is_command_only ? (char *)command : (char *)&context->options) + option->offset;
-    if (!option_store(option, member, value, parsed)) {
-        report_no_memory(context->diagnostics);
+    if (!option_store(option, (char *)values + option->offset, value, parsed)) {
+        report_no_memory(diagnostics);
         return ANIM_FAILED;
     }
     return ANIM_OK;
 }
 
+AnimStatus option_set(const Option *option, const char *value, CommandOptions *command,
+                      AnimContext *context) {
+    void *values = option->is_command_only ? (void *)command : &context->options;
+    return set_member(option, value, values, context->diagnostics);
+}
+
 AnimStatus anim_set_option(AnimContext *context, const char *name, const char *value) {
     const Option *option = option_named(str_from(name));
     if (option && !option->is_command_only) {
-        return option_set(option, value, NULL, context);
+        return set_member(option, value, &context->options, context->diagnostics);
     }
     Suggestion suggestion = {.typed = str_from(name)};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -27,10 +27,13 @@ def verbs_of(mask: str) -> set[str]:
 
 def read_rows() -> list[Row]:
     table = SOURCE.partition("static const Option rows[] = {")[2].partition("\n};")[0]
-    pattern = r"""\{"([\w-]+)", (?:0|'(\w)'), (?:NULL|"(.+?)"), GROUP_\w+, ([^,]+),(.*?)\},$"""
-    rows = [Row(f"--{name}", letter and f"-{letter}", placeholder, verbs_of(mask), "IN_LIBRARY" in rest,
-                "".join(re.findall(r"COMPLETE_(\w+)", rest)))
-            for name, letter, placeholder, mask, rest in re.findall(pattern, table, re.DOTALL | re.MULTILINE)]
+    pattern = r'\{"([\w-]+)", (?:NULL|"(.+?)"), GROUP_\w+, ([^,]+),(.*?)\},$'
+    rows = []
+    for name, placeholder, mask, rest in re.findall(pattern, table, re.DOTALL | re.MULTILINE):
+        letter = "".join(re.findall(r"\.letter = '(\w)'", rest))
+        completion = "".join(re.findall(r"COMPLETE_(\w+)", rest))
+        rows.append(Row(f"--{name}", letter and f"-{letter}", placeholder, verbs_of(mask),
+                        "IN_LIBRARY" in rest, completion))
     assert len(rows) == table.count("GROUP_") >= 36, "some rows were not understood"
     return rows
 
