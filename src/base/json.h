@@ -1,4 +1,4 @@
-/* JSON through cJSON, with our limits and our diagnostics. */
+/* Strict JSON to a tree whose values know their places in the source. */
 #ifndef ANIM_BASE_JSON_H
 #define ANIM_BASE_JSON_H
 
@@ -6,8 +6,44 @@
 
 #include <cJSON.h>
 
-/* Reports the place and cause of a mistake and returns NULL. Free the tree with cJSON_Delete. Safe on any
- * thread and in any locale. */
+/* Each is one bit, so that a set of them can say what is allowed. */
+typedef enum {
+    JSON_NULL = 1,
+    JSON_BOOL = 2,
+    JSON_NUMBER = 4,
+    JSON_STRING = 8,
+    JSON_ARRAY = 16,
+    JSON_OBJECT = 32
+} JsonType;
+
+/* An object's members keep their order, and a key may be repeated. */
+typedef struct Json Json;
+struct Json {
+    JsonType type;
+    uint32_t count; /* of an array's items or an object's members; else 0 */
+    uint32_t start; /* the offset of its first byte */
+    /* The bytes of the nearest key: its own, else its first member's, else that of what holds it. Both are 0
+     * if there is none. */
+    uint32_t key_start, key_end;
+    const char *key; /* NULL outside an object */
+    const Json *next;
+    union {
+        bool boolean;
+        double number; /* finite */
+        const char *string;
+        const Json *first; /* NULL if `count` is 0 */
+    };
+};
+
+/* The tree is wholly in the arena, whose `on_failure` may leave at any time. Returns NULL after reporting the
+ * place and cause of the first mistake. */
+const Json *json_read(const Source *source, Arena *arena, Diagnostics *diagnostics);
+
+static inline Span json_key_span(const Source *source, const Json *json) {
+    return (Span){source, json->key_start, json->key_end};
+}
+
+/* The same document as cJSON's tree, for `--verify`. Free it with cJSON_Delete. */
 cJSON *json_parse(const Source *source, Diagnostics *diagnostics);
 
 #endif

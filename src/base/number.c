@@ -5,10 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* No double needs more digits than this to settle its rounding. */
-#define KEPT_DIGITS 780
-#define EXPONENT_CAP 1000000000
-
 double number_modulo(double value, double divisor) {
     double rest = fmod(value, divisor);
     if (rest != 0 && (rest < 0) != (divisor < 0)) {
@@ -35,13 +31,6 @@ double number_direction(double x, double y) {
     return atan2(y + 0.0, x + 0.0) * (180 / NUMBER_PI); /* adding 0 turns -0 into 0 */
 }
 
-/* digits × 10^exponent. With no decimal point in it, strtod reads it alike in every locale. */
-typedef struct {
-    char digits[KEPT_DIGITS + 32];
-    size_t count;
-    long long exponent;
-} Decimal;
-
 static bool is_digit_at(Str text, size_t offset) {
     return offset < text.length && text.data[offset] >= '0' && text.data[offset] <= '9';
 }
@@ -50,69 +39,44 @@ static bool is_one_of_at(Str text, size_t offset, char one, char other) {
     return offset < text.length && (text.data[offset] == one || text.data[offset] == other);
 }
 
-static size_t scan_digits(Str text, size_t offset, Decimal *decimal) {
-    for (; is_digit_at(text, offset); offset++) {
-        char digit = text.data[offset];
-        if (decimal->count == KEPT_DIGITS) {
-            decimal->exponent++;
-            if (digit != '0') {
-                decimal->digits[KEPT_DIGITS - 1] |= 1; /* enough to break a tie */
-            }
-        } else if (decimal->count > 0 || digit != '0') {
-            decimal->digits[decimal->count++] = digit;
-        }
+static size_t digits_end(Str text, size_t offset) {
+    while (is_digit_at(text, offset)) {
+        offset++;
     }
     return offset;
 }
 
-static size_t scan_exponent(Str text, size_t start, Decimal *decimal) {
-    size_t offset = start + 1 + is_one_of_at(text, start + 1, '+', '-');
-    if (!is_one_of_at(text, start, 'e', 'E') || !is_digit_at(text, offset)) {
-        return start;
-    }
-    long long exponent = 0;
-    for (; is_digit_at(text, offset); offset++) {
-        exponent = exponent < EXPONENT_CAP ? exponent * 10 + (text.data[offset] - '0') : exponent;
-    }
-    decimal->exponent += text.data[start + 1] == '-' ? -exponent : exponent;
-    return offset;
-}
-
-static double decimal_value(Decimal *decimal) {
-    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
-    if (decimal->count == 0) {
+/* strtod alone would also take spaces, hexadecimal, `inf` and `nan`, and `0x10` is a size here. */
+static size_t decimal_length(Str text) {
+    size_t end = is_one_of_at(text, 0, '+', '-');
+    if (!is_digit_at(text, end + is_one_of_at(text, end, '.', '.'))) {
         return 0;
     }
-    if (decimal->count <= 15 && decimal->exponent <= 0 && -decimal->exponent < (long long)COUNT_OF(powers)) {
-        double whole = 0; /* both sides of the division are exact, so it rounds correctly */
-        for (size_t i = 0; i < decimal->count; i++) {
-            whole = whole * 10 + (decimal->digits[i] - '0');
-        }
-        return whole / powers[-decimal->exponent];
+    end = digits_end(text, end);
+    if (is_one_of_at(text, end, '.', '.')) {
+        end = digits_end(text, end + 1);
     }
-    snprintf(decimal->digits + decimal->count, sizeof decimal->digits - decimal->count, "e%lld",
-             decimal->exponent);
-    return strtod(decimal->digits, NULL);
+    size_t exponent = end + 1 + is_one_of_at(text, end + 1, '+', '-');
+    return is_one_of_at(text, end, 'e', 'E') && is_digit_at(text, exponent) ? digits_end(text, exponent)
+                                                                            : end;
 }
 
 size_t number_scan(Str text, double *value) {
-    size_t offset = is_one_of_at(text, 0, '+', '-');
-    if (!is_digit_at(text, offset + is_one_of_at(text, offset, '.', '.'))) {
+    size_t length = decimal_length(text);
+    char room[64];
+    char *copy = length < sizeof room ? room : malloc(length + 1); /* `text` need not end in NUL */
+    if (length == 0 || !copy) {
         return 0;
     }
-    Decimal decimal;
-    decimal.count = 0;
-    decimal.exponent = 0;
-    offset = scan_digits(text, offset, &decimal);
-    if (is_one_of_at(text, offset, '.', '.')) {
-        size_t fraction = offset + 1;
-        offset = scan_digits(text, fraction, &decimal);
-        decimal.exponent -= (long long)(offset - fraction);
+    memcpy(copy, text.data, length);
+    copy[length] = '\0';
+    LocaleScope scope = c_locale_enter();
+    *value = strtod(copy, NULL);
+    c_locale_leave(scope);
+    if (copy != room) {
+        free(copy);
     }
-    offset = scan_exponent(text, offset, &decimal);
-    double magnitude = decimal_value(&decimal);
-    *value = text.data[0] == '-' ? -magnitude : magnitude;
-    return offset;
+    return length;
 }
 
 const char *number_text(double value, char out[NUMBER_TEXT_SIZE]) {

@@ -56,7 +56,8 @@ void number_sin_cos(double degrees, double *sine, double *cosine);
 double number_direction(double x, double y);
 
 /* Reads `[+-] (digits [. [digits]] | . digits) [e [+-] digits]`, correctly rounded, from the start of `text`.
- * Returns the bytes used, or 0. Too large a number gives an infinity. */
+ * Returns the bytes used, or 0 if there is no number, or no memory to copy a very long one. Too large a
+ * number gives an infinity. */
 size_t number_scan(Str text, double *value);
 /* Up to 9 significant digits, but whole numbers below 1e21 in full; never "-0". Returns `out`. */
 const char *number_text(double value, char out[NUMBER_TEXT_SIZE]);

@@ -2,7 +2,6 @@
 #include "scene/json_value.h"
 
 #include "base/json.h"
-#include "base/json_check.h"
 #include "base/limits.h"
 #include "base/symbol.h"
 
@@ -12,9 +11,8 @@ typedef struct {
     const Source *source;
     Diagnostics *diagnostics;
     Arena *arena;
+    Arena tree;    /* the parsed document */
     Arena scratch; /* the keys of one object */
-    const cJSON *root;
-    size_t tokens; /* the keys and values met so far */
     jmp_buf escape;
     bool exhausted, over_limit;
 } Converter;
@@ -26,59 +24,26 @@ static void on_exhausted(void *context, bool over_limit) {
     longjmp(converter->escape, 1);
 }
 
-/* Counts the keys that come before `member` in the document. True once it is found. */
-static bool count_keys_before(const cJSON *parent, const cJSON *member, size_t *count) {
-    for (const cJSON *child = parent->child; child; child = child->next) {
-        if (child == member) {
-            return true;
-        }
-        *count += child->string != NULL;
-        if (count_keys_before(child, member, count)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool check_keys(Converter *converter, const cJSON *object) {
+static bool check_keys(Converter *converter, const Json *object) {
     arena_reset(&converter->scratch);
     Symbols keys = {.arena = &converter->scratch};
-    for (const cJSON *member = object->child; member; member = member->next) {
-        size_t known = keys.count, ordinal = 0;
-        symbol_intern(&keys, str_from(member->string));
+    for (const Json *member = object->first; member; member = member->next) {
+        size_t known = keys.count;
+        symbol_intern(&keys, str_from(member->key));
         if (keys.count == known) {
-            count_keys_before(converter->root, member, &ordinal);
-            report(converter->diagnostics, SEVERITY_ERROR, json_key_span(converter->source, ordinal),
-                   "the key \"%s\" appears twice in this object", member->string);
+            report(converter->diagnostics, SEVERITY_ERROR, json_key_span(converter->source, member),
+                   "the key \"%s\" appears twice in this object", member->key);
             return false;
         }
     }
     return true;
 }
 
-/* Where the latest key or value begins. cJSON keeps no positions. */
-static Span latest_token(const Converter *converter) {
-    const char *text = converter->source->text.data;
-    const char *at = text;
-    for (size_t left = converter->tokens;; left--) {
-        at += strspn(at, " \t\r\n,:]}");
-        if (left == 1) {
-            return (Span){converter->source, (uint32_t)(at - text), (uint32_t)(at - text) + 1};
-        }
-        if (*at == '"') {
-            for (at++; *at != '"'; at += *at == '\\' ? 2 : 1) {
-            }
-            at++;
-        } else {
-            at += *at == '[' || *at == '{' ? 1 : strcspn(at, ",]}");
-        }
-    }
-}
-
-static bool convert_string(Converter *converter, const char *text, Str *string) {
+/* `start` is the offset of its opening quote. */
+static bool convert_string(Converter *converter, const char *text, uint32_t start, Str *string) {
     Str original = str_from(text);
     if (original.length > LIMIT_STRING_BYTES) {
-        report(converter->diagnostics, SEVERITY_ERROR, latest_token(converter),
+        report(converter->diagnostics, SEVERITY_ERROR, (Span){converter->source, start, start + 1},
                "this string is longer than the limit of %zu MiB", LIMIT_STRING_BYTES >> 20);
         return false;
     }
@@ -86,22 +51,20 @@ static bool convert_string(Converter *converter, const char *text, Str *string) 
     return true;
 }
 
-static bool convert(Converter *converter, const cJSON *json, Value *value);
+static bool convert(Converter *converter, const Json *json, Value *value);
 
-static bool convert_items(Converter *converter, const cJSON *json, Value *value) {
-    bool record = cJSON_IsObject(json);
-    size_t count = (size_t)cJSON_GetArraySize(json);
+static bool convert_items(Converter *converter, const Json *json, Value *value) {
+    bool record = json->type == JSON_OBJECT;
     if (record && !check_keys(converter, json)) {
         return false;
     }
-    Items *items = items_create(converter->arena, count);
-    Str *keys = record ? arena_array(converter->arena, count, sizeof *keys) : NULL;
+    Items *items = items_create(converter->arena, json->count);
+    Str *keys = record ? arena_array(converter->arena, json->count, sizeof *keys) : NULL;
     items->keys = keys;
     size_t index = 0;
-    for (const cJSON *child = json->child; child; child = child->next, index++) {
-        converter->tokens += record;
-        if ((keys && !convert_string(converter, child->string, &keys[index])) ||
-            !convert(converter, child, &items->values[index])) {
+    for (const Json *item = json->first; item; item = item->next, index++) {
+        if ((keys && !convert_string(converter, item->key, item->key_start, &keys[index])) ||
+            !convert(converter, item, &items->values[index])) {
             return false;
         }
     }
@@ -109,32 +72,30 @@ static bool convert_items(Converter *converter, const cJSON *json, Value *value)
     return true;
 }
 
-static bool convert(Converter *converter, const cJSON *json, Value *value) {
-    converter->tokens++;
-    if (cJSON_IsArray(json) || cJSON_IsObject(json)) {
+static bool convert(Converter *converter, const Json *json, Value *value) {
+    if (json->type == JSON_ARRAY || json->type == JSON_OBJECT) {
         return convert_items(converter, json, value);
     }
-    if (cJSON_IsString(json)) {
+    if (json->type == JSON_STRING) {
         value->kind = TYPE_STRING;
-        return convert_string(converter, json->valuestring, &value->string);
+        return convert_string(converter, json->string, json->start, &value->string);
     }
-    if (cJSON_IsNumber(json)) {
-        *value = value_number(json->valuedouble);
-    } else {
-        *value = cJSON_IsBool(json) ? value_bool(cJSON_IsTrue(json)) : (Value){.kind = TYPE_NULL};
-    }
+    *value = json->type == JSON_NUMBER ? value_number(json->number)
+             : json->type == JSON_BOOL ? value_bool(json->boolean)
+                                       : (Value){.kind = TYPE_NULL};
     return true;
 }
 
-static bool convert_guarded(Converter *converter, Value *value) {
+static bool convert_document(Converter *converter, Value *value) {
     if (setjmp(converter->escape)) {
         return false;
     }
-    return convert(converter, converter->root, value);
+    const Json *root = json_read(converter->source, &converter->tree, converter->diagnostics);
+    return root && convert(converter, root, value);
 }
 
-/* Before parsing, as the tree of too long an array takes seconds and gigabytes. Other mistakes are left to
- * the parser. */
+/* Counts commas before parsing, as the tree of too long an array would take half a gigabyte before it could
+ * be refused. Other mistakes are left to the parser. */
 static bool check_lengths(const Source *source, Diagnostics *diagnostics) {
     struct {
         uint32_t start, commas;
@@ -166,19 +127,19 @@ static bool check_lengths(const Source *source, Diagnostics *diagnostics) {
 }
 
 bool value_from_json(const Source *source, Arena *arena, Value *value, Diagnostics *diagnostics) {
-    cJSON *tree = check_lengths(source, diagnostics) ? json_parse(source, diagnostics) : NULL;
-    if (!tree) {
+    bool may_be_too_long = source->text.length > LIMIT_LIST_ITEMS;
+    if (may_be_too_long && !check_lengths(source, diagnostics)) {
         return false;
     }
     const Arena before = *arena;
-    Converter converter = {.source = source, .diagnostics = diagnostics, .arena = arena, .root = tree};
+    Converter converter = {.source = source, .diagnostics = diagnostics, .arena = arena};
     arena->on_failure = converter.scratch.on_failure = on_exhausted;
     arena->failure_context = converter.scratch.failure_context = &converter;
-    bool converted = convert_guarded(&converter, value);
+    bool converted = convert_document(&converter, value);
     arena->on_failure = before.on_failure;
     arena->failure_context = before.failure_context;
     arena_free(&converter.scratch);
-    cJSON_Delete(tree);
+    arena_free(&converter.tree);
     if (!converter.exhausted) {
         return converted;
     }

@@ -176,6 +176,20 @@ static void mistakes_are_named(void **state) {
     }
 }
 
+static void mistakes_point_at_the_nearest_key(void **state) {
+    static const char *const cases[][2] = {
+        {"{'a':1,'frames':3}", "s.json:1:8: error"},
+        {"{'frames':[{'filename':'f'}]}", "s.json:1:13: error"},
+        {"{'a':1,'frames':[{}]}", "s.json:1:8: error"},
+        {"[]", "s.json: error"},
+    };
+    Library library = {.reporting = *state};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_null(parse_into(&library, &library.reporting->arena, cases[i][0]));
+        assert_holds(reporting_take(*state), cases[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         REPORTING_TEST(frames_keep_document_order),
@@ -187,6 +201,7 @@ int main(void) {
         REPORTING_TEST(packs_are_read_only_when_needed),
         REPORTING_TEST(a_full_arena_is_reported),
         REPORTING_TEST(mistakes_are_named),
+        REPORTING_TEST(mistakes_point_at_the_nearest_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -89,12 +89,35 @@ static void formats_cover_the_other_kinds(void **state) {
     assert_holds(formatted(r, NUMBER(1), "2000000000"), "more than a string can hold");
 }
 
+static void numbers_are_decimal_and_stay_within_their_text(void **state) {
+    (void)state;
+    double value = 0;
+    assert_true(number_scan(str_from("0x10"), &value) == 1 && value == 0);
+    assert_true(number_scan((Str){"1234e5", 2}, &value) == 2 && value == 12);
+    assert_true(number_scan((Str){"1e+5", 3}, &value) == 1 && value == 1);
+    const char *const refused[] = {" 1", "inf", "nan", "+", "-.e1"};
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        assert_int_equal(number_scan(str_from(refused[i]), &value), 0);
+    }
+}
+
 static void json_keeps_order_and_kinds(void **state) {
     Reporting *r = *state;
     Value value = from_json(r, "{\"z\": [1.5e1, true, null], \"#\": \"\\ud83d\\ude00\\n\", \"a\": {}}\n");
     assert_string_equal(described(r, value), "{ z: [15, true, null], \"#\": \"😀\\n\", a: {} }");
     assert_int_equal(items_find(value.items, str_from("#"))->kind, TYPE_STRING);
     assert_null(items_find(value.items, str_from("b")));
+}
+
+static void json_strings_and_numbers_are_decoded(void **state) {
+    Reporting *r = *state;
+    Value text = from_json(r, "\"\\\"\\\\\\/\\b\\f\\n\\r\\t\t\\u0041\\u00E9\\u754c\\udbff\\udfff\\\\\"");
+    assert_true(str_is(text.string, "\"\\/\b\f\n\r\t\tAé界\U0010ffff\\"));
+    assert_string_equal(described(r, from_json(r, "[-0.5, 1E+2, false, \"\", [], {\"\": 0}]")),
+                        "[-0.5, 100, false, \"\", [], { \"\": 0 }]");
+    buffer_clear(&r->text);
+    buffer_format(&r->text, "0.5%0100d", 0);
+    assert_true(from_json(r, buffer_text(&r->text)).number == 0.5);
 }
 
 static void json_mistakes_have_place_and_cause(void **state) {
@@ -112,6 +135,11 @@ static void json_mistakes_have_place_and_cause(void **state) {
         {"\"\\", "no such escape"},
         {"\"\\u0000\"", "NUL"},
         {"\"\\ud83d\"", "surrogate"},
+        {"\"\\ude00\\ud83d\"", "surrogate"},
+        {"\"\\u12\"", "four hex digits"},
+        {"[\"a\n\"]", "1:2: error: this string is not closed"},
+        {"[1.]", "not a JSON number"},
+        {"[True]", "lower case"},
         {"[1 2]", "1:4: error: expected `,` or `]`"},
         {"{\"a\" 1}", "expected `:`"},
         {"{\"a\":{\"a\":1},\"a\":2}", "1:14: error: the key \"a\" appears twice"},
@@ -176,10 +204,16 @@ static void kept_values_outlive_their_arena(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        REPORTING_TEST(formats_agree_with_python),       REPORTING_TEST(formats_cover_the_other_kinds),
-        REPORTING_TEST(json_keeps_order_and_kinds),      REPORTING_TEST(json_mistakes_have_place_and_cause),
-        REPORTING_TEST(json_stops_at_its_limits),        REPORTING_TEST(records_compare_and_blend_by_key),
-        REPORTING_TEST(a_colour_blends_with_a_gradient), REPORTING_TEST(kept_values_outlive_their_arena),
+        REPORTING_TEST(formats_agree_with_python),
+        REPORTING_TEST(formats_cover_the_other_kinds),
+        REPORTING_TEST(json_keeps_order_and_kinds),
+        REPORTING_TEST(json_mistakes_have_place_and_cause),
+        REPORTING_TEST(json_strings_and_numbers_are_decoded),
+        REPORTING_TEST(numbers_are_decimal_and_stay_within_their_text),
+        REPORTING_TEST(json_stops_at_its_limits),
+        REPORTING_TEST(records_compare_and_blend_by_key),
+        REPORTING_TEST(a_colour_blends_with_a_gradient),
+        REPORTING_TEST(kept_values_outlive_their_arena),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

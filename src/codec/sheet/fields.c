@@ -1,98 +1,12 @@
 /* Reads the members of a sheet's JSON, checking their types. */
 #include "codec/sheet/fields.h"
 
-#include "base/json.h"
-#include "base/json_check.h"
 #include "base/number.h"
 
 #include <stdio.h>
 
-#define MOST_WARNINGS 20 /* placing each takes a pass over the file */
+#define MOST_WARNINGS 20 /* finding the line of each takes a pass over the file */
 #define MOST_NAME_BYTES 80
-
-/* One block holds all the fields and then all their text. */
-typedef struct {
-    Field *fields;
-    char *text;
-    uint32_t keys;
-} Copier;
-
-static size_t text_size(const char *text) {
-    return text ? strlen(text) + 1 : 0;
-}
-
-static void measure(const cJSON *json, size_t *fields, size_t *text) {
-    ++*fields;
-    *text += text_size(json->string) + text_size(json->valuestring);
-    for (const cJSON *child = json->child; child; child = child->next) {
-        measure(child, fields, text);
-    }
-}
-
-static const char *copy_text(Copier *copier, const char *text) {
-    if (!text) {
-        return NULL;
-    }
-    const char *copy = memcpy(copier->text, text, text_size(text));
-    copier->text += text_size(text);
-    return copy;
-}
-
-static FieldType type_of(const cJSON *json) {
-    return cJSON_IsObject(json)   ? FIELD_OBJECT
-           : cJSON_IsArray(json)  ? FIELD_ARRAY
-           : cJSON_IsString(json) ? FIELD_STRING
-           : cJSON_IsNumber(json) ? FIELD_NUMBER
-           : cJSON_IsBool(json)   ? FIELD_BOOL
-                                  : FIELD_NULL;
-}
-
-static void copy_field(Copier *copier, const cJSON *json, uint32_t outer_key, Field *field) {
-    Field *item = copier->fields;
-    *field = (Field){.type = type_of(json),
-                     .number = cJSON_IsTrue(json) ? 1 : json->valuedouble,
-                     .items = item,
-                     .count = (size_t)cJSON_GetArraySize(json)};
-    field->key = copy_text(copier, json->string);
-    field->string = copy_text(copier, json->valuestring);
-    if (field->key) {
-        field->nearest_key = ++copier->keys;
-    } else {
-        field->nearest_key = field->type == FIELD_OBJECT && field->count ? copier->keys + 1 : outer_key;
-    }
-    copier->fields += field->count;
-    for (const cJSON *child = json->child; child; child = child->next) {
-        copy_field(copier, child, field->nearest_key, item++);
-    }
-}
-
-const Field *fields_parse(FieldReader *reader, Arena *arena) {
-    cJSON *tree = json_parse(reader->source, reader->diagnostics);
-    if (!tree) {
-        reader->failed = true;
-        return NULL;
-    }
-    size_t count = 0, text = 0;
-    measure(tree, &count, &text);
-    size_t size = count * sizeof(Field) + text;
-
-    /* The handler would leak the tree, so it waits until that is freed. */
-    const Arena before = *arena;
-    arena->on_failure = NULL;
-    Field *root = arena_alloc(arena, size);
-    arena->on_failure = before.on_failure;
-    if (root) {
-        copy_field(&(Copier){.fields = root + 1, .text = (char *)(root + count)}, tree, 0, root);
-    }
-    cJSON_Delete(tree);
-    if (!root) {
-        if (arena->on_failure) {
-            arena->on_failure(arena->failure_context, arena->limit && arena->size + size > arena->limit);
-        }
-        fields_no_memory(reader);
-    }
-    return root;
-}
 
 void fields_set_subject(FieldReader *reader, const char *kind, size_t index, const char *name) {
     if (!kind) {
@@ -115,19 +29,19 @@ bool fields_no_memory(FieldReader *reader) {
 }
 
 __attribute__((format(printf, 4, 0))) static Diagnostic *report_at(const FieldReader *reader,
-                                                                   Severity severity, const Field *field,
+                                                                   Severity severity, const Json *field,
                                                                    const char *format, va_list arguments) {
     char message[1024];
     vsnprintf(message, sizeof message, format, arguments);
-    if (!field->nearest_key) {
+    if (field->key_end == 0) {
         return report_file(reader->diagnostics, severity, reader->source->name, "%s%s", reader->subject,
                            message);
     }
-    return report(reader->diagnostics, severity, json_key_span(reader->source, field->nearest_key - 1),
-                  "%s%s", reader->subject, message);
+    return report(reader->diagnostics, severity, json_key_span(reader->source, field), "%s%s",
+                  reader->subject, message);
 }
 
-Diagnostic *field_error(FieldReader *reader, const Field *field, const char *format, ...) {
+Diagnostic *field_error(FieldReader *reader, const Json *field, const char *format, ...) {
     if (reader->failed) {
         return NULL;
     }
@@ -139,7 +53,7 @@ Diagnostic *field_error(FieldReader *reader, const Field *field, const char *for
     return diagnostic;
 }
 
-Diagnostic *field_warning(FieldReader *reader, const Field *field, const char *format, ...) {
+Diagnostic *field_warning(FieldReader *reader, const Json *field, const char *format, ...) {
     if (reader->failed || reader->warnings == MOST_WARNINGS) {
         return NULL;
     }
@@ -153,24 +67,24 @@ Diagnostic *field_warning(FieldReader *reader, const Field *field, const char *f
 
 static const char *describe_types(unsigned types) {
     switch (types) {
-    case FIELD_NULL:
+    case JSON_NULL:
         return "null";
-    case FIELD_BOOL:
+    case JSON_BOOL:
         return "a boolean";
-    case FIELD_NUMBER:
+    case JSON_NUMBER:
         return "a number";
-    case FIELD_STRING:
+    case JSON_STRING:
         return "a string";
-    case FIELD_ARRAY:
+    case JSON_ARRAY:
         return "an array";
-    case FIELD_OBJECT:
+    case JSON_OBJECT:
         return "an object";
     default:
-        return types & FIELD_OBJECT ? "an object or an array" : "a string or a number";
+        return types & JSON_OBJECT ? "an object or an array" : "a string or a number";
     }
 }
 
-bool field_expect(FieldReader *reader, const Field *field, unsigned types) {
+bool field_expect(FieldReader *reader, const Json *field, unsigned types) {
     if (field->type & types) {
         return true;
     }
@@ -183,36 +97,39 @@ bool field_expect(FieldReader *reader, const Field *field, unsigned types) {
     return false;
 }
 
-static const Field *find_member(FieldReader *reader, const Field *object, const char *key) {
-    const Field *found = NULL;
-    for (size_t i = 0; object && object->type == FIELD_OBJECT && i < object->count; i++) {
-        if (strcmp(object->items[i].key, key) != 0) {
+static const Json *find_member(FieldReader *reader, const Json *object, const char *key) {
+    if (!object || object->type != JSON_OBJECT) {
+        return NULL;
+    }
+    const Json *found = NULL;
+    for (const Json *member = object->first; member; member = member->next) {
+        if (strcmp(member->key, key) != 0) {
             continue;
         }
         if (found) {
-            field_error(reader, &object->items[i], "\"%s\" appears twice", key);
+            field_error(reader, member, "\"%s\" appears twice", key);
             return NULL;
         }
-        found = &object->items[i];
+        found = member;
     }
     return found;
 }
 
-const Field *field_optional(FieldReader *reader, const Field *object, const char *key, unsigned types) {
-    const Field *member = find_member(reader, object, key);
-    return member && member->type != FIELD_NULL && field_expect(reader, member, types) ? member : NULL;
+const Json *field_optional(FieldReader *reader, const Json *object, const char *key, unsigned types) {
+    const Json *member = find_member(reader, object, key);
+    return member && member->type != JSON_NULL && field_expect(reader, member, types) ? member : NULL;
 }
 
-const Field *field_required(FieldReader *reader, const Field *object, const char *key, unsigned types) {
-    const Field *member = find_member(reader, object, key);
+const Json *field_required(FieldReader *reader, const Json *object, const char *key, unsigned types) {
+    const Json *member = find_member(reader, object, key);
     if (object && !member) {
         field_error(reader, object, "\"%s\" is missing", key);
     }
     return member && field_expect(reader, member, types) ? member : NULL;
 }
 
-int field_whole(FieldReader *reader, const Field *object, const char *key, int least, int most) {
-    const Field *member = field_required(reader, object, key, FIELD_NUMBER);
+int field_whole(FieldReader *reader, const Json *object, const char *key, int least, int most) {
+    const Json *member = field_required(reader, object, key, JSON_NUMBER);
     if (!member) {
         return least;
     }

@@ -13,8 +13,8 @@
 /* All but the frames' names and pixels is in the loader's scratch arena. */
 typedef struct {
     FieldReader reader;
-    const Field *root, *meta; /* `meta` may be NULL */
-    SheetFrame *frames;       /* in document order; there may be none */
+    const Json *root, *meta; /* `meta` may be NULL */
+    SheetFrame *frames;      /* in document order; there may be none */
     size_t count;
     Symbols names;
     uint32_t *first_named; /* a frame's index, by the id of its name */
@@ -29,21 +29,21 @@ typedef struct {
     int x, y, width, height;
 } Region;
 
-static Region read_size(FieldReader *reader, const Field *object) {
+static Region read_size(FieldReader *reader, const Json *object) {
     Region size = {.width = field_whole(reader, object, "w", 1, MOST_SIDE)};
     size.height = field_whole(reader, object, "h", 1, MOST_SIDE);
     return size;
 }
 
-static Region read_region(FieldReader *reader, const Field *object, int least_offset) {
+static Region read_region(FieldReader *reader, const Json *object, int least_offset) {
     Region region = read_size(reader, object);
     region.x = field_whole(reader, object, "x", least_offset, MOST_SIDE);
     region.y = field_whole(reader, object, "y", least_offset, MOST_SIDE);
     return region;
 }
 
-static double read_duration(FieldReader *reader, const Field *entry) {
-    const Field *duration = field_optional(reader, entry, "duration", FIELD_NUMBER);
+static double read_duration(FieldReader *reader, const Json *entry) {
+    const Json *duration = field_optional(reader, entry, "duration", JSON_NUMBER);
     if (duration && (duration->number < LEAST_MILLISECONDS || duration->number > MOST_MILLISECONDS)) {
         char text[NUMBER_TEXT_SIZE];
         field_error(reader, duration, "\"duration\" must be from %d to %d milliseconds, not %s",
@@ -62,15 +62,15 @@ static Region without_padding(Region stored, Region kept) {
 }
 
 /* The untrimmed size, with the place of the stored pixels in it. */
-static Region read_box(FieldReader *reader, const Field *entry, Region *stored) {
+static Region read_box(FieldReader *reader, const Json *entry, Region *stored) {
     Region box = {0, 0, stored->width, stored->height};
-    const Field *trimmed = field_optional(reader, entry, "trimmed", FIELD_BOOL);
-    if (trimmed && trimmed->number == 0) {
+    const Json *trimmed = field_optional(reader, entry, "trimmed", JSON_BOOL);
+    if (trimmed && !trimmed->boolean) {
         return box; /* some packers leave stray offsets on such frames */
     }
-    const Field *kept =
-        (trimmed ? field_required : field_optional)(reader, entry, "spriteSourceSize", FIELD_OBJECT);
-    const Field *size = (kept ? field_required : field_optional)(reader, entry, "sourceSize", FIELD_OBJECT);
+    const Json *kept =
+        (trimmed ? field_required : field_optional)(reader, entry, "spriteSourceSize", JSON_OBJECT);
+    const Json *size = (kept ? field_required : field_optional)(reader, entry, "sourceSize", JSON_OBJECT);
     if (!size) {
         return box;
     }
@@ -92,8 +92,8 @@ static Region read_box(FieldReader *reader, const Field *entry, Region *stored) 
     return box;
 }
 
-static SheetFrame read_frame(FieldReader *reader, const Field *entry, const Pixmap *image) {
-    const Field *rectangle = field_required(reader, entry, "frame", FIELD_OBJECT);
+static SheetFrame read_frame(FieldReader *reader, const Json *entry, const Pixmap *image) {
+    const Json *rectangle = field_required(reader, entry, "frame", JSON_OBJECT);
     Region stored = read_region(reader, rectangle, 0);
     Region box = read_box(reader, entry, &stored);
     SheetFrame frame = {
@@ -101,9 +101,9 @@ static SheetFrame read_frame(FieldReader *reader, const Field *entry, const Pixm
         .place = {1, 0, 0, 1, box.x, box.y},
         .size = {box.width, box.height},
         .duration = read_duration(reader, entry)};
-    const Field *rotated = field_optional(reader, entry, "rotated", FIELD_BOOL);
+    const Json *rotated = field_optional(reader, entry, "rotated", JSON_BOOL);
     Rect *area = &frame.piece.area;
-    if (rotated && rotated->number != 0) {
+    if (rotated && rotated->boolean) {
         /* It is stored a quarter turn clockwise, but `frame` gives its upright size. */
         area->right = stored.x + stored.height;
         area->bottom = stored.y + stored.width;
@@ -119,15 +119,15 @@ static SheetFrame read_frame(FieldReader *reader, const Field *entry, const Pixm
     return frame;
 }
 
-static bool add_frame(Atlas *atlas, const SheetLoader *loader, const Field *entry, const Pixmap *image) {
+static bool add_frame(Atlas *atlas, const SheetLoader *loader, const Json *entry, const Pixmap *image) {
     FieldReader *reader = &atlas->reader;
     fields_set_subject(reader, "frame", atlas->count, entry->key);
-    if (!field_expect(reader, entry, FIELD_OBJECT)) {
+    if (!field_expect(reader, entry, JSON_OBJECT)) {
         return false;
     }
     const char *name = entry->key;
     if (!name) {
-        const Field *filename = field_optional(reader, entry, "filename", FIELD_STRING);
+        const Json *filename = field_optional(reader, entry, "filename", JSON_STRING);
         name = filename ? filename->string : "";
         fields_set_subject(reader, "frame", atlas->count, name);
     }
@@ -148,10 +148,10 @@ static bool add_frame(Atlas *atlas, const SheetLoader *loader, const Field *entr
 }
 
 /* `about` holds the image's name and size; it may be NULL. */
-static const Pixmap *load_image(Atlas *atlas, const SheetLoader *loader, const Field *about, bool is_only) {
+static const Pixmap *load_image(Atlas *atlas, const SheetLoader *loader, const Json *about, bool is_only) {
     FieldReader *reader = &atlas->reader;
-    const Field *name = (is_only ? field_optional : field_required)(reader, about, "image", FIELD_STRING);
-    const Field *size = field_optional(reader, about, "size", FIELD_OBJECT);
+    const Json *name = (is_only ? field_optional : field_required)(reader, about, "image", JSON_STRING);
+    const Json *size = field_optional(reader, about, "size", JSON_OBJECT);
     Region expected = read_size(reader, size);
     if (reader->failed) {
         return NULL;
@@ -166,18 +166,19 @@ static const Pixmap *load_image(Atlas *atlas, const SheetLoader *loader, const F
     return image;
 }
 
-static const Field *page_frames(FieldReader *reader, const Field *page) {
-    return field_expect(reader, page, FIELD_OBJECT)
-               ? field_required(reader, page, "frames", FIELD_OBJECT | FIELD_ARRAY)
+static const Json *page_frames(FieldReader *reader, const Json *page) {
+    return field_expect(reader, page, JSON_OBJECT)
+               ? field_required(reader, page, "frames", JSON_OBJECT | JSON_ARRAY)
                : NULL;
 }
 
-static bool make_room(Atlas *atlas, const SheetLoader *loader, const Field *pages, size_t page_count) {
+static bool make_room(Atlas *atlas, const SheetLoader *loader, const Json *pages) {
     FieldReader *reader = &atlas->reader;
     size_t total = 0;
-    for (size_t i = 0; i < page_count; i++) {
-        fields_set_subject(reader, pages == atlas->root ? NULL : "texture", i, NULL);
-        const Field *frames = page_frames(reader, &pages[i]);
+    size_t index = 0;
+    for (const Json *page = pages; page; page = page->next) {
+        fields_set_subject(reader, page == atlas->root ? NULL : "texture", index++, NULL);
+        const Json *frames = page_frames(reader, page);
         if (!frames) {
             return false;
         }
@@ -193,21 +194,22 @@ static bool make_room(Atlas *atlas, const SheetLoader *loader, const Field *page
 }
 
 /* A page is an image with its frames: the whole document, or each of Phaser's `textures`. */
-static bool read_pages(Atlas *atlas, const SheetLoader *loader, const Field *pages, size_t count) {
+static bool read_pages(Atlas *atlas, const SheetLoader *loader, const Json *pages) {
     FieldReader *reader = &atlas->reader;
     bool nested = pages != atlas->root;
-    if (!make_room(atlas, loader, pages, count)) {
+    if (!make_room(atlas, loader, pages)) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        fields_set_subject(reader, nested ? "texture" : NULL, i, NULL);
-        const Field *frames = page_frames(reader, &pages[i]);
-        const Pixmap *image = load_image(atlas, loader, nested ? &pages[i] : atlas->meta, count == 1);
+    size_t index = 0;
+    for (const Json *page = pages; page; page = page->next) {
+        fields_set_subject(reader, nested ? "texture" : NULL, index++, NULL);
+        const Json *frames = page_frames(reader, page);
+        const Pixmap *image = load_image(atlas, loader, nested ? page : atlas->meta, !pages->next);
         if (!frames || !image) {
             return false;
         }
-        for (size_t j = 0; j < frames->count; j++) {
-            if (!add_frame(atlas, loader, &frames->items[j], image)) {
+        for (const Json *entry = frames->first; entry; entry = entry->next) {
+            if (!add_frame(atlas, loader, entry, image)) {
                 return false;
             }
         }
@@ -221,20 +223,19 @@ static bool atlas_read(Atlas *atlas, const SheetLoader *loader, const Source *so
     *atlas = (Atlas){.reader = {.source = source, .diagnostics = loader->diagnostics},
                      .names = {.arena = loader->scratch}};
     FieldReader *reader = &atlas->reader;
-    atlas->root = fields_parse(reader, loader->scratch);
+    atlas->root = json_read(source, loader->scratch, loader->diagnostics);
     if (!atlas->root) {
         return false;
     }
-    const Field *frames = field_optional(reader, atlas->root, "frames", FIELD_OBJECT | FIELD_ARRAY);
-    const Field *textures = frames ? NULL : field_optional(reader, atlas->root, "textures", FIELD_ARRAY);
-    atlas->meta = field_optional(reader, atlas->root, "meta", FIELD_OBJECT);
+    const Json *frames = field_optional(reader, atlas->root, "frames", JSON_OBJECT | JSON_ARRAY);
+    const Json *textures = frames ? NULL : field_optional(reader, atlas->root, "textures", JSON_ARRAY);
+    atlas->meta = field_optional(reader, atlas->root, "meta", JSON_OBJECT);
     if (!frames && !textures) {
         diagnostic_hint(field_error(reader, atlas->root, "this is not a sprite sheet: it has no \"frames\""),
                         "export it from Aseprite or TexturePacker as JSON, in the hash or the array form");
         return false;
     }
-    return !reader->failed && (textures ? read_pages(atlas, loader, textures->items, textures->count)
-                                        : read_pages(atlas, loader, atlas->root, 1));
+    return !reader->failed && read_pages(atlas, loader, textures ? textures->first : atlas->root);
 }
 
 /* The first frame of that name, or NULL. */
@@ -250,6 +251,7 @@ static const SheetFrame *atlas_find(const Atlas *atlas, const char *name) {
 
 /* One of `related_multi_packs`. */
 typedef struct {
+    const Json *name;
     Atlas atlas;
     uint32_t *borrowed; /* by its frame: the index in the sheet plus 1, or 0 */
 } Pack;
@@ -259,14 +261,14 @@ typedef struct {
     Atlas atlas;
     FieldReader *reader;
     ARENA_LIST(const SheetFrame *) borrowed; /* from packs; they follow the sheet's own */
-    const Field *pack_names;
-    Pack *packs; /* each is read on first need */
+    Pack *packs;                             /* each is read on first need */
+    size_t pack_count;
     SheetTag *tags;
     size_t tag_count;
     Symbols tag_names;
 } SheetBuilder;
 
-static bool add_tag(SheetBuilder *builder, const Field *place, const char *name, SheetTag tag) {
+static bool add_tag(SheetBuilder *builder, const Json *place, const char *name, SheetTag tag) {
     size_t known = builder->tag_names.count;
     tag.name = arena_str(builder->loader->arena, str_from(name));
     if (!tag.name.data || !symbol_intern(&builder->tag_names, tag.name)) {
@@ -282,7 +284,7 @@ static bool add_tag(SheetBuilder *builder, const Field *place, const char *name,
     return true;
 }
 
-static void read_direction(FieldReader *reader, const Field *entry, SheetTag *tag) {
+static void read_direction(FieldReader *reader, const Json *entry, SheetTag *tag) {
     static const struct {
         const char *name;
         bool reverse, pingpong;
@@ -290,7 +292,7 @@ static void read_direction(FieldReader *reader, const Field *entry, SheetTag *ta
                       {"reverse", true, false},
                       {"pingpong", false, true},
                       {"pingpong_reverse", true, true}};
-    const Field *direction = field_optional(reader, entry, "direction", FIELD_STRING);
+    const Json *direction = field_optional(reader, entry, "direction", JSON_STRING);
     if (!direction) {
         return;
     }
@@ -307,13 +309,13 @@ static void read_direction(FieldReader *reader, const Field *entry, SheetTag *ta
 }
 
 /* Aseprite writes it as a string. */
-static uint32_t read_repeat(FieldReader *reader, const Field *entry) {
-    const Field *repeat = field_optional(reader, entry, "repeat", FIELD_STRING | FIELD_NUMBER);
+static uint32_t read_repeat(FieldReader *reader, const Json *entry) {
+    const Json *repeat = field_optional(reader, entry, "repeat", JSON_STRING | JSON_NUMBER);
     if (!repeat) {
         return 0;
     }
     char digits[NUMBER_TEXT_SIZE];
-    Str text = str_from(repeat->string ? repeat->string : number_text(repeat->number, digits));
+    Str text = str_from(repeat->type == JSON_STRING ? repeat->string : number_text(repeat->number, digits));
     double count = 0;
     if (text.length == 0 || number_scan(text, &count) != text.length || count < 0 || count > MOST_REPEATS ||
         !number_is_whole(count)) {
@@ -325,12 +327,11 @@ static uint32_t read_repeat(FieldReader *reader, const Field *entry) {
 }
 
 /* `indices` counts up from 0; every tag is a run of it. */
-static bool read_tag(SheetBuilder *builder, const Field *entry, size_t index, const uint32_t *indices) {
+static bool read_tag(SheetBuilder *builder, const Json *entry, size_t index, const uint32_t *indices) {
     FieldReader *reader = builder->reader;
     fields_set_subject(reader, "tag", index, NULL);
-    const Field *name = field_expect(reader, entry, FIELD_OBJECT)
-                            ? field_required(reader, entry, "name", FIELD_STRING)
-                            : NULL;
+    const Json *name =
+        field_expect(reader, entry, JSON_OBJECT) ? field_required(reader, entry, "name", JSON_STRING) : NULL;
     if (!name) {
         return false;
     }
@@ -374,22 +375,23 @@ static bool counts_down(const char *first, const char *second) {
 
 /* A tool that sorts keys puts frame 10 before frame 2, and the tags then pick the wrong frames. */
 static void warn_of_reordering(SheetBuilder *builder) {
-    const Field *frames =
-        field_optional(builder->reader, builder->atlas.root, "frames", FIELD_OBJECT | FIELD_ARRAY);
-    for (size_t i = 1; frames && frames->type == FIELD_OBJECT && i < frames->count; i++) {
-        const Field *frame = &frames->items[i];
-        if (counts_down(frame[-1].key, frame->key)) {
+    const Json *frames =
+        field_optional(builder->reader, builder->atlas.root, "frames", JSON_OBJECT | JSON_ARRAY);
+    const Json *before = frames && frames->type == JSON_OBJECT ? frames->first : NULL;
+    for (; before && before->next; before = before->next) {
+        const Json *frame = before->next;
+        if (counts_down(before->key, frame->key)) {
             diagnostic_hint(
                 field_warning(builder->reader, frame,
                               "\"%s\" comes after \"%s\", and tags count frames in the file's order",
-                              frame->key, frame[-1].key),
+                              frame->key, before->key),
                 "if a tool reordered the keys, export again, or use the array form");
             return;
         }
     }
 }
 
-static bool read_tags(SheetBuilder *builder, const Field *tags) {
+static bool read_tags(SheetBuilder *builder, const Json *tags) {
     if (tags->count > 0) {
         warn_of_reordering(builder);
     }
@@ -400,8 +402,9 @@ static bool read_tags(SheetBuilder *builder, const Field *tags) {
     for (size_t i = 0; i < builder->atlas.count; i++) {
         indices[i] = (uint32_t)i;
     }
-    for (size_t i = 0; i < tags->count; i++) {
-        if (!read_tag(builder, &tags->items[i], i, indices)) {
+    size_t index = 0;
+    for (const Json *tag = tags->first; tag; tag = tag->next) {
+        if (!read_tag(builder, tag, index++, indices)) {
             return false;
         }
     }
@@ -409,27 +412,32 @@ static bool read_tags(SheetBuilder *builder, const Field *tags) {
 }
 
 static bool list_packs(SheetBuilder *builder) {
-    const Field *names =
-        field_optional(builder->reader, builder->atlas.meta, "related_multi_packs", FIELD_ARRAY);
+    const Json *names =
+        field_optional(builder->reader, builder->atlas.meta, "related_multi_packs", JSON_ARRAY);
     if (names && names->count > MOST_PACKS) {
         field_error(builder->reader, names, "it passes the limit of %d related packs", MOST_PACKS);
     }
     if (!names || builder->reader->failed) {
         return !builder->reader->failed;
     }
-    builder->pack_names = names;
     builder->packs = arena_array(builder->loader->scratch, names->count, sizeof *builder->packs);
-    return builder->packs || fields_no_memory(builder->reader);
+    if (!builder->packs) {
+        return fields_no_memory(builder->reader);
+    }
+    for (const Json *name = names->first; name; name = name->next) {
+        builder->packs[builder->pack_count++].name = name;
+    }
+    return true;
 }
 
 static Pack *open_pack(SheetBuilder *builder, size_t index) {
     const SheetLoader *loader = builder->loader;
-    const Field *name = &builder->pack_names->items[index];
     Pack *pack = &builder->packs[index];
+    const Json *name = pack->name;
     if (pack->borrowed) {
         return pack;
     }
-    if (!field_expect(builder->reader, name, FIELD_STRING)) {
+    if (!field_expect(builder->reader, name, JSON_STRING)) {
         return NULL;
     }
     const Source *source =
@@ -458,7 +466,7 @@ static bool borrow_frame(SheetBuilder *builder, Pack *pack, const SheetFrame *fr
     return true;
 }
 
-static void report_unknown_frame(SheetBuilder *builder, const Field *name) {
+static void report_unknown_frame(SheetBuilder *builder, const Json *name) {
     Suggestion near = {.typed = str_from(name->string)};
     for (size_t i = 0; i < builder->atlas.count; i++) {
         suggestion_offer(&near, builder->atlas.frames[i].name);
@@ -469,13 +477,13 @@ static void report_unknown_frame(SheetBuilder *builder, const Field *name) {
     }
 }
 
-static bool find_frame(SheetBuilder *builder, const Field *name, uint32_t *index) {
+static bool find_frame(SheetBuilder *builder, const Json *name, uint32_t *index) {
     const SheetFrame *frame = atlas_find(&builder->atlas, name->string);
     if (frame) {
         *index = (uint32_t)(frame - builder->atlas.frames);
         return true;
     }
-    for (size_t i = 0; builder->pack_names && i < builder->pack_names->count; i++) {
+    for (size_t i = 0; i < builder->pack_count; i++) {
         Pack *pack = open_pack(builder, i);
         if (!pack) {
             return false;
@@ -489,9 +497,9 @@ static bool find_frame(SheetBuilder *builder, const Field *name, uint32_t *index
     return false;
 }
 
-static bool read_animation(SheetBuilder *builder, const Field *names) {
+static bool read_animation(SheetBuilder *builder, const Json *names) {
     FieldReader *reader = builder->reader;
-    if (!field_expect(reader, names, FIELD_ARRAY)) {
+    if (!field_expect(reader, names, JSON_ARRAY)) {
         return false;
     }
     if (names->count == 0) {
@@ -502,29 +510,30 @@ static bool read_animation(SheetBuilder *builder, const Field *names) {
     if (!indices) {
         return fields_no_memory(reader);
     }
-    for (size_t i = 0; i < names->count; i++) {
-        if (!field_expect(reader, &names->items[i], FIELD_STRING) ||
-            !find_frame(builder, &names->items[i], &indices[i])) {
+    size_t count = 0;
+    for (const Json *name = names->first; name; name = name->next) {
+        if (!field_expect(reader, name, JSON_STRING) || !find_frame(builder, name, &indices[count++])) {
             return false;
         }
     }
-    return add_tag(builder, names, names->key, (SheetTag){.frames = indices, .count = names->count});
+    return add_tag(builder, names, names->key, (SheetTag){.frames = indices, .count = count});
 }
 
-static bool read_animations(SheetBuilder *builder, const Field *animations) {
+static bool read_animations(SheetBuilder *builder, const Json *animations) {
     fields_set_subject(builder->reader, NULL, 0, NULL);
     bool read = list_packs(builder);
-    for (size_t i = 0; read && i < animations->count; i++) {
-        fields_set_subject(builder->reader, "animation", i, animations->items[i].key);
-        read = read_animation(builder, &animations->items[i]);
+    size_t index = 0;
+    for (const Json *names = animations->first; read && names; names = names->next) {
+        fields_set_subject(builder->reader, "animation", index++, names->key);
+        read = read_animation(builder, names);
     }
     return read;
 }
 
 static bool read_states(SheetBuilder *builder) {
     FieldReader *reader = builder->reader;
-    const Field *tags = field_optional(reader, builder->atlas.meta, "frameTags", FIELD_ARRAY);
-    const Field *animations = field_optional(reader, builder->atlas.root, "animations", FIELD_OBJECT);
+    const Json *tags = field_optional(reader, builder->atlas.meta, "frameTags", JSON_ARRAY);
+    const Json *animations = field_optional(reader, builder->atlas.root, "animations", JSON_OBJECT);
     if (builder->atlas.count == 0) {
         field_error(reader, builder->atlas.root, "the sheet has no frames");
     }
