@@ -84,7 +84,8 @@ static void print_kinds(void) {
     printf(".\n");
     print_rows(&styled, style_properties, STYLE_OWN);
 
-    printf("\n## Kinds\n\nA kind's own row replaces a shared one of the same name.\n");
+    printf("\n## Kinds\n\nEach kind lists the properties that it adds to those above. Where it repeats one, "
+           "its own row applies.\n");
     for (const Kind *const *kind = node_kinds; *kind; kind++) {
         print_kind("###", *kind);
     }
@@ -115,9 +116,10 @@ static void print_functions(void) {
 }
 
 static void print_easings(void) {
-    printf("\n## Named easings\n\nEach goes after `with`, or is called as a function. The columns are its "
-           "values "
-           "on the way from 0 to 1.\n\n| Easing | 0.25 | 0.5 | 0.75 |\n|---|---|---|---|\n");
+    printf("\n## Named easings\n\nAn easing shapes a change over time. Write it after `with`, as in `with "
+           "ease_out`, or call it, as in `ease_out(0.5)`. The table gives how much of the change is done "
+           "after a quarter, a half and three quarters of the time.\n\n| Easing | 0.25 | 0.5 | 0.75 "
+           "|\n|---|---|---|---|\n");
     for (const NamedEasing *named = named_easings; named->name; named++) {
         printf("| `%s` |", named->name);
         for (int quarter = 1; quarter < 4; quarter++) {
@@ -131,10 +133,16 @@ int main(void) {
     printf(
         "<!-- Written by tests/write_reference.c from the checker's tables. Refresh it with ./dev docs. -->\n"
         "# Reference\n\n"
-        "Every node kind, property, function and easing. [The language](language.md) has the rules that "
-        "join them.\n\n"
-        "A *constant* property cannot change with time. A *physics* one is for nodes that take part in "
-        "physics.\n");
+        "Every node kind, property, function and easing. [The language](language.md) explains how they fit "
+        "together.\n\n"
+        "| In these tables | Means |\n|---|---|\n"
+        "| constant | The property cannot change with time. |\n"
+        "| physics | The property is only for nodes that take part in [physics](language.md#physics). |\n"
+        "| read-only | You can read it, as in `ball.touching`, but not set it. |\n"
+        "| body | A node that physics moves, because it sets `velocity` or `gravity`. |\n"
+        "| box | The upright rectangle around a node's own shape. |\n"
+        "| grid | A scene drawn with [characters](language.md#grids) instead of pixels. |\n"
+        "| unit | One pixel of the canvas, before the scene's `scale`; on a grid, one character cell. |\n");
     print_kinds();
     print_functions();
     print_easings();

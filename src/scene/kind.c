@@ -134,38 +134,48 @@ static const char *validate_bounds(Value value) {
 
 const Property node_properties[NODE_OWN] = {
     [NODE_POSITION] = {"position", TYPE_VECTOR, .fallback = "(0, 0)", .parts = {NODE_X, NODE_Y},
-                       .doc = "Where its anchor sits in its parent's space; for a body, where it starts."},
-    [NODE_X] = {"x", TYPE_NUMBER, .fallback = "0", .doc = "The first part of `position`."},
+                       .doc = "Where the node's anchor is, in its parent's coordinates. For a body, this is "
+                              "only where it starts."},
+    [NODE_X] = {"x", TYPE_NUMBER, .fallback = "0",
+                .doc = "The first number of `position`. It grows to the right."},
     [NODE_Y] = {"y", TYPE_NUMBER, .fallback = "0",
-                .doc = "The second part of `position`; it grows downwards."},
+                .doc = "The second number of `position`. It grows downwards."},
     [NODE_ANCHOR] = {"anchor", TYPE_VECTOR, .words = ANCHOR_WORDS, .from_word = anchor_from_word,
-                     .fallback = "top_left", .default_doc = "by kind",
-                     .doc = "Which point of its box sits at `position`, and so the pivot. A vector gives "
-                            "fractions of the box."},
-    [NODE_ROTATION] = {"rotation", TYPE_ANGLE, .fallback = "0deg", .doc = "Clockwise, about its position."},
+                     .fallback = "top_left", .default_doc = "depends on the kind",
+                     .doc = "The point of its box that sits at `position`, and that it turns and scales "
+                            "around. A vector gives fractions of the box, so `(0.5, 1)` is `bottom`."},
+    [NODE_ROTATION] = {"rotation", TYPE_ANGLE, .fallback = "0deg",
+                       .doc = "Turns it clockwise around its `position`."},
     [NODE_SCALE] = {"scale", TYPE_NUMBER, .or_vector = true, .fallback = "1",
-                    .doc = "About its position; a negative part mirrors it."},
+                    .doc = "Enlarges or shrinks it around its `position`. A vector scales x and y "
+                           "separately, and `(-1, 1)` mirrors it left to right."},
     [NODE_OPACITY] = {"opacity", TYPE_NUMBER, .fallback = "1",
-                      .doc = "From 0 to 1. It fades with its children as one picture."},
+                      .doc = "From 0 (invisible) to 1 (solid). The node and its children fade as one "
+                             "picture, so they don't show through each other."},
     [NODE_VISIBLE] = {"visible", TYPE_BOOL, .fallback = "true",
                       .doc = "Whether it and its children are drawn. A hidden body still moves."},
     [NODE_Z] = {"z", TYPE_NUMBER, .fallback = "0",
-                .doc = "Higher siblings draw over lower ones; equal ones keep file order."},
+                .doc = "A node with a higher `z` is drawn in front of its siblings. With equal `z`, the "
+                       "later in the file is in front."},
     [NODE_START] = {"start", TYPE_NUMBER, .is_time = true, .constant = true, .fallback = "0s",
-                    .doc = "When it appears, on its parent's clock. Its own `t` is 0 then."},
-    [NODE_END] = {"end", TYPE_NUMBER, .is_time = true, .constant = true, .default_doc = "never",
-                  .doc = "It exists until just before this, on its parent's clock."},
-    [NODE_TIME_SCALE] = {"time_scale", TYPE_NUMBER, .constant = true, .fallback = "1",
-                         .validate = validate_positive,
-                         .doc = "Its clock's rate, for everything in it, physics included."},
+                    .doc =
+                        "When it appears, counted from its parent's start. Its own `t` is 0 at that moment."},
+    [NODE_END] =
+        {"end", TYPE_NUMBER, .is_time = true, .constant = true, .default_doc = "never",
+         .doc =
+             "When it disappears, counted from its parent's start. At exactly this time it is already gone."},
+    [NODE_TIME_SCALE] =
+        {"time_scale", TYPE_NUMBER, .constant = true, .fallback = "1", .validate = validate_positive,
+         .doc = "How fast time passes for it and its children, physics included: 2 is twice as fast."},
     [NODE_EXISTS] = {"exists", TYPE_BOOL, .stored = true,
                      .doc = "Whether it has started, and has neither ended nor been destroyed."},
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_path_size, .reads = {NODE_OUTLINE},
-                   .doc = "Its box, without stroke, children or its own transform."},
+                   .doc = "The width and height of its box, before `rotation` and `scale`. The stroke "
+                          "doesn't count, and children count only in a group."},
     [NODE_WIDTH] = {"width", TYPE_NUMBER, .derive = primitive_x, .reads = {NODE_SIZE},
-                    .doc = "The first part of `size`."},
+                    .doc = "The first number of `size`."},
     [NODE_HEIGHT] = {"height", TYPE_NUMBER, .derive = primitive_y, .reads = {NODE_SIZE},
-                     .doc = "The second part of `size`."},
+                     .doc = "The second number of `size`."},
     [NODE_CORNER] = {" box", TYPE_VECTOR, .fallback = "(0, 0)"},
     [NODE_SHIFT] = {" anchor", TYPE_VECTOR, .fallback = "(0, 0)", .derive = derive_shift,
                     .reads = {NODE_ANCHOR, NODE_CORNER, NODE_SIZE}},
@@ -177,28 +187,34 @@ const Property node_properties[NODE_OWN] = {
                      .reads = {NODE_PLACEMENT, NODE_CORNER, NODE_SIZE}},
     [NODE_OUTLINE] = {" outline", TYPE_INTERNAL, .derive = derive_box_outline,
                       .reads = {NODE_CORNER, NODE_SIZE}},
-    [NODE_VELOCITY] = {"velocity", TYPE_VECTOR, .fallback = "(0, 0)",
-                       .doc = "Units per second; makes it a body. Each part is taken at the start, and "
-                              "whenever that part changes."},
+    [NODE_VELOCITY] =
+        {"velocity", TYPE_VECTOR, .fallback = "(0, 0)",
+         .doc =
+             "Its speed along x and y, in units per second. Setting it makes the node a body. Physics then "
+             "changes the speed; if the x or y that you wrote changes later, the body takes that new value."},
     [NODE_GRAVITY] = {"gravity", TYPE_VECTOR, .fallback = "(0, 0)",
-                      .doc = "Units per second squared; makes it a body. It may read positions."},
+                      .doc = "Its acceleration, in units per second squared. Setting it makes the node a "
+                             "body. It is read at every step, so it can pull towards another node."},
     [NODE_DRAG] = {"drag", TYPE_NUMBER, .physical = true, .fallback = "0", .validate = validate_fraction,
                    .doc = "The fraction of its speed that a body loses per second."},
     [NODE_EDGES] = {"edges", TYPE_WORD, .physical = true, .words = EDGE_WORDS, .fallback = "none",
-                    .doc = "What a body does at its bounds."},
+                    .doc = "What a body does when it reaches its `bounds`. `clamp` stops it at the wall, and "
+                           "`destroy` removes it once it is outside."},
     [NODE_BOUNDS] = {"bounds", TYPE_LIST, TYPE_VECTOR, .physical = true, .fallback = "[(0, 0), scene.size]",
                      .default_doc = "the canvas", .validate = validate_bounds,
-                     .doc = "The top left and bottom right of a body's walls, in its parent's space."},
-    [NODE_RESTITUTION] =
-        {"restitution", TYPE_NUMBER, .physical = true, .fallback = "1", .validate = validate_not_negative,
-         .doc = "The fraction of its speed kept in a bounce; of two colliding nodes, the lower counts."},
-    [NODE_COLLIDE] =
-        {"collide", TYPE_BOOL, .fallback = "false",
-         .doc = "Whether it bounces off siblings that also collide. One that is no body stays put."},
+                     .doc = "The walls for `edges`, as the top left and bottom right corners in its parent's "
+                            "coordinates: `[(0, 0), (200, 100)]`."},
+    [NODE_RESTITUTION] = {"restitution", TYPE_NUMBER, .physical = true, .fallback = "1",
+                          .validate = validate_not_negative,
+                          .doc = "The fraction of its speed that it keeps after a bounce. When two nodes "
+                                 "collide, the lower value is used."},
+    [NODE_COLLIDE] = {"collide", TYPE_BOOL, .fallback = "false",
+                      .doc = "Whether it bounces off siblings that also set `collide`. If it is not a body, "
+                             "it is an obstacle that nothing can push."},
     [NODE_MASS] = {"mass", TYPE_NUMBER, .physical = true, .fallback = "1", .validate = validate_positive,
-                   .doc = "A body's weight in collisions."},
+                   .doc = "In a collision, the body with more mass is pushed less."},
     [NODE_TOUCHING] = {"touching", TYPE_BOOL, .stored = true, .fallback = "false",
-                       .doc = "Whether the last step met a wall or a sibling."},
+                       .doc = "Whether it hit a wall or a sibling in the latest step of physics."},
     [NODE_START_X] = {" x", TYPE_NUMBER, .fallback = "0"},
     [NODE_START_Y] = {" y", TYPE_NUMBER, .fallback = "0"},
     [NODE_ASKED_VELOCITY] = {" velocity", TYPE_VECTOR, .fallback = "(0, 0)"},

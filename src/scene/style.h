@@ -22,9 +22,9 @@ Vec2 size_drawn(Vec2 size);
                    .parts = {NODE_WIDTH, NODE_HEIGHT},                                                       \
                    .doc = "Its width and height."},                                                          \
     [NODE_WIDTH] = {"width", TYPE_NUMBER, .validate = validate_not_negative,                                 \
-                    .doc = "The first part of `size`."},                                                     \
+                    .doc = "The first number of `size`."},                                                   \
     [NODE_HEIGHT] = {"height", TYPE_NUMBER, .validate = validate_not_negative,                               \
-                     .doc = "The second part of `size`."}
+                     .doc = "The second number of `size`."}
 #define OUTLINE_BOX_PROPERTIES                                                                               \
     [NODE_CORNER] = {" box", TYPE_VECTOR, .derive = derive_path_corner, .reads = {NODE_OUTLINE}}
 #define CENTERED_PROPERTIES                                                                                  \
@@ -33,7 +33,7 @@ Vec2 size_drawn(Vec2 size);
                      .words = ANCHOR_WORDS,                                                                  \
                      .from_word = anchor_from_word,                                                          \
                      .fallback = "center",                                                                   \
-                     .doc = "Which point of its box sits at `position`."}
+                     .doc = "The point of its box that sits at `position`."}
 #define PAINT_PROPERTY(label) label, TYPE_PAINT, .words = WORD_BIT(WORD_NONE), .from_word = paint_from_word
 
 #endif

@@ -245,21 +245,27 @@ static Term check_since(Checker *checker, AstExpr *const *args, Span span) {
 }
 
 const SpecialFunction special_functions[] = {
-    {"random", 2, check_random, "Chance", "random(lo, hi)",
-     "A constant from `lo` up to, but not including, `hi`: numbers, angles or vectors. It follows the "
-     "scene's `seed`."},
-    {"noise", 1, check_noise, "Chance", "noise(x)",
-     "Wanders smoothly between -1 and 1, turning about once per unit of `x`. It follows the scene's `seed`."},
-    {"along", 2, check_along, "Places", "along(node, u)",
-     "The point at fraction `u` of a node's outline, in the reader's parent's space. It goes round a closed "
-     "outline, and stops at the ends of an open one."},
-    {"heading", 2, check_heading, "Places", "heading(node, u)",
-     "The outline's direction at that point, as an angle."},
-    {"point", 2, check_point, "Places", "point(node, anchor)",
-     "An anchor point of a node's box, such as `right`, in the reader's parent's space."},
-    {"once", 1, check_once, "Memory", "once(x)", "The value of `x` when the node starts."},
-    {"since", 1, check_since, "Memory", "since(condition)",
-     "Seconds since the last frame in which the condition was true; 1e9 if there was none."},
-    {"data", 1, check_data, "Data", "data(\"file.json\")", "A JSON file as lists, records and values."},
+    {"random", 2, check_random, "Randomness", "random(lo, hi)",
+     "A random number, angle or vector from `lo` up to but not including `hi`. It is chosen once, not in "
+     "each frame, and the scene's `seed` decides it."},
+    {"noise", 1, check_noise, "Randomness", "noise(x)",
+     "A number that wanders smoothly between -1 and 1 as `x` grows, changing direction about once per unit: "
+     "`10 * noise(t)` makes a wobble. The scene's `seed` decides its course."},
+    {"along", 2, check_along, "Points on other nodes", "along(node, u)",
+     "The point a fraction `u` of the way along a node's outline, ready to use as the `position` of the node "
+     "that asks. Outside 0 to 1, it goes round a closed outline again, and stops at the ends of an open "
+     "one."},
+    {"heading", 2, check_heading, "Points on other nodes", "heading(node, u)",
+     "The direction of a node's outline a fraction `u` of the way along it, as an angle. Use it as "
+     "`rotation` to face along a path."},
+    {"point", 2, check_point, "Points on other nodes", "point(node, anchor)",
+     "A point of a node's box, as in `point(label, right)`, ready to use as the `position` of the node that "
+     "asks."},
+    {"once", 1, check_once, "Earlier values", "once(x)",
+     "The value that `x` had when the node started. It doesn't change afterwards."},
+    {"since", 1, check_since, "Earlier values", "since(condition)",
+     "The seconds since the last frame in which the condition was true, or 1e9 if it has never been true."},
+    {"data", 1, check_data, "Data", "data(\"file.json\")",
+     "The contents of a JSON file. Its arrays become lists, and its objects become records."},
     {0},
 };

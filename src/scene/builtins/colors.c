@@ -95,11 +95,13 @@ const Builtin color_builtins[] = {
      .doc = "The colour with its alpha set to `a`."},
     {"linear_gradient", "vvC>p", .function = call_linear_gradient,
      .usage = "linear_gradient(from, to, colours[, stops])",
-     .doc = "A paint that changes along a line. Stops rise from 0 to 1, evenly by default."},
+     .doc = "A gradient through a list of colours, along the line between two points. `stops` lists where "
+            "each colour lies, rising from 0 to 1; by default they are evenly spaced."},
     {"linear_gradient", "vvCN>p", .function = call_linear_gradient},
     {"radial_gradient", "vnC>p", .function = call_radial_gradient,
      .usage = "radial_gradient(center, radius, colours[, stops])",
-     .doc = "A paint that changes outward from a point."},
+     .doc = "A gradient through a list of colours, from `center` out to `radius`. `stops` is as in "
+            "`linear_gradient`."},
     {"radial_gradient", "vnCN>p", .function = call_radial_gradient},
     {0},
 };

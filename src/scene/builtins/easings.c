@@ -36,10 +36,11 @@ static Value call_spring(const Call *call) {
 
 const Builtin easing_builtins[] = {
     {"cubic_bezier", "nnnn>e", .function = call_cubic_bezier, .usage = "cubic_bezier(x1, y1, x2, y2)",
-     .doc = "The easing of CSS with these control points; `x1` and `x2` are from 0 to 1."},
+     .doc = "An easing like `cubic-bezier()` in CSS. `x1` and `x2` must be from 0 to 1."},
     {"steps", "n>e", .function = call_steps, .usage = "steps(n)",
      .doc = "An easing of `n` equal jumps, each at the end of its interval."},
     {"spring", "n>e", .function = call_spring, .usage = "spring(bounciness)",
-     .doc = "An easing that swings and settles: 0 never overshoots, and 1 swings four times."},
+     .doc = "An easing that overshoots and settles, like a spring. With a bounciness of 0 it never "
+            "overshoots, and with 1 it swings four times."},
     {0},
 };

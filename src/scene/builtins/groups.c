@@ -5,7 +5,7 @@ const BuiltinGroup builtin_groups[] = {
     {"Operators", operator_builtins},
     {"Maths", maths_builtins},
     {"Vectors", vector_builtins},
-    {"Colours and paints", color_builtins},
+    {"Colours and gradients", color_builtins},
     {"Lists and strings", list_builtins},
     {"Easings", easing_builtins},
     {0},

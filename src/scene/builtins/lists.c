@@ -168,29 +168,34 @@ static Value call_repeat(const Call *call) {
 
 const Builtin list_builtins[] = {
     {"range", "n>N", .function = call_range, .usage = "range([from, ]to[, step])",
-     .doc = "The numbers from `from` (0) up to but not including `to`, `step` (1) apart.",
+     .doc = "A list of the numbers from `from` up to but not including `to`, `step` apart. By default `from` "
+            "is 0 and `step` is 1, so `range(3)` is `[0, 1, 2]`.",
      .constant_arguments = 0x1},
     {"range", "nn>N", .function = call_range, .constant_arguments = 0x3},
     {"range", "nnn>N", .function = call_range, .constant_arguments = 0x7},
     {"slice", "snn>s", .function = call_slice_string, .usage = "slice(x, from, to)",
-     .doc = "The characters or items from `from` up to but not including `to`; both are rounded down and "
-            "clamped."},
+     .doc = "The part of a string or list from `from` up to but not including `to`: `slice(\"hello\", 1, 3)` "
+            "is `\"el\"`. Both are rounded down, and kept within its length."},
     {"slice", "lnn>1", .function = call_slice_list, .constant_arguments = 0x6},
     {"repeat", "sn>s", .function = call_repeat, .usage = "repeat(string, count)",
      .doc = "The string that many times over; `count` is rounded down."},
     {"len", "s>n", .function = call_len, .usage = "len(x)",
-     .doc = "How many whole characters a string has, or items a list."},
+     .doc = "The number of items in a list, or of characters in a string. An emoji, or a letter with its "
+            "accents, counts as one."},
     {"len", "l>n", .function = call_len},
     {"sum", "N>n", .function = call_sum_numbers, .usage = "sum(list)",
      .doc = "The total of a list of numbers, vectors or angles."},
     {"sum", "V>v", .function = call_sum_vectors},
     {"sum", "A>a", .function = call_sum_angles},
     {"sort", "N>N", .function = call_sort, .usage = "sort(list)",
-     .doc = "Numbers or angles in rising order, or strings by code point."},
+     .doc =
+         "The list in rising order. It takes numbers, angles or strings, which are ordered by code point."},
     {"sort", "S>S", .function = call_sort},
     {"sort", "A>A", .function = call_sort},
     {"split", "ss>S", .function = call_split, .usage = "split(string[, separator])",
-     .doc = "The parts between separators; with none, the whole characters.", .constant_arguments = 0x3},
+     .doc = "A list of the parts between separators: `split(\"a,b\", \",\")` is `[\"a\", \"b\"]`. Without a "
+            "separator, a list of the characters.",
+     .constant_arguments = 0x3},
     {"split", "s>S", .function = call_split, .constant_arguments = 0x1},
     {0},
 };

@@ -12,9 +12,11 @@ static const Property properties[] = {
     [GROUP_BOX] = {" box", TYPE_INTERNAL, .derive = derive_union, .gathers = NODE_EXTENT},
 };
 
-const Kind group_kind = {
-    "group", "Holds other nodes, anchored at its origin. Its box encloses its children's, shown or not.",
-    KIND_PROPERTIES(properties), .is_group = true};
+const Kind group_kind = {"group",
+                         "Holds other nodes, so that they move, turn and fade together. Its box encloses all "
+                         "its children, even hidden ones.",
+                         KIND_PROPERTIES(properties), .is_group = true};
 const Kind mask_kind = {"mask",
-                        "Within a group, at most once: the group shows only where the mask's nodes cover it.",
+                        "Written inside a group, it hides all of the group but what the mask's own nodes "
+                        "cover. A group may have one mask.",
                         KIND_PROPERTIES(properties), .is_group = true};

@@ -19,9 +19,10 @@ static const Property properties[] = {
     [STYLE_FILL] = {PAINT_PROPERTY("fill"), .fallback = "none",
                     .doc = "Colours the line if it has no `stroke`."},
     [STYLE_STROKE] = {PAINT_PROPERTY("stroke"), .fallback = "black", .grid_fallback = "white",
-                      .yields_to = STYLE_FILL, .doc = "The paint of the line."},
-    [LINE_FROM] = {"from", TYPE_VECTOR, .fallback = "(0, 0)", .doc = "Where it begins, in its own space."},
-    [LINE_TO] = {"to", TYPE_VECTOR, .required = true, .doc = "Where it ends, in its own space."},
+                      .yields_to = STYLE_FILL, .doc = "The colour or gradient of the line."},
+    [LINE_FROM] = {"from", TYPE_VECTOR, .fallback = "(0, 0)",
+                   .doc = "Where it begins, measured from its `position`."},
+    [LINE_TO] = {"to", TYPE_VECTOR, .required = true, .doc = "Where it ends, measured from its `position`."},
 };
 
 static void draw(const NodeDrawing *drawing) {
@@ -30,5 +31,5 @@ static void draw(const NodeDrawing *drawing) {
     style_stroke(drawing, &shape, STYLE_STROKE);
 }
 
-const Kind line_kind = {"line", "A straight line, anchored at its origin.", KIND_PROPERTIES(properties),
+const Kind line_kind = {"line", "A straight line between two points.", KIND_PROPERTIES(properties),
                         .styled = true, .draw = draw};

@@ -25,10 +25,10 @@ static const Property properties[] = {
     OUTLINE_BOX_PROPERTIES,
     [NODE_OUTLINE] = {" outline", TYPE_INTERNAL, .derive = derive_outline, .reads = {PATH_DATA},
                       .drawn = true},
-    [PATH_DATA] =
-        {"d", TYPE_STRING, .required = true,
-         .doc = "SVG path data, in its own space: the commands `MLHVCSQTAZ` and their relative forms."},
+    [PATH_DATA] = {"d", TYPE_STRING, .required = true,
+                   .doc = "SVG path data, such as `\"M0 0 L40 20\"`, measured from its `position`. It takes "
+                          "the commands `MLHVCSQTAZ` and their relative, lower-case forms."},
 };
 
-const Kind path_kind = {"path", "Lines, curves and arcs from SVG path data, anchored at its origin.",
-                        KIND_PROPERTIES(properties), .styled = true, .draw = style_draw_outline};
+const Kind path_kind = {"path", "Lines, curves and arcs from SVG path data.", KIND_PROPERTIES(properties),
+                        .styled = true, .draw = style_draw_outline};

@@ -59,10 +59,11 @@ static Value derive_piece(const Call *call) {
 static const Property properties[] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .drawn = true, .reads = {PIXELS_TILE_ROWS}},
     [PIXELS_ART] = {"art", TYPE_STRING, .required = true, .pixels_only = true,
-                    .doc = "A line for each row and a character for each pixel. Short lines end clear."},
+                    .doc = "The picture as text, with a line for each row and a character for each pixel. "
+                           "The rest of a short line is transparent."},
     [PIXELS_LEGEND] = {"legend", TYPE_RECORD, TYPE_COLOR, .required = true,
-                       .doc = "Each character's colour, as in `{ \"#\": gold }`. `.` and space are clear "
-                              "unless it names them."},
+                       .doc = "Each character's colour, as in `{ \"#\": gold }`. `.` and space are "
+                              "transparent unless you give them a colour."},
     [PIXELS_FLIP_X] = {"flip_x", TYPE_BOOL, .fallback = "false",
                        .doc = "Mirrors it left to right, within its box."},
     [PIXELS_FLIP_Y] = {"flip_y", TYPE_BOOL, .fallback = "false",

@@ -22,10 +22,10 @@ static const Property properties[] = {
     [NODE_OUTLINE] = {" outline", TYPE_INTERNAL, .derive = derive_outline,
                       .reads = {POLYGON_POINTS, POLYGON_CLOSED}, .drawn = true},
     [POLYGON_POINTS] = {"points", TYPE_LIST, TYPE_VECTOR, .required = true,
-                        .doc = "Its corners, in its own space."},
+                        .doc = "Its corners, measured from its `position`."},
     [POLYGON_CLOSED] = {"closed", TYPE_BOOL, .fallback = "true",
                         .doc = "Whether the stroke returns to the first point."},
 };
 
-const Kind polygon_kind = {"polygon", "Points joined by straight lines, anchored at its origin.",
-                           KIND_PROPERTIES(properties), .styled = true, .draw = style_draw_outline};
+const Kind polygon_kind = {"polygon", "Points joined by straight lines.", KIND_PROPERTIES(properties),
+                           .styled = true, .draw = style_draw_outline};

@@ -15,7 +15,8 @@ static const Property properties[] = {
     [NODE_OUTLINE] = {" outline", TYPE_INTERNAL, .derive = derive_outline,
                       .reads = {NODE_SIZE, RECT_CORNER_RADIUS}},
     [RECT_CORNER_RADIUS] = {"corner_radius", TYPE_NUMBER, .fallback = "0", .validate = validate_not_negative,
-                            .doc = "Rounds its corners, up to half the shorter side."},
+                            .doc =
+                                "The radius of its rounded corners. At most half the shorter side is used."},
 };
 
 static void draw(const NodeDrawing *drawing) {

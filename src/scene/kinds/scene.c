@@ -38,41 +38,51 @@ static Value derive_center(const Call *call) {
 }
 
 static const Property properties[] = {
-    [NODE_SIZE] = {"size", TYPE_VECTOR, .constant = true, .parts = {NODE_WIDTH, NODE_HEIGHT},
-                   .fallback = "640x360", .doc = "A pixel canvas, rounded up. The origin is top left."},
+    [NODE_SIZE] =
+        {"size", TYPE_VECTOR, .constant = true, .parts = {NODE_WIDTH, NODE_HEIGHT}, .fallback = "640x360",
+         .doc =
+             "The size of the canvas in pixels, rounded up to whole ones. `(0, 0)` is its top left corner."},
     [NODE_WIDTH] = {"width", TYPE_NUMBER, .constant = true, .rounds_up = true, .fallback = "640",
-                    .validate = validate_side, .doc = "The first part of `size` or `grid`."},
+                    .validate = validate_side,
+                    .doc = "The canvas's width: the first number of `size` or `grid`."},
     [NODE_HEIGHT] = {"height", TYPE_NUMBER, .constant = true, .rounds_up = true, .fallback = "360",
-                     .validate = validate_side, .doc = "The second part of `size` or `grid`."},
-    [SCENE_GRID] = {"grid", TYPE_VECTOR, .constant = true, .parts = {NODE_WIDTH, NODE_HEIGHT},
-                    .doc = "Instead of `size`: a canvas of character cells."},
+                     .validate = validate_side,
+                     .doc = "The canvas's height: the second number of `size` or `grid`."},
+    [SCENE_GRID] =
+        {"grid", TYPE_VECTOR, .constant = true, .parts = {NODE_WIDTH, NODE_HEIGHT},
+         .doc = "Use it instead of `size` to draw with characters: `grid: 80x24` is 80 columns by 24 rows."},
     [SCENE_CENTER] = {"center", TYPE_VECTOR, .derive = derive_center, .reads = {NODE_WIDTH, NODE_HEIGHT},
                       .doc = "The middle of the canvas."},
     [SCENE_FPS] = {"fps", TYPE_NUMBER, .constant = true, .fallback = "25", .validate = validate_fps,
-                   .doc = "Frames, and physics steps, per second."},
+                   .doc = "Frames per second. Physics takes one step for each frame."},
     [SCENE_DURATION] = {"duration", TYPE_NUMBER, .is_time = true, .constant = true,
-                        .default_doc = "until its motion ends", .validate = validate_positive,
-                        .doc = "How long it runs: ceil(duration × fps) frames."},
-    [SCENE_TIME] = {"t", TYPE_NUMBER, .stored = true, .doc = "The scene's own clock, in seconds."},
+                        .default_doc = "until all motion has ended", .validate = validate_positive,
+                        .doc = "How long the scene runs. It has `duration` × `fps` frames, rounded up."},
+    [SCENE_TIME] = {"t", TYPE_NUMBER, .stored = true, .doc = "The seconds since the scene began."},
     [SCENE_BACKGROUND] = {PAINT_PROPERTY("background"), .fallback = "white", .grid_fallback = "black",
                           .default_doc = "`white`; `black` on a grid",
-                          .doc = "The paint behind everything, `transparent` included."},
+                          .doc = "The colour or gradient behind everything. It may be `transparent`."},
     [SCENE_CLEAR] = {"clear", TYPE_BOOL, .constant = true, .fallback = "true",
-                     .doc = "With `false`, each frame draws over the last, so things leave trails."},
+                     .doc = "Whether each frame starts from the background. With `false` it is drawn over "
+                            "the frame before, so moving things leave trails."},
     [SCENE_SCALE] = {"scale", TYPE_NUMBER, .constant = true, .fallback = "1", .validate = validate_positive,
-                     .doc = "Output pixels per unit."},
+                     .doc =
+                         "Enlarges the output: with `scale: 2`, a `640x360` scene is written at 1280x720."},
     [SCENE_SNAP] = {"snap", TYPE_BOOL, .constant = true, .fallback = "false",
-                    .doc = "Draws every node at whole units, for pixel art."},
+                    .doc = "Rounds each node's position to a whole pixel of the canvas, before `scale`. Use "
+                           "it for pixel art."},
     [SCENE_PLAYS] = {"plays", TYPE_NUMBER, .constant = true, .words = WORD_BIT(WORD_FOREVER),
                      .from_word = plays_from_word, .fallback = "forever", .validate = validate_plays,
                      .doc = "How many times an animated file plays; 0 is forever."},
     [SCENE_SEED] = {"seed", TYPE_NUMBER, .constant = true, .fallback = "0",
-                    .doc = "Chooses what `random` and `noise` give."},
+                    .doc = "Change it to get other values from `random` and `noise`. The same seed always "
+                           "gives the same ones."},
     [SCENE_BLANK] = {"blank", TYPE_STRING, .constant = true, .fallback = "\".\"",
                      .validate = validate_character, .doc = "On a grid, the character in empty cells."},
     [SCENE_CELL] = {"cell", TYPE_VECTOR, .constant = true, .fallback = "10x20", .validate = validate_cell,
-                    .doc = "On a grid, the pixels of a cell in images."},
+                    .doc = "The size of one character cell, in pixels, when a grid is written as an image."},
 };
 
-const Kind scene_kind = {"scene", "The canvas and its clock.", KIND_PROPERTIES(properties),
-                         .standalone = true};
+const Kind scene_kind = {"scene",
+                         "Sets the size of the canvas, the frame rate and the length of the animation.",
+                         KIND_PROPERTIES(properties), .standalone = true};

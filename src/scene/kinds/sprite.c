@@ -30,50 +30,52 @@ static const char *validate_frame_time(Value value) {
 #define COUNT_SETTING TYPE_NUMBER, .constant = true, .validate = validate_count
 #define FLIPBOOK_PROPERTIES                                                                                  \
     [FLIPBOOK_FRAMES] = {"frames", TYPE_LIST, .constant = true, .default_doc = "all",                        \
-                         .doc = "Its pictures: their numbers, from 0, or their names in a sheet's JSON. "    \
-                                "With `row`, numbers count within the row."},                                \
+                         .doc = "The pictures to play, by number from 0, as in `[0, 1, 2]`, or by their "    \
+                                "names in a sheet's JSON. With `row`, the numbers count within that row."},  \
     [FLIPBOOK_ROW] = {"row", TYPE_NUMBER, .constant = true, .validate = validate_row,                        \
-                      .doc = "The row of cells that holds its pictures, from 0."},                           \
+                      .doc = "Takes the pictures from this row of the image's cells. The top row is 0."},    \
     [FLIPBOOK_FRAME_TIME] = {"frame_time",                                                                   \
                              TYPE_NUMBER,                                                                    \
                              TYPE_NUMBER,                                                                    \
                              .is_time = true,                                                                \
                              .constant = true,                                                               \
                              .validate = validate_frame_time,                                                \
-                             .default_doc = "the file's own, else `0.1s`",                                   \
+                             .default_doc = "the times in the file, or else `0.1s`",                         \
                              .doc = "How long each picture shows, or a list with a time for each."},         \
     [FLIPBOOK_DIRECTION] = {"direction",                                                                     \
                             TYPE_WORD,                                                                       \
                             .constant = true,                                                                \
                             .words = DIRECTION_WORDS,                                                        \
                             .fallback = "forward",                                                           \
-                            .doc = "The order of its pictures; `pingpong` doesn't double the ends."},        \
+                            .doc = "The order of the pictures. `pingpong` goes there and back, showing "     \
+                                   "each end once: 0 1 2 1 0 1 and so on."},                                 \
     [FLIPBOOK_LOOP] = {"loop", TYPE_BOOL, .constant = true, .fallback = "true",                              \
-                       .doc = "With `false` it is a one-shot, which plays to its end before anything else."}
+                       .doc = "Whether it repeats. With `false` it is a one-shot: it plays once, and no "    \
+                              "other state can interrupt it."}
 
 static const Property sprite_properties[] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_box_size, .reads = {SPRITE_BOX}, .drawn = true},
     [NODE_CORNER] = {" box", TYPE_VECTOR, .derive = derive_box_corner, .reads = {SPRITE_BOX}, .drawn = true},
     FLIPBOOK_PROPERTIES,
-    [FLIPBOOK_COUNT] =
-        {"count", TYPE_NUMBER, .reader = read_sprite_count, .written_to = SPRITE_ASKED_COUNT,
-         .default_doc = "all",
-         .doc = "How many pictures to take. Reading it gives the number in the state that is playing."},
+    [FLIPBOOK_COUNT] = {"count", TYPE_NUMBER, .reader = read_sprite_count, .written_to = SPRITE_ASKED_COUNT,
+                        .default_doc = "all",
+                        .doc = "How many pictures to play. When read, it gives the number of pictures in the "
+                               "state that is playing."},
     [SPRITE_IMAGE] = {"image", TYPE_STRING, .constant = true, .pixels_only = true,
                       .doc = "A PNG, APNG, GIF or Netpbm file, or a sheet's JSON from Aseprite or "
-                             "TexturePacker. Without one, each child is a picture."},
-    [SPRITE_CELL] =
-        {"cell", TYPE_VECTOR, .constant = true, .validate = validate_positive,
-         .doc =
-             "Cuts the image into pictures, numbered row by row. Without an image, it is the sprite's box."},
+                             "TexturePacker. Without an image, each child node is one picture."},
+    [SPRITE_CELL] = {"cell", TYPE_VECTOR, .constant = true, .validate = validate_positive,
+                     .doc = "The size of one picture. The image is cut into cells of this size, numbered row "
+                            "by row from 0. Without an image, it sets the size of the sprite's box."},
     [SPRITE_STATE] = {"state", TYPE_STRING, .reader = read_sprite_state, .written_to = SPRITE_ASKED_STATE,
-                      .default_doc = "the first",
-                      .doc = "Requests a state at the start, and whenever its value changes. Reading it "
-                             "gives the one that is playing."},
+                      .default_doc = "the first state",
+                      .doc =
+                          "The name of the state to play. The sprite switches whenever this value changes, "
+                          "though a one-shot finishes first. When read, it gives the state that is playing."},
     [SPRITE_INDEX] = {"index", TYPE_NUMBER, .stored = true, .reader = read_sprite_index,
-                      .doc = "The place of the picture shown among its state's frames, from 0."},
+                      .doc = "Which of the playing state's pictures is showing, counted from 0."},
     [SPRITE_FINISHED] = {"finished", TYPE_BOOL, .stored = true, .reader = read_sprite_finished,
-                         .doc = "Whether a one-shot has ended and holds its last picture."},
+                         .doc = "Whether a one-shot has ended and is staying on its last picture."},
     [SPRITE_FLIP_X] = {"flip_x", TYPE_BOOL, .fallback = "false",
                        .doc = "Mirrors it left to right, within its box."},
     [SPRITE_FLIP_Y] = {"flip_y", TYPE_BOOL, .fallback = "false",
@@ -91,11 +93,12 @@ static const Property sprite_properties[] = {
 
 static const Property state_properties[] = {
     FLIPBOOK_PROPERTIES,
-    [FLIPBOOK_COUNT] = {"count", COUNT_SETTING, .default_doc = "all", .doc = "How many pictures to take."},
-    [STATE_NEXT] = {"next", TYPE_STRING, .constant = true,
-                    .doc = "The state that follows a one-shot, unless another was requested meanwhile."},
+    [FLIPBOOK_COUNT] = {"count", COUNT_SETTING, .default_doc = "all", .doc = "How many pictures to play."},
+    [STATE_NEXT] =
+        {"next", TYPE_STRING, .constant = true,
+         .doc = "The state to play when this one-shot ends, unless another was requested while it played."},
     [STATE_RESUME] = {"resume", TYPE_BOOL, .constant = true, .fallback = "false",
-                      .doc = "Whether a one-shot goes back to the last looping state."},
+                      .doc = "Whether the sprite returns to its last looping state when this one-shot ends."},
 };
 
 static void draw(const NodeDrawing *drawing) {
@@ -113,9 +116,10 @@ static void draw(const NodeDrawing *drawing) {
 }
 
 const Kind sprite_kind = {"sprite",
-                          "A picture, a flipbook, or several flipbooks as states; anchored at its top left.",
+                          "Shows one picture, or plays pictures in turn as a flipbook. With `state` blocks, "
+                          "it switches between several flipbooks. It is anchored at its top left.",
                           KIND_PROPERTIES(sprite_properties), .always_anchored = true, .draw = draw};
 const Kind state_kind = {"state",
-                         "Within a sprite: one of its flipbooks, named by its label. Its children, if it has "
-                         "any, are its pictures.",
+                         "One named flipbook of a sprite, written inside it: `state walk { row: 1 }`. If it "
+                         "has child nodes, they are its pictures.",
                          KIND_PROPERTIES(state_properties), .only_own = true};

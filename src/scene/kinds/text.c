@@ -81,19 +81,25 @@ static Value derive_size(const Call *call) {
 static const Property properties[] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .reads = {TEXT_LAYOUT}},
     [TEXT_CONTENT] = {"content", TYPE_STRING, .form = FORM_CONTENT, .required = true,
-                      .doc = "A string, or a list of strings and `{ text, fill, background, bold }` spans."},
+                      .doc = "A string, or a list of strings and styled spans such as `{ text: \"ok\", fill: "
+                             "green }`. A span may also set `background` and `bold`."},
     [TEXT_FONT] = {"font", TYPE_STRING, TYPE_STRING, .pixels_only = true, .constant = true,
                    .fallback = "\"sans\"",
-                   .doc = "`\"sans\"`, `\"mono\"`, a font file, or a list of those to fall back through."},
+                   .doc = "`\"sans\"`, `\"mono\"` or a font file. With a list of those, each character comes "
+                          "from the first font that has it."},
     [TEXT_FONT_SIZE] = {"font_size", TYPE_NUMBER, .pixels_only = true, .fallback = "16",
-                        .validate = validate_not_negative, .doc = "The height of the font's em."},
+                        .validate = validate_not_negative,
+                        .doc = "The size of the letters, like `font-size` in CSS."},
     [TEXT_BOLD] = {"bold", TYPE_BOOL, .fallback = "false",
-                   .doc = "Whether it is bold. A font file's letters are thickened."},
+                   .doc = "Whether it is bold. With a font file, bold is made by thickening the letters."},
     [TEXT_ALIGN] = {"align", TYPE_WORD,
                     .words = WORD_BIT(WORD_LEFT) | WORD_BIT(WORD_CENTER) | WORD_BIT(WORD_RIGHT),
-                    .fallback = "left", .doc = "How its lines sit within its box; `anchor` places the box."},
+                    .fallback = "left",
+                    .doc = "How its lines are aligned with each other. To centre the whole text on its "
+                           "`position`, use `anchor`."},
     [TEXT_LINE_HEIGHT] = {"line_height", TYPE_NUMBER, .pixels_only = true, .fallback = "0", .stands_in = true,
-                          .default_doc = "`0`, for the font's own", .validate = validate_not_negative,
+                          .default_doc = "`0`, which uses the font's own spacing",
+                          .validate = validate_not_negative,
                           .doc = "The distance between lines, as a multiple of `font_size`."},
     [TEXT_WRAP] = {"wrap", TYPE_NUMBER, .fallback = "0", .stands_in = true,
                    .default_doc = "`0`, for no wrapping", .validate = validate_not_negative,
@@ -110,5 +116,6 @@ static void draw(const NodeDrawing *drawing) {
 }
 
 const Kind text_kind = {"text",
-                        "Text, anchored at its top left. Its box is its advance by the height of its lines.",
+                        "Text, anchored at its top left. Its box is as wide as its longest line, trailing "
+                        "spaces included, and as high as all its lines.",
                         KIND_PROPERTIES(properties), .styled = true, .draw = draw};

@@ -118,15 +118,17 @@ static const Property properties[] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .drawn = true,
                    .reads = {TILEMAP_TILE_ROWS, TILEMAP_CELL}},
     [TILEMAP_IMAGE] = {"image", TYPE_STRING, .required = true, .pixels_only = true, .constant = true,
-                       .doc = "The file of a still image that holds the tiles."},
+                       .doc = "The image file that holds the tiles. It can't be animated."},
     [TILEMAP_CELL] = {"cell", TYPE_VECTOR, .required = true, .constant = true, .validate = validate_positive,
                       .doc = "The size of a tile. The image's tiles are numbered row by row, from 0."},
-    [TILEMAP_MAP] = {"map", TYPE_STRING, TYPE_LIST, .required = true, .constant = true,
-                     .doc = "A line for each row and a character for each tile, or a list of rows of tile "
-                            "numbers, with -1 for none. Rows may differ in length."},
-    [TILEMAP_LEGEND] = {"legend", TYPE_RECORD, TYPE_NUMBER, .fallback = "{}",
-                        .doc = "Each character's tile, as in `{ \"#\": 3 }`; one that changes animates. `.` "
-                               "and space are empty unless it names them."},
+    [TILEMAP_MAP] =
+        {"map", TYPE_STRING, TYPE_LIST, .required = true, .constant = true,
+         .doc = "Text with a line for each row and a character for each tile. It may instead be rows of tile "
+                "numbers, as in `[[0, 1], [2, -1]]`, where -1 is empty. Rows may differ in length."},
+    [TILEMAP_LEGEND] =
+        {"legend", TYPE_RECORD, TYPE_NUMBER, .fallback = "{}",
+         .doc = "Each character's tile number, as in `{ \"#\": 3 }`. A number that changes with time "
+                "animates those tiles. `.` and space are empty unless you give them a tile."},
     [TILEMAP_FLIP_X] = {"flip_x", TYPE_BOOL, .fallback = "false",
                         .doc = "Mirrors the whole map left to right, within its box."},
     [TILEMAP_FLIP_Y] = {"flip_y", TYPE_BOOL, .fallback = "false",
