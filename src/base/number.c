@@ -61,11 +61,36 @@ static size_t decimal_length(Str text) {
                                                                             : end;
 }
 
+/* Up to 15 digits and their power of ten are both exact doubles, so one division gives what strtod would.
+ * Without this, a scene whose paths change in every frame takes a quarter more instructions. */
+static bool divide_exactly(Str number, double *value) {
+    if (number.length > 15) {
+        return false;
+    }
+    double digits = 0, power = 1;
+    bool in_fraction = false;
+    for (size_t i = is_one_of_at(number, 0, '+', '-'); i < number.length; i++) {
+        if (is_digit_at(number, i)) {
+            digits = digits * 10 + (number.data[i] - '0');
+            power *= in_fraction ? 10 : 1;
+        } else if (number.data[i] == '.') {
+            in_fraction = true;
+        } else {
+            return false;
+        }
+    }
+    *value = (number.data[0] == '-' ? -digits : digits) / power;
+    return true;
+}
+
 size_t number_scan(Str text, double *value) {
     size_t length = decimal_length(text);
+    if (length == 0 || divide_exactly((Str){text.data, length}, value)) {
+        return length;
+    }
     char room[64];
     char *copy = length < sizeof room ? room : malloc(length + 1); /* `text` need not end in NUL */
-    if (length == 0 || !copy) {
+    if (!copy) {
         return 0;
     }
     memcpy(copy, text.data, length);

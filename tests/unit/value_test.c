@@ -2,6 +2,9 @@
 #include "scene/json_value.h"
 #include "support/fake_call.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 static Value from_json(Reporting *r, const char *text) {
     Source source = {"a", str_from(text)};
     Value value;
@@ -98,6 +101,19 @@ static void numbers_are_decimal_and_stay_within_their_text(void **state) {
     const char *const refused[] = {" 1", "inf", "nan", "+", "-.e1"};
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         assert_int_equal(number_scan(str_from(refused[i]), &value), 0);
+    }
+}
+
+static void short_numbers_agree_with_strtod(void **state) {
+    (void)state;
+    uint64_t bits = 1;
+    for (int i = 0; i < 20000; i++) {
+        bits = bits * 6364136223846793005U + 1442695040888963407U;
+        char text[64];
+        snprintf(text, sizeof text, "%+.*f", i % 17, (double)(int64_t)bits / pow(10, 3 + i % 19));
+        double value = NAN, expected = strtod(text, NULL);
+        assert_int_equal(number_scan(str_from(text), &value), strlen(text));
+        assert_memory_equal(&value, &expected, sizeof value);
     }
 }
 
@@ -210,6 +226,7 @@ int main(void) {
         REPORTING_TEST(json_mistakes_have_place_and_cause),
         REPORTING_TEST(json_strings_and_numbers_are_decoded),
         REPORTING_TEST(numbers_are_decimal_and_stay_within_their_text),
+        REPORTING_TEST(short_numbers_agree_with_strtod),
         REPORTING_TEST(json_stops_at_its_limits),
         REPORTING_TEST(records_compare_and_blend_by_key),
         REPORTING_TEST(a_colour_blends_with_a_gradient),
