@@ -248,30 +248,30 @@ bool contact_resolve(Collider *a, Collider *b) {
 /* Finds the colliders near a place. A tree of extents, halved by count, is as quick for mixed sizes and
  * far-flung positions as for even ones, which a grid is not. */
 
-typedef struct {
-    struct ExtentBranch *branches; /* the root is 1, and the children of n are 2n and 2n + 1 */
-    struct ExtentEntry *entries;
-    struct ExtentPlace *places; /* by collider */
-    size_t work;                /* operations so far, for the caller to charge and reset */
-} ExtentTree;
-
 #define LEAF_SIZE 8
 #define MAX_DEPTH 32
 
-typedef struct ExtentEntry {
+typedef struct {
     Extent extent;
     uint32_t index;
 } ExtentEntry;
 
-typedef struct ExtentBranch {
+typedef struct {
     Extent extent;       /* around every place that its entries have had */
     uint32_t first, end; /* its entries */
     uint32_t last_index;
 } ExtentBranch;
 
-typedef struct ExtentPlace {
+typedef struct {
     uint32_t entry, leaf;
 } ExtentPlace;
+
+typedef struct {
+    ExtentBranch *branches; /* the root is 1, and the children of n are 2n and 2n + 1 */
+    ExtentEntry *entries;
+    ExtentPlace *places; /* by collider */
+    size_t work;         /* operations so far, for the caller to charge and reset */
+} ExtentTree;
 
 /* Returns whether it grew. */
 static bool enclose(Extent *extent, const Extent *other) {

@@ -7,7 +7,6 @@
 #include "check/identity.h"
 #include "check/properties.h"
 #include "check/thunk.h"
-#include "syntax/ast.h"
 #include "syntax/parser.h"
 
 /* A node's name is visible above its line, even to the head of a `for` or `if`. A statement with such a head

@@ -2,7 +2,6 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/utf8.h"
-#include "scene/builtin.h"
 #include "scene/builtins/groups.h"
 
 double range_count(const Call *call, double *first, double *step) {
