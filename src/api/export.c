@@ -1,89 +1,186 @@
-/* anim_export: chooses each output's frames, and hands them to the exporters. */
+/* anim_export: checks the outputs against the options, chooses the frames of each, and has them written. */
 #include "api/input.h"
-#include "api/pipeline.h"
-#include "api/quality.h"
 #include "base/number.h"
 #include "output/destination.h"
 #include "platform/cpu.h"
+#include "reel/listing.h"
 
 #include <stdlib.h>
 
-#define GIF_MAX_FPS 50 /* browsers slow down delays under 2 cs */
+/* What an output's name says, and the frames that it gets. */
+typedef struct {
+    const Format *format;
+    bool is_sequence, is_stream;
+    FrameSource *slower; /* owned: the scene at the format's highest rate; or NULL */
+} OutputPlan;
 
 typedef struct {
     AnimInput *input;
+    const char *const *paths;
     ExportOutput *outputs;
+    OutputPlan *plans;
     size_t count;
-    FrameSource *slower; /* for GIFs, when the input's rate is too high for them */
 } Export;
 
 static bool makes_sheets(const AnimInput *input) {
     return input->context->options.strip || input->context->options.sheet > 0;
 }
 
-/* A reel cannot be pictured again, so the encoder drops its surplus frames. */
-static FrameSource *export_gif_source(Export *export, const char *path) {
-    AnimInput *input = export->input;
-    if (!input->scene || makes_sheets(input) || input->times.fps <= GIF_MAX_FPS || input->range.count == 1) {
-        return input->frames;
-    }
-    if (!export->slower) {
-        FrameTimes times =
-            frame_times_slower(&input->times, input->range.first, input->range.count, GIF_MAX_FPS);
-        export->slower = scene_source_create(input->scene, &input->look, &times, input->context);
-    }
-    char fps[NUMBER_TEXT_SIZE];
-    report_file(input->context->diagnostics, SEVERITY_NOTE, path,
-                "pictured at %d fps instead of %s, since browsers slow down faster GIFs", GIF_MAX_FPS,
-                number_text(input->times.fps, fps));
-    return export->slower;
-}
-
-/* Reports a name that cannot hold these frames, and returns NULL. */
-static const Format *output_format(const AnimInput *input, const char *path) {
+/* Reports a name that cannot hold these frames. */
+static bool output_parse(const AnimInput *input, const char *path, OutputPlan *plan) {
     AnimContext *context = input->context;
     const FrameSource *frames = input->frames;
     Destination destination;
     if (!destination_parse(&destination, path, context->options.format, frames->columns > 0,
                            context->diagnostics)) {
-        return NULL;
+        return false;
     }
+    *plan =
+        (OutputPlan){destination.format, destination.is_sequence, destination_is_stream(&destination), NULL};
     if (makes_sheets(input)) {
-        bool suits = destination_suits_sheet(&destination, context->options.strip, context->diagnostics);
-        return suits ? destination.format : NULL;
+        return destination_suits_sheet(&destination, context->options.strip, context->diagnostics);
     }
     /* Planning says what to write instead. Its other failures are the file system's, not the caller's. */
-    bool overfull =
-        destination.format == format_named(str_from("png")) && !destination.is_sequence && frames->count > 1;
-    if (overfull && !destination_plan(&destination, frames, 0, context->diagnostics)) {
-        return NULL;
-    }
-    return destination.format;
+    return frames->count == 1 || !destination_holds_one_image(&destination) ||
+           destination_plan(&destination, frames, 0, context->diagnostics);
 }
 
-static AnimStatus export_plan(Export *export, const char *const *paths) {
+/* A scene that is too fast for the format is drawn at a lower rate. A reel cannot be, so the encoder drops
+ * its surplus frames. */
+static FrameSource *output_source(Export *export, size_t index) {
     AnimInput *input = export->input;
+    OutputPlan *plan = &export->plans[index];
+    int max_fps = plan->is_sequence ? 0 : plan->format->max_fps;
+    if (max_fps == 0 || !input->scene || makes_sheets(input) || input->times.fps <= max_fps ||
+        input->range.count == 1) {
+        return input->frames;
+    }
+    char fps[NUMBER_TEXT_SIZE];
+    report_file(input->context->diagnostics, SEVERITY_NOTE, export->paths[index],
+                "pictured at %d fps instead of %s, since browsers slow down faster %ss", max_fps,
+                number_text(input->times.fps, fps), plan->format->title);
+    for (size_t i = 0; i < index; i++) {
+        if (export->plans[i].slower && export->plans[i].format->max_fps == max_fps) {
+            return export->plans[i].slower;
+        }
+    }
+    FrameTimes times = frame_times_slower(&input->times, input->range.first, input->range.count, max_fps);
+    plan->slower = scene_source_create(input->scene, &input->look, &times, input->context);
+    return plan->slower;
+}
+
+static bool outputs_suit_max_size(const Export *export) {
+    AnimContext *context = export->input->context;
+    bool ok = true;
     for (size_t i = 0; i < export->count; i++) {
-        const Format *format = output_format(input, paths[i]);
-        if (format == NULL) {
+        if (export->plans[i].is_sequence && context->options.max_size > 0) {
+            diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, export->paths[i],
+                                        "`--max-size` limits one file, and this output is a file a frame"),
+                            "write the frames with a command of their own");
+            ok = false;
+        }
+    }
+    return ok;
+}
+
+/* Reports each quality option that every output would ignore. `--effort` never changes a picture, so it is
+ * always allowed. */
+static bool outputs_suit_quality(const Export *export) {
+    AnimContext *context = export->input->context;
+    const Quality *quality = &context->options.quality;
+    const struct {
+        bool given;
+        unsigned ability;
+        const char *name, *hint;
+    } uses[] = {
+        {quality->colors > 0, TAKES_COLORS, "colors", "other formats keep every colour"},
+        {quality->dither, TAKES_DITHER, "dither", "other formats keep every colour"},
+        {quality->lossy > 0, TAKES_LOSSY, "lossy",
+         "`--effort 3` makes compressed images smaller, and loses nothing"},
+        {quality->matte != 0, TAKES_MATTE, "matte",
+         "`--background` puts a colour behind the frames of any format"},
+    };
+    unsigned taken = 0;
+    for (size_t i = 0; i < export->count; i++) {
+        taken |= export->plans[i].format->quality;
+    }
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        if (uses[i].given && !(taken & uses[i].ability)) {
+            diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, NULL,
+                                        "`--%s` is for %ss, and no output is one", uses[i].name,
+                                        format_titles(uses[i].ability).text),
+                            "%s", uses[i].hint);
+            ok = false;
+        }
+    }
+    return ok;
+}
+
+static bool outputs_suit_verify(const Export *export) {
+    for (size_t i = 0; i < export->count; i++) {
+        if (export->plans[i].is_stream) {
+            const char *path = export->paths[i];
+            diagnostic_hint(report_file(export->input->context->diagnostics, SEVERITY_ERROR,
+                                        strcmp(path, "-") == 0 ? "standard output" : path,
+                                        "`--verify` compares files, not pipes or devices"),
+                            "name the file to check with `-o`");
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool outputs_suit_depfile(const Export *export) {
+    for (size_t i = 0; i < export->count; i++) {
+        if (!export->plans[i].is_stream) {
+            return true;
+        }
+    }
+    diagnostic_hint(report_file(export->input->context->diagnostics, SEVERITY_ERROR, NULL,
+                                "`--depfile` needs an output that is a file, to be its target"),
+                    "name one with `-o`");
+    return false;
+}
+
+/* The folder that a reel's pattern is looked for in changes when a frame is added. */
+static bool record_pattern_folder(AnimInput *input) {
+    if (input->scene || !reel_is_pattern(input->name) || file_exists(input->name)) {
+        return true;
+    }
+    Arena arena = {0};
+    const char *folder = reel_pattern_folder(&arena, input->name);
+    bool recorded = folder && files_record(input->files, *folder ? folder : ".");
+    arena_free(&arena);
+    return recorded || report_no_memory(input->context->diagnostics);
+}
+
+static AnimStatus export_plan(Export *export) {
+    AnimInput *input = export->input;
+    const Options *options = &input->context->options;
+    for (size_t i = 0; i < export->count; i++) {
+        if (!output_parse(input, export->paths[i], &export->plans[i])) {
             return ANIM_BAD_ARGUMENT;
         }
-        if (!format->is_text && !input_fits_image(input)) {
+        if (!export->plans[i].format->is_text && !input_fits_image(input)) {
             return ANIM_FAILED;
         }
-        FrameSource *source =
-            format == format_named(str_from("gif")) ? export_gif_source(export, paths[i]) : input->frames;
-        if (!source) {
+        export->outputs[i] = (ExportOutput){.path = export->paths[i], .source = output_source(export, i)};
+        if (!export->outputs[i].source) {
             return ANIM_FAILED;
         }
-        export->outputs[i] = (ExportOutput){.path = paths[i], .source = source};
     }
-    bool suits = quality_suits_outputs(&input->context->options, paths, export->count,
-                                       input->frames->columns > 0, input->context->diagnostics);
-    return suits ? pipeline_prepare(input, paths, export->count) : ANIM_BAD_ARGUMENT;
+    bool suits = outputs_suit_max_size(export);
+    suits = outputs_suit_quality(export) && suits;
+    bool writes_depfile = options->depfile && !options->verify;
+    if (!suits || (options->verify && !outputs_suit_verify(export)) ||
+        (writes_depfile && !outputs_suit_depfile(export))) {
+        return ANIM_BAD_ARGUMENT;
+    }
+    return !writes_depfile || record_pattern_folder(input) ? ANIM_OK : ANIM_FAILED;
 }
 
-/* Exporters ask before they commit anything, so a warning under "strict" leaves the old outputs alone. */
+/* An export asks before it commits anything, so a warning under "strict" leaves the old outputs alone. */
 static bool export_progress(void *context, const char *stage, int64_t done, int64_t total) {
     return context_progress(context, stage, done, total) && !context_fails_strict(context);
 }
@@ -142,19 +239,26 @@ AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count)
     }
     context_begin(context);
     input->results = calloc(count, sizeof *input->results);
-    Export export = {.input = input, .outputs = calloc(count, sizeof *export.outputs), .count = count};
+    Export export = {.input = input,
+                     .paths = paths,
+                     .outputs = calloc(count, sizeof *export.outputs),
+                     .plans = calloc(count, sizeof *export.plans),
+                     .count = count};
     AnimStatus status = ANIM_FAILED;
-    if (input->results && export.outputs) {
-        status = export_plan(&export, paths);
+    if (input->results && export.outputs && export.plans) {
+        status = export_plan(&export);
     } else {
         report_no_memory(context->diagnostics);
     }
     if (status == ANIM_OK) {
         status = export_write(&export);
     }
-    if (export.slower) {
-        export.slower->type->free(export.slower);
+    for (size_t i = 0; export.plans && i < count; i++) {
+        if (export.plans[i].slower) {
+            export.plans[i].slower->type->free(export.plans[i].slower);
+        }
     }
+    free(export.plans);
     free(export.outputs);
     return status;
 }

@@ -214,9 +214,7 @@ static bool trace_end_line(Trace *trace) {
     }
     errno = EIO;
     if (!trace->write(trace->user, trace->line.data, trace->line.length)) {
-        char cause[128];
-        report_file(diagnostics, SEVERITY_ERROR, NULL, "cannot write the trace: %s",
-                    strerror_r(errno, cause, sizeof cause));
+        report_file(diagnostics, SEVERITY_ERROR, NULL, "cannot write the trace: %s", error_text(errno).text);
         return false;
     }
     buffer_clear(&trace->line);

@@ -3,8 +3,8 @@
 #define ANIM_API_INPUT_H
 
 #include "api/context.h"
-#include "api/range_source.h"
 #include "api/scene_source.h"
+#include "frames/filters.h"
 
 typedef struct {
     uint64_t bytes;
@@ -35,6 +35,13 @@ struct AnimInput {
     OutputResult *results;
     size_t result_count;
 };
+
+/* These two fill in an input that has only its context, name and files. They report their failures. */
+/* `path` is NULL for a scene that is in no folder. */
+AnimStatus input_open_scene(AnimInput *input, const char *path, Str bytes);
+/* `head` and `descriptor` are as in ReelRequest. */
+AnimStatus input_open_reel(AnimInput *input, const char *const *paths, size_t count, Str head,
+                           int descriptor);
 
 /* Reports frames that are too large to be images. Text may be larger, since it needs no pixels. */
 bool input_fits_image(const AnimInput *input);

@@ -1,11 +1,116 @@
-/* From files or bytes to an AnimInput. */
-#include "api/open.h"
-
+/* The anim_open functions. They tell a scene from a reel, without losing the first bytes of a pipe. */
+#include "api/input.h"
 #include "base/limits.h"
+#include "codec/format.h"
+#include "reel/listing.h"
 
+#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#define READ_STEP ((size_t)64 << 10)
+
+typedef enum {
+    INPUT_SCENE,
+    INPUT_REEL
+} InputKind;
+
+/* A stream that can be read only once. For anything that can be opened again, `descriptor` is -1. */
+typedef struct {
+    int descriptor;
+    bool owns_descriptor;
+    bool ended;   /* a terminal would not say so twice */
+    Buffer bytes; /* read from it so far; check `failed` */
+    int error;    /* from reading the first bytes: without them, the input is only taken for a scene */
+} Sniff;
+
+static bool path_names_scene(const char *path) {
+    return str_is_any_case(path_extension(path), "anim");
+}
+
+/* Stops at the end, or once it holds `size` bytes. Returns 0 or the cause of failure. */
+static int sniff_read(Sniff *sniff, size_t size) {
+    while (sniff->bytes.length < size) {
+        size_t left = size - sniff->bytes.length;
+        size_t step = left < READ_STEP ? left : READ_STEP;
+        void *room = buffer_reserve(&sniff->bytes, step);
+        if (!room) {
+            return ENOMEM;
+        }
+        size_t got;
+        int error = descriptor_read(sniff->descriptor, room, step, &got, (Cancel){0});
+        if (got == 0) {
+            return error;
+        }
+        sniff->bytes.length += got;
+    }
+    return 0;
+}
+
+static void sniff_close(Sniff *sniff) {
+    if (sniff->owns_descriptor) {
+        descriptor_close(sniff->descriptor);
+    }
+    sniff->descriptor = -1;
+}
+
+/* Pictures of a kind that cannot be read count too, since the reel's error says what they are. */
+static bool sniff_finds_pictures(Sniff *sniff, const char *path, bool is_regular) {
+    sniff->owns_descriptor = strcmp(path, "-") != 0;
+    sniff->descriptor = STANDARD_INPUT;
+    if (sniff->owns_descriptor && file_open(path, 0, &sniff->descriptor) != 0) {
+        return false;
+    }
+    sniff->error = sniff_read(sniff, IMAGE_SNIFF_BYTES);
+    sniff->ended = !sniff->error && sniff->bytes.length < IMAGE_SNIFF_BYTES;
+    Str head = buffer_str(&sniff->bytes);
+    bool found = image_sniff(head) || image_is_unsupported(head);
+    /* A stream that has ended is still open, so that a named pipe is not waited on again. */
+    if (is_regular || (sniff->error && head.length == 0)) {
+        sniff_close(sniff);
+        sniff->bytes.length = 0;
+    }
+    return found;
+}
+
+/* What cannot be read counts as a scene, whose reader then says why. Free `sniff` whatever the result. */
+static InputKind sniff_input(Sniff *sniff, const char *path, bool text_is_reel) {
+    *sniff = (Sniff){.descriptor = -1};
+    FileStatus status = {0};
+    if (strcmp(path, "-") != 0 && file_status(path, &status) != 0) {
+        return reel_is_pattern(path) && !path_names_scene(path) ? INPUT_REEL : INPUT_SCENE;
+    }
+    if (path_names_scene(path)) {
+        return INPUT_SCENE;
+    }
+    /* An empty or damaged image is no scene either. */
+    bool is_reel = status.kind == FILE_FOLDER ||
+                   sniff_finds_pictures(sniff, path, status.kind == FILE_REGULAR) || text_is_reel ||
+                   format_of_path(path);
+    return is_reel ? INPUT_REEL : INPUT_SCENE;
+}
+
+/* Reads the stream to its end. Reports a failure under `name`. */
+static bool sniff_read_rest(Sniff *sniff, const char *name, Diagnostics *diagnostics) {
+    int error = sniff->ended || sniff->error ? sniff->error : sniff_read(sniff, LIMIT_FILE_BYTES + 1);
+    if (error == ENOMEM) {
+        return report_no_memory(diagnostics);
+    }
+    if (error) {
+        report_file(diagnostics, SEVERITY_ERROR, NULL, "cannot read `%s`: %s", name, error_text(error).text);
+        return false;
+    }
+    if (sniff->bytes.length > LIMIT_FILE_BYTES) {
+        report_file(diagnostics, SEVERITY_ERROR, NULL,
+                    "cannot read `%s`: it is larger than the limit of %zu MiB", name, LIMIT_FILE_BYTES >> 20);
+        return false;
+    }
+    return true;
+}
+
+static void sniff_free(Sniff *sniff) {
+    sniff_close(sniff);
+    buffer_free(&sniff->bytes);
+}
 
 static AnimInput *open_begin(AnimContext *context, const char *name) {
     context_begin(context);
@@ -57,8 +162,8 @@ static void note_text_frames(const AnimInput *input, Str bytes) {
 
 /* A file redirected to standard input is an input like any other, which no output may replace. */
 static bool record_standard_input(AnimInput *input) {
-    struct stat status;
-    return fstat(STDIN_FILENO, &status) != 0 || !S_ISREG(status.st_mode) ||
+    FileStatus status;
+    return descriptor_status(STANDARD_INPUT, &status) != 0 || status.kind != FILE_REGULAR ||
            files_record(input->files, "/dev/stdin") || report_no_memory(input->context->diagnostics);
 }
 
@@ -92,7 +197,7 @@ static AnimStatus open_one(AnimInput *input, const char *path) {
     if (sniff.bytes.failed || (is_named_pipe && !files_record(input->files, path))) {
         report_no_memory(input->context->diagnostics);
     } else if (kind == INPUT_REEL) {
-        status = input_open_reel(input, &path, 1, &sniff);
+        status = input_open_reel(input, &path, 1, buffer_str(&sniff.bytes), sniff.descriptor);
     } else {
         status = open_scene_file(input, path, &sniff);
     }
@@ -106,7 +211,7 @@ static AnimStatus open_several(AnimInput *input, const char *const *paths, size_
         scenes += path_names_scene(paths[i]);
     }
     if (scenes == 0) {
-        return input_open_reel(input, paths, count, &(Sniff){.descriptor = -1});
+        return input_open_reel(input, paths, count, (Str){0}, -1);
     }
     size_t extra = 1;
     while (!path_names_scene(paths[0]) && !path_names_scene(paths[extra])) {

@@ -1,9 +1,252 @@
+/* Steps a scene's engine to each frame in `take`, and paints the frame in `show`. */
 #include "api/scene_source.h"
 
-#include "api/trails.h"
 #include "base/number.h"
+#include "cells/cell_painter.h"
+#include "cells/grid.h"
+#include "raster/painter.h"
 
 #include <stdlib.h>
+
+/* A list to draw; or with `clear: false`, the finished pixels or cells, since each depends on the last. */
+typedef struct {
+    Snapshot base;
+    DrawList *list;
+    CellGrid cells;
+    Pixmap pixels;
+    /* With `pixels`: they hold the scene's frames up to `frame`, and differ from those up to `earlier_frame`
+     * only within `damage`. */
+    int64_t frame, earlier_frame;
+    Damage damage;
+} SceneSnapshot;
+
+/* Gives up one share. Accepts NULL. */
+static void scene_snapshot_release(SceneSnapshot *snapshot) {
+    if (!snapshot || !snapshot_release(&snapshot->base)) {
+        return;
+    }
+    if (snapshot->list) {
+        draw_list_free(snapshot->list);
+    }
+    cell_grid_free(&snapshot->cells);
+    pixmap_free(&snapshot->pixels);
+    free(snapshot);
+}
+
+static bool keeps_going(void *context) {
+    return context_keeps_going(context);
+}
+
+Cancel context_cancel(AnimContext *context) {
+    return (Cancel){keeps_going, context};
+}
+
+/* It stops within a frame when the context's call is cancelled. */
+static Painter *scene_painter_create(AnimContext *context) {
+    Painter *painter = painter_create(context->diagnostics);
+    if (painter) {
+        painter_allow_cancel(painter, context_cancel(context));
+    }
+    return painter;
+}
+
+/* The canvas of a scene with `clear: false`. It gathers the scene's own frames in order, so every range and
+ * rate shows the same trails. */
+typedef struct {
+    const SceneLook *look;
+    AnimContext *context;
+    int64_t drawn; /* how many of the scene's frames the canvas holds */
+    Painter *painter;
+    Pixmap pixels;
+    CellGrid cells;
+} Trails;
+
+static bool trails_allocate(Trails *trails) {
+    const SceneLook *look = trails->look;
+    if (look->columns > 0) {
+        return trails->cells.cells || cell_grid_create(&trails->cells, look->columns, look->rows);
+    }
+    if (!trails->painter) {
+        trails->painter = scene_painter_create(trails->context);
+    }
+    return trails->painter &&
+           (trails->pixels.pixels || pixmap_create(&trails->pixels, look->width, look->height));
+}
+
+static bool trails_draw(Trails *trails, const DrawList *list, Damage *changed) {
+    bool first = trails->drawn == 0;
+    if (trails->cells.cells) {
+        return grid_draw(&trails->cells, list, first, trails->context->diagnostics);
+    }
+    Damage damage = {0};
+    bool drawn = first ? painter_update(trails->painter, &trails->pixels, NULL, list, &damage)
+                       : painter_overlay(trails->painter, &trails->pixels, list, &damage);
+    for (int i = 0; i < damage.count; i++) {
+        damage_add(changed, damage.rects[i]);
+    }
+    return drawn;
+}
+
+static bool trails_copy(const Trails *trails, SceneSnapshot *snapshot) {
+    const CellGrid *cells = &trails->cells;
+    if (cells->cells) {
+        if (!cell_grid_create(&snapshot->cells, cells->columns, cells->rows)) {
+            return false;
+        }
+        snapshot->base.weight = (size_t)cells->columns * (size_t)cells->rows * sizeof(Cell);
+        memcpy(snapshot->cells.cells, cells->cells, snapshot->base.weight);
+        snapshot->cells.foreground = cells->foreground;
+        snapshot->cells.background = cells->background;
+        return true;
+    }
+    const Pixmap *pixels = &trails->pixels;
+    if (!pixmap_create(&snapshot->pixels, pixels->width, pixels->height)) {
+        return false;
+    }
+    snapshot->base.weight = (size_t)pixels->width * (size_t)pixels->height * sizeof(Pixel);
+    pixmap_copy(&snapshot->pixels, pixels, pixmap_rect(pixels));
+    return true;
+}
+
+/* Draws the scene's frames up to and including `frame`, and copies the result into `snapshot`. */
+static bool trails_take(Trails *trails, Engine *engine, double fps, int64_t frame, SceneSnapshot *snapshot) {
+    if (!trails_allocate(trails)) {
+        return report_no_memory(trails->context->diagnostics);
+    }
+    if (trails->drawn > frame + 1) {
+        trails->drawn = 0;
+    }
+    snapshot->earlier_frame = trails->drawn - 1;
+    snapshot->frame = frame;
+    for (; trails->drawn <= frame; trails->drawn++) {
+        bool found = context_keeps_going(trails->context) && engine_seek(engine, (double)trails->drawn / fps);
+        DrawList *list = found ? engine_draw(engine, &trails->look->draw) : NULL;
+        if (!list) {
+            return false;
+        }
+        bool drawn = trails_draw(trails, list, &snapshot->damage);
+        draw_list_free(list);
+        if (!drawn) {
+            trails->drawn = 0; /* the canvas holds part of a frame */
+            return false;
+        }
+    }
+    return trails_copy(trails, snapshot) || report_no_memory(trails->context->diagnostics);
+}
+
+static void trails_free(Trails *trails) {
+    if (trails->painter) {
+        painter_free(trails->painter);
+    }
+    pixmap_free(&trails->pixels);
+    cell_grid_free(&trails->cells);
+}
+
+typedef struct {
+    const SceneLook *look;
+    AnimContext *context;
+    Diagnostics *diagnostics;
+    unsigned wants;
+    /* Each is made when a snapshot first needs it. */
+    Painter *painter;
+    CellPainter *cell_painter;
+    Pixmap canvas;
+    CellGrid grid;
+    CellGrid inked;       /* the cells being shown, borrowed, with the look's foreground */
+    SceneSnapshot *shown; /* the last picture's snapshot; NULL before the first and after a failure */
+} SceneViewer;
+
+static bool viewer_need_canvas(SceneViewer *viewer) {
+    return viewer->canvas.pixels ||
+           pixmap_create(&viewer->canvas, viewer->look->width, viewer->look->height) ||
+           report_no_memory(viewer->diagnostics);
+}
+
+static bool show_list(SceneViewer *viewer, const DrawList *list, Picture *picture) {
+    if (!viewer->painter) {
+        viewer->painter = scene_painter_create(viewer->context);
+    }
+    if (!viewer->painter) {
+        return report_no_memory(viewer->diagnostics);
+    }
+    picture->pixels = &viewer->canvas;
+    const DrawList *shown = viewer->shown ? viewer->shown->list : NULL;
+    return viewer_need_canvas(viewer) &&
+           painter_update(viewer->painter, &viewer->canvas, shown, list, &picture->damage);
+}
+
+static void show_trails(const SceneViewer *viewer, const SceneSnapshot *snapshot, Picture *picture) {
+    picture->pixels = &snapshot->pixels;
+    if (viewer->shown && viewer->shown->frame == snapshot->earlier_frame) {
+        picture->damage = snapshot->damage;
+    } else {
+        damage_add(&picture->damage, pixmap_rect(&snapshot->pixels));
+    }
+}
+
+static bool paint_cells(SceneViewer *viewer, const CellGrid *grid, Picture *picture) {
+    if (!viewer->cell_painter) {
+        viewer->cell_painter = cell_painter_create(viewer->look->cell_width, viewer->look->cell_height,
+                                                   viewer->look->font, viewer->diagnostics);
+    }
+    picture->pixels = &viewer->canvas;
+    return viewer->cell_painter && viewer_need_canvas(viewer) &&
+           cell_painter_update(viewer->cell_painter, &viewer->canvas, grid, &picture->damage);
+}
+
+static bool show_grid(SceneViewer *viewer, const SceneSnapshot *snapshot, Picture *picture) {
+    const CellGrid *grid = &snapshot->cells;
+    if (snapshot->list) {
+        if (!viewer->grid.cells &&
+            !cell_grid_create(&viewer->grid, viewer->look->columns, viewer->look->rows)) {
+            return report_no_memory(viewer->diagnostics);
+        }
+        if (!grid_draw(&viewer->grid, snapshot->list, true, viewer->diagnostics)) {
+            return false;
+        }
+        grid = &viewer->grid;
+    }
+    viewer->inked = *grid;
+    viewer->inked.foreground = viewer->look->foreground;
+    if (viewer->wants & WANT_CELLS) {
+        picture->cells = &viewer->inked;
+    }
+    return !(viewer->wants & WANT_PIXELS) || paint_cells(viewer, &viewer->inked, picture);
+}
+
+static bool scene_viewer_show(Viewer *opaque, Snapshot *taken, Picture *picture) {
+    SceneViewer *viewer = (SceneViewer *)opaque;
+    SceneSnapshot *snapshot = (SceneSnapshot *)taken;
+    *picture = (Picture){0};
+    bool shown = true;
+    if (viewer->look->columns > 0) {
+        shown = show_grid(viewer, snapshot, picture);
+    } else if (!snapshot->list) {
+        show_trails(viewer, snapshot, picture);
+    } else if (viewer->wants & WANT_PIXELS) {
+        shown = show_list(viewer, snapshot->list, picture);
+    }
+    scene_snapshot_release(viewer->shown);
+    viewer->shown = shown ? snapshot : NULL;
+    if (!shown) {
+        scene_snapshot_release(snapshot);
+    }
+    return shown;
+}
+
+static void scene_viewer_free(Viewer *opaque) {
+    SceneViewer *viewer = (SceneViewer *)opaque;
+    if (viewer->painter) {
+        painter_free(viewer->painter);
+    }
+    if (viewer->cell_painter) {
+        cell_painter_free(viewer->cell_painter);
+    }
+    pixmap_free(&viewer->canvas);
+    cell_grid_free(&viewer->grid);
+    scene_snapshot_release(viewer->shown);
+    free(viewer);
+}
 
 typedef struct {
     FrameSource base;
@@ -78,7 +321,16 @@ static double scene_source_time_of(const FrameSource *base, int64_t index) {
 
 static Viewer *scene_source_viewer_create(FrameSource *base, unsigned wants) {
     SceneSource *source = (SceneSource *)base;
-    return scene_viewer_create(&source->look, wants, source->context);
+    SceneViewer *viewer = malloc(sizeof *viewer);
+    if (!viewer) {
+        report_no_memory(source->context->diagnostics);
+        return NULL;
+    }
+    *viewer = (SceneViewer){.look = &source->look,
+                            .context = source->context,
+                            .diagnostics = source->context->diagnostics,
+                            .wants = wants};
+    return (Viewer *)viewer;
 }
 
 static void scene_source_discard(FrameSource *base, Snapshot *snapshot) {

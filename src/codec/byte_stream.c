@@ -1,8 +1,8 @@
 #include "codec/byte_stream.h"
 
-#include <errno.h>
+#include "platform/file.h"
+
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Small, so that reading a header and skipping what follows copies little. */
 #define READ_AHEAD ((size_t)4 << 10)
@@ -25,18 +25,15 @@ void byte_stream_free(ByteStream *stream) {
 
 /* Reads what follows `end`, and returns how much there was. */
 static size_t read_onward(ByteStream *stream, uint8_t *out, size_t count) {
-    size_t done = 0;
-    while (done < count && stream->end_offset < stream->size) {
-        uint64_t left = stream->size - stream->end_offset;
-        size_t wanted = count - done < left ? count - done : (size_t)left;
-        ssize_t got = pread(stream->descriptor, out + done, wanted, (off_t)stream->end_offset);
-        if (got > 0) {
-            done += (size_t)got;
-            stream->end_offset += (size_t)got;
-        } else if (got == 0 || errno != EINTR) {
-            stream->error = got < 0 ? errno : 0;
-            stream->size = stream->end_offset;
-        }
+    uint64_t left = stream->size - stream->end_offset;
+    size_t wanted = count < left ? count : (size_t)left, done = 0;
+    if (wanted == 0) {
+        return 0;
+    }
+    stream->error = descriptor_read_at(stream->descriptor, stream->end_offset, out, wanted, &done);
+    stream->end_offset += done;
+    if (done < wanted) {
+        stream->size = stream->end_offset;
     }
     return done;
 }

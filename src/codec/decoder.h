@@ -6,20 +6,28 @@
 #include "codec/compositor.h"
 #include "codec/image_reader.h"
 
+/* What a decoder learns of a picture from its headers. It starts zeroed. */
 typedef struct {
-    const char *name;
+    double delay; /* seconds */
+    /* As in ImageFrame. To read such a picture alone, a reader is opened and its stream is moved on to where
+     * it stood before the picture. */
+    bool stands_alone;
+    bool keeps_opaque; /* the canvas is opaque after it, provided that it was after every earlier picture */
+} PictureInfo;
+
+typedef struct {
+    const char *name;         /* as in "cannot read this PNG" */
     const char *picture_noun; /* what messages call one of its pictures */
     size_t state_size;
+    /* Whether a file that starts with these bytes, at most IMAGE_SNIFF_BYTES, is one of its own. */
     bool (*sniff)(Str head);
-    /* Reads as far as the size. */
+    /* Reads far enough to set the reader's `width` and `height`. */
     bool (*open)(ImageReader *reader);
-    /* Sets `delay`, and if `draws`, puts the next picture on the compositor. */
-    ImageStatus (*next)(ImageReader *reader, bool draws, double *delay);
+    /* Fills in `info`, and if `draws`, puts the next picture on the compositor. */
+    ImageStatus (*next)(ImageReader *reader, bool draws, PictureInfo *info);
     /* Frees what the state points to, even after a failed `open`. It may be NULL. */
     void (*close)(ImageReader *reader);
 } ImageDecoder;
-
-extern const ImageDecoder png_decoder, gif_decoder, netpbm_decoder;
 
 struct ImageReader {
     const char *name;
@@ -29,8 +37,9 @@ struct ImageReader {
     ByteStream stream;
     Compositor compositor;
     int width, height, plays;
-    int count;     /* of the pictures read */
-    bool numbered; /* messages say which picture they are about */
+    int count;       /* of the pictures read */
+    bool numbered;   /* messages say which picture they are about */
+    bool all_opaque; /* by the headers of the pictures read */
     bool has_avx2;
     ImageStatus status;
 };

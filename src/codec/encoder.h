@@ -5,13 +5,13 @@
 #include "codec/sink.h"
 #include "frames/pump.h"
 
-/* Zero always means the default. */
+/* Zero always means the default. A format's row says which of these its writer heeds. */
 typedef struct {
-    int effort; /* 1 to 3: speed against size, for PNG too; the default is 2 */
-    int colors; /* the most that a GIF may show */
-    int lossy;  /* how far a GIF's colours may stray to save bytes, on gifsicle's scale */
+    int effort; /* 1 to 3: speed against size; the default is 2 */
+    int colors; /* the most that the file may show */
+    int lossy;  /* how far colours may stray to save bytes, on gifsicle's scale */
     bool dither;
-    Pixel matte; /* opaque: what a GIF's partly clear pixels are blended with */
+    Pixel matte; /* opaque: what partly clear pixels are blended with, where alpha is all or nothing */
 } Quality;
 
 typedef struct {

@@ -1,13 +1,36 @@
 #include "codec/format.h"
 
+#include "codec/gif/gif_decoder.h"
+#include "codec/netpbm/decoder.h"
+#include "codec/png/decoder.h"
+#include "platform/path.h"
+
+#include <stdio.h>
+
+/* Messages and help list the formats in this order. */
+/* clang-format off */
 static const Format formats[] = {
-    {"gif", .encoder_create = gif_encoder_create},
-    {"apng", .encoder_create = apng_encoder_create},
-    {"png", .still = &png_still},
-    {"ppm", .still = &ppm_still},
-    {"txt", .is_text = true, .still = &txt_still},
-    {"ans", .is_text = true, .still = &ans_still},
+    {"gif", "GIF", .decoder = &gif_decoder, .encoder_create = gif_encoder_create,
+     .quality = TAKES_EFFORT | TAKES_COLORS | TAKES_DITHER | TAKES_LOSSY | TAKES_MATTE,
+     .count_colors = gif_count_colors, .is_timed = true, .has_alpha = true, .max_fps = 50, .time_step = 0.01},
+    {"apng", "APNG", .decoder = &png_decoder, .encoder_create = apng_encoder_create, .quality = TAKES_EFFORT,
+     .is_timed = true, .has_alpha = true},
+    {"png", "PNG", .decoder = &png_decoder, .still = &png_still, .quality = TAKES_EFFORT, .is_default = true,
+     .has_alpha = true},
+    {"ppm", "Netpbm", .input_extensions = "pgm pbm pnm pam", .decoder = &netpbm_decoder, .still = &ppm_still},
+    {"txt", "text", .input_extensions = "asc text", .still = &txt_still, .is_text = true, .is_default = true},
+    {"ans", "ANSI text", .input_extensions = "ansi", .still = &ans_still, .is_text = true},
+
+    /* These are neither read nor written, but such a file is never taken for a scene or for text frames. */
+    {"jpeg", "JPEG", .aliases = "jpg", .signature = "\xff\xd8\xff"},
+    {"webp", "WebP", .signature = "RIFF????WEBP"},
+    {"bmp", .title = "BMP"},
+    {"tiff", "TIFF", .aliases = "tif"},
+    {"mp4", "MP4", .aliases = "mov", .is_video = true},
+    {"webm", "WebM", .aliases = "mkv", .is_video = true},
+    {"avi", "AVI", .is_video = true},
 };
+/* clang-format on */
 
 size_t format_count(void) {
     return COUNT_OF(formats);
@@ -17,26 +40,114 @@ const Format *format_at(size_t index) {
     return &formats[index];
 }
 
+bool format_has(const Format *format, unsigned abilities) {
+    unsigned own = format->quality | (format->decoder ? CAN_READ : 0) | (format->still ? CAN_WRITE : 0) |
+                   (format->encoder_create ? CAN_WRITE | CAN_ANIMATE : 0);
+    return (own & abilities) == abilities;
+}
+
+Str path_extension(const char *path) {
+    const char *dot = strrchr(path + path_folder_length(path), '.');
+    return str_from(dot ? dot + 1 : "");
+}
+
+bool extension_is_among(Str extension, const char *list) {
+    while (list && *list) {
+        Str word = {list, strcspn(list, " ")};
+        if (str_equal_any_case(extension, word)) {
+            return true;
+        }
+        list += word.length + (list[word.length] == ' ');
+    }
+    return false;
+}
+
+static bool is_named(const Format *format, Str name) {
+    return str_is_any_case(name, format->name) || extension_is_among(name, format->aliases);
+}
+
 const Format *format_named(Str name) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (format_can_write(&formats[i]) && str_is_any_case(name, formats[i].name)) {
+        if (format_can_write(&formats[i]) && is_named(&formats[i], name)) {
             return &formats[i];
         }
     }
     return NULL;
 }
 
-void format_hint_choices(Diagnostic *diagnostic, Str typed) {
-    Suggestion suggestion = {.typed = typed};
-    Buffer names = {0};
+const Format *format_of_path(const char *path) {
+    Str extension = path_extension(path);
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        suggestion_offer(&suggestion, str_from(formats[i].name));
-        buffer_append_text(&names, i == 0 ? "" : i + 1 < COUNT_OF(formats) ? ", " : " or ");
-        buffer_append_text(&names, formats[i].name);
+        if (is_named(&formats[i], extension) || extension_is_among(extension, formats[i].input_extensions)) {
+            return &formats[i];
+        }
     }
-    if (typed.length > 0 && suggestion.best.data) {
-        diagnostic_hint(diagnostic, "did you mean `.%.*s`?", STR_ARGS(suggestion.best));
+    return NULL;
+}
+
+static bool has_signature(Str head, const char *signature) {
+    for (size_t i = 0; signature[i]; i++) {
+        if (i == head.length || (signature[i] != '?' && signature[i] != head.data[i])) {
+            return false;
+        }
     }
-    diagnostic_hint(diagnostic, "give %s as the extension or with `--format`", buffer_text(&names));
-    buffer_free(&names);
+    return true;
+}
+
+const Format *format_of_content(Str head) {
+    head.length = head.length < IMAGE_SNIFF_BYTES ? head.length : IMAGE_SNIFF_BYTES;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const Format *format = &formats[i];
+        if (format->decoder ? format->decoder->sniff(head)
+                            : format->signature && has_signature(head, format->signature)) {
+            return format;
+        }
+    }
+    return NULL;
+}
+
+const Format *format_of_decoder(const ImageDecoder *decoder, bool is_timed) {
+    const Format *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (formats[i].decoder == decoder && (!found || formats[i].is_timed == is_timed)) {
+            found = &formats[i];
+        }
+    }
+    return found;
+}
+
+const Format *format_default(bool is_text) {
+    const Format *format = formats;
+    while (!format->is_default || format->is_text != is_text) {
+        format++;
+    }
+    return format;
+}
+
+static FormatList list_formats(unsigned abilities, bool by_title) {
+    size_t left = 0;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        left += format_has(&formats[i], abilities);
+    }
+    FormatList list = {""};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (format_has(&formats[i], abilities)) {
+            size_t length = strlen(list.text);
+            left--;
+            snprintf(list.text + length, sizeof list.text - length, "%s%s",
+                     by_title ? formats[i].title : formats[i].name,
+                     left > 1    ? ", "
+                     : left == 1 ? " or "
+                                 : "");
+        }
+    }
+    return list;
+}
+
+FormatList format_names(unsigned abilities) {
+    return list_formats(abilities, false);
+}
+
+FormatList format_titles(unsigned abilities) {
+    return list_formats(abilities, true);
 }

@@ -1,4 +1,5 @@
-/* Decodes PNG, APNG, GIF and Netpbm, told apart by their content, one whole picture at a time. */
+/* Decodes an image file of any format that has a decoder, one whole picture at a time. The content says
+ * which format it is. */
 #ifndef ANIM_CODEC_IMAGE_READER_H
 #define ANIM_CODEC_IMAGE_READER_H
 
@@ -11,16 +12,15 @@ typedef struct ImageReader ImageReader;
 
 /* Whether a file that starts with `head` is of a kind that can be read. */
 bool image_sniff(Str head);
-/* What a file of a well-known kind that cannot be read is, such as "a JPEG image"; else NULL. */
-const char *image_foreign_kind(Str head);
-/* Reports that the file is no image that can be read, with what it is instead and what to do about it. */
-void image_report_foreign(const char *name, Str head, Diagnostics *diagnostics);
+/* Whether it is a picture of a kind that cannot be read, or something saved in a picture's place. */
+bool image_is_unsupported(Str head);
+/* Reports that the file is no image that can be read, with the cause if it is a common one. */
+void image_report_unsupported(const char *name, Str head, Diagnostics *diagnostics);
 
 /* Both borrow their arguments, and read as far as the size. Failures, here and below, are reported under
  * `name`. */
 ImageReader *image_reader_from_memory(const char *name, Str bytes, Diagnostics *diagnostics);
-/* Reads a regular file from its start with pread, in bounded memory, so several readers may share one
- * descriptor. */
+/* Reads a regular file from its start, in bounded memory. Several readers may share one descriptor. */
 ImageReader *image_reader_from_file(const char *name, int descriptor, Diagnostics *diagnostics);
 void image_reader_free(ImageReader *reader);
 
@@ -32,8 +32,9 @@ int image_reader_height(const ImageReader *reader);
 typedef struct {
     const Pixmap *pixels; /* as a viewer would show it, with earlier frames composited */
     Rect changed;         /* holds all that differs from the picture before; everything for the first */
-    double delay; /* seconds; 0 in a format without timing. A GIF's 0 and 1 cs read as 10, as in browsers */
-    bool opaque;  /* known to have full alpha throughout */
+    double delay;         /* seconds; 0 in a format without timing */
+    bool opaque;          /* known to have full alpha throughout */
+    bool stands_alone; /* it is a still that covers the canvas, so it can be read without those before it */
 } ImageFrame;
 
 typedef enum {
@@ -44,11 +45,19 @@ typedef enum {
 
 /* A file with no picture at all fails. */
 ImageStatus image_reader_next(ImageReader *reader, ImageFrame *frame);
-/* The same, but passes over the pixels as cheaply as the format allows; only `delay` is set. Don't mix the
- * two on one reader. */
+/* The same, but passes over the pixels as cheaply as the format allows; `pixels` and `changed` are not set.
+ * Don't mix the two on one reader. */
 ImageStatus image_reader_skip(ImageReader *reader, ImageFrame *frame);
 /* How many times it plays; 0 is forever, and is what formats without timing give. Certain after the first
  * picture. */
 int image_reader_plays(const ImageReader *reader);
+
+/* These three let each thread read the pictures that stand alone with a reader of its own. */
+/* How many bytes of the file lie behind the reader. */
+uint64_t image_reader_position(const ImageReader *reader);
+/* Moves a new reader on to picture `number`, before which image_reader_position gave `position`. */
+void image_reader_seek(ImageReader *reader, int number, uint64_t position);
+/* Reads one picture into `canvas`, which is of the reader's size. `stands_alone` spares clearing it. */
+ImageStatus image_reader_next_into(ImageReader *reader, const Pixmap *canvas, bool stands_alone);
 
 #endif

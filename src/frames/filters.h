@@ -5,8 +5,24 @@
 #include "base/diagnostics.h"
 #include "frames/source.h"
 
-/* Each borrows `inner`, which must outlive the result, and passes cells through. On failure each reports,
- * under `name` (which may be NULL), and returns NULL. */
+typedef struct {
+    int64_t first, count;
+} FrameRange;
+
+/* The frame that is on show at `time`; the last one from the end on. */
+int64_t frame_showing_at(const FrameSource *source, double time);
+/* Seconds between frames where the source is busiest, but no less than `least`. */
+double frame_period(const FrameSource *source, double least);
+
+/* Each filter borrows `inner`, which must outlive the result, and passes cells through. On failure each
+ * reports, under `name` (which may be NULL), and returns NULL. */
+
+/* The frames of `range`, which keep their numbers. Time starts at the first of them. */
+FrameSource *frame_filter_range(FrameSource *inner, FrameRange range, Diagnostics *diagnostics);
+
+/* Keeps one frame in each `stride` times frame_period, with the first, the last and any that lasts that long
+ * itself. Each starts when it did before, so the total time is kept. */
+FrameSource *frame_filter_thin(FrameSource *inner, double stride, double least, Diagnostics *diagnostics);
 
 /* The pictures that show at 0, 1/fps, 2/fps… The last one ends when `inner` does, so the total time is kept.
  * Frames are numbered from 0. */

@@ -7,8 +7,8 @@
 #include "platform/target.h"
 
 typedef struct {
-    const char *given; /* borrowed, for messages */
-    const Format *format;
+    const char *given;    /* borrowed, for messages */
+    const Format *format; /* NULL for a sheet's JSON and the depfile */
     bool is_sequence, is_folder;
     /* The file, or for a sequence, the text on each side of a number of at least `digits` digits. */
     char path[PATH_MAX], suffix[NAME_MAX + 1];
@@ -45,6 +45,10 @@ bool destination_exact(Destination *destination, const char *path, Diagnostics *
 /* No file is an input, or belongs to two outputs. */
 bool destinations_check(const Destinations *all);
 
+/* What writes each frame; NULL if the format's encoder writes one animated file. */
+const StillFormat *destination_still(const Destination *destination);
+/* Whether it is one file with room for only one picture. */
+bool destination_holds_one_image(const Destination *destination);
 /* Whether it is a pipe, a device or standard output. */
 bool destination_is_stream(const Destination *destination);
 /* The name of a sequence's file. Returns 0 or ENAMETOOLONG. */

@@ -1,10 +1,11 @@
+/* One export: plans the outputs, opens them, runs the encoders, and then commits or verifies them all. */
 #include "output/export.h"
 
-#include "output/budget/budget.h"
+#include "codec/sheet/writer.h"
+#include "output/budget.h"
 #include "output/depfile.h"
-#include "output/sheet/atlas.h"
-#include "output/sheet/text_sheet.h"
 #include "output/still_encoder.h"
+#include "output/text_sheet.h"
 #include "output/verify.h"
 
 #include <stdlib.h>
@@ -28,7 +29,7 @@ typedef struct {
     size_t count;
     const ExportOptions *options;
     EncodeOptions encoding;
-    double hold_frames;
+    double hold_frames;        /* 0 for a sheet, which has no last frame to hold */
     Destinations destinations; /* one for each output, then the atlases and the depfile */
     Sink *depfile;
     Writer *writers;
@@ -70,7 +71,8 @@ static bool job_plan_image_sheet(Job *job, size_t index) {
         writer->sheet = job->outputs[i].source == output->source ? job->writers[i].sheet : NULL;
     }
     if (!writer->sheet) {
-        writer->sheet = image_sheet_create(output->source, job->options, output->path, job->pump.diagnostics);
+        writer->sheet =
+            image_sheet_create(output->source, job->options->sheet, output->path, job->pump.diagnostics);
         writer->owns_sheet = true;
     }
     if (writer->sheet) {
@@ -79,10 +81,11 @@ static bool job_plan_image_sheet(Job *job, size_t index) {
     return writer->sheet != NULL;
 }
 
+/* A sheet that is a still with alpha is taken to be for a game, and gets JSON beside it. */
 static bool job_plan_atlas(Job *job, size_t index) {
     const Destination *image = &job->destinations.items[index];
     Target target;
-    if (job->options->strip || image->format != format_named(str_from("png")) ||
+    if (job->options->strip || !destination_still(image) || !image->format->has_alpha ||
         target_find(&target, image->path) != 0 || (target.kind != TARGET_NEW && target.kind != TARGET_FILE)) {
         return true;
     }
@@ -200,9 +203,9 @@ static Encoder *encoder_create(Job *job, size_t index, const EncoderSetup *setup
     const Format *format = destination->format;
     Writer *writer = &job->writers[index];
     if (job_makes_sheets(job) && !writer->sheet) {
-        return text_sheet_create(setup, job->options, format->still);
+        return text_sheet_create(setup, job->options->sheet, format->still);
     }
-    return format->still
+    return destination_still(destination)
                ? still_encoder_create(setup, destination, writer->sequence, (Cancel){job_keep_going, job})
                : format->encoder_create(setup);
 }
@@ -258,8 +261,8 @@ static bool job_write_within_budget(Job *job, size_t index) {
 static bool job_write_atlas(Job *job, size_t index) {
     const Writer *writer = &job->writers[index];
     const char *path = job->destinations.items[index].path;
-    return atlas_write(writer->sheet, path + path_folder_length(path), job->options->hold, writer->atlas,
-                       job->pump.diagnostics) &&
+    return sheet_write_json(writer->sheet, path + path_folder_length(path), job->options->hold, writer->atlas,
+                            job->pump.diagnostics) &&
            sink_finish(writer->atlas);
 }
 
@@ -293,12 +296,12 @@ static void job_record_results(Job *job) {
 }
 
 /* Every output that differs is reported. */
-static bool job_judge(Job *job) {
+static bool job_verify(Job *job) {
     bool ok = true;
     for (size_t i = 0; i < job->count && job_keep_going(job); i++) {
         const Writer *writer = &job->writers[i];
-        ok = verifier_judge(writer->verifier, &job->destinations) && ok;
-        ok = (!writer->atlas_verifier || verifier_judge(writer->atlas_verifier, &job->destinations)) && ok;
+        ok = verifier_finish(writer->verifier, &job->destinations) && ok;
+        ok = (!writer->atlas_verifier || verifier_finish(writer->atlas_verifier, &job->destinations)) && ok;
     }
     return ok && !job->cancelled;
 }
@@ -344,7 +347,7 @@ static bool job_commit(Job *job) {
 
 static bool job_run(Job *job) {
     bool ok = job_plan(job) && job_write_depfile(job) && job_open(job) && job_write(job) &&
-              (job->options->verify ? job_judge(job) : job_commit(job));
+              (job->options->verify ? job_verify(job) : job_commit(job));
     if (ok) {
         job_record_results(job);
     }

@@ -1,9 +1,7 @@
 #include "output/file_sequence.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 struct FileSequence {
     const Destination *destination;
@@ -80,9 +78,8 @@ bool file_sequence_write(FileSequence *sequence, int64_t index, Str bytes) {
     error = error ? error : target_create_temporary(&file.target, file.temporary, &descriptor);
     if (!error) {
         error = descriptor_write(descriptor, bytes.data, bytes.length, (Cancel){0});
-        if (close(descriptor) != 0 && !error) {
-            error = errno;
-        }
+        int close_error = descriptor_close(descriptor);
+        error = error ? error : close_error;
     }
     return sequence_check(sequence, file.name, error);
 }
@@ -112,7 +109,7 @@ static void temporaries_remove(const FileSequence *sequence, int64_t first) {
             error = target_temporary_path(&file.target, sequence->token, index, file.temporary);
         }
         if (!error) {
-            unlink(file.temporary);
+            file_remove(file.temporary);
         }
     }
 }

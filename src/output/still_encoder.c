@@ -90,7 +90,7 @@ Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *dest
         report_no_memory(setup->pump->diagnostics);
         return NULL;
     }
-    const StillFormat *format = destination->format->still;
+    const StillFormat *format = destination_still(destination);
     Consumer consumer = {.wants =
                              format->takes_cells && setup->source->columns > 0 ? WANT_CELLS : WANT_PIXELS,
                          .lane_create = still_lane_create,

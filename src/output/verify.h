@@ -1,4 +1,4 @@
-/* Holds the outputs that exist against what an export would write, and writes nothing. */
+/* Compares the outputs that exist with what an export would write, and writes nothing. */
 #ifndef ANIM_OUTPUT_VERIFY_H
 #define ANIM_OUTPUT_VERIFY_H
 
@@ -16,7 +16,7 @@ Sink *verifier_open_sink(Verifier *verifier);
 /* For a sequence: each frame is compared as it comes. The caller frees it. */
 FileSequence *verifier_open_sequence(Verifier *verifier);
 /* Once all is written: whether the output is current. Else an error names the first difference. */
-bool verifier_judge(Verifier *verifier, const Destinations *all);
+bool verifier_finish(Verifier *verifier, const Destinations *all);
 /* Accepts NULL. */
 void verifier_free(Verifier *verifier);
 

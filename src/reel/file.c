@@ -1,27 +1,8 @@
 #include "reel/file.h"
 
-#include "reel/names.h"
+#include "codec/format.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
 #define CANCEL_STRIDE 64
-
-const char *reel_error_text(int error) {
-    switch (error) {
-    case ENOENT:
-        return "no such file or folder";
-    case EACCES:
-        return "permission denied";
-    case ENOSPC:
-        return "the disk is full";
-    default:
-        return strerror(error);
-    }
-}
 
 bool reel_keeps_going(const ReelRequest *request, size_t turn) {
     return turn % CANCEL_STRIDE != 0 || !cancel_requested(request->cancel);
@@ -37,39 +18,37 @@ bool reel_file_open(const ReelFiles *files, size_t index, ReelFile *file, Diagno
     if (file->is_borrowed) {
         return true;
     }
-    struct stat status;
-    if (stat(file->path, &status) != 0) {
-        return report_unreadable(file->path, reel_error_text(errno), diagnostics);
-    }
-    if (!S_ISREG(status.st_mode)) {
+    FileStatus status;
+    int error = file_status(file->path, &status);
+    if (!error && status.kind != FILE_REGULAR) {
         return report_unreadable(file->path,
-                                 S_ISDIR(status.st_mode) ? "it is a folder, which must be the only input"
-                                                         : "it is a pipe or a device, not a regular file",
+                                 status.kind == FILE_FOLDER ? "it is a folder, which must be the only input"
+                                                            : "it is a pipe or a device, not a regular file",
                                  diagnostics);
     }
-    file->descriptor = open(file->path, OPEN_FLAGS);
-    return file->descriptor >= 0 || report_unreadable(file->path, reel_error_text(errno), diagnostics);
+    error = error ? error : file_open(file->path, OPEN_NO_WAIT, &file->descriptor);
+    return !error || report_unreadable(file->path, read_error_text(error).text, diagnostics);
 }
 
 void reel_file_close(ReelFile *file) {
-    if (file->descriptor >= 0 && !file->is_borrowed) {
-        close(file->descriptor);
+    if (!file->is_borrowed) {
+        descriptor_close(file->descriptor);
     }
     file->descriptor = -1;
 }
 
 bool reel_path_holds_image(const char *path) {
-    int descriptor = open(path, OPEN_FLAGS);
-    if (descriptor < 0) {
-        return false;
-    }
+    int descriptor;
     char head[IMAGE_SNIFF_BYTES];
-    ssize_t length = pread(descriptor, head, sizeof head, 0);
-    close(descriptor);
-    return length > 0 && image_sniff((Str){head, (size_t)length});
+    size_t length = 0;
+    if (file_open(path, OPEN_NO_WAIT, &descriptor) == 0) {
+        descriptor_read_at(descriptor, 0, head, sizeof head, &length);
+        descriptor_close(descriptor);
+    }
+    return length > 0 && image_sniff((Str){head, length});
 }
 
-/* A score line such as "P1 100" starts just as a Netpbm file does, so only a whole picture settles it. */
+/* Text can start just as an image does, as the score line "P1 100" does. Only a whole picture settles it. */
 static ReelContent try_as_image(const ReelFile *file, Diagnostics *diagnostics) {
     Diagnostics *ignored = diagnostics_create();
     if (!ignored) {
@@ -84,8 +63,8 @@ static ReelContent try_as_image(const ReelFile *file, Diagnostics *diagnostics) 
     return is_image ? CONTENT_IMAGE : CONTENT_TEXT;
 }
 
-/* Whether these bytes, in a file that is named as an image, are more likely the ruin of one than text. */
-static bool looks_ruined(Str head) {
+/* Whether these bytes, in a file that is named as an image, are more likely a damaged one than text. */
+static bool looks_damaged(Str head) {
     bool is_utf16 =
         head.length >= 2 && (!memcmp(head.data, "\xff\xfe", 2) || !memcmp(head.data, "\xfe\xff", 2));
     return head.length < 8 || head.data[0] == '\x89' || (!is_utf16 && memchr(head.data, 0, head.length));
@@ -93,20 +72,21 @@ static bool looks_ruined(Str head) {
 
 ReelContent reel_file_content(const ReelFile *file, Diagnostics *diagnostics) {
     char bytes[IMAGE_SNIFF_BYTES];
-    ssize_t length = pread(file->descriptor, bytes, sizeof bytes, 0);
-    if (length < 0) {
-        report_unreadable(file->path, reel_error_text(errno), diagnostics);
+    Str head = {bytes, 0};
+    int error = descriptor_read_at(file->descriptor, 0, bytes, sizeof bytes, &head.length);
+    if (error) {
+        report_unreadable(file->path, read_error_text(error).text, diagnostics);
         return CONTENT_UNUSABLE;
     }
-    Str head = {bytes, (size_t)length};
-    ExtensionKind extension = path_extension_kind(file->path);
-    if (image_sniff(head)) {
-        return extension == EXTENSION_TEXT && bytes[0] == 'P' ? try_as_image(file, diagnostics)
-                                                              : CONTENT_IMAGE;
+    const Format *named = format_of_path(file->path);
+    if (named && named->is_text) {
+        return image_sniff(head) ? try_as_image(file, diagnostics) : CONTENT_TEXT;
     }
-    if ((extension != EXTENSION_TEXT && image_foreign_kind(head)) ||
-        (extension == EXTENSION_IMAGE && looks_ruined(head))) {
-        image_report_foreign(file->path, head, diagnostics);
+    if (image_sniff(head)) {
+        return CONTENT_IMAGE;
+    }
+    if (image_is_unsupported(head) || (named && (named->is_video || looks_damaged(head)))) {
+        image_report_unsupported(file->path, head, diagnostics);
         return CONTENT_UNUSABLE;
     }
     return CONTENT_TEXT;

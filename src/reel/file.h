@@ -21,7 +21,7 @@ typedef enum {
     CONTENT_UNUSABLE
 } ReelContent;
 
-/* What is unusable, such as a JPEG, has been reported. */
+/* CONTENT_UNUSABLE has been reported. */
 ReelContent reel_file_content(const ReelFile *file, Diagnostics *diagnostics);
 /* Reports nothing. */
 bool reel_path_holds_image(const char *path);
@@ -29,8 +29,6 @@ bool reel_path_holds_image(const char *path);
 bool reel_report_mixture(const char *first, const char *odd, ReelContent odd_content,
                          Diagnostics *diagnostics);
 
-/* An errno value in words. */
-const char *reel_error_text(int error);
 /* For each turn of a long loop; it asks the caller only now and then. */
 bool reel_keeps_going(const ReelRequest *request, size_t turn);
 

@@ -1,14 +1,239 @@
-/* A picture that stands alone is decoded in `show`, on any thread. A frame of an animation is composited in
- * `take`, and its snapshot carries a copy. */
+/* Image files as a frame source. A picture that stands alone is decoded in `show`, on any thread. A frame of
+ * an animation is composited in `take`, and its snapshot carries a copy. */
 #include "reel/image_reel.h"
 
+#include "base/limits.h"
+#include "codec/format.h"
+#include "platform/thread.h"
 #include "reel/file.h"
-#include "reel/image_reel_index.h"
-#include "reel/image_reel_reader.h"
-#include "reel/picture_diff.h"
+#include "reel/reel.h"
 
-#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+typedef struct {
+    double start;      /* seconds */
+    uint64_t position; /* for image_reader_seek */
+    uint32_t file;
+    unsigned number : 30;       /* within its file */
+    unsigned is_composited : 1; /* it is a frame of an animation, so those before it must be decoded first */
+    unsigned stands_alone : 1;  /* as in ImageFrame */
+} IndexEntry;
+
+/* Where each picture lies and when it shows, found without decoding any. */
+typedef struct {
+    Buffer entries;
+    int width, height, plays;
+    double duration;
+    bool is_timed, opaque;
+    char kind[48]; /* as in Reel */
+} ImageIndex;
+
+static size_t image_index_count(const ImageIndex *index) {
+    return index->entries.length / sizeof(IndexEntry);
+}
+
+static IndexEntry *image_index_entry(const ImageIndex *index, size_t frame) {
+    return (IndexEntry *)index->entries.data + frame;
+}
+
+#define INSTANT_DELAY 0.1 /* what browsers make of a delay of 0 */
+
+typedef struct {
+    ImageIndex *index;
+    const ReelRequest *request;
+    const ReelFiles *files;
+    const ImageDecoder *decoder; /* of the first file */
+    bool formats_differ;
+} Scan;
+
+static bool check_size(const Scan *scan, size_t file, const ImageReader *reader) {
+    ImageIndex *index = scan->index;
+    int width = image_reader_width(reader), height = image_reader_height(reader);
+    if (file == 0) {
+        index->width = width;
+        index->height = height;
+    } else if (width != index->width || height != index->height) {
+        report_file(scan->request->diagnostics, SEVERITY_ERROR, scan->files->paths[file],
+                    "this image is %dx%d, but the first, `%s`, is %dx%d", width, height,
+                    scan->files->paths[0], index->width, index->height);
+        return false;
+    }
+    return true;
+}
+
+static bool add_entry(const Scan *scan, IndexEntry entry) {
+    ImageIndex *index = scan->index;
+    if (image_index_count(index) == LIMIT_FRAMES) {
+        report_file(scan->request->diagnostics, SEVERITY_ERROR, scan->files->paths[entry.file],
+                    "with this file the reel is over the limit of %d frames", LIMIT_FRAMES);
+        return false;
+    }
+    buffer_append(&index->entries, &entry, sizeof entry);
+    return index->entries.failed ? report_no_memory(scan->request->diagnostics)
+                                 : reel_keeps_going(scan->request, image_index_count(index));
+}
+
+/* Until add_up_delays, each `start` holds the entry's delay. */
+static bool add_pictures(const Scan *scan, size_t file, ImageReader *reader) {
+    for (unsigned number = 0;; number++) {
+        IndexEntry entry = {.position = image_reader_position(reader),
+                            .file = (uint32_t)file,
+                            .number = number & 0x3fffffffU};
+        ImageFrame frame;
+        ImageStatus status = image_reader_skip(reader, &frame);
+        if (status != IMAGE_FRAME) {
+            return status == IMAGE_END;
+        }
+        entry.start = frame.delay > 0 ? frame.delay : INSTANT_DELAY;
+        entry.stands_alone = frame.stands_alone;
+        scan->index->opaque &= frame.opaque;
+        if (!add_entry(scan, entry)) {
+            return false;
+        }
+    }
+}
+
+/* Animations that disagree on how often to play go on forever. */
+static void mark_animation(ImageIndex *index, size_t first, int plays) {
+    for (size_t i = first; i < image_index_count(index); i++) {
+        image_index_entry(index, i)->is_composited = true;
+    }
+    index->plays = !index->is_timed || index->plays == plays ? plays : 0;
+    index->is_timed = true;
+}
+
+/* Of a file with timing. Its only picture is a still if it is one of several files, or asks for nothing. */
+static bool is_animation(const Scan *scan, size_t first, int plays) {
+    if (image_index_count(scan->index) - first > 1) {
+        return true;
+    }
+    return scan->files->count == 1 &&
+           (plays != 1 || image_index_entry(scan->index, first)->start != INSTANT_DELAY);
+}
+
+static bool scan_pictures(Scan *scan, size_t file, ImageReader *reader) {
+    size_t first = image_index_count(scan->index);
+    if (!check_size(scan, file, reader) || !add_pictures(scan, file, reader)) {
+        return false;
+    }
+    int plays = image_reader_plays(reader);
+    if (!image_index_entry(scan->index, first)->stands_alone && is_animation(scan, first, plays)) {
+        mark_animation(scan->index, first, plays);
+    }
+    scan->decoder = file == 0 ? reader->decoder : scan->decoder;
+    scan->formats_differ |= reader->decoder != scan->decoder;
+    return true;
+}
+
+static bool scan_file(Scan *scan, size_t number) {
+    Diagnostics *diagnostics = scan->request->diagnostics;
+    ReelFile file;
+    if (!reel_file_open(scan->files, number, &file, diagnostics)) {
+        return false;
+    }
+    ReelContent content = reel_file_content(&file, diagnostics);
+    if (content == CONTENT_TEXT) {
+        reel_report_mixture(scan->files->paths[0], file.path, content, diagnostics);
+    }
+    ImageReader *reader =
+        content == CONTENT_IMAGE ? image_reader_from_file(file.path, file.descriptor, diagnostics) : NULL;
+    bool scanned = reader && scan_pictures(scan, number, reader);
+    image_reader_free(reader);
+    reel_file_close(&file);
+    return scanned;
+}
+
+/* A compensated sum, since a plain one drifts past the tolerance of times in a long animation. */
+static void add_up_delays(ImageIndex *index, double fps) {
+    double time = 0, excess = 0;
+    for (size_t i = 0; i < image_index_count(index); i++) {
+        IndexEntry *entry = image_index_entry(index, i);
+        double step = (entry->is_composited ? entry->start : 1 / fps) - excess;
+        double next = index->is_timed ? time + step : (double)(i + 1) / fps;
+        entry->start = time;
+        excess = next - time - step;
+        time = next;
+    }
+    index->duration = time;
+}
+
+static void describe_kind(const Scan *scan) {
+    ImageIndex *index = scan->index;
+    bool is_one_file = scan->files->count == 1;
+    const Format *format = format_of_decoder(scan->decoder, is_one_file && index->is_timed);
+    bool is_stream = !index->is_timed && image_index_count(index) > 1;
+    snprintf(index->kind, sizeof index->kind, "%s%s", scan->formats_differ ? "image" : format->title,
+             !is_one_file ? " frames"
+             : is_stream  ? " stream"
+                          : "");
+}
+
+/* Reports a failure. Either way the caller frees `entries`. */
+static bool image_index_build(ImageIndex *index, const ReelRequest *request, const ReelFiles *files) {
+    *index = (ImageIndex){.opaque = true};
+    Scan scan = {.index = index, .request = request, .files = files};
+    for (size_t i = 0; i < files->count; i++) {
+        if (!scan_file(&scan, i)) {
+            return false;
+        }
+    }
+    add_up_delays(index, request->fps);
+    describe_kind(&scan);
+    return true;
+}
+
+#define LEAST_BAND_ROWS 16
+#define BLOCK 16 /* pixels compared at once */
+
+static bool runs_match(const Pixel *a, const Pixel *b, int start, int end) {
+    return memcmp(a + start, b + start, (size_t)(end - start) * sizeof *a) == 0;
+}
+
+/* These two need the runs to differ somewhere from `start` to `end`. */
+static int difference_start(const Pixel *a, const Pixel *b, int start, int end) {
+    while (end - start > BLOCK && runs_match(a, b, start, start + BLOCK)) {
+        start += BLOCK;
+    }
+    while (a[start] == b[start]) {
+        start++;
+    }
+    return start;
+}
+
+static int difference_end(const Pixel *a, const Pixel *b, int start, int end) {
+    while (end - start > BLOCK && runs_match(a, b, end - BLOCK, end)) {
+        end -= BLOCK;
+    }
+    while (a[end - 1] == b[end - 1]) {
+        end--;
+    }
+    return end;
+}
+
+static Rect band_diff(const Pixmap *before, const Pixmap *after, Rect band) {
+    Rect changed = {0};
+    for (int y = band.top; y < band.bottom; y++) {
+        const Pixel *a = pixmap_row(before, y), *b = pixmap_row(after, y);
+        if (!runs_match(a, b, band.left, band.right)) {
+            changed = rect_union(changed, (Rect){difference_start(a, b, band.left, band.right), y,
+                                                 difference_end(a, b, band.left, band.right), y + 1});
+        }
+    }
+    return changed;
+}
+
+/* Where two pictures of one size differ within `area`, as at most one rectangle for each band of rows. */
+static Damage picture_diff(const Pixmap *before, const Pixmap *after, Rect area) {
+    Damage damage = {0};
+    int rows = (area.bottom - area.top + DAMAGE_RECTS - 1) / DAMAGE_RECTS;
+    rows = rows > LEAST_BAND_ROWS ? rows : LEAST_BAND_ROWS;
+    for (int top = area.top; !rect_is_empty(area) && top < area.bottom; top += rows) {
+        Rect band = rect_intersect(area, (Rect){area.left, top, area.right, top + rows});
+        damage_add(&damage, band_diff(before, after, band));
+    }
+    return damage;
+}
 
 typedef struct ImageSnapshot {
     Snapshot base;
@@ -31,7 +256,7 @@ typedef struct {
     OpenImage animation;   /* the one being composited */
     ImageFrame composited; /* its latest picture */
     size_t next_frame;     /* the one that it would give next */
-    pthread_mutex_t spares_lock;
+    Mutex spares_lock;
     ImageSnapshot *spares; /* finished snapshots, kept for their pixels */
 } ImageReel;
 
@@ -79,13 +304,13 @@ static bool expect_picture(const ImageReel *reel, const OpenImage *image, ImageS
 }
 
 static bool composite_up_to(ImageReel *reel, size_t frame) {
-    const Shot *shot = image_index_shot(&reel->index, frame);
-    size_t first = frame - shot->number;
+    const IndexEntry *entry = image_index_entry(&reel->index, frame);
+    size_t first = frame - entry->number;
     OpenImage *animation = &reel->animation;
     if (!animation->reader || reel->next_frame <= first || reel->next_frame > frame + 1) {
         image_close(animation);
         reel->next_frame = first;
-        if (!image_open(reel, shot->file, animation)) {
+        if (!image_open(reel, entry->file, animation)) {
             return false;
         }
     }
@@ -99,10 +324,10 @@ static bool composite_up_to(ImageReel *reel, size_t frame) {
 }
 
 static ImageSnapshot *snapshot_create(ImageReel *reel) {
-    pthread_mutex_lock(&reel->spares_lock);
+    mutex_lock(&reel->spares_lock);
     ImageSnapshot *snapshot = reel->spares;
     reel->spares = snapshot ? snapshot->next_spare : NULL;
-    pthread_mutex_unlock(&reel->spares_lock);
+    mutex_unlock(&reel->spares_lock);
     snapshot = snapshot ? snapshot : calloc(1, sizeof *snapshot);
     if (!snapshot) {
         report_no_memory(reel->diagnostics);
@@ -115,10 +340,10 @@ static ImageSnapshot *snapshot_create(ImageReel *reel) {
 static void image_reel_discard(FrameSource *base, Snapshot *snapshot) {
     ImageReel *reel = (ImageReel *)base;
     if (snapshot && snapshot_release(snapshot)) {
-        pthread_mutex_lock(&reel->spares_lock);
+        mutex_lock(&reel->spares_lock);
         ((ImageSnapshot *)snapshot)->next_spare = reel->spares;
         reel->spares = (ImageSnapshot *)snapshot;
-        pthread_mutex_unlock(&reel->spares_lock);
+        mutex_unlock(&reel->spares_lock);
     }
 }
 
@@ -134,7 +359,7 @@ static Snapshot *image_reel_take(FrameSource *base, int64_t index) {
         return NULL;
     }
     snapshot->frame = (size_t)index;
-    if (image_index_shot(&reel->index, snapshot->frame)->is_composited) {
+    if (image_index_entry(&reel->index, snapshot->frame)->is_composited) {
         if (!composite_up_to(reel, snapshot->frame) || !ensure_canvas(reel, &snapshot->pixels)) {
             image_reel_discard(base, &snapshot->base);
             return NULL;
@@ -148,8 +373,8 @@ static Snapshot *image_reel_take(FrameSource *base, int64_t index) {
 }
 
 static double image_reel_time_of(const FrameSource *base, int64_t index) {
-    const ImageIndex *shots = &((const ImageReel *)base)->index;
-    return index < base->count ? image_index_shot(shots, (size_t)index)->start : shots->duration;
+    const ImageIndex *pictures = &((const ImageReel *)base)->index;
+    return index < base->count ? image_index_entry(pictures, (size_t)index)->start : pictures->duration;
 }
 
 static Viewer *image_viewer_create(FrameSource *base, unsigned wants) {
@@ -163,17 +388,18 @@ static Viewer *image_viewer_create(FrameSource *base, unsigned wants) {
     return (Viewer *)viewer;
 }
 
-static const Pixmap *decode_alone(ImageViewer *viewer, const Shot *shot) {
+static const Pixmap *decode_alone(ImageViewer *viewer, const IndexEntry *entry) {
     const ImageReel *reel = viewer->reel;
     Pixmap *canvas = &viewer->canvases[viewer->last == &viewer->canvases[0]];
     OpenImage image;
-    if (!ensure_canvas(reel, canvas) || !image_open(reel, shot->file, &image)) {
+    if (!ensure_canvas(reel, canvas) || !image_open(reel, entry->file, &image)) {
         return NULL;
     }
-    if (shot->number > 0) {
-        reader_seek(image.reader, shot->number, shot->position);
+    if (entry->number > 0) {
+        image_reader_seek(image.reader, entry->number, entry->position);
     }
-    bool decoded = expect_picture(reel, &image, reader_next_into(image.reader, canvas, shot->fills));
+    bool decoded =
+        expect_picture(reel, &image, image_reader_next_into(image.reader, canvas, entry->stands_alone));
     image_close(&image);
     return decoded ? canvas : NULL;
 }
@@ -196,8 +422,8 @@ static bool image_viewer_show(Viewer *base, Snapshot *shown, Picture *picture) {
         *picture = (Picture){.pixels = viewer->last};
         return true;
     }
-    const Shot *shot = image_index_shot(&viewer->reel->index, snapshot->frame);
-    const Pixmap *pixels = shot->is_composited ? &snapshot->pixels : decode_alone(viewer, shot);
+    const IndexEntry *entry = image_index_entry(&viewer->reel->index, snapshot->frame);
+    const Pixmap *pixels = entry->is_composited ? &snapshot->pixels : decode_alone(viewer, entry);
     if (!pixels) {
         image_reel_discard(source, shown);
         return false;
@@ -228,8 +454,8 @@ static void image_reel_free(FrameSource *base) {
         free(spare);
     }
     image_close(&reel->animation);
-    buffer_free(&reel->index.shots);
-    pthread_mutex_destroy(&reel->spares_lock);
+    buffer_free(&reel->index.entries);
+    mutex_destroy(&reel->spares_lock);
     free(reel);
 }
 
@@ -245,10 +471,10 @@ static const FrameSourceType image_reel_type = {
 
 bool image_reel_open(const ReelRequest *request, const ReelFiles *files, Reel *reel) {
     ImageReel *source = calloc(1, sizeof *source);
-    if (!source || pthread_mutex_init(&source->spares_lock, NULL) != 0) {
-        free(source);
+    if (!source) {
         return report_no_memory(request->diagnostics);
     }
+    mutex_init(&source->spares_lock);
     source->files = files;
     source->diagnostics = request->diagnostics;
     ImageIndex *index = &source->index;

@@ -1,4 +1,4 @@
-/* A reel of stills, animations and Netpbm streams, played one after another. */
+/* A reel of stills, animations and streams of stills, played one after another. */
 #ifndef ANIM_REEL_IMAGE_REEL_H
 #define ANIM_REEL_IMAGE_REEL_H
 

@@ -1,39 +1,19 @@
 #include "reel/names.h"
 
-static int lower_case(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
+#include "codec/format.h"
+#include "platform/path.h"
 
-bool equal_in_any_case(Str a, Str b) {
-    if (a.length != b.length) {
-        return false;
-    }
-    for (size_t i = 0; i < a.length; i++) {
-        if (lower_case(a.data[i]) != lower_case(b.data[i])) {
-            return false;
-        }
-    }
-    return true;
-}
+static const char stray_extensions[] =
+    "json md xml xmp yaml yml toml csv log ini db meta import anim d sh py html pdf "
+    "zip bak orig old tmp swp part crdownload";
 
 size_t name_stem_length(const char *name) {
     const char *dot = strrchr(name, '.');
     return dot && dot[1 + strspn(dot + 1, "0123456789")] ? (size_t)(dot - name) : strlen(name);
 }
 
-/* Each of `words` ends in a space. */
-static bool is_among(Str word, const char *words) {
-    for (const char *end = strchr(words, ' '); end; words = end + 1, end = strchr(words, ' ')) {
-        if (equal_in_any_case(word, (Str){words, (size_t)(end - words)})) {
-            return true;
-        }
-    }
-    return false;
-}
-
 ExtensionKind path_extension_kind(const char *path) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = path + path_folder_length(path);
     size_t length = strlen(name), stem = name_stem_length(name);
     if (length > 0 && name[length - 1] == '~') {
         return EXTENSION_STRAY;
@@ -41,18 +21,11 @@ ExtensionKind path_extension_kind(const char *path) {
     if (stem == length) {
         return EXTENSION_NONE;
     }
-    Str extension = str_from(name + stem + 1);
-    if (is_among(extension, "png apng gif ppm pgm pbm pnm pam jpg jpeg webp bmp tif tiff ")) {
-        return EXTENSION_IMAGE;
+    const Format *format = format_of_path(name);
+    if (format && !format->is_video) {
+        return format->is_text ? EXTENSION_TEXT : EXTENSION_IMAGE;
     }
-    if (is_among(extension, "txt ans asc ansi text ")) {
-        return EXTENSION_TEXT;
-    }
-    return is_among(extension,
-                    "json md xml xmp yaml yml toml csv log ini db meta import anim d sh py html pdf "
-                    "zip bak orig old tmp swp part crdownload ")
-               ? EXTENSION_STRAY
-               : EXTENSION_UNKNOWN;
+    return extension_is_among(path_extension(name), stray_extensions) ? EXTENSION_STRAY : EXTENSION_UNKNOWN;
 }
 
 static size_t skip_digits(Str text, size_t at) {

@@ -17,7 +17,6 @@ typedef enum {
 ExtensionKind path_extension_kind(const char *path);
 /* The length of `name` without its extension. */
 size_t name_stem_length(const char *name);
-bool equal_in_any_case(Str a, Str b);
 
 static inline bool is_decimal_digit(char c) {
     return c >= '0' && c <= '9';

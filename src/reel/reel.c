@@ -1,34 +1,33 @@
+/* Gathers the files of a reel, and opens them as text or as images. */
 #include "reel/reel.h"
 
 #include "base/limits.h"
-#include "frames/relay.h"
+#include "codec/format.h"
+#include "frames/wrapper.h"
+#include "platform/extra_formats.h"
 #include "reel/file.h"
 #include "reel/image_reel.h"
 #include "reel/listing.h"
 #include "reel/names.h"
-#include "reel/spool.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#define SPOOL_BLOCK_BYTES ((size_t)256 << 10)
 
 /* Owns a text or image source, and all that it borrows. */
 typedef struct {
-    FrameRelay relay;
+    FrameWrapper wrapper;
     Arena arena;
     ReelFiles files;
 } OpenReel;
 
 static void open_reel_free(FrameSource *base) {
     OpenReel *reel = (OpenReel *)base;
-    if (reel->relay.inner) {
-        reel->relay.inner->type->free(reel->relay.inner);
+    if (reel->wrapper.inner) {
+        reel->wrapper.inner->type->free(reel->wrapper.inner);
     }
-    if (reel->files.spool >= 0) {
-        close(reel->files.spool);
-    }
+    descriptor_close(reel->files.spool);
     arena_free(&reel->arena);
     free(reel);
 }
@@ -52,55 +51,96 @@ static bool record(const ReelRequest *request, const char *path) {
     return files_record(request->files, path) || report_no_memory(request->diagnostics);
 }
 
+static bool report_unwritable(const ReelRequest *request, const char *name, int error) {
+    diagnostic_hint(report_file(request->diagnostics, SEVERITY_ERROR, name,
+                                "cannot keep a temporary copy in `%s`: %s", scratch_folder(),
+                                error == ENOSPC ? "the disk is full" : read_error_text(error).text),
+                    "set TMPDIR to a folder with room for all of the input");
+    return false;
+}
+
+/* Copies the request's `input_head` and then all of `input`, through `block`. */
+static bool copy_stream(const ReelRequest *request, int input, int spool, const char *name, char *block) {
+    Str bytes = request->input_head;
+    bool is_empty = true;
+    do {
+        is_empty = is_empty && bytes.length == 0;
+        int error = descriptor_write(spool, bytes.data, bytes.length, (Cancel){0});
+        if (error) {
+            return report_unwritable(request, name, error);
+        }
+        bytes.data = block;
+        error = descriptor_read(input, block, SPOOL_BLOCK_BYTES, &bytes.length, request->cancel);
+        if (error && error != ECANCELED) {
+            report_file(request->diagnostics, SEVERITY_ERROR, name, "cannot read the input: %s",
+                        read_error_text(error).text);
+        }
+        if (error) {
+            return false;
+        }
+    } while (bytes.length > 0);
+    if (is_empty) {
+        report_file(request->diagnostics, SEVERITY_ERROR, name, "the input is empty");
+        return false;
+    }
+    int error = descriptor_seek(spool, 0);
+    return !error || report_unwritable(request, name, error);
+}
+
+/* A frame source must be able to rewind, so what comes down a pipe is kept in a temporary file. */
 static bool gather_stream(OpenReel *reel, const ReelRequest *request, int input, const char *name) {
     if (!copy_paths(reel, &name, 1, request->diagnostics)) {
         return false;
     }
-    reel->files.spool = reel_spool(request, input, name);
-    if (reel->files.spool >= 0 && lseek(reel->files.spool, 0, SEEK_END) == 0) {
-        report_file(request->diagnostics, SEVERITY_ERROR, name, "the input is empty");
-        return false;
+    int error = scratch_create(&reel->files.spool);
+    if (error) {
+        return report_unwritable(request, name, error);
     }
-    return reel->files.spool >= 0 && lseek(reel->files.spool, 0, SEEK_SET) == 0;
+    char *block = malloc(SPOOL_BLOCK_BYTES);
+    bool copied = block ? copy_stream(request, input, reel->files.spool, name, block)
+                        : report_no_memory(request->diagnostics);
+    free(block);
+    return copied;
 }
 
 static bool gather_pipe(OpenReel *reel, const ReelRequest *request, const char *path) {
-    int input = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (input < 0) {
+    int input;
+    int error = file_open(path, OPEN_NO_WAIT, &input);
+    if (error) {
         report_file(request->diagnostics, SEVERITY_ERROR, NULL, "cannot read `%s`: %s", path,
-                    reel_error_text(errno));
+                    read_error_text(error).text);
         return false;
     }
     bool gathered = gather_stream(reel, request, input, path);
-    close(input);
+    descriptor_close(input);
     return gathered;
 }
 
 static bool gather_lone_input(OpenReel *reel, const ReelRequest *request, const char *path) {
     int input = request->input_descriptor;
     if (strcmp(path, "-") == 0) {
-        return gather_stream(reel, request, input >= 0 ? input : STDIN_FILENO, "<stdin>");
+        return gather_stream(reel, request, input >= 0 ? input : STANDARD_INPUT, "<stdin>");
     }
     if (input >= 0) {
         return record(request, path) && gather_stream(reel, request, input, path);
     }
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
+    FileStatus status;
+    bool exists = file_status(path, &status) == 0;
     if (!exists && reel_is_pattern(path)) {
         return reel_list_pattern(request, path, &reel->arena, &reel->files);
     }
-    if (exists && S_ISDIR(status.st_mode)) {
+    if (exists && status.kind == FILE_FOLDER) {
         /* The folder is an input too: it changes when a frame is added. */
         return record(request, path) && reel_list_folder(request, path, &reel->arena, &reel->files);
     }
-    if (exists && S_ISFIFO(status.st_mode)) {
+    if (exists && status.kind == FILE_SPECIAL && file_is_pipe(path)) {
         return record(request, path) && gather_pipe(reel, request, path);
     }
     return copy_paths(reel, &path, 1, request->diagnostics);
 }
 
 /* As `19.png` before `2.png`. Counting down from 10 to 9 is taken to be meant. */
-static bool is_alphabetical_slip(const char *first, const char *second) {
+static bool is_out_of_numeric_order(const char *first, const char *second) {
     Str a = str_from(first), b = str_from(second);
     if (strcmp(first, second) >= 0 || stem_compare_shapes(a, b) != 0) {
         return false;
@@ -116,11 +156,12 @@ static bool is_alphabetical_slip(const char *first, const char *second) {
 
 static void warn_of_order(const ReelRequest *request) {
     for (size_t i = 1; i < request->path_count; i++) {
-        if (is_alphabetical_slip(request->paths[i - 1], request->paths[i])) {
+        if (is_out_of_numeric_order(request->paths[i - 1], request->paths[i])) {
             diagnostic_hint(report_file(request->diagnostics, SEVERITY_WARNING, request->paths[i],
                                         "this frame comes after `%s`, as files play in the order given",
                                         request->paths[i - 1]),
-                            "for numeric order, give the folder, or a pattern such as `frame_%%d.png`");
+                            "for numeric order, give the folder, or a pattern such as `frame_%%d.%s`",
+                            format_default(false)->name);
             return;
         }
     }
@@ -188,11 +229,11 @@ bool reel_open(const ReelRequest *request, Reel *reel) {
     }
     owner->files.spool = -1;
     if (!gather_files(owner, request) || !open_source(request, &owner->files, reel)) {
-        open_reel_free(&owner->relay.base);
+        open_reel_free(&owner->wrapper.base);
         return false;
     }
-    frame_relay_init(&owner->relay, reel->source);
-    owner->relay.type.free = open_reel_free;
-    reel->source = &owner->relay.base;
+    frame_wrapper_init(&owner->wrapper, reel->source);
+    owner->wrapper.type.free = open_reel_free;
+    reel->source = &owner->wrapper.base;
     return true;
 }

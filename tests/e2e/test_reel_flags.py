@@ -58,6 +58,17 @@ def test_images_are_told_by_content(animc, tmp_path):
     assert "JPEG" in animc("photo", status=1).stderr
 
 
+@pytest.mark.parametrize("name, content, message", [
+    ("a.png", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+    ("a.gif", b"<!DOCTYPE html>\n<html></html>\n", "a web page"),
+    ("a.bmp", b"BM" + bytes(60), "not a GIF, APNG, PNG or Netpbm image"),
+    ("a.webm", b"\x1a\x45\xdf\xa3" + b"x" * 60, "ffmpeg -i"),
+])
+def test_other_files_are_never_taken_for_text_frames(animc, tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    assert message in animc("info", name, status=1).stderr
+
+
 @pytest.mark.parametrize("path", ["-", "/dev/stdin"])
 def test_a_pipe_loses_no_bytes(animc, path):
     assert info(animc, path, stdin=PIXELS)["width"] == 8

@@ -1,9 +1,11 @@
 /* GIF, a row at a time through giflib. Where the specification and browsers differ, this follows browsers. */
-#include "codec/decoder.h"
+#include "codec/gif/gif_decoder.h"
 
 #include <gif_lib.h>
 #include <stdlib.h>
 
+#define FLAGS_OFFSET 10
+#define GLOBAL_TABLE_OFFSET 13
 #define MAX_SIDE 65535
 /* A 12-bit code stands for at most 4,096 pixels. */
 #define MAX_PIXELS_PER_BYTE 2731
@@ -226,7 +228,7 @@ static ImageStatus end_at_trailer(ImageReader *reader) {
     return IMAGE_FAILED;
 }
 
-static ImageStatus gif_next(ImageReader *reader, bool draws, double *delay) {
+static ImageStatus gif_next(ImageReader *reader, bool draws, PictureInfo *info) {
     const GifState *gif = reader->state;
     GifControl control = {0};
     for (;;) {
@@ -244,7 +246,8 @@ static ImageStatus gif_next(ImageReader *reader, bool draws, double *delay) {
             return end_at_trailer(reader);
         }
         if (type == IMAGE_DESC_RECORD_TYPE) {
-            *delay = (control.centiseconds < 2 ? 10 : control.centiseconds) / 100.0;
+            /* Browsers show a delay of 0 or 1 for 10. */
+            info->delay = (control.centiseconds < 2 ? 10 : control.centiseconds) / 100.0;
             return read_image(reader, &control, draws) ? IMAGE_FRAME : IMAGE_FAILED;
         }
         if (!read_extension(reader, &control)) {
@@ -261,4 +264,24 @@ static void gif_close(ImageReader *reader) {
     free(gif->row);
 }
 
-const ImageDecoder gif_decoder = {"GIF", "frame", sizeof(GifState), gif_sniff, gif_open, gif_next, gif_close};
+const ImageDecoder gif_decoder = {
+    .name = "GIF",
+    .picture_noun = "frame",
+    .state_size = sizeof(GifState),
+    .sniff = gif_sniff,
+    .open = gif_open,
+    .next = gif_next,
+    .close = gif_close,
+};
+
+int gif_count_colors(Str head) {
+    size_t entries = head.length > FLAGS_OFFSET ? (size_t)2 << (head.data[FLAGS_OFFSET] & 7) : 0;
+    if (head.length < GLOBAL_TABLE_OFFSET + 3 * entries) {
+        return 256;
+    }
+    /* Entry 0 is the transparent one, and padding is black. */
+    while (entries > 2 && memcmp(head.data + GLOBAL_TABLE_OFFSET + 3 * (entries - 1), "\0\0\0", 3) == 0) {
+        entries--;
+    }
+    return (int)entries - 1;
+}

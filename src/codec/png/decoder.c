@@ -1,6 +1,391 @@
-/* PNG and APNG: puts each picture that the chunks hold on the canvas. */
+/* Walks the chunks of a PNG or APNG, gathers each frame's compressed picture, and draws it on the canvas. */
+#include "codec/png/decoder.h"
+
 #include "codec/pixel_rows.h"
-#include "codec/png/chunks.h"
+#include "codec/png/picture.h"
+
+#include <libdeflate.h>
+#include <limits.h>
+
+#define PNG_FRAME_CONTROL_SIZE 26
+
+/* The decoder's state. */
+typedef struct {
+    /* The latest frame. */
+    PngPicture picture;
+    FramePlacement placement;
+    double delay;
+
+    bool animated;
+    bool past_header; /* an IDAT has been met */
+    bool has_control; /* `control` holds the fcTL of the frame being gathered */
+    bool has_data;
+    bool data_is_default; /* it comes from IDAT */
+    uint8_t control[PNG_FRAME_CONTROL_SIZE];
+    uint32_t announced_frames, next_sequence;
+} PngChunks;
+
+#define CHUNK_HEAD_SIZE 8
+#define CRC_SIZE 4
+#define END_SIZE (CHUNK_HEAD_SIZE + CRC_SIZE)
+#define MAX_DEFLATE_RATIO 1032
+
+typedef struct {
+    char type[5];
+    uint32_t left; /* bytes of its data still unread */
+    uint32_t crc;  /* of what has been read */
+} Chunk;
+
+static bool chunk_is(const Chunk *chunk, const char *type) {
+    return memcmp(chunk->type, type, 4) == 0;
+}
+
+/* Leaves the stream where it is. */
+static bool chunk_peek(ImageReader *reader, Chunk *chunk) {
+    ByteStream *stream = &reader->stream;
+    *chunk = (Chunk){0};
+    if (!byte_stream_fetch(stream, CHUNK_HEAD_SIZE)) {
+        return decoder_fail_cut_off(reader);
+    }
+    chunk->left = png_get_uint_32(stream->next);
+    memcpy(chunk->type, stream->next + 4, 4);
+    chunk->crc = libdeflate_crc32(0, chunk->type, 4);
+    for (int i = 0; i < 4; i++) {
+        if (char_lower(chunk->type[i]) < 'a' || char_lower(chunk->type[i]) > 'z') {
+            return decoder_fail(reader, "it is damaged: a chunk's name is not four letters");
+        }
+    }
+    return true;
+}
+
+static bool chunk_enter(ImageReader *reader, const Chunk *chunk) {
+    reader->stream.next += CHUNK_HEAD_SIZE;
+    return (uint64_t)chunk->left + CRC_SIZE <= byte_stream_left(&reader->stream) ||
+           decoder_fail_cut_off(reader);
+}
+
+static bool chunk_read(ImageReader *reader, Chunk *chunk, void *out, uint32_t size) {
+    if (!byte_stream_read(&reader->stream, out, size)) {
+        return decoder_fail_cut_off(reader);
+    }
+    chunk->crc = libdeflate_crc32(chunk->crc, out, size);
+    chunk->left -= size;
+    return true;
+}
+
+static bool chunk_read_rest(ImageReader *reader, Chunk *chunk, void *out) {
+    uint8_t crc[CRC_SIZE];
+    if (!chunk_read(reader, chunk, out, chunk->left)) {
+        return false;
+    }
+    if (!byte_stream_read(&reader->stream, crc, sizeof crc)) {
+        return decoder_fail_cut_off(reader);
+    }
+    return png_get_uint_32(crc) == chunk->crc ||
+           decoder_fail(reader, "it is damaged: its %s chunk fails its checksum", chunk->type);
+}
+
+static bool chunk_skip_rest(ImageReader *reader, const Chunk *chunk) {
+    return byte_stream_skip(&reader->stream, (uint64_t)chunk->left + CRC_SIZE) ||
+           decoder_fail_cut_off(reader);
+}
+
+static bool fail_length(ImageReader *reader, const Chunk *chunk) {
+    return decoder_fail(reader, "its %s chunk cannot be %u bytes long", chunk->type, chunk->left);
+}
+
+static bool chunk_read_exactly(ImageReader *reader, Chunk *chunk, void *out, size_t size) {
+    return chunk->left == size ? chunk_read_rest(reader, chunk, out) : fail_length(reader, chunk);
+}
+
+static bool is_valid_depth(int color_type, int depth) {
+    bool small = depth == 1 || depth == 2 || depth == 4;
+    switch (color_type) {
+    case PNG_COLOR_TYPE_GRAY:
+        return small || depth == 8 || depth == 16;
+    case PNG_COLOR_TYPE_PALETTE:
+        return small || depth == 8;
+    case PNG_COLOR_TYPE_GRAY_ALPHA:
+    case PNG_COLOR_TYPE_RGB:
+    case PNG_COLOR_TYPE_RGB_ALPHA:
+        return depth == 8 || depth == 16;
+    default:
+        return false;
+    }
+}
+
+static bool parse_header(ImageReader *reader, const uint8_t *header, PngPicture *picture) {
+    if (!decoder_check_size(reader, png_get_uint_32(header), png_get_uint_32(header + 4))) {
+        return false;
+    }
+    reader->width = picture->width = (int)png_get_uint_32(header);
+    reader->height = picture->height = (int)png_get_uint_32(header + 4);
+    picture->bit_depth = header[8];
+    picture->color_type = header[9];
+    picture->interlaced = header[12];
+    if (!is_valid_depth(picture->color_type, picture->bit_depth)) {
+        return decoder_fail(reader, "there is no colour type %d with %d bits", header[9], header[8]);
+    }
+    if (header[10] != 0 || header[11] != 0 || header[12] > 1) {
+        return decoder_fail(reader, "its compression, filter or interlace method is unknown");
+    }
+    uint64_t size = (uint64_t)png_picture_row_size(picture) * (uint64_t)picture->height;
+    return decoder_check_room(reader, picture->width, picture->height, size / MAX_DEFLATE_RATIO);
+}
+
+/* Reads the signature and IHDR, and sets the reader's size. */
+static bool png_chunks_open(ImageReader *reader, PngChunks *chunks) {
+    Chunk chunk;
+    uint8_t header[13] = {0};
+    byte_stream_skip(&reader->stream, strlen(PNG_FILE_SIGNATURE));
+    if (!chunk_peek(reader, &chunk)) {
+        return false;
+    }
+    if (!chunk_is(&chunk, "IHDR")) {
+        return decoder_fail(reader, chunk_is(&chunk, "CgBI")
+                                        ? "it is in Apple's own CgBI form, made for iOS apps"
+                                        : "it does not start with an IHDR chunk");
+    }
+    return chunk_enter(reader, &chunk) && chunk_read_exactly(reader, &chunk, header, sizeof header) &&
+           parse_header(reader, header, &chunks->picture);
+}
+
+static bool read_palette(ImageReader *reader, PngPicture *picture, Chunk *chunk) {
+    if (picture->color_type != PNG_COLOR_TYPE_PALETTE) {
+        return chunk_skip_rest(reader, chunk); /* only a suggestion */
+    }
+    if (picture->palette_size) {
+        return decoder_fail(reader, "it has two palettes");
+    }
+    if (chunk->left == 0 || chunk->left % 3 != 0 || chunk->left > sizeof picture->palette) {
+        return fail_length(reader, chunk);
+    }
+    picture->palette_size = chunk->left;
+    return chunk_read_rest(reader, chunk, picture->palette);
+}
+
+static bool read_transparency(ImageReader *reader, PngPicture *picture, Chunk *chunk) {
+    if (picture->color_type & PNG_COLOR_MASK_ALPHA) {
+        return chunk_skip_rest(reader, chunk);
+    }
+    if (picture->color_type == PNG_COLOR_TYPE_PALETTE ? chunk->left > sizeof picture->transparency
+                                                      : chunk->left != 2U * png_picture_channels(picture)) {
+        return fail_length(reader, chunk);
+    }
+    picture->transparency_size = chunk->left;
+    return chunk_read_rest(reader, chunk, picture->transparency);
+}
+
+/* libpng would drop all of a tRNS that is longer than the palette. */
+static bool settle_palette(ImageReader *reader, PngPicture *picture) {
+    if (picture->color_type != PNG_COLOR_TYPE_PALETTE) {
+        return true;
+    }
+    size_t reachable = (size_t)1 << picture->bit_depth;
+    size_t count = picture->palette_size / 3 < reachable ? picture->palette_size / 3 : reachable;
+    picture->palette_size = 3 * count;
+    picture->transparency_size = picture->transparency_size < count ? picture->transparency_size : count;
+    return count > 0 || decoder_fail(reader, "its palette is missing");
+}
+
+static bool read_animation_control(ImageReader *reader, PngChunks *chunks, Chunk *chunk) {
+    uint8_t control[8] = {0};
+    if (reader->count > 0) {
+        return decoder_fail(reader, "it is an APNG, but only still pictures may follow one another");
+    }
+    if (!chunk_read_exactly(reader, chunk, control, sizeof control)) {
+        return false;
+    }
+    uint32_t plays = png_get_uint_32(control + 4);
+    chunks->announced_frames = png_get_uint_32(control);
+    chunks->animated = reader->numbered = true;
+    reader->plays = plays < INT_MAX ? (int)plays : INT_MAX;
+    return true;
+}
+
+static bool check_sequence(ImageReader *reader, PngChunks *chunks, const uint8_t *number) {
+    uint32_t expected = chunks->next_sequence++;
+    return png_get_uint_32(number) == expected ||
+           decoder_fail(reader, "its chunks are out of order: number %u stands where %u belongs",
+                        png_get_uint_32(number), expected);
+}
+
+/* It is parsed when its data comes, since it may stand before the acTL that gives it meaning. */
+static bool read_frame_control(ImageReader *reader, PngChunks *chunks, Chunk *chunk) {
+    if (chunks->has_control && chunks->animated) {
+        return decoder_fail(reader, "it has no pixel data");
+    }
+    chunks->has_control = true;
+    return chunk_read_exactly(reader, chunk, chunks->control, sizeof chunks->control);
+}
+
+static bool parse_frame_control(ImageReader *reader, PngChunks *chunks) {
+    static const Disposal disposals[] = {DISPOSAL_KEEP, DISPOSAL_CLEAR, DISPOSAL_RESTORE};
+    const uint8_t *control = chunks->control;
+    uint32_t width = png_get_uint_32(control + 4), height = png_get_uint_32(control + 8);
+    uint32_t x = png_get_uint_32(control + 12), y = png_get_uint_32(control + 16);
+    int numerator = png_get_uint_16(control + 20), denominator = png_get_uint_16(control + 22);
+    if (!check_sequence(reader, chunks, control)) {
+        return false;
+    }
+    if (width == 0 || height == 0 || (int64_t)x + width > reader->width ||
+        (int64_t)y + height > reader->height) {
+        return decoder_fail(reader, "its region, %ux%u at %u, %u, is empty or outside the %dx%d canvas",
+                            width, height, x, y, reader->width, reader->height);
+    }
+    if (chunks->data_is_default && ((int)width != reader->width || (int)height != reader->height)) {
+        return decoder_fail(reader, "it is the default image, but does not fill the canvas");
+    }
+    if (control[24] >= COUNT_OF(disposals) || control[25] > 1) {
+        return decoder_fail(reader, "dispose op %d with blend op %d is unknown", control[24], control[25]);
+    }
+    chunks->picture.width = (int)width;
+    chunks->picture.height = (int)height;
+    Rect area = {(int)x, (int)y, (int)(x + width), (int)(y + height)};
+    chunks->placement = (FramePlacement){area, disposals[control[24]], control[25] == 0};
+    chunks->delay = (double)numerator / (denominator ? denominator : 100);
+    return true;
+}
+
+static bool start_data(ImageReader *reader, PngChunks *chunks, bool is_default) {
+    if (chunks->has_data) {
+        return chunks->data_is_default == is_default || decoder_fail(reader, "it mixes IDAT and fdAT chunks");
+    }
+    chunks->has_data = true;
+    chunks->data_is_default = is_default;
+    chunks->placement = (FramePlacement){{0, 0, reader->width, reader->height}, DISPOSAL_KEEP, true};
+    return !chunks->animated || parse_frame_control(reader, chunks);
+}
+
+static bool gather_data(ImageReader *reader, Buffer *data, Chunk *chunk, bool keeps_data) {
+    if (!keeps_data) {
+        return chunk_skip_rest(reader, chunk);
+    }
+    if (data->length + chunk->left > PNG_UINT_31_MAX) {
+        return decoder_fail(reader, "its pixel data is over 2 GiB");
+    }
+    void *room = buffer_reserve(data, (size_t)chunk->left + 1);
+    if (!room) {
+        return report_no_memory(reader->diagnostics);
+    }
+    data->length += chunk->left;
+    return chunk_read_rest(reader, chunk, room);
+}
+
+static bool read_default_data(ImageReader *reader, PngChunks *chunks, Chunk *chunk, bool keeps_data) {
+    if (!chunks->past_header && !settle_palette(reader, &chunks->picture)) {
+        return false;
+    }
+    if (chunks->past_header && chunks->has_control && !chunks->has_data) {
+        return decoder_fail(reader, "it has an IDAT chunk where fdAT belongs");
+    }
+    chunks->past_header = true;
+    if (chunks->animated && !chunks->has_control) {
+        return chunk_skip_rest(reader, chunk); /* a stand-in for viewers that cannot animate */
+    }
+    return start_data(reader, chunks, true) && gather_data(reader, &chunks->picture.data, chunk, keeps_data);
+}
+
+static bool read_frame_data(ImageReader *reader, PngChunks *chunks, Chunk *chunk, bool keeps_data) {
+    uint8_t sequence[4] = {0};
+    if (!chunks->past_header || !chunks->has_control) {
+        return decoder_fail(reader, "its fdAT chunk has no %s before it",
+                            chunks->past_header ? "fcTL" : "IDAT");
+    }
+    if (chunk->left < sizeof sequence) {
+        return fail_length(reader, chunk);
+    }
+    return start_data(reader, chunks, false) && chunk_read(reader, chunk, sequence, sizeof sequence) &&
+           check_sequence(reader, chunks, sequence) &&
+           gather_data(reader, &chunks->picture.data, chunk, keeps_data);
+}
+
+static bool read_chunk(ImageReader *reader, PngChunks *chunks, Chunk *chunk, bool keeps_data) {
+    bool in_header = !chunks->past_header;
+    if (chunk_is(chunk, "IDAT")) {
+        return read_default_data(reader, chunks, chunk, keeps_data);
+    }
+    if (chunk_is(chunk, "fdAT") && chunks->animated) {
+        return read_frame_data(reader, chunks, chunk, keeps_data);
+    }
+    if (chunk_is(chunk, "fcTL") && (chunks->animated || in_header)) {
+        return read_frame_control(reader, chunks, chunk);
+    }
+    if (chunk_is(chunk, "acTL") && in_header) {
+        return read_animation_control(reader, chunks, chunk);
+    }
+    if (chunk_is(chunk, "PLTE") && in_header) {
+        return read_palette(reader, &chunks->picture, chunk);
+    }
+    if (chunk_is(chunk, "tRNS") && in_header) {
+        return read_transparency(reader, &chunks->picture, chunk);
+    }
+    if (chunk_is(chunk, "fdAT")) {
+        report_file(reader->diagnostics, SEVERITY_WARNING, reader->name,
+                    "this PNG has frames but no acTL chunk before its picture, so it is read as a still");
+    }
+    bool optional = chunk->type[0] >= 'a';
+    return optional ? chunk_skip_rest(reader, chunk)
+                    : decoder_fail(reader, "its %s chunk is unknown or out of place", chunk->type);
+}
+
+/* The stream is at an IEND chunk. */
+static bool another_follows(ByteStream *stream) {
+    size_t size = strlen(PNG_FILE_SIGNATURE);
+    return byte_stream_fetch(stream, END_SIZE + size) &&
+           memcmp(stream->next + END_SIZE, PNG_FILE_SIGNATURE, size) == 0;
+}
+
+/* Files laid end to end, as ffmpeg pipes them, are a frame each. */
+static bool open_following(ImageReader *reader, PngChunks *chunks) {
+    int width = reader->width, height = reader->height;
+    if (chunks->animated) {
+        reader->numbered = false;
+        return decoder_fail(reader, "another PNG follows the end of its animation");
+    }
+    reader->numbered = true;
+    reader->stream.next += END_SIZE;
+    *chunks = (PngChunks){.picture.data = chunks->picture.data};
+    return png_chunks_open(reader, chunks) && ((reader->width == width && reader->height == height) ||
+                                               decoder_fail(reader, "it is %dx%d, but the first is %dx%d",
+                                                            reader->width, reader->height, width, height));
+}
+
+static ImageStatus finish(ImageReader *reader, const PngChunks *chunks, bool is_new_file) {
+    if (chunks->has_control || (is_new_file && reader->count > 0)) {
+        decoder_fail(reader, "it has no pixel data");
+        return IMAGE_FAILED;
+    }
+    /* Only a warning, because an encoder that writes to a pipe cannot know the number. */
+    if (chunks->animated && reader->count > 0 && chunks->announced_frames != (uint32_t)reader->count) {
+        report_file(reader->diagnostics, SEVERITY_WARNING, reader->name,
+                    "this APNG announces %u frames, but has %d", chunks->announced_frames, reader->count);
+    }
+    return IMAGE_END;
+}
+
+/* Gathers the next picture. Without `keeps_data` its compressed pixels are passed over unread. */
+static ImageStatus png_chunks_next(ImageReader *reader, PngChunks *chunks, bool keeps_data) {
+    chunks->has_control = chunks->has_data = false;
+    buffer_clear(&chunks->picture.data);
+    bool is_new_file = reader->count == 0;
+    Chunk chunk;
+    while (chunk_peek(reader, &chunk)) {
+        bool is_end = chunk_is(&chunk, "IEND");
+        if (chunks->has_data && (is_end || (chunks->animated && chunk_is(&chunk, "fcTL")))) {
+            return IMAGE_FRAME;
+        }
+        if (is_end && (is_new_file || !another_follows(&reader->stream))) {
+            return finish(reader, chunks, is_new_file);
+        }
+        is_new_file |= is_end;
+        if (is_end ? !open_following(reader, chunks)
+                   : !chunk_enter(reader, &chunk) || !read_chunk(reader, chunks, &chunk, keeps_data)) {
+            break;
+        }
+    }
+    return IMAGE_FAILED;
+}
 
 static bool png_sniff(Str head) {
     size_t size = strlen(PNG_FILE_SIGNATURE);
@@ -50,8 +435,12 @@ static bool is_opaque(const PngPicture *picture, PngTarget target) {
     return opaque;
 }
 
+static bool picture_has_alpha(const PngPicture *picture) {
+    return (picture->color_type & PNG_COLOR_MASK_ALPHA) || picture->transparency_size;
+}
+
 static bool draw_frame(ImageReader *reader, const PngPicture *picture, FramePlacement placement) {
-    bool has_alpha = (picture->color_type & PNG_COLOR_MASK_ALPHA) || picture->transparency_size;
+    bool has_alpha = picture_has_alpha(picture);
     placement.replaces |= !has_alpha || reader->count == 0;
     if (!decoder_begin_frame(reader, placement)) {
         return false;
@@ -66,13 +455,24 @@ static bool draw_frame(ImageReader *reader, const PngPicture *picture, FramePlac
     return true;
 }
 
-static ImageStatus png_next(ImageReader *reader, bool draws, double *delay) {
+static bool keeps_opaque(const ImageReader *reader, const PngChunks *chunks) {
+    if (picture_has_alpha(&chunks->picture)) {
+        return false;
+    }
+    if (reader->count > 0) {
+        return chunks->placement.disposal != DISPOSAL_CLEAR;
+    }
+    return chunks->placement.disposal == DISPOSAL_KEEP && chunks->picture.width == reader->width &&
+           chunks->picture.height == reader->height;
+}
+
+static ImageStatus png_next(ImageReader *reader, bool draws, PictureInfo *info) {
     PngChunks *chunks = reader->state;
     ImageStatus status = png_chunks_next(reader, chunks, draws);
     if (status == IMAGE_FRAME && draws && !draw_frame(reader, &chunks->picture, chunks->placement)) {
         return IMAGE_FAILED;
     }
-    *delay = chunks->delay;
+    *info = (PictureInfo){chunks->delay, !chunks->animated, keeps_opaque(reader, chunks)};
     return status;
 }
 
@@ -81,5 +481,12 @@ static void png_close(ImageReader *reader) {
     buffer_free(&chunks->picture.data);
 }
 
-const ImageDecoder png_decoder = {"PNG",    "frame",  sizeof(PngChunks), png_sniff,
-                                  png_open, png_next, png_close};
+const ImageDecoder png_decoder = {
+    .name = "PNG",
+    .picture_noun = "frame",
+    .state_size = sizeof(PngChunks),
+    .sniff = png_sniff,
+    .open = png_open,
+    .next = png_next,
+    .close = png_close,
+};

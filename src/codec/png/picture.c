@@ -1,0 +1,339 @@
+/* Decodes one compressed picture: through libpng, or for the common kinds, through libdeflate and our own
+ * row filters. */
+#include "codec/png/picture.h"
+
+#include "codec/pixel_rows.h"
+#include "platform/cpu.h"
+
+#include <libdeflate.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_CHUNKS 5
+
+/* libpng knows nothing of APNG, so each picture is given to it as a still PNG file of its own. This is that
+ * file, as runs of bytes that are never joined. */
+typedef struct {
+    Str runs[1 + 3 * MAX_CHUNKS];
+    size_t count, current;
+    uint8_t chunk_heads[MAX_CHUNKS][8];
+    uint8_t header[13];
+} StillFile;
+
+/* The real CRCs have been checked, and libpng is told to ignore these. */
+static void add_chunk(StillFile *file, const char *type, const void *data, size_t size) {
+    uint8_t *head = file->chunk_heads[file->count / 3];
+    png_save_uint_32(head, (png_uint_32)size);
+    memcpy(head + 4, type, 4);
+    file->runs[file->count++] = (Str){(const char *)head, 8};
+    file->runs[file->count++] = (Str){size ? data : "", size};
+    file->runs[file->count++] = (Str){"\0\0\0\0", 4};
+}
+
+static void describe_file(StillFile *file, const PngPicture *picture) {
+    *file = (StillFile){.runs = {str_from(PNG_FILE_SIGNATURE)}, .count = 1};
+    png_save_uint_32(file->header, (png_uint_32)picture->width);
+    png_save_uint_32(file->header + 4, (png_uint_32)picture->height);
+    file->header[8] = (uint8_t)picture->bit_depth;
+    file->header[9] = (uint8_t)picture->color_type;
+    file->header[12] = picture->interlaced;
+    add_chunk(file, "IHDR", file->header, sizeof file->header);
+    if (picture->palette_size) {
+        add_chunk(file, "PLTE", picture->palette, picture->palette_size);
+    }
+    if (picture->transparency_size) {
+        add_chunk(file, "tRNS", picture->transparency, picture->transparency_size);
+    }
+    add_chunk(file, "IDAT", picture->data.data, picture->data.length);
+    add_chunk(file, "IEND", NULL, 0);
+}
+
+static void supply_bytes(png_structp png, png_bytep out, size_t count) {
+    StillFile *file = png_get_io_ptr(png);
+    while (count > 0) {
+        if (file->current == file->count) {
+            png_error(png, "Not enough image data");
+        }
+        Str *run = &file->runs[file->current];
+        size_t size = run->length < count ? run->length : count;
+        memcpy(out, run->data, size);
+        *run = (Str){run->data + size, run->length - size};
+        file->current += run->length == 0;
+        out += size;
+        count -= size;
+    }
+}
+
+static void keep_error(png_structp png, png_const_charp message) {
+    PngFailure *failure = png_get_error_ptr(png);
+    snprintf(failure->message, sizeof failure->message, "%s", message);
+    png_longjmp(png, 1);
+}
+
+static void drop_warning(png_structp png, png_const_charp message) {
+    (void)png;
+    (void)message;
+}
+
+static png_voidp allocate(png_structp png, png_alloc_size_t size) {
+    PngFailure *failure = png_get_mem_ptr(png);
+    void *memory = malloc(size);
+    failure->out_of_memory |= !memory;
+    return memory;
+}
+
+static void release(png_structp png, png_voidp memory) {
+    (void)png;
+    free(memory);
+}
+
+/* To 8-bit RGBA with the stored values: no gamma is applied. */
+static void read_rows(png_structp png, png_infop info, const PngPicture *picture, PngTarget target) {
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_chunk_malloc_max(png, 0);
+    png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+    png_read_info(png, info);
+    png_set_expand(png);
+    png_set_scale_16(png);
+    png_set_gray_to_rgb(png);
+    png_set_add_alpha(png, 0xff, PNG_FILLER_AFTER);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    if (png_get_rowbytes(png, info) != (size_t)picture->width * sizeof(Pixel)) {
+        png_error(png, "Rows do not expand to RGBA");
+    }
+    for (int pass = 0; pass < passes; pass++) {
+        for (size_t y = 0; y < (size_t)picture->height; y++) {
+            png_read_row(png, (png_bytep)(target.pixels + y * target.stride), NULL);
+        }
+    }
+    png_read_end(png, NULL);
+}
+
+static bool try_read_rows(png_structp png, png_infop info, const PngPicture *picture, PngTarget target) {
+    if (setjmp(png_jmpbuf(png))) {
+        return false;
+    }
+    read_rows(png, info, picture, target);
+    return true;
+}
+
+bool png_picture_decode(const PngPicture *picture, PngTarget target, PngFailure *failure) {
+    *failure = (PngFailure){0};
+    StillFile file;
+    describe_file(&file, picture);
+    png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, failure, keep_error, drop_warning,
+                                               failure, allocate, release);
+    png_infop info = png_create_info_struct(png);
+    png_set_read_fn(png, &file, supply_bytes);
+    bool decoded = info && try_read_rows(png, info, picture, target);
+    png_destroy_read_struct(&png, &info, NULL);
+    return decoded && !failure->out_of_memory;
+}
+
+/* Unfiltering may read this many bytes past the end of a row and of the one above. */
+#define PNG_UNFILTER_SLACK 16
+
+#if CPU_X86
+#include <immintrin.h>
+
+/* Four bytes, in lanes of 16 bits. */
+TARGET_AVX2 static inline __m128i load_pixel(const uint8_t *bytes) {
+    int32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return _mm_cvtepu8_epi16(_mm_cvtsi32_si128(word));
+}
+
+/* `paeth`, on all of a pixel's channels at once. */
+TARGET_AVX2 static inline __m128i paeth_avx2(__m128i left, __m128i above, __m128i corner) {
+    __m128i threshold = _mm_sub_epi16(_mm_sub_epi16(_mm_mullo_epi16(corner, _mm_set1_epi16(3)), above), left);
+    __m128i low = _mm_min_epi16(left, above), high = _mm_max_epi16(left, above);
+    __m128i unless_high = _mm_blendv_epi8(low, corner, _mm_cmpgt_epi16(high, threshold));
+    return _mm_blendv_epi8(high, unless_high, _mm_cmpgt_epi16(threshold, low));
+}
+
+/* Whether a block has no residue, so that each of its bytes is just what was predicted. */
+TARGET_AVX2 static inline bool is_zero_block(const uint8_t *bytes) {
+    __m128i block = _mm_loadu_si128((const __m128i *)bytes);
+    return _mm_testz_si128(block, block);
+}
+
+/* For steps of 3 and 4. Once a pixel equals the one above it, Paeth predicts the row above until the next
+ * residue; in drawings that is most of the row, and it is copied without waiting on the pixel to the left. */
+TARGET_AVX2 static inline __attribute__((always_inline)) void
+unfilter_paeth_pixels(uint8_t *row, const uint8_t *above, size_t size, size_t step) {
+    __m128i left = _mm_setzero_si128(), corner = left;
+    int channel_bits = (1 << 2 * step) - 1;
+    for (size_t i = 0; i < size;) {
+        size_t block_end = i + 4 * step < size ? i + 4 * step : size;
+        if (i + 4 * step <= size && is_zero_block(row + i) &&
+            (_mm_movemask_epi8(_mm_cmpeq_epi16(left, corner)) & channel_bits) == channel_bits) {
+            memcpy(row + i, above + i, 4 * step);
+            i = block_end;
+            left = corner = load_pixel(above + i - step);
+        }
+        for (; i < block_end; i += step) {
+            __m128i up = load_pixel(above + i);
+            left = _mm_add_epi8(load_pixel(row + i), paeth_avx2(left, up, corner));
+            corner = up;
+            int32_t word = _mm_cvtsi128_si32(_mm_packus_epi16(left, left));
+            memcpy(row + i, &word, step);
+        }
+    }
+}
+
+TARGET_AVX2 static void unfilter_paeth_avx2(uint8_t *row, const uint8_t *above, size_t size, size_t step) {
+    if (step == 3) {
+        unfilter_paeth_pixels(row, above, size, 3);
+    } else {
+        unfilter_paeth_pixels(row, above, size, 4);
+    }
+}
+#endif
+
+/* The same choice as the specification's three distances make, with fewer steps that depend on `left`. */
+static inline int paeth(int left, int above, int corner) {
+    int threshold = 3 * corner - above - left;
+    int low = left < above ? left : above, high = left < above ? above : left;
+    int unless_high = high <= threshold ? low : corner;
+    return threshold <= low ? high : unless_high;
+}
+
+/* Inlined for each filter and step, so that the pixel to the left stays in registers. */
+static inline __attribute__((always_inline)) void
+unfilter_pixels(int filter, uint8_t *restrict row, const uint8_t *restrict above, size_t size, size_t step) {
+    uint8_t left[4] = {0}, corner[4] = {0};
+    for (size_t i = 0; i < size; i += step) {
+        for (size_t k = 0; k < step; k++) {
+            int guess = filter == PNG_FILTER_VALUE_SUB   ? left[k]
+                        : filter == PNG_FILTER_VALUE_AVG ? (left[k] + above[i + k]) / 2
+                                                         : paeth(left[k], above[i + k], corner[k]);
+            row[i + k] = left[k] = (uint8_t)(row[i + k] + guess);
+            corner[k] = above[i + k];
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void unfilter_row(int filter, uint8_t *row, const uint8_t *above,
+                                                               size_t size, size_t step) {
+    if (step == 1) {
+        unfilter_pixels(filter, row, above, size, 1);
+    } else if (step == 2) {
+        unfilter_pixels(filter, row, above, size, 2);
+    } else if (step == 3) {
+        unfilter_pixels(filter, row, above, size, 3);
+    } else {
+        unfilter_pixels(filter, row, above, size, 4);
+    }
+}
+
+static void unfilter_up(uint8_t *restrict row, const uint8_t *restrict above, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        row[i] += above[i];
+    }
+}
+
+/* Undoes a row's filter. `step` is the bytes in a pixel, 1 to 4. False for an unknown filter. */
+static bool png_unfilter(int filter, uint8_t *row, const uint8_t *above, size_t size, size_t step,
+                         bool has_avx2) {
+#if CPU_X86
+    if (has_avx2 && filter == PNG_FILTER_VALUE_PAETH && step >= 3) {
+        unfilter_paeth_avx2(row, above, size, step);
+        return true;
+    }
+#else
+    (void)has_avx2;
+#endif
+    switch (filter) {
+    case PNG_FILTER_VALUE_NONE:
+        return true;
+    case PNG_FILTER_VALUE_SUB:
+        unfilter_row(PNG_FILTER_VALUE_SUB, row, above, size, step);
+        return true;
+    case PNG_FILTER_VALUE_UP:
+        unfilter_up(row, above, size);
+        return true;
+    case PNG_FILTER_VALUE_AVG:
+        unfilter_row(PNG_FILTER_VALUE_AVG, row, above, size, step);
+        return true;
+    case PNG_FILTER_VALUE_PAETH:
+        unfilter_row(PNG_FILTER_VALUE_PAETH, row, above, size, step);
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Larger pictures go through libpng, which needs no second copy of them. */
+#define MAX_INFLATED_SIZE ((size_t)256 << 20)
+
+/* Not interlaced, 16-bit or colour-keyed. These are inflated in one call, then unfiltered in place. */
+static bool is_common(const PngPicture *picture) {
+    if (picture->interlaced || picture->bit_depth > 8) {
+        return false;
+    }
+    return picture->transparency_size == 0 || picture->color_type == PNG_COLOR_TYPE_PALETTE;
+}
+
+/* Indices past the palette are opaque black. */
+static void load_colors(const PngPicture *picture, Pixel colors[256]) {
+    size_t count = (size_t)1 << picture->bit_depth;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *rgb = picture->palette + 3 * i;
+        unsigned alpha = i < picture->transparency_size ? picture->transparency[i] : 255;
+        if (picture->color_type == PNG_COLOR_TYPE_GRAY) {
+            colors[i] = (Pixel)(i * 255 / (count - 1)) * 0x010101U | PIXEL_BLACK;
+        } else {
+            colors[i] =
+                3 * i < picture->palette_size ? pixel_rgba(rgb[0], rgb[1], rgb[2], alpha) : PIXEL_BLACK;
+        }
+    }
+}
+
+static bool inflate_exactly(const Buffer *data, uint8_t *out, size_t size) {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool inflated = inflater && libdeflate_zlib_decompress(inflater, buffer_str(data).data, data->length, out,
+                                                           size, NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return inflated;
+}
+
+/* `rows` starts with a row of zeros, for the first filter to look up to. */
+static bool expand_rows(const PngPicture *picture, uint8_t *rows, PngTarget target, bool has_avx2) {
+    size_t size = png_picture_row_size(picture), width = (size_t)picture->width;
+    int channels = png_picture_channels(picture);
+    Pixel colors[256];
+    if (channels == 1) {
+        load_colors(picture, colors);
+    }
+    for (size_t y = 0; y < (size_t)picture->height; y++) {
+        const uint8_t *above = rows + y * (size + 1) + 1;
+        uint8_t *row = rows + (y + 1) * (size + 1) + 1;
+        if (!png_unfilter(row[-1], row, above, size, (size_t)channels, has_avx2)) {
+            return false;
+        }
+        if (channels == 1) {
+            pixels_from_indices(target.pixels + y * target.stride, row, width, picture->bit_depth, colors);
+        } else {
+            pixels_from_samples(target.pixels + y * target.stride, row, width, channels, has_avx2);
+        }
+    }
+    return true;
+}
+
+bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target, bool has_avx2) {
+    size_t stride = png_picture_row_size(picture) + 1, size = stride * (size_t)picture->height;
+    if (!is_common(picture) || size > MAX_INFLATED_SIZE) {
+        return false;
+    }
+    uint8_t *rows = malloc(stride + size + PNG_UNFILTER_SLACK);
+    if (!rows) {
+        return false;
+    }
+    memset(rows, 0, stride);
+    memset(rows + stride + size, 0, PNG_UNFILTER_SLACK);
+    bool decoded =
+        inflate_exactly(&picture->data, rows + stride, size) && expand_rows(picture, rows, target, has_avx2);
+    free(rows);
+    return decoded;
+}
