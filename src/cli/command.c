@@ -3,6 +3,7 @@
 
 #include "cli/help.h"
 #include "cli/verbs.h"
+#include "codec/format.h"
 #include "platform/file.h"
 
 #include <getopt.h>
@@ -340,9 +341,9 @@ static bool refuse_unknown_verb(Parser *parser) {
 /* As in `animc reel/ out.gif`. */
 static bool ends_in_output(const StringList *operands) {
     const char *last = operands->items[operands->count - 1];
-    const char *extension = strrchr(last, '.');
-    return operands->count > 1 && extension && !file_exists(last) &&
-           (strcmp(extension, ".gif") == 0 || strcmp(extension, ".apng") == 0);
+    const Format *format = format_named(path_extension(last));
+    return operands->count > 1 && format && format_has(format, CAN_ANIMATE) &&
+           str_is(path_extension(last), format->name) && !file_exists(last);
 }
 
 static void check_operands(Parser *parser) {

@@ -71,8 +71,9 @@ bool help_print(const Command *command) {
     for (const VerbInfo *verb = first; verb < end; verb++) {
         printf("  animc %-31s%s\n", verb->usage, verb->summary);
     }
-    if (first->details) {
-        printf("\n%s", first->details);
+    if (first->print_details) {
+        putchar('\n');
+        first->print_details();
     }
     for (int group = 0; group < GROUP_COUNT; group++) {
         if (!print_group((OptionGroup)group, command->verb)) {

@@ -1,6 +1,7 @@
 /* The table of verbs, and those that are too short for a file of their own. */
 #include "cli/verbs.h"
 
+#include "codec/format.h"
 #include "platform/extra_command.h"
 #include "platform/file.h"
 #include "platform/signals.h"
@@ -189,23 +190,54 @@ static AnimStatus run_new(const Command *command, Reporter *reporter) {
     return status;
 }
 
-/* ---- The table ---- */
+/* ---- The table, and the help that goes with it ---- */
+
+static bool writes_animation(const Format *format) {
+    return format_has(format, CAN_ANIMATE);
+}
+
+static bool writes_stills(const Format *format) {
+    return format->still != NULL;
+}
+
+static bool writes_stream(const Format *format) {
+    return format->still && format->still->separator;
+}
+
+/* Prints `text` and the extensions of the formats that it is true of, as one line. */
+static void print_with_extensions(const char *text, bool (*is_true_of)(const Format *format)) {
+    fputs(text, stdout);
+    const char *joint = ": ";
+    for (size_t i = 0; i < format_count(); i++) {
+        if (is_true_of(format_at(i))) {
+            printf("%s.%s", joint, format_at(i)->name);
+            joint = ", ";
+        }
+    }
+    putchar('\n');
+}
+
+static void print_render_details(void) {
+    puts("Inputs:\n"
+         "  hello.anim                a scene\n"
+         "  dir/, f_%03d.png, FILE... a reel: a text or image file for each frame");
+    printf("  all.txt, in.gif           a reel in one file: text, %s\n", format_titles(CAN_READ).text);
+    puts("  -                         standard input\n\nOutputs:");
+    print_with_extensions("  out.gif                   one animated file", writes_animation);
+    print_with_extensions("  dir/f_%03d.png            a file a frame", writes_stills);
+    puts("  dir/                      dir/frame_000.png and so on; .txt for a grid\n"
+         "  out.png                   one frame");
+    print_with_extensions("  out.ppm                   all frames in one stream", writes_stream);
+    puts("  -                         standard output, with --format");
+}
+
+static void print_play_details(void) {
+    puts("Keys: space pauses, arrows step, Home and End jump, q quits.");
+}
 
 const VerbInfo verbs[VERB_COUNT] = {
     [VERB_RENDER] = {"render", run_render, "[render] INPUT [-o OUTPUT]...",
-                     "render a scene, or convert a reel",
-                     "Inputs:\n"
-                     "  hello.anim                a scene\n"
-                     "  dir/, f_%03d.png, FILE... a reel of text, PNG or Netpbm frames\n"
-                     "  all.txt, in.gif, in.apng  a reel in one file; also a PPM stream\n"
-                     "  -                         standard input\n\n"
-                     "Outputs:\n"
-                     "  out.gif, out.apng         one animated file\n"
-                     "  dir/f_%03d.png            a file a frame; also .ppm, .txt and .ans\n"
-                     "  dir/                      dir/frame_000.png and so on; .txt for a grid\n"
-                     "  out.png                   one frame\n"
-                     "  out.ppm, out.txt, out.ans all frames in one stream\n"
-                     "  -                         standard output, with --format\n",
+                     "render a scene, or convert a reel", print_render_details,
                      "  animc hello.anim                            writes hello.gif\n"
                      "  animc hello.anim -o big.gif --scale 2 --hold 1s\n"
                      "  animc hello.anim --frames last -o poster.png\n"
@@ -218,8 +250,7 @@ const VerbInfo verbs[VERB_COUNT] = {
                     "  animc trace ball.anim ball.position 'ball.y > 300' --frames 0:1s\n"},
     [VERB_INFO] = {"info", run_info, "info INPUT [--json]", "size, timing, parameters and files read", NULL,
                    "  animc info hello.anim --json\n"},
-    [VERB_PLAY] = {"play", run_play, "play INPUT", "play it in the terminal",
-                   "Keys: space pauses, arrows step, Home and End jump, q quits.\n",
+    [VERB_PLAY] = {"play", run_play, "play INPUT", "play it in the terminal", print_play_details,
                    "  animc play hello.anim --watch\n"},
     [VERB_FMT] = {"fmt", run_fmt, "fmt [--check] FILE...", "format scenes in place", NULL,
                   "  animc fmt --check scenes/*.anim\n"},

@@ -9,7 +9,7 @@ typedef struct {
     /* It may leave diagnostics in the reporter's context. */
     AnimStatus (*run)(const Command *command, Reporter *reporter);
     const char *usage, *summary;
-    const char *details; /* whole lines, or NULL */
+    void (*print_details)(void); /* more help, in whole lines; may be NULL */
     const char *examples;
 } VerbInfo;
 
