@@ -1,3 +1,4 @@
+/* Works out the times of a scene's pictures, at its own rate or at another. */
 #include "api/frame_times.h"
 
 #include "base/number.h"

@@ -212,7 +212,7 @@ static bool input_choose_times(AnimInput *input, const SceneInfo *info, const Op
     return true;
 }
 
-/* When a one-shot is asked for is known only by running the scene. */
+/* Only running the scene tells when its last one-shot ends, which may make it longer. */
 static bool input_extend_for_one_shots(AnimInput *input) {
     const SceneInfo *info = scene_info(input->scene);
     Diagnostics *diagnostics = input->context->diagnostics;

@@ -1,3 +1,4 @@
+/* Refills a stream's window from its file. */
 #include "codec/byte_stream.h"
 
 #include "platform/file.h"

@@ -1,3 +1,4 @@
+/* Keeps an animation's canvas, and disposes of each frame before the next is drawn. */
 #include "codec/compositor.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* The rows of the table of formats, and the ways to find one. */
 #include "codec/format.h"
 
 #include "codec/gif/gif_decoder.h"

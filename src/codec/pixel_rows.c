@@ -1,3 +1,4 @@
+/* Turns stored samples and palette indices into pixels. */
 #include "codec/pixel_rows.h"
 
 #include "platform/cpu.h"

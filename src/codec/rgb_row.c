@@ -1,3 +1,4 @@
+/* Packs pixels into RGB bytes. */
 #include "codec/rgb_row.h"
 
 #include "platform/cpu.h"

@@ -1,3 +1,4 @@
+/* Passes every call of a frame source on to the one that it wraps. */
 #include "frames/wrapper.h"
 
 #include <stdlib.h>

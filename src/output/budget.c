@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #define MAX_CANDIDATES 64
+/* What each kind of step is forecast to save; see Candidate.saving. */
 #define LOSSY_SAVING 0.04
 #define COLORS_SAVING 0.07
 #define DITHER_SAVING 0.3

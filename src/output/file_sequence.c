@@ -1,3 +1,4 @@
+/* Writes numbered files under hidden names, and swaps them in or removes them. */
 #include "output/file_sequence.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Encodes each frame on its own, into numbered files or one stream. */
 #include "output/still_encoder.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Gathers a row of text frames, and writes their lines side by side. */
 #include "output/text_sheet.h"
 
 #include "frames/sheet.h"

@@ -24,8 +24,8 @@ typedef struct {
     uint64_t size;
 } Contents;
 
-/* Of a file that exists with the one that would be written. Each compare_ function returns false when it
- * could not tell: it was cancelled, or `scratch` holds an error. */
+/* Compares the file that exists with the one that would be written. Each compare_ function returns false when
+ * it could not tell: it was cancelled, or `scratch` holds an error. */
 typedef struct {
     Contents found, wanted;
     const Format *format;      /* NULL for a sheet's JSON */

@@ -1,3 +1,4 @@
+/* Opens a reel's files, and tells images from text by their first bytes. */
 #include "reel/file.h"
 
 #include "codec/format.h"

@@ -1,3 +1,4 @@
+/* Classifies extensions, and compares the numbers in file names. */
 #include "reel/names.h"
 
 #include "codec/format.h"

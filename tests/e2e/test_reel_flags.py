@@ -61,6 +61,7 @@ def test_images_are_told_by_content(animc, tmp_path):
 @pytest.mark.parametrize("name, content, message", [
     ("a.png", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ("a.gif", b"<!DOCTYPE html>\n<html></html>\n", "a web page"),
+    ("a.png", b"\x89PNG\n\x1a\n" + bytes(60), "copy it again, as a binary file"),
     ("a.bmp", b"BM" + bytes(60), "not a GIF, APNG, PNG or Netpbm image"),
     ("a.webm", b"\x1a\x45\xdf\xa3" + b"x" * 60, "ffmpeg -i"),
 ])

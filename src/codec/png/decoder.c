@@ -387,12 +387,20 @@ static ImageStatus png_chunks_next(ImageReader *reader, PngChunks *chunks, bool 
     return IMAGE_FAILED;
 }
 
+/* Only the start of the signature, so that png_open can say why the rest is wrong. */
 static bool png_sniff(Str head) {
-    size_t size = strlen(PNG_FILE_SIGNATURE);
-    return head.length >= size && memcmp(head.data, PNG_FILE_SIGNATURE, size) == 0;
+    return head.length >= 4 && memcmp(head.data, PNG_FILE_SIGNATURE, 4) == 0;
 }
 
 static bool png_open(ImageReader *reader) {
+    size_t size = strlen(PNG_FILE_SIGNATURE);
+    if (!byte_stream_fetch(&reader->stream, size)) {
+        return decoder_fail_cut_off(reader);
+    }
+    if (memcmp(reader->stream.next, PNG_FILE_SIGNATURE, size) != 0) {
+        return decoder_fail(reader,
+                            "the line ends in its signature were changed; copy it again, as a binary file");
+    }
     return png_chunks_open(reader, reader->state);
 }
 

@@ -1,3 +1,4 @@
+/* Writes each frame's place and duration, then the sheet's own figures. */
 #include "codec/sheet/writer.h"
 
 #include "base/number.h"
