@@ -108,7 +108,7 @@ static bool outputs_suit_quality(const Export *export) {
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
         if (uses[i].given && !(taken & uses[i].ability)) {
             diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, NULL,
-                                        "`--%s` is for %ss, and no output is one", uses[i].name,
+                                        "`--%s` is for %s files, and no output is one", uses[i].name,
                                         format_titles(uses[i].ability).text),
                             "%s", uses[i].hint);
             ok = false;

@@ -46,7 +46,7 @@ def size_of(animc, tmp_path):
     ("--matte transparent", "an opaque colour"),
     ("--matte whit", "did you mean `white`"),
     *[(f"--max-size {size}", "`--max-size` takes") for size in "0 -1K K 1.5 12Q 3K_B 1e99 nan".split()],
-    *[(f"{flag} -o a.apng -o f/", "is for GIFs")
+    *[(f"{flag} -o a.apng -o f/", "is for GIF files")
       for flag in ("--colors 4", "--dither", "--lossy 9", "--matte black")],
     ("--max-size 1M -o a.gif -o f/", "a file a frame"),
     ("--max-size 1M -o f_%d.ppm", "a file a frame"),
