@@ -42,17 +42,17 @@ struct Format {
     const StillFormat *still;
     /* Writes one animated file. A format with both writers uses `still` only for numbered files. */
     Encoder *(*encoder_create)(const EncoderSetup *setup);
-    unsigned quality; /* the TAKES_ flags */
     /* With TAKES_COLORS: about how many colours the file that starts with `head` has. */
     int (*count_colors)(Str head);
+    unsigned quality; /* the TAKES_ flags */
 
+    int max_fps;      /* the highest rate that browsers play in full; 0 for any */
+    double time_step; /* the seconds that delays are rounded to; 0 if they are exact */
     bool is_text;
     bool is_video;
     bool is_default; /* for a folder of frames: one image format is, and one text format */
     bool is_timed;   /* its files can hold delays */
     bool has_alpha;
-    int max_fps;      /* the highest rate that browsers play in full; 0 for any */
-    double time_step; /* the seconds that delays are rounded to; 0 if they are exact */
 };
 
 size_t format_count(void);

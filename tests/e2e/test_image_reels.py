@@ -16,8 +16,8 @@ from PIL import Image, ImageSequence
 
 from pictures import assert_same_frames, gif_delays, read_folder, read_gif, read_image, read_ppm_stream
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="no ../shared/data")
+DATA = Path(os.environ.get("ANIM_TEST_DATA", ""))
+needs_data = pytest.mark.skipif(not os.environ.get("ANIM_TEST_DATA"), reason="ANIM_TEST_DATA is not set")
 
 
 def marked(mark, size=(4, 3)):

@@ -1,4 +1,4 @@
-/* Other people's files against their published answers. Skipped where those files are absent. */
+/* Other people's files against their published answers. ANIM_TEST_DATA names the folder that holds them. */
 #include "support/image_checks.h"
 #include "support/test_folder.h"
 
@@ -10,14 +10,22 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* From the build folder. */
-#define DATA "../../shared/data/"
-#define PATH_SIZE 256
+#define PATH_SIZE 4096
+
+/* Skips the test if no folder is given. */
+static const char *data_folder(void) {
+    const char *folder = getenv("ANIM_TEST_DATA"); /* NOLINT(concurrency-mt-unsafe): one thread */
+    if (!folder || !*folder) {
+        skip();
+    }
+    return folder;
+}
 
 static void check_against_json(Reporting *reporting, const char *path) {
     const char *name = strrchr(path, '/') + 1;
     char json_path[PATH_SIZE];
-    snprintf(json_path, sizeof json_path, DATA "pngsuite/json/%.*s.json", (int)strlen(name) - 4, name);
+    snprintf(json_path, sizeof json_path, "%s/pngsuite/json/%.*s.json", data_folder(), (int)strlen(name) - 4,
+             name);
     Buffer file = test_file_read(path), json = test_file_read(json_path);
     ImageReader *reader = image_reader_from_memory(name, buffer_str(&file), reporting->diagnostics);
     assert_non_null(reader);
@@ -42,9 +50,9 @@ static void check_against_json(Reporting *reporting, const char *path) {
 
 static void matches_pngsuite(void **state) {
     glob_t found;
-    if (glob(DATA "pngsuite/png/*.png", 0, NULL, &found) != 0) {
-        skip();
-    }
+    char pattern[PATH_SIZE];
+    snprintf(pattern, sizeof pattern, "%s/pngsuite/png/*.png", data_folder());
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
     assert_int_equal(found.gl_pathc, 161);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         check_against_json(*state, found.gl_pathv[i]);
@@ -85,17 +93,17 @@ static Buffer convert_to_nia(ImageReader *reader, bool timed) {
 
 static void matches_wuffs(void **state) {
     Reporting *reporting = *state;
-    FILE *sums = fopen(DATA "wuffs-images/nia-checksums.txt", "r");
-    if (!sums) {
-        skip();
-    }
+    char sums_path[PATH_SIZE];
+    snprintf(sums_path, sizeof sums_path, "%s/wuffs-images/nia-checksums.txt", data_folder());
+    FILE *sums = fopen(sums_path, "r");
+    assert_non_null(sums);
     int checked = 0;
     char sum[9], name[100], path[PATH_SIZE];
     while (fscanf(sums, " OK. %8s test/data/%99s", sum, name) == 2) {
         if (strstr(name, ".ni")) {
             continue;
         }
-        snprintf(path, sizeof path, DATA "wuffs-images/%s", name);
+        snprintf(path, sizeof path, "%s/wuffs-images/%s", data_folder(), name);
         int descriptor = open(path, O_RDONLY);
         ImageReader *reader = image_reader_from_file(name, descriptor, reporting->diagnostics);
         assert_non_null(reader);
