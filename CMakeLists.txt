@@ -19,7 +19,8 @@ endif()
 function(anim_set_flags target)
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
                                              C_VISIBILITY_PRESET hidden)
-  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  # Only src/platform and the tests may use more than POSIX.
+  target_compile_definitions(${target} PRIVATE _XOPEN_SOURCE=700)
   # Fused multiply-add would make frames differ between compilers and machines.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
                          -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${ANIM_WERROR}>:-Werror>)
@@ -33,7 +34,7 @@ find_package(Threads REQUIRED)
 find_package(GIF REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ANIM_DEPS REQUIRED IMPORTED_TARGET
-                  libpng libdeflate freetype2 harfbuzz fribidi libutf8proc libcjson)
+                  libpng libdeflate freetype2 harfbuzz fribidi libutf8proc)
 set(anim_dependencies PkgConfig::ANIM_DEPS GIF::GIF Threads::Threads m)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
@@ -66,9 +67,11 @@ add_library(anim_core STATIC $<TARGET_OBJECTS:anim_objects>)
 target_include_directories(anim_core INTERFACE include)
 target_link_libraries(anim_core PRIVATE ${anim_dependencies})
 
-add_executable(animc ${command_sources})
-anim_set_flags(animc)
-target_include_directories(animc PRIVATE src)
+add_library(animc_objects OBJECT ${command_sources})
+anim_set_flags(animc_objects)
+target_include_directories(animc_objects PRIVATE include src)
+
+add_executable(animc $<TARGET_OBJECTS:animc_objects>)
 target_link_libraries(animc PRIVATE anim_core m)
 add_executable(anim::animc ALIAS animc)
 
@@ -78,7 +81,8 @@ if(ANIM_INSTALL)
   include(packaging/install.cmake)
 else()
   # Built only for those who use them.
-  set_target_properties(anim_objects anim_core anim_shared anim_static animc PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(anim_objects anim_core anim_shared anim_static animc_objects animc
+                        PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 if(ANIM_TESTS)

@@ -1,5 +1,6 @@
 # Each unit/NAME_test.c is a cmocka program, built as NAME_test beside animc. The tests in e2e/ are pytest's.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_compile_definitions(_GNU_SOURCE)
 
 add_library(anim_internals INTERFACE)
 target_include_directories(anim_internals INTERFACE ${PROJECT_SOURCE_DIR}/src)
@@ -23,7 +24,7 @@ endforeach()
 
 # These calls go through unit/support/faults.c, which can make them fail.
 foreach(call malloc calloc realloc strdup strndup pthread_create
-             open opendir mkostemp mkdir read pread write pwrite close rename renameat2 linkat)
+             open opendir mkstemp mkostemp mkdir read pread write pwrite close rename renameat2 linkat)
   target_link_options(fault_test PRIVATE LINKER:--wrap=${call})
 endforeach()
 

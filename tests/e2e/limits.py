@@ -1,7 +1,6 @@
 """Runs the command in 3 GiB of address space, and writes the scenes that the tests of limits share."""
 
 import functools
-import os
 import re
 import resource
 import struct
@@ -17,7 +16,7 @@ MIB = 1 << 20
 
 Files = Mapping[str, str | bytes]
 
-slow = pytest.mark.skipif(not os.environ.get("ANIM_SLOW_TESTS"), reason="set ANIM_SLOW_TESTS=1 to run it")
+slow = pytest.mark.slow
 
 
 @functools.cache

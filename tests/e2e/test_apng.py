@@ -1,6 +1,5 @@
 """APNG output, read back by Pillow, ffmpeg and pngcheck, and chunk by chunk."""
 
-import shutil
 import struct
 import subprocess
 import zlib
@@ -88,7 +87,7 @@ def test_pixels_are_those_of_the_png_frames(animc, scene, tmp_path, source, colo
 
 
 @KINDS
-@pytest.mark.skipif(not shutil.which("ffmpeg") or not shutil.which("pngcheck"), reason="no checkers")
+@pytest.mark.tools
 def test_ffmpeg_and_pngcheck_agree(animc, scene, tmp_path, source, color_type):
     animc(scene(source), "-o", "out.apng", "-o", "png/")
     subprocess.run(["pngcheck", "-q", tmp_path / "out.apng"], check=True)

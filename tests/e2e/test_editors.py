@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,7 +9,6 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 GRAMMAR = ROOT / "grammar"
-needs_vim = pytest.mark.skipif(not shutil.which("vim"), reason="vim is not installed")
 
 SAMPLE = r'''// a "note"
 circle ball { radius: 12px; fill: #ff6b6b; size: 64x36 /* aside */ }
@@ -69,7 +67,7 @@ def test_both_grammars_have_the_reserved_words():
     assert sorted(re.findall(r"[a-z]{2,}", matches)) == reserved
 
 
-@needs_vim
+@pytest.mark.tools
 def test_vim_groups(tmp_path):
     groups = vim_groups(tmp_path, SAMPLE.encode())
     end = 0
@@ -79,7 +77,7 @@ def test_vim_groups(tmp_path):
         assert set(groups[start:end]) - {None} == {group}, text
 
 
-@needs_vim
+@pytest.mark.tools
 def test_vim_keeps_its_place_through_the_gallery(tmp_path):
     source = b"".join(path.read_bytes() for path in sorted((ROOT / "scenes").glob("*.anim")))
     groups = vim_groups(tmp_path, source)

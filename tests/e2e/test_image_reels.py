@@ -14,10 +14,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from outside_files import DATA, needs_data
 from pictures import assert_same_frames, gif_delays, read_folder, read_gif, read_image, read_ppm_stream
-
-DATA = Path(os.environ.get("ANIM_TEST_DATA", ""))
-needs_data = pytest.mark.skipif(not os.environ.get("ANIM_TEST_DATA"), reason="ANIM_TEST_DATA is not set")
 
 
 def marked(mark, size=(4, 3)):
@@ -224,6 +222,7 @@ def test_a_one_frame_gif_shows_nothing_of_those_before(animc, tmp_path):
     assert gif_delays(tmp_path / "out.gif") == [10] * 5
 
 
+@pytest.mark.slow
 def test_every_rate_keeps_every_frame(animc, tmp_path):
     (tmp_path / "in.ppm").write_bytes(b"".join(map(ppm, range(120))))
     for fps in range(1, 61):
@@ -412,6 +411,7 @@ def peak_kilobytes(command, folder):
     return peak
 
 
+@pytest.mark.slow
 def test_memory_grows_only_by_the_names(animc_path, tmp_path):
     if b"__asan_init" in animc_path.read_bytes():
         pytest.skip("the sanitizer holds on to freed memory")

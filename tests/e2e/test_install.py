@@ -102,12 +102,13 @@ def test_find_package(prefix, hello, tmp_path):
     assert_example_works(build / "hello_static", hello)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's tools")
 def test_debian_package(animc_path, hello, tmp_path):
     run(ROOT / "packaging/make_deb.sh", plain_build(animc_path), tmp_path)
     [package] = tmp_path.glob("animc_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    for name in "c6 png gif deflate freetype harfbuzz fribidi utf8proc cjson".split():
+    for name in "c6 png gif deflate freetype harfbuzz fribidi utf8proc".split():
         assert f"lib{name}" in depends
     assert "-dev" not in depends and "fonts" not in depends
     run("dpkg-deb", "-x", package, tmp_path / "unpacked")
@@ -118,7 +119,7 @@ def test_debian_package(animc_path, hello, tmp_path):
 
 
 def make_repository(folder):
-    for name in ("src", "include"):
+    for name in ("src", "include", "packaging"):
         shutil.copytree(ROOT / name, folder / name)
     shutil.copy(ROOT / "CMakeLists.txt", folder)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
@@ -127,6 +128,7 @@ def make_repository(folder):
     return folder
 
 
+@pytest.mark.slow
 def test_fetch_content(animc_path, hello, tmp_path):
     plain_build(animc_path)
     repository = make_repository(tmp_path / "repository")

@@ -88,6 +88,7 @@ def test_past_the_limit(animc_path, tmp_path, value, write, reason, args):
     expect_refusal(run_capped(animc_path, tmp_path, write(value + 1), *args), reason)
 
 
+@pytest.mark.slow
 def test_loop_passes(animc_path, tmp_path):
     """The statement itself and the scene's defaults take a few of the operations."""
     expect_refusal(run_capped(animc_path, tmp_path, "for i in range(50000000) {}"), "50 million")

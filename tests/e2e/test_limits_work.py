@@ -4,6 +4,8 @@ import pytest
 
 from limits import blank_png, expect_refusal, expect_success, lines, nest, run_capped, slow, sprites
 
+pytestmark = slow
+
 OPERATIONS = "50 million|GiB"
 FRAME = "100 million|2 GiB"
 PNG = ("-o", "out.png", "--frames", "last")
@@ -12,8 +14,8 @@ LONG = 'let long = repeat("é", 8000000)\n'
 MANY = "for i in range(900000) "
 
 
-def case(name, write, reason, *args, marks=()):
-    return pytest.param(write, reason, args, id=name, marks=marks)
+def case(name, write, reason, *args):
+    return pytest.param(write, reason, args, id=name)
 
 
 def doubled(name, first, template, depth=60):
@@ -69,53 +71,51 @@ COMPILING = [
     case("broken heads of long blocks", lambda: MANY + "{ if 1 {\n" + "group {}\n" * 50000 + "} }", "bool"),
     case("one long dash list",
          lambda: "let a = range(1000000)\n" + MANY + "{ circle { radius: 1; dash: a } }",
-         OPERATIONS, marks=slow),
+         OPERATIONS),
     case("long keys", lambda: f'let a = {{ "{"k" * 4000000}": 1 }}\nlet k = repeat("k", 4000000)\n'
          "let b = [a[k] for i in range(9000000)]", OPERATIONS),
     case("long key values", lambda: LONG + 'let b = long + ""\n' + MANY
          + "{ let k = keys loop { 0s: long; 1s: b } }", OPERATIONS),
-    case("counting characters", lambda: LONG + "let a = [len(long) for i in range(1000)]", OPERATIONS,
-         marks=slow),
+    case("counting characters", lambda: LONG + "let a = [len(long) for i in range(1000)]", OPERATIONS),
     case("cutting characters", lambda: LONG + "let a = [slice(long, 7999999, 8e6) for i in range(1000)]",
-         OPERATIONS, marks=slow),
-    case("padding characters", lambda: LONG + 'let a = ["{long:>9}" for i in range(1000)]', OPERATIONS,
-         marks=slow),
+         OPERATIONS),
+    case("padding characters", lambda: LONG + 'let a = ["{long:>9}" for i in range(1000)]', OPERATIONS),
     case("showing numbers", lambda: 'let a = range(0.1, 100000)\nlet b = ["{a}" for i in range(9000)]',
-         OPERATIONS, marks=slow),
+         OPERATIONS),
     case("doubling functions", lambda: "fn f0(x) = x\n" + lines("fn f@(x) = f~(x) + f~(x)", 60)
-         + "let a = f60(1)", OPERATIONS, marks=slow),
+         + "let a = f60(1)", OPERATIONS),
     case("doubling moving functions", lambda: "fn f0(x) = x\n" + lines("fn f@(x) = f~(x) + f~(x)", 60)
-         + "let a = f60(t)", OPERATIONS, marks=slow),
+         + "let a = f60(t)", OPERATIONS),
     case("doubling vector functions", lambda: "fn f0(x) = x\n" + lines("fn f@(x) = -f~(x) / 2 * f~(x)", 60)
-         + "let a = f60((1, 1))", OPERATIONS, marks=slow),
+         + "let a = f60((1, 1))", OPERATIONS),
     case("doubling components", lambda: "component C0() {}\n" + lines("component C@() { C~ {}; C~ {} }", 60)
-         + "C60 {}", "1 million nodes", marks=slow),
-    case("doubling moving lists", lambda: doubled("a", "[t]", "$ + $"), "10 million", marks=slow),
+         + "C60 {}", "1 million nodes"),
+    case("doubling moving lists", lambda: doubled("a", "[t]", "$ + $"), "10 million"),
     case("comparing shared lists", lambda: doubled("a", "1", "[$, $]") + doubled("b", "1", "[$, $]")
-         + "assert a60 == b60", OPERATIONS, marks=slow),
+         + "assert a60 == b60", OPERATIONS),
     case("comparing shared records", lambda: doubled("a", "1", "{ x: $, y: $ }")
-         + doubled("b", "1", "{ x: $, y: $ }") + "assert a60 == b60", OPERATIONS, marks=slow),
+         + doubled("b", "1", "{ x: $, y: $ }") + "assert a60 == b60", OPERATIONS),
     case("mixing deep lists", lambda: doubled("a", "1", "[$]", 250) + doubled("b", "1", "[$]", 250)
-         + "let c = [i == 0 ? a250 : b250 for i in range(3000000)]", OPERATIONS, marks=slow),
+         + "let c = [i == 0 ? a250 : b250 for i in range(3000000)]", OPERATIONS),
     case("endless steps", lambda: "let a = 0\ntimeline { for i in range(40000000) { a -> i over 1ms } }",
-         OPERATIONS, marks=slow),
+         OPERATIONS),
     case("marks read from deep nodes", lambda: "timeline { mark m }\n"
-         + deep_tree("group { ", "let a = [m for i in range(9000000)]", 9), OPERATIONS, marks=slow),
+         + deep_tree("group { ", "let a = [m for i in range(9000000)]", 9), OPERATIONS),
     case("names read from deep loops", lambda: "let a = 1\n"
-         + nest("for i in [1] { ", "for j in range(3e7) { if a > a {} }", " }", 250), OPERATIONS, marks=slow),
+         + nest("for i in [1] { ", "for j in range(3e7) { if a > a {} }", " }", 250), OPERATIONS),
     case("many parameters", lambda: "component C(" + lines("p@ = 0,", 100000) + ") {}\nC c {}\n"
-         "let a = [c.p100000 for i in range(9000000)]", OPERATIONS, marks=slow),
+         "let a = [c.p100000 for i in range(9000000)]", OPERATIONS),
     case("long heads looked into", lambda: f"group g {{}}\nfn f() = [{'1,' * 200000}]\n"
-         + MANY + "{ let a = 1; if true or f() {} }", OPERATIONS, marks=slow),
+         + MANY + "{ let a = 1; if true or f() {} }", OPERATIONS),
     case("one long file imported often", lambda: {"scene.anim": 'import "a.anim"\n' * 9000,
-                                                  "a.anim": " " * 60000000}, OPERATIONS, marks=slow),
+                                                  "a.anim": " " * 60000000}, OPERATIONS),
     case("many long texts", lambda: 'let a = repeat("ab é ", 20000)\n' + MANY + "{ text { content: a } }",
-         OPERATIONS, marks=slow),
+         OPERATIONS),
     case("many long paths", lambda: 'let a = "M0 0" + repeat("a9 8 7 1 1 1 1", 9000)\n'
-         + MANY + "{ path { d: a } }", OPERATIONS, marks=slow),
+         + MANY + "{ path { d: a } }", OPERATIONS),
     case("many places on a long path", lambda: 'path p { d: "M0 0" + repeat("c90 0 0 90 9 9", 9000) }\n'
-         "let a = [along(p, i / 1e6) for i in range(1e6)]", OPERATIONS, marks=slow),
-    case("many large images", lambda: sprites(*[blank_png(8192, 8192, 8192)] * 20), OPERATIONS, marks=slow),
+         "let a = [along(p, i / 1e6) for i in range(1e6)]", OPERATIONS),
+    case("many large images", lambda: sprites(*[blank_png(8192, 8192, 8192)] * 20), OPERATIONS),
 ]
 
 RUNNING = [
@@ -127,30 +127,29 @@ RUNNING = [
     case("steps to a long list", lambda: MOVES + "let a = range(100000)\n"
          "timeline loop { a -> a over 1e-7s }", FRAME),
     case("keeping more in each frame", lambda: "scene { duration: 999f }\n" + LONG
-         + 'for i in range(999) { group { start: i * 1f; let a = once(t < 0 ? "" : long) } }', FRAME,
-         marks=slow),
+         + 'for i in range(999) { group { start: i * 1f; let a = once(t < 0 ? "" : long) } }', FRAME),
     case("lists that never blend", lambda: MOVES + 'let a = range(1000000) + ["x"]\n'
          "for i in range(90000) { assert keys { 0s: a; 1s: a } == a }", FRAME),
     case("blending shared lists", lambda: MOVES + doubled("a", "1", "[$, $]")
-         + "let b = keys { 0s: a60; 1s: a60 }\nassert b == b", FRAME, marks=slow),
+         + "let b = keys { 0s: a60; 1s: a60 }\nassert b == b", FRAME),
     case("comparing shared lists", lambda: MOVES + doubled("a", "t", "[$, $]") + doubled("b", "t", "[$, $]")
-         + "assert a60 == b60", FRAME, marks=slow),
+         + "assert a60 == b60", FRAME),
     case("a crowd in one place",
          lambda: MOVES + "for i in range(50000) { rect { size: 9x9; collide: true } }\n"
-         "circle { radius: 1; velocity: (1, 1); collide: true }", FRAME, marks=slow),
+         "circle { radius: 1; velocity: (1, 1); collide: true }", FRAME),
     case("deep trees of bodies", lambda: MOVES + deep_tree(
         "group { velocity: (0, 0); edges: destroy; bounds: [(-9, -9), (9, 9)]; ",
-        "for i in range(300000) { group {} }", 9), FRAME, *PNG, marks=slow),
+        "for i in range(300000) { group {} }", 9), FRAME, *PNG),
     case("many long gradients", lambda: "let a = linear_gradient((0, 0), (9, 9), [red for i in range(1e5)])\n"
-         "for i in range(90000) { rect { size: 1x1; fill: a } }", FRAME, *PNG, marks=slow),
+         "for i in range(90000) { rect { size: 1x1; fill: a } }", FRAME, *PNG),
     case("tiny dashes", lambda: "for i in range(999) { line { from: (0, i / 3); to: (640, 360)\n"
-         "dash: [0.01, 0.01] } }", "segments", *PNG, marks=slow),
+         "dash: [0.01, 0.01] } }", "segments", *PNG),
     case("deep layers", lambda: "scene { size: 4000x4000 }\n"
          + nest("group { opacity: 0.9; rect { size: 4000x4000 }; ", "", " }", 200),
-         "2 GiB", *PNG, marks=slow),
+         "2 GiB", *PNG),
     case("deep masks", lambda: "scene { size: 4000x4000 }\n"
          + nest("group { mask { circle { radius: 5000 } }; rect { size: 4000x4000 }; ", "", " }", 200),
-         "2 GiB", *PNG, marks=slow),
+         "2 GiB", *PNG),
     case("many shapes that fill the canvas", lambda: "scene { size: 4000x4000 }\n"
          "for i in range(100000) { circle { radius: 5000 + i; fill: #f001 } }", "painted", *PNG),
 ]
@@ -177,8 +176,8 @@ def test_headers_that_claim_a_vast_size(animc_path, tmp_path, image):
     assert "scene.anim:1:17" in outcome[1]
 
 
-def fine(name, write, *args, marks=()):
-    return pytest.param(write, args or PNG, id=name, marks=marks)
+def fine(name, write, *args):
+    return pytest.param(write, args or PNG, id=name)
 
 
 ACCEPTED = [
@@ -200,11 +199,11 @@ ACCEPTED = [
     fine("deepest tree", lambda: deep_tree("group { opacity: 0.99; ", "circle { radius: 9 }", 10)),
     fine("doubling lets", lambda: MOVES + doubled("a", "t", "($ + $) / 2") + "circle { radius: a60 }"),
     fine("a million frames", lambda: "scene { size: 8x8; duration: 1000000f }\ncircle { radius: t % 8 }",
-         "-o", "out.gif", marks=slow),
+         "-o", "out.gif"),
     fine("threads on the largest canvas", lambda: "scene { size: 16384x8192; duration: 3f }\n"
-         "circle { radius: 99 + frame }", "-j", "64", "-o", "f%d.png", marks=slow),
+         "circle { radius: 99 + frame }", "-j", "64", "-o", "f%d.png"),
     fine("the largest gif", lambda: "scene { size: 16384x8192; duration: 3f }\n"
-         "circle { radius: 99 + frame }", "-j", "64", "-o", "out.gif", marks=slow),
+         "circle { radius: 99 + frame }", "-j", "64", "-o", "out.gif"),
 ]
 
 

@@ -63,9 +63,8 @@ def test_header_gives_the_librarys_rows():
     assert sorted(listed) == sorted(row.flag[2:] for row in ROWS if row.in_library)
 
 
+@pytest.mark.tools
 def test_man_page_says_all_that_the_help_says(prefix, helps):
-    if not shutil.which("man"):
-        pytest.skip("needs man")
     page = run("man", "--warnings", "-M", prefix / "share/man", "animc", MANWIDTH=200, LC_ALL="C")
     assert "warning:" not in page
     assert [row.flag for row in ROWS if not re.search(rf"^ +{re.escape(heading(row))}\s", page, re.M)] == []
@@ -77,7 +76,7 @@ def test_man_page_says_all_that_the_help_says(prefix, helps):
                     assert re.sub(r"\s", "", column).lower() in page
 
 
-@pytest.fixture(params=["bash", "zsh"])
+@pytest.fixture(params=["bash", pytest.param("zsh", marks=pytest.mark.tools)])
 def complete(request, prefix, tmp_path):
     """Types a line and a tab into an interactive shell, and returns the words that then show."""
     shell = request.param

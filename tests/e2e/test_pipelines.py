@@ -52,6 +52,7 @@ def test_build_recipe(run, scene, tmp_path, heading, file, idle):
     assert (tmp_path / "out/intro.gif").read_bytes() != first
 
 
+@pytest.mark.tools
 def test_mp4_recipe(run, scene):
     run("ffmpeg", "-version")
     run("bash", "-c", recipe("MP4"))
@@ -60,6 +61,7 @@ def test_mp4_recipe(run, scene):
     run("bash", "-c", recipe("MP4"), status=1)
 
 
+@pytest.mark.tools
 def test_shared_render_recipe(animc, run, scene, tmp_path):
     run("ffmpeg", "-version")
     scene(recipe("Sharing out a long render"), "Makefile")
@@ -69,6 +71,7 @@ def test_shared_render_recipe(animc, run, scene, tmp_path):
     assert_equals_one_render(animc, tmp_path)
 
 
+@pytest.mark.tools
 def test_commands_of_the_actions_recipe(animc, run, scene, tmp_path):
     run("ffmpeg", "-version")
     workflow = recipe("GitHub Actions")

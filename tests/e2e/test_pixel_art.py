@@ -105,6 +105,7 @@ def test_a_map_looks_like_one_picture_under_any_transform(render, assemble, tmp_
     assert abs(tiled - whole).max() <= (1 if smooth == "true" else 0)
 
 
+@pytest.mark.slow
 def test_a_corner_of_a_million_tiles(render, assemble):
     nodes = f"""tilemap {{ {SHEET}; position: (-4 * (990 + frame), -3 * 998)
         map: [[(x + y) % 6 for x in range(1000)] for y in range(1000)] }}"""

@@ -125,6 +125,7 @@ def test_every_way_to_the_frames_agrees(rendered):
     check_formatting(rendered)
 
 
+@pytest.mark.tools
 @pytest.mark.skipif("ANIMC_CLANG" not in os.environ, reason="ANIMC_CLANG names no animc built by clang")
 def test_gcc_and_clang_agree(rendered):
     other = rendered.folder / "clang"

@@ -26,6 +26,7 @@ SAVINGS = {
     "mixed ends": lambda text: text.replace("\n", "\r\n", 2).encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "notepad": lambda text: ("\ufeff" + text.replace("\n", "\r\n")).encode("utf-16-le"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "no last newline": lambda text: text.rstrip("\n").encode(),
     "nfd": lambda text: nfd(text).encode(),
@@ -37,7 +38,6 @@ SAVINGS = {
 REFUSALS = {
     "cp1252": "UTF-8",
     "utf-16-le": "UTF-16 without a byte order mark",
-    "utf-32": "UTF-32",
 }
 
 FILES = {
@@ -175,6 +175,7 @@ def locale_scene(scene):
     return scene(LOCALE_SCENE, "SCENE.ANIM")
 
 
+@pytest.mark.tools
 def test_command_ignores_the_locale(animc, locale_scene, locale, tmp_path):
     def results(env):
         printed = [animc(*args, "-D", "gain=0.75", env=env).stdout for args in (
@@ -187,6 +188,7 @@ def test_command_ignores_the_locale(animc, locale_scene, locale, tmp_path):
     assert results(locale) == plain
 
 
+@pytest.mark.tools
 def test_library_ignores_its_hosts_locale(animc_path, locale_scene, locale, tmp_path):
     host = animc_path.with_name("locale_host")
     if not host.exists():

@@ -3,16 +3,14 @@
 import json
 import shutil
 import struct
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from outside_files import DATA, needs_data
 from pictures import assert_same_frames, read_folder, read_image
 
-DATA = Path(__file__).resolve().parents[2].parent / "shared" / "data"
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="no shared data")
 
 REDS = [10, 60, 110, 160]
 
@@ -185,7 +183,7 @@ def test_the_image_inside_json_counts_as_an_input(sheet, animc, scene, tmp_path)
     ({"frames": {"far": dot(4)}}, 'frame 0 ("far"): its 1x1 pixels at (4, 0) reach outside the 4x1 image'),
     ({"frames": [dot(0, duration=0)]}, '"duration" must be from 1'),
     ({"frames": "none"}, '"frames" must be an object or an array, not a string'),
-    ({"meta": {"image": "s.json"}}, "`s.json` is not a PNG, GIF or Netpbm image"),
+    ({"meta": {"image": "s.json"}}, "`s.json` is not a GIF, APNG, PNG or Netpbm image"),
     ({"animations": {"go": ["x"]}, "meta": {"related_multi_packs": ["gone.json"]}},
      "cannot find a related pack of `s.json`: there is no `gone.json`"),
     ({"animations": {"go": ["x"]}, "meta": {"related_multi_packs": ["s.json"]}}, 'no frame named "x"'),

@@ -3,20 +3,20 @@
 import re
 import struct
 import subprocess
-from pathlib import Path
 
 import pytest
+from outside_files import DATA, needs_data
 from PIL import Image
 
 from pictures import assert_same_frames, gif_delays, read_folder, read_image, read_ppm_stream
 
-GHOSTTY = Path(__file__).resolve().parents[2].parent / "shared" / "data" / "text-ghostty"
+GHOSTTY = DATA / "text-ghostty"
 RED, BLUE = "38;2;205;0;0", "48;2;0;0;238"
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 
 def encode(text, encoding):
-    return ("\ufeff" + text if "16" in encoding else text).encode(encoding)
+    return ("\ufeff" + text if encoding.endswith(("le", "be")) else text).encode(encoding)
 
 
 def sauce(columns, comments=0, flags=0):
@@ -51,6 +51,14 @@ def test_code_pages_agree_with_python(convert, encoding):
     text = bytes(range(0x21, 0x100)).decode(encoding, "ignore")
     text = re.sub("[\x7f-\x9f\xad]", "", text)
     assert convert(text.encode(encoding), "--encoding", encoding).stdout == text + "\n"
+
+
+def test_dos_has_pictures_for_control_bytes(convert):
+    assert convert(b"\x01a\xb0\x1f\r\n\x7f\x0b.\x03", "--encoding", "cp437").stdout == "☺a░▼\n⌂♂.♥\n"
+
+
+def test_bytes_that_cp1252_leaves_out_are_controls(convert):
+    assert convert(b"\x80\x81\x8d\x8f\x90\x9d\x9f", "--encoding", "cp1252", warns=True).stdout == "€Ÿ\n"
 
 
 def test_a_byte_order_mark_wins_over_the_flag(convert):
@@ -204,7 +212,7 @@ def test_a_file_that_changes_meanwhile_is_an_error(animc_path, tmp_path):
     assert process.returncode == 1 and "in.txt: error: the file changed" in error
 
 
-@pytest.mark.skipif(not GHOSTTY.is_dir(), reason="no shared data")
+@needs_data
 def test_ghostty_with_and_without_colour(animc, tmp_path):
     for kind in ("plain", "ansi"):
         assert not animc(GHOSTTY / f"derived-{kind}", "-q", "-o", f"{kind}.txt", "-o", f"{kind}.gif").stderr

@@ -78,6 +78,7 @@ def test_gif_survives_gifsicle(animc, animc_path, scene, tmp_path, flags):
     animc(name, "--colors", "4", "--verify", status=1)
 
 
+@pytest.mark.tools
 def test_split_frames_make_no_difference(render, animc_path, tmp_path):
     render("-o", "a.gif", "-o", "a.apng", "-o", "f/")
     run_tool(animc_path, tmp_path, "gifsicle", "-U", "-d10", "a.gif", *(f"#{i // 2}" for i in range(10)),
