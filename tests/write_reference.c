@@ -16,8 +16,8 @@ static void print_type(const Property *row) {
         printf("%s%s", row->is_time ? "time" : type_kind_name(row->type), row->or_vector ? " or vector" : "");
     }
     for (int word = 0; word < WORD_COUNT; word++) {
-        if (row->words & WORD_BIT(word)) {
-            bool first = (row->words & (WORD_BIT(word) - 1)) == 0;
+        if (row->words & WORD_MASK(word)) {
+            bool first = (row->words & (WORD_MASK(word) - 1)) == 0;
             const char *separator = !first ? ", " : row->type == TYPE_WORD ? "" : ", or ";
             printf("%s`%s`", separator, word_name(word));
         }

@@ -32,7 +32,7 @@ void anim_context_free(AnimContext *context) {
         define_free(context->defines[i]);
     }
     free(context->defines);
-    string_list_free(&context->probes);
+    string_list_free(&context->traced);
     string_list_free(&context->files);
     options_free(&context->options);
     buffer_free(&context->text);
@@ -72,8 +72,8 @@ AnimStatus anim_set_param(AnimContext *context, const char *name, const char *va
 
 AnimStatus anim_add_probe(AnimContext *context, const char *expression) {
     if (!expression) {
-        string_list_free(&context->probes);
-    } else if (!string_list_add(&context->probes, expression)) {
+        string_list_free(&context->traced);
+    } else if (!string_list_add(&context->traced, expression)) {
         report_no_memory(context->diagnostics);
         return ANIM_FAILED;
     }
@@ -125,7 +125,8 @@ bool context_progress(void *opaque, const char *stage, int64_t done, int64_t tot
     return !context->cancelled;
 }
 
-bool context_keeps_going(AnimContext *context) {
+bool context_keeps_going(void *opaque) {
+    AnimContext *context = opaque;
     if (!thread_is_current(context->caller)) {
         return !context->cancelled;
     }

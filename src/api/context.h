@@ -4,6 +4,7 @@
 
 #include "api/options.h"
 #include "check/check.h"
+#include "platform/cancel.h"
 #include "platform/thread.h"
 
 #include <stdatomic.h>
@@ -18,7 +19,7 @@ struct AnimContext {
     Options options;
     Define *defines; /* their strings are on the heap too */
     size_t define_count;
-    StringList probes;
+    StringList traced;
     StringList files; /* of the latest input opened */
     AnimProgressFunction *progress;
     void *progress_user;
@@ -39,6 +40,10 @@ AnimStatus context_end(AnimContext *context, bool succeeded);
 /* Has the type of PumpSettings.progress. */
 bool context_progress(void *opaque, const char *stage, int64_t done, int64_t total);
 /* For long work within one frame, on any thread: false once the call is cancelled. */
-bool context_keeps_going(AnimContext *context);
+bool context_keeps_going(void *opaque);
+
+static inline Cancel context_cancel(AnimContext *context) {
+    return (Cancel){context_keeps_going, context};
+}
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "codec/sink.h"
-#include "syntax/format.h"
+#include "syntax/formatter.h"
 
 AnimStatus anim_format_memory(AnimContext *context, const char *name, const void *data, size_t size,
                               const char **text, size_t *text_size) {

@@ -1,7 +1,7 @@
 /* An input's frames without any output file: their measures, drawing one, checking and tracing all. */
 #include "api/input.h"
 #include "base/number.h"
-#include "codec/still.h"
+#include "codec/text/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -221,11 +221,11 @@ static bool input_extend_for_one_shots(AnimInput *input) {
     double until = 0;
     for (int64_t frame = (info->frame_count - 1) % SEEK_STRIDE; ran && frame < info->frame_count;
          frame += SEEK_STRIDE) {
-        ran =
-            engine_rehearse(engine, (double)frame / info->fps, &until) && context_keeps_going(input->context);
+        ran = engine_seek_without_assertions(engine, (double)frame / info->fps, &until) &&
+              context_keeps_going(input->context);
     }
     engine_free(engine);
-    if (ran && !scene_run_on(input->scene, until)) {
+    if (ran && !scene_extend(input->scene, until)) {
         report_file(diagnostics, SEVERITY_ERROR, input->name,
                     "its last one-shot takes the scene past the limit of 1 million frames");
         return false;
@@ -284,8 +284,8 @@ AnimStatus input_open_scene(AnimInput *input, const char *path, Str bytes) {
         .bytes = bytes,
         .defines = context->defines,
         .define_count = context->define_count,
-        .probes = (const char *const *)context->probes.items,
-        .probe_count = context->probes.count,
+        .traced = (const char *const *)context->traced.items,
+        .traced_count = context->traced.count,
         .files = input->files,
         .diagnostics = context->diagnostics,
     };
@@ -295,7 +295,7 @@ AnimStatus input_open_scene(AnimInput *input, const char *path, Str bytes) {
     if (!input->scene) {
         return request.bad_define ? ANIM_BAD_ARGUMENT : ANIM_FAILED;
     }
-    if (scene_info(input->scene)->may_run_on && !input_extend_for_one_shots(input)) {
+    if (scene_info(input->scene)->may_extend && !input_extend_for_one_shots(input)) {
         return ANIM_FAILED;
     }
     return input_make_frames(input);

@@ -134,12 +134,12 @@ static bool is_spelling_of(const char *typed, const char *name) {
 static bool parse_encoding(Str text, void *member) {
     static const struct {
         const char *name;
-        TextEncoding encoding;
+        Encoding encoding;
     } spellings[] = {
-        {"utf8", ENCODING_UNICODE}, {"cp437", ENCODING_CP437},        {"ibm437", ENCODING_CP437},
-        {"437", ENCODING_CP437},    {"dos", ENCODING_CP437},          {"latin1", ENCODING_LATIN1},
-        {"l1", ENCODING_LATIN1},    {"iso88591", ENCODING_LATIN1},    {"cp1252", ENCODING_CP1252},
-        {"1252", ENCODING_CP1252},  {"windows1252", ENCODING_CP1252},
+        {"utf8", ENCODING_UTF8},   {"cp437", ENCODING_CP437},        {"ibm437", ENCODING_CP437},
+        {"437", ENCODING_CP437},   {"dos", ENCODING_CP437},          {"latin1", ENCODING_LATIN1},
+        {"l1", ENCODING_LATIN1},   {"iso88591", ENCODING_LATIN1},    {"cp1252", ENCODING_CP1252},
+        {"1252", ENCODING_CP1252}, {"windows1252", ENCODING_CP1252},
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         if (is_spelling_of(text.data, spellings[i].name)) {

@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     bool given;
-    TextEncoding which;
+    Encoding which;
 } EncodingChoice;
 
 /* Pixels, before any scale. */

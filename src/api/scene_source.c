@@ -33,14 +33,6 @@ static void scene_snapshot_release(SceneSnapshot *snapshot) {
     free(snapshot);
 }
 
-static bool keeps_going(void *context) {
-    return context_keeps_going(context);
-}
-
-Cancel context_cancel(AnimContext *context) {
-    return (Cancel){keeps_going, context};
-}
-
 /* It stops within a frame when the context's call is cancelled. */
 static Painter *scene_painter_create(AnimContext *context) {
     Painter *painter = painter_create(context->diagnostics);

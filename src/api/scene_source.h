@@ -20,9 +20,6 @@ typedef struct {
     int plays;
 } SceneLook;
 
-/* Cancels work on any thread when the context's call is cancelled. */
-Cancel context_cancel(AnimContext *context);
-
 /* The scene and the context are borrowed. Reports and returns NULL on failure. */
 FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const FrameTimes *times,
                                  AnimContext *context);

@@ -1,6 +1,5 @@
 #include "base/diagnostics.h"
 
-#include "base/place.h"
 #include "base/symbol.h"
 #include "platform/thread.h"
 
@@ -25,7 +24,7 @@ typedef struct {
     size_t total, stored, omitted;
     Diagnostic summary; /* "and N more" */
     char summary_text[64];
-} Tally;
+} SeverityCount;
 
 struct Diagnostics {
     Mutex lock;
@@ -33,11 +32,83 @@ struct Diagnostics {
     Symbols seen, files;
     Entry *entries[SEVERITY_COUNT * STORED_LIMIT];
     size_t count;
-    Tally tallies[SEVERITY_COUNT];
+    SeverityCount counts[SEVERITY_COUNT];
     bool out_of_memory;
 };
 
 static const Diagnostic no_memory = {.severity = SEVERITY_ERROR, .message = "out of memory"};
+
+/* In characters: the most that an excerpt shows, and how much of that goes before the mark when it is cut. */
+#define WINDOW_WIDTH 120
+#define WINDOW_LEAD 40
+
+static bool is_continuation(char byte) {
+    return (byte & 0xc0) == 0x80;
+}
+
+static int count_characters(const char *from, const char *to) {
+    int count = 0;
+    for (; from < to; from++) {
+        count += !is_continuation(*from);
+    }
+    return count;
+}
+
+static int count_newlines(const char *from, const char *to) {
+    int count = 0;
+    for (; from < to; from++) {
+        count += *from == '\n';
+    }
+    return count;
+}
+
+static const char *line_start(Str text, const char *at) {
+    const char *newline = memory_find_last(text.data, '\n', (size_t)(at - text.data));
+    return newline ? newline + 1 : text.data;
+}
+
+static const char *step_forward(const char *at, const char *limit, int characters) {
+    for (; characters > 0 && at < limit; characters--) {
+        do {
+            at++;
+        } while (at < limit && is_continuation(*at));
+    }
+    return at;
+}
+
+static bool copy_excerpt(Place *place, Str text, const char *start, const char *end, Arena *arena) {
+    const char *first = line_start(text, start);
+    const char *newline = memchr(start, '\n', (size_t)(text.data + text.length - start));
+    const char *last = newline ? newline : text.data + text.length;
+    const char *from = first, *to = step_forward(first, last, WINDOW_WIDTH);
+    if (to < last && place->column > WINDOW_WIDTH - WINDOW_LEAD) {
+        from = step_forward(first, start, place->column - 1 - WINDOW_LEAD);
+        to = step_forward(from, last, WINDOW_WIDTH);
+    }
+    const char *cut_before = from > first ? "..." : "", *cut_after = to < last ? "..." : "";
+    place->excerpt = arena_format(arena, "%s%.*s%s", cut_before, (int)(to - from), from, cut_after).data;
+    place->mark_start = strlen(cut_before) + (size_t)(start - from);
+    place->mark_end = strlen(cut_before) + (size_t)((end < to ? end : to) - from);
+    return place->excerpt != NULL;
+}
+
+/* Copies what it needs into the arena. A span of nowhere gives a zeroed place. False without memory. */
+static bool place_from_span(Place *place, Span span, Arena *arena) {
+    *place = (Place){0};
+    if (!span.source) {
+        return true;
+    }
+    Str text = span.source->text;
+    size_t first = span.start < text.length ? span.start : text.length;
+    size_t last = span.end < text.length ? span.end : text.length;
+    const char *start = text.data + first, *end = text.data + (last > first ? last : first);
+    place->file = arena_str(arena, str_from(span.source->name ? span.source->name : "<input>")).data;
+    place->line = 1 + count_newlines(text.data, start);
+    place->column = 1 + count_characters(line_start(text, start), start);
+    place->end_line = place->line + count_newlines(start, end);
+    place->end_column = 1 + count_characters(line_start(text, end), end);
+    return place->file && copy_excerpt(place, text, start, end, arena);
+}
 
 Diagnostics *diagnostics_create(void) {
     Diagnostics *diagnostics = calloc(1, sizeof *diagnostics);
@@ -71,7 +142,7 @@ void diagnostics_clear(Diagnostics *diagnostics) {
     arena_free(&diagnostics->arena);
     diagnostics->seen = diagnostics->files = (Symbols){.arena = &diagnostics->arena};
     diagnostics->count = 0;
-    memset(diagnostics->tallies, 0, sizeof diagnostics->tallies);
+    memset(diagnostics->counts, 0, sizeof diagnostics->counts);
     diagnostics->out_of_memory = false;
     unlock(diagnostics);
 }
@@ -114,12 +185,12 @@ static bool is_repeat(Diagnostics *diagnostics, Severity severity, Span span, co
     return false;
 }
 
-static void tally_omit(Tally *tally, Severity severity) {
+static void count_omitted(SeverityCount *counted, Severity severity) {
     static const char *const nouns[] = {"error", "warning", "note"};
-    tally->omitted++;
-    snprintf(tally->summary_text, sizeof tally->summary_text, "and %zu more %s%s", tally->omitted,
-             nouns[severity], tally->omitted == 1 ? "" : "s");
-    tally->summary = (Diagnostic){.severity = SEVERITY_NOTE, .message = tally->summary_text};
+    counted->omitted++;
+    snprintf(counted->summary_text, sizeof counted->summary_text, "and %zu more %s%s", counted->omitted,
+             nouns[severity], counted->omitted == 1 ? "" : "s");
+    counted->summary = (Diagnostic){.severity = SEVERITY_NOTE, .message = counted->summary_text};
 }
 
 static Diagnostic *store(Diagnostics *diagnostics, Severity severity, Span span, const char *file,
@@ -137,21 +208,21 @@ static Diagnostic *store(Diagnostics *diagnostics, Severity severity, Span span,
     }
     *entry = (Entry){{severity, text, place, NULL}, diagnostics, name->id};
     diagnostics->entries[diagnostics->count++] = entry;
-    diagnostics->tallies[severity].stored++;
+    diagnostics->counts[severity].stored++;
     return &entry->diagnostic;
 }
 
 static Diagnostic *add(Diagnostics *diagnostics, Severity severity, Span span, const char *file,
                        Str message) {
     Diagnostic *diagnostic = NULL;
-    Tally *tally = &diagnostics->tallies[severity];
+    SeverityCount *counted = &diagnostics->counts[severity];
     lock(diagnostics);
-    tally->total++;
+    counted->total++;
     if (!is_repeat(diagnostics, severity, span, file, message)) {
-        if (tally->stored < STORED_LIMIT) {
+        if (counted->stored < STORED_LIMIT) {
             diagnostic = store(diagnostics, severity, span, file, message);
         } else {
-            tally_omit(tally, severity);
+            count_omitted(counted, severity);
         }
     }
     unlock(diagnostics);
@@ -187,7 +258,7 @@ Diagnostic *report_file(Diagnostics *diagnostics, Severity severity, const char 
 bool report_no_memory(Diagnostics *diagnostics) {
     lock(diagnostics);
     diagnostics->out_of_memory = true;
-    diagnostics->tallies[SEVERITY_ERROR].total++;
+    diagnostics->counts[SEVERITY_ERROR].total++;
     unlock(diagnostics);
     return false;
 }
@@ -235,8 +306,8 @@ static size_t list_closing(const Diagnostics *diagnostics, const Diagnostic *clo
         closing[count++] = &no_memory;
     }
     for (size_t i = 0; i < SEVERITY_COUNT; i++) {
-        if (diagnostics->tallies[i].omitted) {
-            closing[count++] = &diagnostics->tallies[i].summary;
+        if (diagnostics->counts[i].omitted) {
+            closing[count++] = &diagnostics->counts[i].summary;
         }
     }
     return count;
@@ -264,7 +335,7 @@ const Diagnostic *diagnostics_at(const Diagnostics *diagnostics, size_t index) {
 
 size_t diagnostics_total(const Diagnostics *diagnostics, Severity severity) {
     lock(diagnostics);
-    size_t total = diagnostics->tallies[severity].total;
+    size_t total = diagnostics->counts[severity].total;
     unlock(diagnostics);
     return total;
 }

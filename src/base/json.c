@@ -5,9 +5,8 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/utf8.h"
-#include "platform/c_locale.h"
 
-#include <pthread.h>
+#include <float.h>
 #include <stdlib.h>
 
 #define DIGITS "0123456789"
@@ -286,23 +285,48 @@ const Json *json_read(const Source *source, Arena *arena, Diagnostics *diagnosti
     return read_document(&reader, root) ? root : NULL;
 }
 
-/* Every cJSON parse writes that library's global error position, so parses take turns. */
-static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
+const Json *json_member(const Json *object, const char *key) {
+    const Json *member = object->type == JSON_OBJECT ? object->first : NULL;
+    while (member && strcmp(member->key, key) != 0) {
+        member = member->next;
+    }
+    return member;
+}
 
-cJSON *json_parse(const Source *source, Diagnostics *diagnostics) {
-    Arena arena = {0};
-    bool is_valid = json_read(source, &arena, diagnostics) != NULL;
-    arena_free(&arena);
-    if (!is_valid) {
-        return NULL;
+static bool has_members_of(const Json *object, const Json *other) {
+    for (const Json *member = other->first; member; member = member->next) {
+        const Json *own = json_member(object, member->key);
+        if (!own || !json_equal(own, member)) {
+            return false;
+        }
     }
-    LocaleScope scope = c_locale_enter();
-    pthread_mutex_lock(&parser_lock);
-    cJSON *tree = cJSON_ParseWithLength(source->text.data, source->text.length + 1);
-    pthread_mutex_unlock(&parser_lock);
-    c_locale_leave(scope);
-    if (!tree) {
-        report_no_memory(diagnostics);
+    return true;
+}
+
+static bool items_equal(const Json *a, const Json *b) {
+    while (a && b && json_equal(a, b)) {
+        a = a->next;
+        b = b->next;
     }
-    return tree;
+    return !a && !b;
+}
+
+bool json_equal(const Json *a, const Json *b) {
+    if (a->type != b->type) {
+        return false;
+    }
+    switch (a->type) {
+    case JSON_BOOL:
+        return a->boolean == b->boolean;
+    case JSON_NUMBER:
+        return fabs(a->number - b->number) <= fmax(fabs(a->number), fabs(b->number)) * DBL_EPSILON;
+    case JSON_STRING:
+        return strcmp(a->string, b->string) == 0;
+    case JSON_ARRAY:
+        return items_equal(a->first, b->first);
+    case JSON_OBJECT:
+        return has_members_of(a, b) && has_members_of(b, a);
+    default:
+        return true;
+    }
 }

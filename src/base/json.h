@@ -4,8 +4,6 @@
 
 #include "base/diagnostics.h"
 
-#include <cJSON.h>
-
 /* Each is one bit, so that a set of them can say what is allowed. */
 typedef enum {
     JSON_NULL = 1,
@@ -43,7 +41,9 @@ static inline Span json_key_span(const Source *source, const Json *json) {
     return (Span){source, json->key_start, json->key_end};
 }
 
-/* The same document as cJSON's tree, for `--verify`. Free it with cJSON_Delete. */
-cJSON *json_parse(const Source *source, Diagnostics *diagnostics);
+/* The first member with that key; NULL if there is none, or if `object` is no object. */
+const Json *json_member(const Json *object, const char *key);
+/* The order of an object's members doesn't count, nor does the last bit of a number. */
+bool json_equal(const Json *a, const Json *b);
 
 #endif

@@ -22,7 +22,29 @@
 
 /* A fuzzer must reach each limit in milliseconds, so that it can tell a hang from a long job. */
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-#include "base/limits_fuzzing.h"
+/* Lower limits for `./dev fuzz` alone. */
+
+#undef LIMIT_NODES
+#define LIMIT_NODES 2000
+#undef LIMIT_EXPANSION_OPERATIONS
+#define LIMIT_EXPANSION_OPERATIONS 100000
+#undef LIMIT_STRING_BYTES
+#define LIMIT_STRING_BYTES ((size_t)16 << 10)
+#undef LIMIT_LIST_ITEMS
+#define LIMIT_LIST_ITEMS 20000
+#undef LIMIT_FRAMES
+#define LIMIT_FRAMES 1000
+#undef LIMIT_IMAGE_PIXELS
+#define LIMIT_IMAGE_PIXELS ((int64_t)1 << 20)
+#undef LIMIT_FRAME_OPERATIONS
+#define LIMIT_FRAME_OPERATIONS 200000
+#undef LIMIT_FRAME_EVENTS
+#define LIMIT_FRAME_EVENTS 2000
+#undef LIMIT_FRAME_SEGMENTS
+#define LIMIT_FRAME_SEGMENTS 50000
+#undef LIMIT_LIVE_BYTES
+#define LIMIT_LIVE_BYTES ((size_t)32 << 20)
+
 #endif
 
 #endif

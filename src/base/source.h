@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct Diagnostics Diagnostics;
 
-/* Copies a file's bytes into the arena as a Source, undoing a BOM, UTF-16, CRLF and CR.
+/* Copies a file's bytes into the arena as a Source, undoing a BOM, its encoding, CRLF and CR.
  * Reports where the bytes are not text, and returns NULL. */
 const Source *source_decode(Arena *arena, const char *name, Str bytes, Diagnostics *diagnostics);
 

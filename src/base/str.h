@@ -66,4 +66,10 @@ static inline const char *str_find(Str str, Str part) {
     return memory_find(str.data, str.length, part.data, part.length);
 }
 
+/* The length of a `%d` or `%03d` at `text`, which stands for a frame's number in a file's name; or 0. */
+static inline size_t str_number_mark_length(const char *text) {
+    size_t digits = text[0] == '%' ? strspn(text + 1, "0123456789") : 0;
+    return text[0] == '%' && text[digits + 1] == 'd' ? digits + 2 : 0;
+}
+
 #endif

@@ -73,8 +73,8 @@ static void run_phases(Checker *checker) {
         thunk_force(checker, checker->lets.items[i], (Span){0});
     }
     assertions_check(checker);
-    for (size_t i = 0; i < checker->request->probe_count; i++) {
-        check_traced(checker, checker->request->probes[i], file);
+    for (size_t i = 0; i < checker->request->traced_count; i++) {
+        check_traced(checker, checker->request->traced[i], file);
     }
     checker->motions.count = motions;
     checker->moves = moves;

@@ -17,8 +17,8 @@ typedef struct {
     Str bytes;        /* as stored; copied */
     const Define *defines;
     size_t define_count;
-    const char *const *probes; /* expressions to trace, read as if at the end of the file */
-    size_t probe_count;
+    const char *const *traced; /* expressions to trace, read as if at the end of the file */
+    size_t traced_count;
     Files *files;
     Diagnostics *diagnostics;
     bool bad_define; /* set when a failure was the fault of `defines` */

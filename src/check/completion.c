@@ -84,7 +84,7 @@ static void complete_body(Checker *checker, Node *node) {
         need(checker, node, NODE_SIZE);
     }
     if (edges && term_kind(thunk_term(edges)) == TYPE_WORD &&
-        (edges->targeted || (term_type(checker, thunk_term(edges))->words & WORD_BIT(WORD_DESTROY)))) {
+        (edges->targeted || (term_type(checker, thunk_term(edges))->words & WORD_MASK(WORD_DESTROY)))) {
         node->destroyable = node;
     }
     for (int part = 0; part < BODY_PARTS && !node->body->fixed; part++) {

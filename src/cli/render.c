@@ -76,7 +76,7 @@ static char *output_escape(const char *name) {
         return NULL;
     }
     for (; *name; name++) {
-        if (*name == '%' && (name[1] == '%' || name[1 + strspn(name + 1, "0123456789")] == 'd')) {
+        if (*name == '%' && (name[1] == '%' || str_number_mark_length(name) > 0)) {
             *out++ = '%';
         }
         *out++ = *name;

@@ -2,7 +2,6 @@
 #include "cli/verbs.h"
 
 #include "codec/format.h"
-#include "platform/extra_command.h"
 #include "platform/file.h"
 #include "platform/signals.h"
 

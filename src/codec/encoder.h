@@ -38,9 +38,4 @@ typedef struct {
     Sink *sink;
 } EncoderSetup;
 
-/* Pumps the source itself first, to choose colours. Reports and returns NULL on failure. */
-Encoder *gif_encoder_create(const EncoderSetup *setup);
-/* Likewise, to find the palette and count the frames. */
-Encoder *apng_encoder_create(const EncoderSetup *setup);
-
 #endif

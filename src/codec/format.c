@@ -1,9 +1,10 @@
 /* The rows of the table of formats, and the ways to find one. */
 #include "codec/format.h"
 
-#include "codec/gif/gif_decoder.h"
-#include "codec/netpbm/decoder.h"
-#include "codec/png/decoder.h"
+#include "codec/gif/gif.h"
+#include "codec/netpbm/netpbm.h"
+#include "codec/png/png.h"
+#include "codec/text/text.h"
 #include "platform/path.h"
 
 #include <stdio.h>
@@ -76,14 +77,17 @@ const Format *format_named(Str name) {
     return NULL;
 }
 
-const Format *format_of_path(const char *path) {
-    Str extension = path_extension(path);
+const Format *format_of_extension(Str extension) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (is_named(&formats[i], extension) || extension_is_among(extension, formats[i].input_extensions)) {
             return &formats[i];
         }
     }
     return NULL;
+}
+
+const Format *format_of_path(const char *path) {
+    return format_of_extension(path_extension(path));
 }
 
 static bool has_signature(Str head, const char *signature) {

@@ -60,6 +60,7 @@ const Format *format_at(size_t index);
 /* The format that can be written under this name or extension, in any case; else NULL. */
 const Format *format_named(Str name);
 /* The format that a file's extension suggests, whether or not it can be read or written; else NULL. */
+const Format *format_of_extension(Str extension);
 const Format *format_of_path(const char *path);
 /* The format of a file that starts with `head`, whether or not it can be read; else NULL. */
 const Format *format_of_content(Str head);

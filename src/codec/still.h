@@ -16,6 +16,4 @@ typedef struct {
     bool (*encode)(void *coder, const Picture *picture, Buffer *out);
 } StillFormat;
 
-extern const StillFormat png_still, ppm_still, txt_still, ans_still;
-
 #endif

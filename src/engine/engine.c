@@ -288,7 +288,7 @@ bool engine_seek(Engine *engine, double time) {
     return true;
 }
 
-bool engine_rehearse(Engine *engine, double time, double *until) {
+bool engine_seek_without_assertions(Engine *engine, double time, double *until) {
     if (setjmp(engine->failure)) {
         return engine_report_failure(engine);
     }

@@ -19,7 +19,7 @@ bool engine_seek(Engine *engine, double time);
 
 /* As engine_seek, but without assertions. `until` is when the one-shots that then play or wait will have
  * ended, or else `time`. */
-bool engine_rehearse(Engine *engine, double time, double *until);
+bool engine_seek_without_assertions(Engine *engine, double time, double *until);
 
 typedef struct {
     double scale; /* output pixels per unit; unused on a grid */

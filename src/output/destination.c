@@ -19,17 +19,11 @@ static Diagnostic *complain(const Destination *destination, Diagnostics *diagnos
                        message);
 }
 
-/* The length of a `%d` or `%03d` at `text`, or 0. */
-static size_t number_mark_length(const char *text) {
-    size_t digits = text[0] == '%' ? strspn(text + 1, "0123456789") : 0;
-    return text[0] == '%' && text[digits + 1] == 'd' ? digits + 2 : 0;
-}
-
 /* Splits the name at its number. `%%` is one `%`, and any other `%` is itself. Returns a mistake or NULL. */
 static const char *pattern_split(Destination *destination) {
     char *out = destination->path, *end = out + sizeof destination->path - 1;
     for (const char *text = destination->given; *text;) {
-        size_t mark = number_mark_length(text);
+        size_t mark = str_number_mark_length(text);
         if (mark > 0) {
             long digits = strtol(text + 1, NULL, 10);
             if (destination->is_sequence) {

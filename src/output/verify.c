@@ -297,7 +297,7 @@ static bool compare_text(Comparison *comparison) {
     return ok;
 }
 
-static cJSON *contents_json(Contents contents, Diagnostics *diagnostics) {
+static const Json *contents_json(Contents contents, Arena *tree_arena, Diagnostics *diagnostics) {
     if (contents.size > LIMIT_FILE_BYTES) {
         report_file(diagnostics, SEVERITY_ERROR, NULL,
                     "its bytes differ, and it is past the limit of %zu MiB for JSON", LIMIT_FILE_BYTES >> 20);
@@ -312,17 +312,22 @@ static cJSON *contents_json(Contents contents, Diagnostics *diagnostics) {
     } else if (byte_stream_read(&stream, bytes, contents.size) || stream_is_sound(&stream, diagnostics)) {
         source = source_decode(&arena, "", (Str){bytes, contents.size}, diagnostics);
     }
-    cJSON *tree = source ? json_parse(source, diagnostics) : NULL;
+    const Json *tree = source ? json_read(source, tree_arena, diagnostics) : NULL;
     byte_stream_free(&stream);
     arena_free(&arena);
     return tree;
 }
 
-static void trees_compare(Comparison *comparison, const cJSON *found, const cJSON *wanted) {
-    const cJSON *has = cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(found, "frames"), 0);
-    const cJSON *needs = cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(wanted, "frames"), 0);
+static const Json *first_frame(const Json *atlas) {
+    const Json *frames = json_member(atlas, "frames");
+    return frames && frames->count > 0 ? frames->first : NULL;
+}
+
+static void trees_compare(Comparison *comparison, const Json *found, const Json *wanted) {
+    const Json *has = first_frame(found);
+    const Json *needs = first_frame(wanted);
     int64_t frame = comparison->first_number;
-    for (; has && needs && cJSON_Compare(has, needs, true); has = has->next, needs = needs->next) {
+    for (; has && needs && json_equal(has, needs); has = has->next, needs = needs->next) {
         frame++;
     }
     if (has || needs) {
@@ -330,20 +335,20 @@ static void trees_compare(Comparison *comparison, const cJSON *found, const cJSO
                       !has     ? "is missing"
                       : !needs ? "is extra"
                                : "differs in its place, size or duration");
-    } else if (!cJSON_Compare(wanted, found, true)) {
+    } else if (!json_equal(wanted, found)) {
         buffer_append_text(&comparison->difference, "it differs outside its `frames`");
     }
 }
 
 static bool compare_atlas(Comparison *comparison) {
-    cJSON *wanted = contents_json(comparison->wanted, comparison->scratch);
-    cJSON *found = wanted ? contents_json(comparison->found, comparison->scratch) : NULL;
+    Arena arena = {0};
+    const Json *wanted = contents_json(comparison->wanted, &arena, comparison->scratch);
+    const Json *found = wanted ? contents_json(comparison->found, &arena, comparison->scratch) : NULL;
     bool ok = found != NULL;
     if (ok) {
         trees_compare(comparison, found, wanted);
     }
-    cJSON_Delete(found);
-    cJSON_Delete(wanted);
+    arena_free(&arena);
     return ok;
 }
 

@@ -65,10 +65,28 @@ bool file_is(const char *path, FileKind kind) {
     return file_status(path, &status) == 0 && status.kind == kind;
 }
 
+bool file_is_pipe(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
 int file_open(const char *path, unsigned flags, int *descriptor) {
     *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | (flags & OPEN_NO_WAIT ? O_NONBLOCK : 0) |
                                  (flags & OPEN_NO_LINK ? O_NOFOLLOW : 0));
     return error_if(*descriptor < 0);
+}
+
+int file_create(const char *path, const void *data, size_t size) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        return errno;
+    }
+    int write_error = descriptor_write(descriptor, data, size, (Cancel){0});
+    int close_error = descriptor_close(descriptor);
+    if (write_error || close_error) {
+        file_remove(path);
+    }
+    return write_error ? write_error : close_error;
 }
 
 const char *scratch_folder(void) {

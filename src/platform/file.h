@@ -38,9 +38,10 @@ int file_status(const char *path, FileStatus *status);
 /* Of a link itself, not of what it leads to. */
 int link_status(const char *path, FileStatus *status);
 int descriptor_status(int descriptor, FileStatus *status);
-/* Both follow links. */
+/* These follow links. */
 bool file_exists(const char *path);
 bool file_is(const char *path, FileKind kind);
+bool file_is_pipe(const char *path);
 
 enum {
     OPEN_NO_WAIT = 1, /* for a pipe's writer */
@@ -49,6 +50,8 @@ enum {
 
 /* For reading. `*descriptor` is -1 on failure. */
 int file_open(const char *path, unsigned flags, int *descriptor);
+/* Writes a new file, and leaves none on failure. EEXIST if anything has that name, even a link to nothing. */
+int file_create(const char *path, const void *data, size_t size);
 /* $TMPDIR, or else /tmp. */
 const char *scratch_folder(void);
 /* A file there without a name, to write and read. `*descriptor` is -1 on failure. */

@@ -55,6 +55,5 @@ void folders_release(MadeFolders *made, bool remove);
 
 /* As path_resolve, for the file that writing to `path` would reach. */
 int target_canonical(const char *path, char out[PATH_MAX]);
-#define path_canonical path_resolve /* going away: call path_resolve */
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "codec/format.h"
 #include "frames/wrapper.h"
-#include "platform/extra_formats.h"
+#include "platform/file.h"
 #include "reel/file.h"
 #include "reel/image_reel.h"
 #include "reel/listing.h"

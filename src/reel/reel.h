@@ -2,20 +2,14 @@
 #ifndef ANIM_REEL_REEL_H
 #define ANIM_REEL_REEL_H
 
+#include "base/encoding.h"
 #include "base/files.h"
 #include "frames/source.h"
 #include "platform/cancel.h"
 
-typedef enum {
-    ENCODING_UNICODE,
-    ENCODING_CP437,
-    ENCODING_LATIN1,
-    ENCODING_CP1252
-} TextEncoding;
-
 /* How text frames are read, and how they look as pictures. */
 typedef struct {
-    TextEncoding encoding;       /* of files without a BOM */
+    Encoding encoding;           /* of files without a BOM */
     const char *separator;       /* a line that parts frames, besides a form feed; or NULL */
     int cell_width, cell_height; /* in output pixels */
     Str font;                    /* a font file's bytes, or empty; borrowed for the source's life */

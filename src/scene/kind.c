@@ -118,8 +118,8 @@ Matrix drawing_flipped(const NodeDrawing *drawing, int flip_x, int flip_y) {
 /* The properties that every node has. */
 
 #define EDGE_WORDS                                                                                           \
-    (WORD_BIT(WORD_NONE) | WORD_BIT(WORD_BOUNCE) | WORD_BIT(WORD_WRAP) | WORD_BIT(WORD_CLAMP) |              \
-     WORD_BIT(WORD_DESTROY))
+    (WORD_MASK(WORD_NONE) | WORD_MASK(WORD_BOUNCE) | WORD_MASK(WORD_WRAP) | WORD_MASK(WORD_CLAMP) |          \
+     WORD_MASK(WORD_DESTROY))
 
 static const char *validate_fraction(Value value) {
     return value.number >= 0 && value.number <= 1 ? NULL : "must be from 0 to 1";

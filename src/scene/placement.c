@@ -2,7 +2,7 @@
 #include "scene/placement.h"
 
 #include "base/number.h"
-#include "draw/path_measure.h"
+#include "draw/path.h"
 #include "scene/value.h"
 
 static Value value_matrix(const Call *call, Matrix matrix) {

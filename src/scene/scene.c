@@ -9,7 +9,7 @@ const SceneInfo *scene_info(const Scene *scene) {
     return &scene->info;
 }
 
-bool scene_run_on(Scene *scene, double time) {
+bool scene_extend(Scene *scene, double time) {
     SceneInfo *info = &scene->info;
     double frames = number_frame_ceil(time, info->fps) + 1;
     if (frames > (double)info->frame_count && frames <= LIMIT_FRAMES) {

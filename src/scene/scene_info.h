@@ -24,7 +24,7 @@ typedef struct {
      * first picture at or after it, which shows the last pose. */
     double duration;
     bool shows_end;
-    bool may_run_on; /* the duration is a default, and a one-shot that is asked for as the scene runs may
+    bool may_extend; /* the duration is a default, and a one-shot that is asked for as the scene runs may
                         outlast it */
     int plays;       /* 0 is forever */
     bool clear;
@@ -34,8 +34,8 @@ typedef struct {
 } SceneInfo;
 
 const SceneInfo *scene_info(const Scene *scene);
-/* Makes a scene that `may_run_on` show its pose at `time`. False if that passes the limit of frames. */
-bool scene_run_on(Scene *scene, double time);
+/* Makes a scene that `may_extend` show its pose at `time`. False if that passes the limit of frames. */
+bool scene_extend(Scene *scene, double time);
 void scene_free(Scene *scene);
 
 #endif

@@ -34,6 +34,6 @@ Vec2 size_drawn(Vec2 size);
                      .from_word = anchor_from_word,                                                          \
                      .fallback = "center",                                                                   \
                      .doc = "The point of its box that sits at `position`."}
-#define PAINT_PROPERTY(label) label, TYPE_PAINT, .words = WORD_BIT(WORD_NONE), .from_word = paint_from_word
+#define PAINT_PROPERTY(label) label, TYPE_PAINT, .words = WORD_MASK(WORD_NONE), .from_word = paint_from_word
 
 #endif

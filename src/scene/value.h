@@ -152,8 +152,8 @@ typedef enum {
 } Word;
 
 typedef uint64_t WordSet;
-#define WORD_BIT(word) ((WordSet)1 << (word))
-#define ANCHOR_WORDS (WORD_BIT(WORD_BOTTOM_RIGHT + 1) - 1)
+#define WORD_MASK(word) ((WordSet)1 << (word))
+#define ANCHOR_WORDS (WORD_MASK(WORD_BOTTOM_RIGHT + 1) - 1)
 
 const char *word_name(int word);
 /* -1 for none. */

@@ -1,9 +1,9 @@
 /* The formatter behind `animc fmt`. It reads a file as pieces, decides the space between them, and writes
  * them out. */
+#include "syntax/formatter.h"
 #include "base/limits.h"
 #include "base/utf8.h"
 #include "syntax/ast.h"
-#include "syntax/format.h"
 #include "syntax/lexer.h"
 #include "syntax/parser.h"
 

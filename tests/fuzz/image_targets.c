@@ -1,7 +1,7 @@
 /* Netpbm, PNG and GIF: each file is decoded, and then skipped through. */
-#include "codec/gif/gif_decoder.h"
-#include "codec/netpbm/decoder.h"
-#include "codec/png/decoder.h"
+#include "codec/gif/gif.h"
+#include "codec/netpbm/netpbm.h"
+#include "codec/png/png.h"
 #include "targets.h"
 
 #include <libdeflate.h>

@@ -2,7 +2,7 @@
  */
 #include "base/number.h"
 #include "cells/grid.h"
-#include "draw/path_measure.h"
+#include "draw/path.h"
 #include "draw/path_svg.h"
 #include "raster/painter.h"
 #include "targets.h"

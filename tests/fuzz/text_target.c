@@ -44,7 +44,7 @@ void fuzz_text(Str input) {
     const char *name = choice & 8 ? "fuzz.ans" : "fuzz.txt";
     ReelRequest request = {.input_descriptor = -1,
                            .fps = 10,
-                           .text = {.encoding = (TextEncoding)(choice & 3),
+                           .text = {.encoding = (Encoding)(choice & 3),
                                     .separator = choice & 4 ? "---" : NULL,
                                     .cell_width = 3,
                                     .cell_height = 5,

@@ -75,9 +75,9 @@ static void bytes_that_are_not_text_are_located(void **state) {
     } cases[] = {
         {BYTES("x\r\né\xe9!"), "a:2:2: error: the byte 0xe9 is not valid UTF-8"},
         {BYTES("xyz\0"), "a:1:4: error: this is not text"},
-        {BYTES("x\0y\0"), "a:1:1: error: this looks like UTF-16"},
-        {BYTES("\xff\xfe\0\0x\0\0\0"), "a:1:1: error: this looks like UTF-32"},
-        {BYTES("\xff\xfex\0\x3d\xd8"), "a:1:2: error: half of a surrogate pair"},
+        {BYTES("x\0y\0"), "a:1:2: error: this is not text"},
+        {BYTES("\xff\xfe\0\0x\0\0\0\0\0\x11\0"), "a:1:2: error: these bytes are not valid UTF-32"},
+        {BYTES("\xff\xfex\0\x3d\xd8y\0"), "a:1:2: error: these bytes are not valid UTF-16"},
         {BYTES("\xff\xfex\0y"), "a:1:2: error: the UTF-16 text ends"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -1,6 +1,8 @@
-#include "codec/still.h"
+#include "codec/text/text.h"
 
+#include "codec/netpbm/netpbm.h"
 #include "codec/png/huffman.h"
+#include "codec/png/png.h"
 #include "codec/rgb_row.h"
 #include "platform/cpu.h"
 #include "support/test_folder.h"

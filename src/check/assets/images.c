@@ -4,6 +4,7 @@
 #include "check/assets/assets.h"
 #include "check/expr/convert.h"
 #include "check/properties.h"
+#include "codec/format.h"
 #include "codec/image_reader.h"
 #include "codec/sheet/json.h"
 #include "codec/sheet/sheet.h"
@@ -34,17 +35,19 @@ static void report_unknown_format(Checker *checker, const char *path, Span named
         return;
     }
     Diagnostic *error = checker_error(checker, named_at, "`%s` is not %s", path, wanted);
+    const Format *format = format_of_content(bytes);
     if (bytes.length >= 6 && memcmp(bytes.data + 4, "\xE0\xA5", 2) == 0) {
         diagnostic_hint(error, "it is Aseprite's own file: use File > Export Sprite Sheet, with JSON data");
-    } else if (bytes.length >= 3 && memcmp(bytes.data, "\xFF\xD8\xFF", 3) == 0) {
-        diagnostic_hint(error, "it is a JPEG: convert it to PNG");
+    } else if (format) {
+        diagnostic_hint(error, "it is a %s: convert it to PNG", format->title);
     }
 }
 
 static Value decode_image(Checker *checker, const char *path, Span named_at) {
     Str bytes = buffer_str(&checker->file_bytes);
     if (!image_sniff(bytes)) {
-        report_unknown_format(checker, path, named_at, "a PNG, GIF or Netpbm image");
+        report_unknown_format(checker, path, named_at,
+                              checker_text(checker, "a %s image", format_titles(CAN_READ).text));
         return (Value){0};
     }
     size_t before = checker->scene_arena->size;
@@ -166,8 +169,9 @@ static Value decode_sheet(Checker *checker, const char *path, Span named_at) {
         return load_path(checker, path, IMAGE_FILE_BYTES, named_at, decode_image);
     }
     if (!looks_like_json(bytes)) {
-        report_unknown_format(checker, path, named_at,
-                              "a PNG, GIF or Netpbm image, nor a sprite sheet's JSON");
+        report_unknown_format(
+            checker, path, named_at,
+            checker_text(checker, "a %s image, nor a sprite sheet's JSON", format_titles(CAN_READ).text));
         return (Value){0};
     }
     Value text = decode_text(checker, path, named_at);

@@ -101,8 +101,8 @@ Term term_map_choices(Checker *checker, Term term, TermMap *map, const void *dat
 static const char *word_choices(Checker *checker, WordSet words) {
     buffer_clear(&checker->text);
     for (int word = 0; word < WORD_COUNT; word++) {
-        if (words & WORD_BIT(word)) {
-            words &= ~WORD_BIT(word);
+        if (words & WORD_MASK(word)) {
+            words &= ~WORD_MASK(word);
             buffer_format(&checker->text, "%s`%s`",
                           checker->text.length == 0 ? ""
                           : words                   ? ", "
@@ -160,7 +160,7 @@ static void hint_at_conversion(Diagnostic *error, Term term, const Property *wan
         diagnostic_hint(error, "take one part with `.x` or `.y`");
     } else if (want->type == TYPE_BOOL && kind == TYPE_NUMBER) {
         diagnostic_hint(error, "write `true` or `false`, or compare it, as in `n != 0`");
-    } else if (word >= 0 && (want->words & WORD_BIT(word))) {
+    } else if (word >= 0 && (want->words & WORD_MASK(word))) {
         diagnostic_hint(error, "write `%s` without quotes", word_name(word));
     } else if (kind == TYPE_NODE) {
         diagnostic_hint(error, "read one of its properties, such as `.position`");

@@ -95,7 +95,7 @@ static Term apply_arithmetic(Checker *checker, AstOperator op, Term left, Term r
 }
 
 const Property *want_opposite(Term left, Property *room) {
-    *room = (Property){"this side", TYPE_WORD, .words = WORD_BIT(WORD_COUNT) - 1};
+    *room = (Property){"this side", TYPE_WORD, .words = WORD_MASK(WORD_COUNT) - 1};
     return term_kind(left) == TYPE_WORD ? room : NULL;
 }
 

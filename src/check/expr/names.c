@@ -3,6 +3,7 @@
 #include "check/expr/convert.h"
 #include "check/expr/special_functions.h"
 #include "check/properties.h"
+#include "codec/format.h"
 #include "scene/primitives.h"
 
 static Value builtin_value(Str name) {
@@ -52,7 +53,7 @@ static void offer_functions(Suggestion *suggestion) {
 
 static void offer_names(Checker *checker, Suggestion *suggestion, const Property *want, bool called) {
     for (int word = 0; want && word < WORD_COUNT; word++) {
-        if (want->words & WORD_BIT(word)) {
+        if (want->words & WORD_MASK(word)) {
             suggestion_offer(suggestion, str_from(word_name(word)));
         }
     }
@@ -89,17 +90,16 @@ static void offer_names(Checker *checker, Suggestion *suggestion, const Property
 
 /* Widens an unknown name to the file name that it starts, as in `art/hero.png`. False if it starts none. */
 static bool widen_to_file_name(Span *name) {
-    static const char *const endings[] = {".png", ".apng", ".gif", ".ppm", ".json", ".ttf", ".otf"};
     const char *start = span_text(*name).data;
     size_t length = strcspn(start, " \t\n;,()[]{}\"");
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        size_t ending = strlen(endings[i]);
-        if (length > ending && str_is_any_case((Str){start + length - ending, ending}, endings[i])) {
-            name->end = name->start + (uint32_t)length;
-            return true;
-        }
+    const char *dot = str_find_last((Str){start, length}, '.');
+    Str extension = dot && dot > start ? (Str){dot + 1, (size_t)(start + length - dot - 1)} : str_from("");
+    const Format *format = format_of_extension(extension);
+    if (!(format && format_has(format, CAN_READ)) && !extension_is_among(extension, "json ttf otf")) {
+        return false;
     }
-    return false;
+    name->end = name->start + (uint32_t)length;
+    return true;
 }
 
 void report_unknown_name(Checker *checker, AstName name, const Property *want, bool called) {
@@ -202,7 +202,7 @@ static Term read_binding(Checker *checker, Binding *binding, Span span) {
 
 Term check_name(Checker *checker, const AstExpr *ast, const Property *want) {
     int word = want && want->words ? global_find(checker, ast->name)->word : -1;
-    if (word >= 0 && (want->words & WORD_BIT(word))) {
+    if (word >= 0 && (want->words & WORD_MASK(word))) {
         Term term = term_constant((Value){TYPE_WORD, .word = word}, ast->span);
         return want->from_word
                    ? term_call(checker, want->from_word, NULL, type_simple(want->type), &term, 1, ast->span)

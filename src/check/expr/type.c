@@ -55,7 +55,7 @@ static const Type *type_of_items(Checker *checker, Value value) {
 
 const Type *type_of_value(Checker *checker, Value value) {
     if (value.kind == TYPE_WORD) {
-        return type_copy(checker, (Type){TYPE_WORD, .words = WORD_BIT(value.word)});
+        return type_copy(checker, (Type){TYPE_WORD, .words = WORD_MASK(value.word)});
     }
     if (value.kind != TYPE_LIST && value.kind != TYPE_RECORD) {
         return type_simple(value.kind);

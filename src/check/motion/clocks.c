@@ -157,7 +157,7 @@ static bool default_duration(Checker *checker, double latest_end) {
         info->shows_end =
             latest_pose > -INFINITY && frames_until(info, latest_pose) >= frames_until(info, latest_end);
         info->duration = fmax(fmax(latest_pose, latest_end), 0);
-        info->may_run_on = has_one_shot_on_request(checker->scene);
+        info->may_extend = has_one_shot_on_request(checker->scene);
     } else {
         info->duration = checker->motions.count > 0 ? common_period(checker)
                          : checker->moves           ? 0

@@ -424,7 +424,7 @@ static Term check_destination(Checker *checker, const PlannedStep *planned, Term
     const StepTarget *target = &planned->target;
     const Type *type = term_type(checker, from);
     Property own = {"this step's value", type->kind,
-                    .words = type->kind == TYPE_WORD ? WORD_BIT(WORD_COUNT) - 1 : 0};
+                    .words = type->kind == TYPE_WORD ? WORD_MASK(WORD_COUNT) - 1 : 0};
     own.item = type->item && type->item->kind <= TYPE_STRING ? type->item->kind : TYPE_ERROR;
     Term to = check_as(checker, planned->item->step.value,
                        target->property && target->axis < 0 ? target->property : &own);

@@ -1,7 +1,7 @@
 /* Writing a GIF. A first pass chooses the palettes (color_pass.c). Then each thread applies the quality
  * options (reducer.c) and codes its frames against the ones before (frame_coder.c), and writer.c puts the
  * images into the file in order. */
-#include "codec/encoder.h"
+#include "codec/gif/gif.h"
 
 #include "base/limits.h"
 #include "codec/gif/frame_coder.h"

@@ -7,7 +7,7 @@
 
 #include "base/pixmap.h"
 #include "codec/encoder.h"
-#include "codec/gif/schedule.h"
+#include "codec/gif/timing.h"
 #include "codec/palette/color_map.h"
 
 /* Samples */

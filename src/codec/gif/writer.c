@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/pixmap.h"
-#include "codec/gif/schedule.h"
+#include "codec/gif/timing.h"
 
 #include <gif_lib.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Parses the header and the samples of each image in a Netpbm file. */
-#include "codec/netpbm/decoder.h"
+#include "codec/netpbm/netpbm.h"
 
 #include "codec/pixel_rows.h"
 

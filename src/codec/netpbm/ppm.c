@@ -1,6 +1,6 @@
 /* Binary PPM. It has no alpha, so frames are flattened over white. */
+#include "codec/netpbm/netpbm.h"
 #include "codec/rgb_row.h"
-#include "codec/still.h"
 #include "platform/cpu.h"
 
 static bool ppm_encode(void *coder, const Picture *picture, Buffer *out) {

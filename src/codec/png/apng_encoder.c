@@ -1,8 +1,8 @@
 /* Writing an APNG. A first pass chooses the layout. Then each thread compresses what its frames change,
  * and each image is held back until the next change tells how long it stays. */
 #include "base/number.h"
-#include "codec/encoder.h"
 #include "codec/png/encoder.h"
+#include "codec/png/png.h"
 #include "codec/png/rows.h"
 #include "frames/source.h"
 

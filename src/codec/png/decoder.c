@@ -1,5 +1,5 @@
 /* Walks the chunks of a PNG or APNG, gathers each frame's compressed picture, and draws it on the canvas. */
-#include "codec/png/decoder.h"
+#include "codec/png/png.h"
 
 #include "codec/pixel_rows.h"
 #include "codec/png/picture.h"

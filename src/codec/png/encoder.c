@@ -1,7 +1,7 @@
 /* Writing one frame as a PNG. libpng frames the chunks, and rows.c supplies the pixel data. */
 #include "codec/png/encoder.h"
 
-#include "codec/still.h"
+#include "codec/png/png.h"
 
 #include <png.h>
 #include <stdlib.h>

@@ -1,12 +1,13 @@
 #include "codec/text/reader.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "base/limits.h"
+#include "base/utf8.h"
+#include "platform/file.h"
+
+#include <uchar.h>
 
 #define CHUNK_BYTES 65536
-#define LOOKAHEAD_BYTES 6 /* a form feed, CR and LF in UTF-16 */
+#define LOOKAHEAD_BYTES 12 /* a form feed, CR and LF in UTF-32 */
 #define DOS_COLUMNS 80
 
 /* SAUCE is the record that ANSI art editors append, after any comments. */
@@ -20,10 +21,46 @@ enum {
     SAUCE_COMMENT_BYTES = 64,
 };
 
-static bool report_unreadable(const char *path, int error, Diagnostics *diagnostics) {
-    char text[128];
-    report_file(diagnostics, SEVERITY_ERROR, path, "cannot read the file: %s",
-                strerror_r(error, text, sizeof text));
+/* DOS shows pictures for most control bytes. Those that steer the cursor or start an escape keep that job. */
+static size_t dos_character(char byte, char out[4]) {
+    static const char16_t pictures[] = u"\0☺☻♥♦♣♠\a\b\t\n♂\f\r♫☼►◄↕‼¶§▬↨↑↓\x1a\x1b∟↔▲▼";
+    if ((uint8_t)byte < ' ' || byte == 0x7f) {
+        return utf8_encode(byte == 0x7f ? u'⌂' : pictures[(int)byte], out);
+    }
+    out[0] = byte;
+    return 1;
+}
+
+/* In place, from the end. There is room, as each of these bytes was allowed three. */
+static size_t put_dos_pictures(char *text, size_t length) {
+    char character[4];
+    size_t grown = 0;
+    for (size_t i = 0; i < length; i++) {
+        grown += dos_character(text[i], character);
+    }
+    text[grown] = '\0';
+    for (size_t end = grown; end > length;) {
+        size_t count = dos_character(text[--length], character);
+        end -= count;
+        memcpy(text + end, character, count);
+    }
+    return grown;
+}
+
+bool text_decode(const TextFileFormat *format, Str bytes, Buffer *room, DecodedText *decoded) {
+    buffer_clear(room);
+    char *text = buffer_reserve(room, encoding_room(format->encoding, bytes.length));
+    if (!text || !encoding_decode(format->encoding, bytes, text, decoded)) {
+        return false;
+    }
+    if (format->dialect.is_dos) {
+        decoded->text.length = put_dos_pictures(text, decoded->text.length);
+    }
+    return true;
+}
+
+bool text_report_unreadable(const char *path, int error, Diagnostics *diagnostics) {
+    report_file(diagnostics, SEVERITY_ERROR, path, "cannot read the file: %s", error_text(error).text);
     return false;
 }
 
@@ -32,44 +69,20 @@ bool text_report_changed(const char *path, Diagnostics *diagnostics) {
     return false;
 }
 
-int text_descriptor_open(const ReelFiles *files, size_t index, Diagnostics *diagnostics) {
-    if (files->spool >= 0) {
-        return files->spool;
-    }
-    /* Opening a pipe that has no writer would wait for ever. */
-    int descriptor = open(files->paths[index], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        report_unreadable(files->paths[index], errno, diagnostics);
-    }
-    return descriptor;
-}
-
-void text_descriptor_close(const ReelFiles *files, int descriptor) {
-    if (descriptor >= 0 && descriptor != files->spool) {
-        close(descriptor);
-    }
-}
-
 bool text_descriptor_read(int descriptor, const char *path, int64_t offset, size_t length, Buffer *out,
                           Diagnostics *diagnostics) {
-    if (length > 0 && !buffer_reserve(out, length)) {
+    if (length == 0) {
+        return true;
+    }
+    void *room = buffer_reserve(out, length);
+    if (!room) {
         return report_no_memory(diagnostics);
     }
-    while (length > 0) {
-        ssize_t count = pread(descriptor, out->data + out->length, length, offset);
-        if (count == 0) {
-            return text_report_changed(path, diagnostics);
-        }
-        if (count < 0 && errno != EINTR) {
-            return report_unreadable(path, errno, diagnostics);
-        }
-        if (count > 0) {
-            out->length += (size_t)count;
-            offset += count;
-            length -= (size_t)count;
-        }
-    }
-    return true;
+    size_t count;
+    int error = descriptor_read_at(descriptor, (uint64_t)offset, room, length, &count);
+    out->length += count;
+    return error ? text_report_unreadable(path, error, diagnostics)
+                 : count == length || text_report_changed(path, diagnostics);
 }
 
 static int64_t window_end(const TextFile *file) {
@@ -131,57 +144,51 @@ static bool sauce_read(TextFile *file) {
     return block != NULL;
 }
 
-static bool format_choose(TextFile *file, TextEncoding encoding) {
+static bool format_choose(TextFile *file, Encoding encoding) {
     Str head = window_range(file, 0, file->end < window_end(file) ? file->end : window_end(file));
-    file->first = file->at = (int64_t)unicode_read_bom(head, &file->format.form);
-    file->format.encoding = file->first > 0 ? ENCODING_UNICODE : encoding;
-    file->format.dialect.is_dos = file->format.encoding == ENCODING_CP437;
-    const char *refusal = unicode_refusal(head);
-    if (!refusal && file->format.form == UNICODE_UTF8 && memchr(head.data, '\0', head.length)) {
-        refusal = "this is a binary file, not a text frame: it holds a NUL byte";
-    }
-    if (refusal) {
-        diagnostic_hint(report_file(file->diagnostics, SEVERITY_ERROR, file->path, "%s", refusal),
+    file->first = file->at = (int64_t)encoding_read_bom(head, &encoding);
+    file->format.encoding = encoding;
+    file->format.dialect.is_dos = encoding == ENCODING_CP437;
+    if (encoding_unit_size(encoding) == 1 && memchr(head.data, '\0', head.length)) {
+        diagnostic_hint(report_file(file->diagnostics, SEVERITY_ERROR, file->path,
+                                    "this is not a text frame: " NUL_CAUSE),
                         "if it is text, save it as UTF-8");
+        return false;
     }
-    return !refusal;
+    return true;
 }
 
-bool text_file_start(TextFile *file, int descriptor, const char *path, const ReelRequest *request) {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0) {
-        return report_unreadable(path, errno, request->diagnostics);
+bool text_file_start(TextFile *file, int descriptor, const char *path, Encoding encoding,
+                     const char *separator, Diagnostics *diagnostics) {
+    FileStatus status;
+    int error = descriptor_status(descriptor, &status);
+    if (error) {
+        return text_report_unreadable(path, error, diagnostics);
     }
-    if (!S_ISREG(status.st_mode)) {
-        report_file(request->diagnostics, SEVERITY_ERROR, path,
-                    "a text frame among others must be a regular file");
+    if (status.kind != FILE_REGULAR) {
+        report_file(diagnostics, SEVERITY_ERROR, path, "a text frame among others must be a regular file");
         return false;
     }
     *file = (TextFile){.path = path,
-                       .separator = request->text.separator,
+                       .separator = separator,
                        .descriptor = descriptor,
-                       .diagnostics = request->diagnostics,
+                       .diagnostics = diagnostics,
                        .window = file->window,
                        .line = file->line,
-                       .end = status.st_size};
+                       .end = (int64_t)status.size};
     buffer_clear(&file->window);
-    return window_fill(file, 0) && sauce_read(file) && format_choose(file, request->text.encoding);
+    return window_fill(file, 0) && sauce_read(file) && format_choose(file, encoding);
 }
 
 static int unit_bytes(const TextFile *file) {
-    return file->format.form == UNICODE_UTF8 ? 1 : 2;
+    return (int)encoding_unit_size(file->format.encoding);
 }
 
-/* The byte or UTF-16 unit there; -1 at the end. */
-static int unit_at(const TextFile *file, int64_t offset) {
-    if (offset + unit_bytes(file) > file->end) {
-        return -1;
-    }
-    const uint8_t *bytes = (const uint8_t *)file->window.data + (offset - file->window_offset);
-    if (file->format.form == UNICODE_UTF8) {
-        return bytes[0];
-    }
-    return file->format.form == UNICODE_UTF16_BIG ? bytes[0] << 8 | bytes[1] : bytes[1] << 8 | bytes[0];
+/* The code unit there; -1 at the end. */
+static int64_t unit_at(const TextFile *file, int64_t offset) {
+    return offset + unit_bytes(file) > file->end
+               ? (int64_t)-1
+               : encoding_unit_at(file->format.encoding, file->window.data + (offset - file->window_offset));
 }
 
 static void skip_unit(TextFile *file, int unit) {
@@ -204,7 +211,7 @@ static bool skip_line(TextFile *file, int64_t start) {
         bool has_all = window_end(file) >= file->end;
         int64_t stop = has_all ? file->end : window_end(file) - LOOKAHEAD_BYTES, at = file->at;
         for (int step = unit_bytes(file); at < stop; at += step) {
-            int unit = unit_at(file, at);
+            int64_t unit = step == 1 ? file->window.data[at - file->window_offset] : unit_at(file, at);
             if (unit <= '\r' && (unit == '\n' || unit == '\r' || unit == '\f')) {
                 break;
             }
@@ -236,18 +243,18 @@ static bool is_separator(TextFile *file, Str line) {
     if (!file->separator || file->columns > 0) {
         return false;
     }
-    UnicodeDecoder decoder;
-    if (!text_decode(&file->format, line, &file->line, &decoder) || decoder.problem[0]) {
+    DecodedText decoded;
+    if (!text_decode(&file->format, line, &file->line, &decoded) || decoded.problem[0]) {
         return false;
     }
-    Str text = {decoder.text, decoder.length}, separator = str_from(file->separator);
+    Str text = decoded.text, separator = str_from(file->separator);
     /* An empty separator must not match rows of spaces. */
     return str_equal(text, separator) ||
            (separator.length > 0 && str_equal(without_trailing_blanks(text), separator));
 }
 
 static int64_t count_characters(const TextFile *file, Str bytes) {
-    bool is_utf8 = file->format.encoding == ENCODING_UNICODE && file->format.form == UNICODE_UTF8;
+    bool is_utf8 = file->format.encoding == ENCODING_UTF8;
     int64_t count = 0;
     for (size_t i = 0; i < bytes.length; i++) {
         count += !is_utf8 || (bytes.data[i] & 0xc0) != 0x80;

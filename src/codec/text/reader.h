@@ -2,15 +2,24 @@
 #ifndef ANIM_CODEC_TEXT_READER_H
 #define ANIM_CODEC_TEXT_READER_H
 
-#include "codec/text/encoding.h"
+#include "base/diagnostics.h"
+#include "base/encoding.h"
+#include "cells/ansi.h"
 
-/* Opens one of a reel's files, to be given to text_descriptor_close. Reports and returns -1 on failure. */
-int text_descriptor_open(const ReelFiles *files, size_t index, Diagnostics *diagnostics);
-void text_descriptor_close(const ReelFiles *files, int descriptor);
+/* How one file is written. */
+typedef struct {
+    Encoding encoding;
+    AnsiDialect dialect;
+} TextFileFormat;
+
+/* Decodes into `room`, up to the first fault. False without memory. */
+bool text_decode(const TextFileFormat *format, Str bytes, Buffer *room, DecodedText *decoded);
+
 /* Appends bytes that the file is known to have had. Reports failure. */
 bool text_descriptor_read(int descriptor, const char *path, int64_t offset, size_t length, Buffer *out,
                           Diagnostics *diagnostics);
-/* Returns false. */
+/* Both return false. */
+bool text_report_unreadable(const char *path, int error, Diagnostics *diagnostics);
 bool text_report_changed(const char *path, Diagnostics *diagnostics);
 
 /* What lies between two separators. */
@@ -32,8 +41,10 @@ typedef struct {
     int64_t lines, columns;                /* before `at` */
 } TextFile;
 
-/* Finds how the file is written. The descriptor and path are borrowed. Both functions report failure. */
-bool text_file_start(TextFile *file, int descriptor, const char *path, const ReelRequest *request);
+/* Finds how the file is written; `encoding` is for one without a byte order mark. A `separator` line parts
+ * frames, and may be NULL. All is borrowed. Both functions report failure. */
+bool text_file_start(TextFile *file, int descriptor, const char *path, Encoding encoding,
+                     const char *separator, Diagnostics *diagnostics);
 bool text_file_next(TextFile *file, TextPiece *piece);
 void text_file_free(TextFile *file);
 

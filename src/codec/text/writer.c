@@ -1,5 +1,5 @@
 /* Plain and ANSI text, from cells or from pixels. */
-#include "codec/still.h"
+#include "codec/text/text.h"
 
 #include <stdlib.h>
 

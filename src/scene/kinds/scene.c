@@ -71,7 +71,7 @@ static const Property properties[] = {
     [SCENE_SNAP] = {"snap", TYPE_BOOL, .constant = true, .fallback = "false",
                     .doc = "Rounds each node's position to a whole pixel of the canvas, before `scale`. Use "
                            "it for pixel art."},
-    [SCENE_PLAYS] = {"plays", TYPE_NUMBER, .constant = true, .words = WORD_BIT(WORD_FOREVER),
+    [SCENE_PLAYS] = {"plays", TYPE_NUMBER, .constant = true, .words = WORD_MASK(WORD_FOREVER),
                      .from_word = plays_from_word, .fallback = "forever", .validate = validate_plays,
                      .doc = "How many times an animated file plays; 0 is forever."},
     [SCENE_SEED] = {"seed", TYPE_NUMBER, .constant = true, .fallback = "0",

@@ -4,7 +4,7 @@
 #include "scene/placement.h"
 #include "scene/style.h"
 
-#define DIRECTION_WORDS (WORD_BIT(WORD_FORWARD) | WORD_BIT(WORD_REVERSE) | WORD_BIT(WORD_PINGPONG))
+#define DIRECTION_WORDS (WORD_MASK(WORD_FORWARD) | WORD_MASK(WORD_REVERSE) | WORD_MASK(WORD_PINGPONG))
 
 static const char *validate_row(Value value) {
     return value.number >= 0 && number_is_whole(value.number) ? NULL

@@ -93,7 +93,7 @@ static const Property properties[] = {
     [TEXT_BOLD] = {"bold", TYPE_BOOL, .fallback = "false",
                    .doc = "Whether it is bold. With a font file, bold is made by thickening the letters."},
     [TEXT_ALIGN] = {"align", TYPE_WORD,
-                    .words = WORD_BIT(WORD_LEFT) | WORD_BIT(WORD_CENTER) | WORD_BIT(WORD_RIGHT),
+                    .words = WORD_MASK(WORD_LEFT) | WORD_MASK(WORD_CENTER) | WORD_MASK(WORD_RIGHT),
                     .fallback = "left",
                     .doc = "How its lines are aligned with each other. To centre the whole text on its "
                            "`position`, use `anchor`."},

@@ -65,6 +65,7 @@ WRAP(char *, strndup, (const char *text, size_t size), (text, size), ENOMEM, NUL
 WRAP(int, pthread_create, (pthread_t *thread, const pthread_attr_t *how, void *(*work)(void *), void *argument),
      (thread, how, work, argument), ENOMEM, EAGAIN)
 WRAP(DIR *, opendir, (const char *path), (path), EMFILE, NULL)
+WRAP(int, mkstemp, (char *path), (path), ENOSPC, -1)
 WRAP(int, mkostemp, (char *path, int flags), (path, flags), ENOSPC, -1)
 WRAP(int, mkdir, (const char *path, mode_t mode), (path, mode), ENOSPC, -1)
 WRAP(ssize_t, read, (int file, void *data, size_t size), (file, data, size), EIO, -1)

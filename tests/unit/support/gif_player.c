@@ -1,5 +1,7 @@
 #include "gif_player.h"
 
+#include "codec/gif/gif.h"
+
 #include <gif_lib.h>
 #include <setjmp.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "codec/gif/schedule.h"
+#include "codec/gif/timing.h"
 
 #include "base/number.h"
 

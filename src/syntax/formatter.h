@@ -1,6 +1,6 @@
 /* Source text to the same scene in the one style. */
-#ifndef ANIM_SYNTAX_FORMAT_H
-#define ANIM_SYNTAX_FORMAT_H
+#ifndef ANIM_SYNTAX_FORMATTER_H
+#define ANIM_SYNTAX_FORMATTER_H
 
 #include "base/diagnostics.h"
 

@@ -1,5 +1,5 @@
 /* GIF, a row at a time through giflib. Where the specification and browsers differ, this follows browsers. */
-#include "codec/gif/gif_decoder.h"
+#include "codec/gif/gif.h"
 
 #include <gif_lib.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Which frames a GIF shows, and until when. Times are in hundredths of a second (cs). */
-#ifndef ANIM_CODEC_GIF_SCHEDULE_H
-#define ANIM_CODEC_GIF_SCHEDULE_H
+#ifndef ANIM_CODEC_GIF_TIMING_H
+#define ANIM_CODEC_GIF_TIMING_H
 
 #include "frames/source.h"
 
