@@ -22,8 +22,6 @@
 
 /* A fuzzer must reach each limit in milliseconds, so that it can tell a hang from a long job. */
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-/* Lower limits for `./dev fuzz` alone. */
-
 #undef LIMIT_NODES
 #define LIMIT_NODES 2000
 #undef LIMIT_EXPANSION_OPERATIONS
@@ -44,7 +42,6 @@
 #define LIMIT_FRAME_SEGMENTS 50000
 #undef LIMIT_LIVE_BYTES
 #define LIMIT_LIVE_BYTES ((size_t)32 << 20)
-
 #endif
 
 #endif
