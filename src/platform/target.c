@@ -147,7 +147,12 @@ static int exchange(const char *temporary, const char *path) {
 #if ANIM_HAVE_RENAMEAT2
     return renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_EXCHANGE) == 0 ? 0 : errno;
 #else
-    /* A second name keeps the old file while the new one takes its place. */
+    /* A second name keeps the old file while the new one takes its place. Another user's file gets none,
+     * since in a sticky folder we could not remove it again. */
+    struct stat status;
+    if (lstat(path, &status) != 0 || (geteuid() != 0 && status.st_uid != geteuid())) {
+        return EPERM;
+    }
     char kept[PATH_MAX];
     if (snprintf(kept, sizeof kept, "%s~", temporary) >= PATH_MAX) {
         return ENAMETOOLONG;

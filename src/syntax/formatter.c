@@ -676,10 +676,7 @@ static bool formatter_verify(Formatter *formatter, const Pieces *pieces, Str tex
     return false;
 }
 
-static bool formatter_run(Formatter *formatter, const char *name, Str bytes, Buffer *out) {
-    if (setjmp(formatter->no_memory)) {
-        return report_no_memory(formatter->diagnostics);
-    }
+static bool formatter_work(Formatter *formatter, const char *name, Str bytes, Buffer *out) {
     const Source *source = source_decode(&formatter->arena, name, bytes, formatter->diagnostics);
     const AstFile *file = source ? parse_file(source, &formatter->symbols, formatter->diagnostics) : NULL;
     if (!file || file->has_errors) {
@@ -698,6 +695,13 @@ static bool formatter_run(Formatter *formatter, const char *name, Str bytes, Buf
         return false;
     }
     return formatter_verify(formatter, &pieces, (Str){text, out->length});
+}
+
+static bool formatter_run(Formatter *formatter, const char *name, Str bytes, Buffer *out) {
+    if (setjmp(formatter->no_memory)) {
+        return report_no_memory(formatter->diagnostics);
+    }
+    return formatter_work(formatter, name, bytes, out);
 }
 
 static void formatter_abandon(void *context, bool over_limit) {

@@ -21,6 +21,11 @@ def run_tool(animc_path: Path, folder: Path, *command: str, status: int = 0) -> 
     return result.stdout
 
 
+def is_posix_only(animc_path: Path) -> bool:
+    cache = animc_path.with_name("CMakeCache.txt")
+    return cache.exists() and "ANIM_POSIX_ONLY:BOOL=ON" in cache.read_text(encoding="utf-8")
+
+
 def let_clock_tick(folder: Path) -> None:
     """Files written from now on are newer than all before, however coarse the file system's clock."""
     probe = folder / "clock"

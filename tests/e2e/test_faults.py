@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import pytest
+from builds import is_posix_only
 
 PATIENCE = 60  # seconds, after which a run counts as hung
 NOBODY = 65534
@@ -177,10 +178,12 @@ def test_pipe_that_closes_halfway(start, scene, tmp_path):
     (SLOW_FRAMES.replace("CLEAR", "false"), "-o old.ppm -j 2", "frames", signal.SIGINT),
     (ENDLESS, "-o old.gif -o other.apng --depfile old.d", "colours", signal.SIGKILL),
     (ENDLESS, "-o old.ppm --scale 0.1", "frames", signal.SIGKILL),
-], ids=["survey", "plan", "sequence", "max-size", "slow frame", "slow frames", "slow trails",
+], ids=["colours", "plan", "sequence", "max-size", "slow frame", "slow frames", "slow trails",
         "kill early", "kill late"])
-def test_signal(stop_in_stage, scene, tmp_path, source, outputs, stage, number):
+def test_signal(stop_in_stage, animc_path, scene, tmp_path, source, outputs, stage, number):
     if number == signal.SIGKILL:
+        if is_posix_only(animc_path):
+            pytest.skip("POSIX has no unnamed files")
         try:
             os.close(os.open(tmp_path, os.O_TMPFILE | os.O_WRONLY))
         except OSError:
