@@ -221,7 +221,7 @@ static bool flipbook_build(Checker *checker, const Node *sprite, const Node *sta
     bool pingpong = term_failed(direction) ? tag && tag->pingpong : direction.value.word == WORD_PINGPONG;
     bool reverse = term_failed(direction) ? tag && tag->reverse : direction.value.word == WORD_REVERSE;
     book->frame_count = builder.count;
-    book->entry_count = pingpong && builder.count > 1 ? 2 * builder.count - 2 : builder.count;
+    book->entry_count = builder.count + (pingpong && builder.count > 2 ? builder.count - 2 : 0);
     book->entries = lay_out_entries(&builder, times.value, reverse, book->entry_count);
     book->loops = term_failed(loop) ? !tag || tag->repeat == 0 : loop.value.boolean;
     book->next = NO_STATE;

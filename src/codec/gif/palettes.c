@@ -270,14 +270,13 @@ static bool widen_plan(ColorPlan *plan, int position, const SampledFrame *frames
 bool palette_set_extend(PaletteSet *palettes, SampledFrame *frames, int count) {
     int served_by[SAMPLED_FRAMES], error = 0;
     /* The last frame whose own palette was of no use. Similar frames skip the try. */
-    const SparsePixels *hopeless = NULL;
-    int hopeless_error = 0;
+    int hopeless = -1, hopeless_error = 0;
     for (int i = 0; i < count; i++) {
         served_by[i] = best_plan(palettes, &frames[i].sparse, &error);
         if (error <= VISIBLE_ERROR ||
-            (hopeless && error <= hopeless_error + hopeless_error / 4 &&
-             pixel_distance(sparse_pixels_mean(hopeless), sparse_pixels_mean(&frames[i].sparse)) <=
-                 ALIKE_MEANS)) {
+            (hopeless >= 0 && error <= hopeless_error + hopeless_error / 4 &&
+             pixel_distance(sparse_pixels_mean(&frames[hopeless].sparse),
+                            sparse_pixels_mean(&frames[i].sparse)) <= ALIKE_MEANS)) {
             continue;
         }
         ColorPlan *plan = &palettes->plans[palettes->count];
@@ -287,7 +286,7 @@ bool palette_set_extend(PaletteSet *palettes, SampledFrame *frames, int count) {
         if (is_clearly_less(palettes, sparse_pixels_error(&frames[i].sparse, &plan->palette), error)) {
             served_by[i] = palettes->count++;
         } else {
-            hopeless = &frames[i].sparse;
+            hopeless = i;
             hopeless_error = error;
         }
     }
