@@ -97,6 +97,7 @@ static bool outputs_suit_quality(const Export *export) {
         {quality->dither, TAKES_DITHER, "dither", "other formats keep every colour"},
         {quality->lossy > 0, TAKES_LOSSY, "lossy",
          "`--effort 3` makes compressed images smaller, and loses nothing"},
+        {quality->level > 0, TAKES_LEVEL, "quality", "for a GIF, give `--lossy` or `--colors`"},
         {quality->matte != 0, TAKES_MATTE, "matte",
          "`--background` puts a colour behind the frames of any format"},
     };

@@ -72,6 +72,7 @@ static bool input_load_font(AnimInput *input) {
     if (!files_read_input(input->files, path, LIMIT_FILE_BYTES, &input->font, diagnostics)) {
         return false;
     }
+    input->font_bytes = buffer_str(&input->font);
     Fonts *fonts = fonts_create();
     if (!fonts) {
         return report_no_memory(diagnostics);
@@ -172,7 +173,7 @@ static bool input_size_grid(AnimInput *input, const SceneInfo *info, double scal
     look->rows = info->height;
     look->cell_width = (int)cell.x;
     look->cell_height = (int)cell.y;
-    look->font = buffer_str(&input->font);
+    look->fonts = (FontFiles){&input->font_bytes, input->font.length > 0};
     look->foreground = options_foreground(options);
     return true;
 }
@@ -286,6 +287,7 @@ AnimStatus input_open_scene(AnimInput *input, const char *path, Str bytes) {
         .define_count = context->define_count,
         .traced = (const char *const *)context->traced.items,
         .traced_count = context->traced.count,
+        .cancel = context_cancel(context),
         .files = input->files,
         .diagnostics = context->diagnostics,
     };
@@ -313,7 +315,11 @@ static TextReelOptions text_options(const AnimInput *input) {
         .separator = options->separator,
         .cell_width = (int)fmin(cell.x, MAX_CELL_PIXELS),
         .cell_height = (int)fmin(cell.y, MAX_CELL_PIXELS),
-        .font = buffer_str(&input->font),
+        .is_plain = options->encoding.given || options->separator,
+        .fonts = {&input->font_bytes, input->font.length > 0},
+        .theme = options->theme ? &input->theme : NULL,
+        .has_foreground = options->foreground.given,
+        .has_background = options->background.given,
         .foreground = options_foreground(options),
         .background = options->background.given ? options->background.color : PIXEL_BLACK,
     };
@@ -363,7 +369,8 @@ AnimStatus input_open_reel(AnimInput *input, const char *const *paths, size_t co
                            int descriptor) {
     AnimContext *context = input->context;
     const Options *options = &context->options;
-    if (!input_load_font(input)) {
+    if (!input_load_font(input) ||
+        (options->theme && !theme_load(options->theme, input->files, &input->theme, context->diagnostics))) {
         return ANIM_FAILED;
     }
     ReelRequest request = {
@@ -372,6 +379,7 @@ AnimStatus input_open_reel(AnimInput *input, const char *const *paths, size_t co
         .input_head = head,
         .input_descriptor = descriptor,
         .fps = options->fps > 0 ? options->fps : REEL_FPS,
+        .has_fps = options->fps > 0,
         .text = text_options(input),
         .files = input->files,
         .diagnostics = context->diagnostics,

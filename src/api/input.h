@@ -19,7 +19,9 @@ struct AnimInput {
     char *name; /* for diagnostics */
     const char *kind;
     Files *files;
-    Buffer font;    /* the bytes of the "font" option's file */
+    Buffer font; /* the bytes of the "font" option's file */
+    Str font_bytes;
+    Theme theme;    /* of the "theme" option */
     double fps;     /* of `whole`; 0 when its frames have delays of their own */
     double own_fps; /* a scene's `fps` or a reel's rate, which gives `12f` its meaning */
     Scene *scene;   /* NULL for a reel, which has no `look` or `times` either */

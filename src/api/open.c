@@ -63,7 +63,7 @@ static bool sniff_finds_pictures(Sniff *sniff, const char *path, bool is_regular
     sniff->error = sniff_read(sniff, IMAGE_SNIFF_BYTES);
     sniff->ended = !sniff->error && sniff->bytes.length < IMAGE_SNIFF_BYTES;
     Str head = buffer_str(&sniff->bytes);
-    bool found = image_sniff(head) || image_is_unsupported(head);
+    bool found = format_of_content(head) || image_is_unsupported(head);
     /* A stream that has ended is still open, so that a named pipe is not waited on again. */
     if (is_regular || (sniff->error && head.length == 0)) {
         sniff_close(sniff);

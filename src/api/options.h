@@ -49,7 +49,7 @@ typedef struct {
     double fps, scale;
     ColorChoice background, foreground;
     CellSize cell;
-    char *font, *separator; /* on the heap */
+    char *font, *theme, *separator; /* on the heap */
     EncodingChoice encoding;
     PlaysChoice plays;
     StringList roots;

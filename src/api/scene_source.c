@@ -179,7 +179,7 @@ static void show_trails(const SceneViewer *viewer, const SceneSnapshot *snapshot
 static bool paint_cells(SceneViewer *viewer, const CellGrid *grid, Picture *picture) {
     if (!viewer->cell_painter) {
         viewer->cell_painter = cell_painter_create(viewer->look->cell_width, viewer->look->cell_height,
-                                                   viewer->look->font, viewer->diagnostics);
+                                                   viewer->look->fonts, viewer->diagnostics);
     }
     picture->pixels = &viewer->canvas;
     return viewer->cell_painter && viewer_need_canvas(viewer) &&

@@ -4,6 +4,7 @@
 
 #include "api/context.h"
 #include "api/frame_times.h"
+#include "cells/cell_painter.h"
 #include "engine/engine.h"
 #include "frames/source.h"
 
@@ -15,7 +16,7 @@ typedef struct {
     int width, height;           /* pixels */
     int columns, rows;           /* 0 unless on a grid */
     int cell_width, cell_height; /* pixels, on a grid */
-    Str font;                    /* on a grid: a font file's bytes, borrowed; or empty */
+    FontFiles fonts;             /* on a grid; borrowed */
     Pixel foreground;            /* on a grid: of the cells that have the default one */
     int plays;
 } SceneLook;

@@ -342,13 +342,11 @@ bool files_has_named(const Files *files, const char *path) {
     return path_resolve(path, resolved) == 0 && is_below_root(files, resolved) && file_exists(resolved);
 }
 
-bool files_read_named(Files *files, const char *path, size_t limit, Span named_at, Buffer *out,
-                      Diagnostics *diagnostics) {
-    char resolved[PATH_MAX];
-    buffer_clear(out);
+static bool resolve_named(const Files *files, const char *path, char resolved[PATH_MAX], Span named_at,
+                          Diagnostics *diagnostics) {
     int error = path_resolve(path, resolved);
     if (error && (!resolved[0] || is_below_root(files, resolved))) {
-        return report_unreadable(diagnostics, named_at, path, NULL, error, limit);
+        return report_unreadable(diagnostics, named_at, path, NULL, error, 0);
     }
     /* A fault among links outside is no more to be told than anything else there. */
     if (error || !is_below_root(files, resolved)) {
@@ -357,7 +355,22 @@ bool files_read_named(Files *files, const char *path, size_t limit, Span named_a
                         "allow its folder with `--root DIR`");
         return false;
     }
-    error = files_record(files, path) ? read_regular(resolved, limit, out) : ENOMEM;
+    return true;
+}
+
+bool files_check_named(const Files *files, const char *path, Span named_at, Diagnostics *diagnostics) {
+    char resolved[PATH_MAX];
+    return resolve_named(files, path, resolved, named_at, diagnostics);
+}
+
+bool files_read_named(Files *files, const char *path, size_t limit, Span named_at, Buffer *out,
+                      Diagnostics *diagnostics) {
+    char resolved[PATH_MAX];
+    buffer_clear(out);
+    if (!resolve_named(files, path, resolved, named_at, diagnostics)) {
+        return false;
+    }
+    int error = files_record(files, path) ? read_regular(resolved, limit, out) : ENOMEM;
     return !error || report_unreadable(diagnostics, named_at, path, resolved, error, limit);
 }
 

@@ -20,6 +20,8 @@ const char *path_beside(Arena *arena, const char *base, Str path);
  * links resolved, of at most `limit` bytes. Failures are reported at `named_at`. */
 bool files_read_named(Files *files, const char *path, size_t limit, Span named_at, Buffer *out,
                       Diagnostics *diagnostics);
+/* Whether `path` leads below a root. Reports one that does not, at `named_at`. */
+bool files_check_named(const Files *files, const char *path, Span named_at, Diagnostics *diagnostics);
 /* Whether `path` exists below a root; it records nothing. Outside the roots the answer is no, whatever is
  * there. */
 bool files_has_named(const Files *files, const char *path);

@@ -23,7 +23,7 @@ typedef struct {
     double em; /* pixels */
     int baseline;
     Fonts *fonts;
-    const Font *choices[2];
+    const Font **choices; /* on the heap */
     size_t choice_count;
     Diagnostics *diagnostics;
     Arena layout_arena;
@@ -45,14 +45,16 @@ static bool size_choose(CellFont *font) {
     return true;
 }
 
-static bool cell_font_open(CellFont *font, Str file) {
+static bool cell_font_open(CellFont *font, FontFiles files) {
     font->fonts = fonts_create();
-    if (!font->fonts) {
+    font->choices = calloc(files.count + 1, sizeof *font->choices);
+    if (!font->fonts || !font->choices) {
         return report_no_memory(font->diagnostics);
     }
-    if (file.length > 0) {
+    for (size_t i = 0; i < files.count; i++) {
         const char *problem = "";
-        font->choices[font->choice_count] = fonts_load(font->fonts, str_from("--font"), file, &problem);
+        font->choices[font->choice_count] =
+            fonts_load(font->fonts, str_from("--font"), files.files[i], &problem);
         if (!font->choices[font->choice_count++]) {
             report_file(font->diagnostics, SEVERITY_ERROR, NULL, "cannot use the font file: %s", problem);
             return false;
@@ -67,6 +69,7 @@ static void cell_font_free(CellFont *font) {
         return;
     }
     fonts_free(font->fonts);
+    free(font->choices);
     arena_free(&font->layout_arena);
     glyph_table_free(&font->masks);
     buffer_free(&font->drawing);
@@ -74,15 +77,16 @@ static void cell_font_free(CellFont *font) {
     free(font);
 }
 
-/* `file` is a font file's bytes, tried before the built-in mono; or empty. Reports a failure. */
-static CellFont *cell_font_create(int cell_width, int cell_height, Str file, Diagnostics *diagnostics) {
+/* Reports a failure. */
+static CellFont *cell_font_create(int cell_width, int cell_height, FontFiles files,
+                                  Diagnostics *diagnostics) {
     CellFont *font = calloc(1, sizeof *font);
     if (!font) {
         report_no_memory(diagnostics);
         return NULL;
     }
     *font = (CellFont){.width = cell_width, .height = cell_height, .diagnostics = diagnostics};
-    if (!cell_font_open(font, file)) {
+    if (!cell_font_open(font, files)) {
         cell_font_free(font);
         return NULL;
     }
@@ -208,7 +212,7 @@ struct CellPainter {
     Pixmap canvas;
 };
 
-CellPainter *cell_painter_create(int cell_width, int cell_height, Str font, Diagnostics *diagnostics) {
+CellPainter *cell_painter_create(int cell_width, int cell_height, FontFiles fonts, Diagnostics *diagnostics) {
     CellPainter *painter = calloc(1, sizeof *painter);
     if (!painter) {
         report_no_memory(diagnostics);
@@ -217,7 +221,7 @@ CellPainter *cell_painter_create(int cell_width, int cell_height, Str font, Diag
     *painter = (CellPainter){.width = cell_width,
                              .height = cell_height,
                              .diagnostics = diagnostics,
-                             .font = cell_font_create(cell_width, cell_height, font, diagnostics)};
+                             .font = cell_font_create(cell_width, cell_height, fonts, diagnostics)};
     if (!painter->font) {
         free(painter);
         return NULL;

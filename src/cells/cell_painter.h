@@ -8,9 +8,14 @@
 
 typedef struct CellPainter CellPainter;
 
-/* The cell is in pixels. `font` is a font file's bytes, borrowed, tried before the built-in mono; or empty.
- */
-CellPainter *cell_painter_create(int cell_width, int cell_height, Str font, Diagnostics *diagnostics);
+/* The bytes of font files, which are tried in order before the built-in mono. */
+typedef struct {
+    const Str *files;
+    size_t count;
+} FontFiles;
+
+/* The cell is in pixels. The fonts are borrowed. */
+CellPainter *cell_painter_create(int cell_width, int cell_height, FontFiles fonts, Diagnostics *diagnostics);
 void cell_painter_free(CellPainter *painter);
 
 /* Draws the cells that differ from the grid it drew last onto the same `canvas`, and sets `damage` to them.

@@ -11,6 +11,13 @@ typedef struct {
     const char *name, *value;
 } Define;
 
+/* What an overlay is drawn on. These become the defaults of its `scene` block, and its background is clear.
+ */
+typedef struct {
+    int width, height; /* pixels */
+    double duration;   /* seconds */
+} Underlay;
+
 typedef struct {
     const char *name; /* for diagnostics */
     const char *path; /* the file that relative paths start from; NULL for the current folder */
@@ -19,6 +26,8 @@ typedef struct {
     size_t define_count;
     const char *const *traced; /* expressions to trace, read as if at the end of the file */
     size_t traced_count;
+    const Underlay *underlay; /* NULL unless the scene is an overlay */
+    Cancel cancel;            /* for opening and playing videos; valid for the scene's life */
     Files *files;
     Diagnostics *diagnostics;
     bool bad_define; /* set when a failure was the fault of `defines` */

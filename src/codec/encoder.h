@@ -10,6 +10,7 @@ typedef struct {
     int effort; /* 1 to 3: speed against size; the default is 2 */
     int colors; /* the most that the file may show */
     int lossy;  /* how far colours may stray to save bytes, on gifsicle's scale */
+    int level;  /* `--quality`: 1 to 100 */
     bool dither;
     Pixel matte; /* opaque: what partly clear pixels are blended with, where alpha is all or nothing */
 } Quality;

@@ -1,10 +1,15 @@
 /* The rows of the table of formats, and the ways to find one. */
 #include "codec/format.h"
 
+#include "codec/cast/cast.h"
+#include "codec/film/film.h"
 #include "codec/gif/gif.h"
+#include "codec/jpeg/jpeg.h"
 #include "codec/netpbm/netpbm.h"
 #include "codec/png/png.h"
 #include "codec/text/text.h"
+#include "codec/webp/webp.h"
+#include "codec/y4m/y4m.h"
 #include "platform/path.h"
 
 #include <stdio.h>
@@ -20,16 +25,22 @@ static const Format formats[] = {
     {"png", "PNG", .decoder = &png_decoder, .still = &png_still, .quality = TAKES_EFFORT, .is_default = true,
      .has_alpha = true},
     {"ppm", "Netpbm", .input_extensions = "pgm pbm pnm pam", .decoder = &netpbm_decoder, .still = &ppm_still},
+    {"webp", "WebP", .decoder = &webp_decoder, .still = &webp_still, .encoder_create = webp_encoder_create,
+     .quality = TAKES_EFFORT | TAKES_LEVEL, .is_timed = true, .has_alpha = true, .is_last_resort = true,
+     .max_fps = 90, .time_step = 0.001},
+    {"jpeg", "JPEG", .aliases = "jpg", .input_extensions = "jfif", .decoder = &jpeg_decoder, .is_last_resort = true},
+    {"y4m", "Y4M", .decoder = &y4m_decoder, .is_video = true, .is_timed = true},
+    {"mp4", "MP4", .input_extensions = "mov m4v", .recording = &mp4_reader, .encoder_create = mp4_encoder_create,
+     .quality = TAKES_EFFORT | TAKES_LEVEL, .is_video = true, .is_timed = true},
+    {"webm", "WebM", .input_extensions = "mkv", .recording = &webm_reader, .encoder_create = webm_encoder_create,
+     .quality = TAKES_EFFORT | TAKES_LEVEL, .is_video = true, .is_timed = true},
+    {"cast", "asciicast", .recording = &cast_reader, .is_text = true, .is_timed = true, .is_last_resort = true},
     {"txt", "text", .input_extensions = "asc text", .still = &txt_still, .is_text = true, .is_default = true},
     {"ans", "ANSI text", .input_extensions = "ansi", .still = &ans_still, .is_text = true},
 
     /* These are neither read nor written, but such a file is never taken for a scene or for text frames. */
-    {"jpeg", "JPEG", .aliases = "jpg", .signature = "\xff\xd8\xff"},
-    {"webp", "WebP", .signature = "RIFF????WEBP"},
     {"bmp", .title = "BMP"},
     {"tiff", "TIFF", .aliases = "tif"},
-    {"mp4", "MP4", .aliases = "mov", .is_video = true},
-    {"webm", "WebM", .aliases = "mkv", .is_video = true},
     {"avi", "AVI", .is_video = true},
 };
 /* clang-format on */
@@ -103,8 +114,9 @@ const Format *format_of_content(Str head) {
     head.length = head.length < IMAGE_SNIFF_BYTES ? head.length : IMAGE_SNIFF_BYTES;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const Format *format = &formats[i];
-        if (format->decoder ? format->decoder->sniff(head)
-                            : format->signature && has_signature(head, format->signature)) {
+        if (format->decoder     ? format->decoder->sniff(head)
+            : format->recording ? format->recording->sniff(head)
+                                : format->signature && has_signature(head, format->signature)) {
             return format;
         }
     }

@@ -5,6 +5,7 @@
 
 #include "codec/decoder.h"
 #include "codec/encoder.h"
+#include "codec/recording.h"
 #include "codec/still.h"
 
 /* What a format can do. */
@@ -18,7 +19,8 @@ enum {
     TAKES_COLORS = 1 << 4,
     TAKES_DITHER = 1 << 5,
     TAKES_LOSSY = 1 << 6, /* `--max-size` may then give up detail, colours and frames */
-    TAKES_MATTE = 1 << 7
+    TAKES_MATTE = 1 << 7,
+    TAKES_LEVEL = 1 << 8
 };
 
 /* The most of a file's start that `count_colors` needs. */
@@ -35,7 +37,9 @@ struct Format {
 
     /* Recognises its files by their content, and reads them. Text is read by reel/text_reel.c instead. */
     const ImageDecoder *decoder;
-    /* For a format without a decoder: how its files start, so that an error can name it. `?` is any byte. */
+    /* In place of that, for a format whose one file is a whole reel. */
+    const RecordingReader *recording;
+    /* For a format with neither: how its files start, so that an error can name it. `?` is any byte. */
     const char *signature;
 
     /* Writes each frame on its own. */
@@ -50,8 +54,9 @@ struct Format {
     double time_step; /* the seconds that delays are rounded to; 0 if they are exact */
     bool is_text;
     bool is_video;
-    bool is_default; /* for a folder of frames: one image format is, and one text format */
-    bool is_timed;   /* its files can hold delays */
+    bool is_default;     /* for a folder of frames: one image format is, and one text format */
+    bool is_last_resort; /* in a folder, its files count only if no other format has a sequence there */
+    bool is_timed;       /* its files can hold delays */
     bool has_alpha;
 };
 

@@ -44,7 +44,7 @@ bool image_sniff(Str head) {
 
 bool image_is_unsupported(Str head) {
     const Format *format = format_of_content(head);
-    return format ? !format->decoder : find_mistaken_file(head) != NULL;
+    return format ? !format->decoder && !format->recording : find_mistaken_file(head) != NULL;
 }
 
 void image_report_unsupported(const char *name, Str head, Diagnostics *diagnostics) {
@@ -90,8 +90,7 @@ static bool start_decoder(ImageReader *reader) {
     return reader->state ? reader->decoder->open(reader) : report_no_memory(reader->diagnostics);
 }
 
-/* Takes over the stream. */
-static ImageReader *reader_open(const char *name, ByteStream *stream, Diagnostics *diagnostics) {
+ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, Diagnostics *diagnostics) {
     ImageReader *reader = malloc(sizeof *reader);
     if (!reader) {
         byte_stream_free(stream);
@@ -114,7 +113,7 @@ static ImageReader *reader_open(const char *name, ByteStream *stream, Diagnostic
 ImageReader *image_reader_from_memory(const char *name, Str bytes, Diagnostics *diagnostics) {
     ByteStream stream;
     byte_stream_from_memory(&stream, bytes);
-    return reader_open(name, &stream, diagnostics);
+    return image_reader_from_stream(name, &stream, diagnostics);
 }
 
 ImageReader *image_reader_from_file(const char *name, int descriptor, Diagnostics *diagnostics) {
@@ -128,7 +127,7 @@ ImageReader *image_reader_from_file(const char *name, int descriptor, Diagnostic
     } else if (!byte_stream_from_file(&stream, descriptor, status.size)) {
         report_no_memory(diagnostics);
     } else {
-        return reader_open(name, &stream, diagnostics);
+        return image_reader_from_stream(name, &stream, diagnostics);
     }
     return NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "base/diagnostics.h"
 #include "base/pixmap.h"
+#include "codec/byte_stream.h"
 
 typedef struct ImageReader ImageReader;
 
@@ -22,6 +23,8 @@ void image_report_unsupported(const char *name, Str head, Diagnostics *diagnosti
 ImageReader *image_reader_from_memory(const char *name, Str bytes, Diagnostics *diagnostics);
 /* Reads a regular file from its start, in bounded memory. Several readers may share one descriptor. */
 ImageReader *image_reader_from_file(const char *name, int descriptor, Diagnostics *diagnostics);
+/* Takes over the stream, even when it fails. */
+ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, Diagnostics *diagnostics);
 void image_reader_free(ImageReader *reader);
 
 /* Of every picture; at most LIMIT_IMAGE_PIXELS. */

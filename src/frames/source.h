@@ -2,6 +2,7 @@
 #ifndef ANIM_FRAMES_SOURCE_H
 #define ANIM_FRAMES_SOURCE_H
 
+#include "base/mark.h"
 #include "base/pixmap.h"
 #include "cells/cells.h"
 

@@ -1,8 +1,6 @@
 /* Opens a reel's files, and tells images from text by their first bytes. */
 #include "reel/file.h"
 
-#include "codec/format.h"
-
 #define CANCEL_STRIDE 64
 
 bool reel_keeps_going(const ReelRequest *request, size_t turn) {
@@ -38,6 +36,19 @@ void reel_file_close(ReelFile *file) {
     file->descriptor = -1;
 }
 
+ImageReader *reel_file_reader(const ReelFile *file, Diagnostics *diagnostics) {
+    return image_reader_from_file(file->path, file->descriptor, diagnostics);
+}
+
+const Format *reel_file_recording(const ReelFile *file, const ReelRequest *request) {
+    char bytes[IMAGE_SNIFF_BYTES];
+    Str head = {bytes, 0};
+    descriptor_read_at(file->descriptor, 0, bytes, sizeof bytes, &head.length);
+    const Format *named = format_of_path(file->path), *found = format_of_content(head);
+    const Format *format = found && !(named && named->is_text && found->is_text) ? found : named;
+    return format && format->recording && !(format->is_text && request->text.is_plain) ? format : NULL;
+}
+
 bool reel_path_holds_image(const char *path) {
     int descriptor;
     char head[IMAGE_SNIFF_BYTES];
@@ -57,7 +68,7 @@ static ReelContent try_as_image(const ReelFile *file, Diagnostics *diagnostics) 
         return CONTENT_UNUSABLE;
     }
     ImageFrame frame;
-    ImageReader *reader = image_reader_from_file(file->path, file->descriptor, ignored);
+    ImageReader *reader = reel_file_reader(file, ignored);
     bool is_image = reader && image_reader_skip(reader, &frame) == IMAGE_FRAME;
     image_reader_free(reader);
     diagnostics_free(ignored);

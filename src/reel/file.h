@@ -2,7 +2,7 @@
 #ifndef ANIM_REEL_FILE_H
 #define ANIM_REEL_FILE_H
 
-#include "codec/image_reader.h"
+#include "codec/format.h"
 #include "reel/reel.h"
 
 typedef struct {
@@ -14,6 +14,8 @@ typedef struct {
 /* Reports anything but a readable regular file, without waiting on a pipe. Any thread. */
 bool reel_file_open(const ReelFiles *files, size_t index, ReelFile *file, Diagnostics *diagnostics);
 void reel_file_close(ReelFile *file);
+/* As image_reader_from_file. The file stays open while the reader lives. */
+ImageReader *reel_file_reader(const ReelFile *file, Diagnostics *diagnostics);
 
 typedef enum {
     CONTENT_IMAGE,
@@ -23,6 +25,8 @@ typedef enum {
 
 /* CONTENT_UNUSABLE has been reported. */
 ReelContent reel_file_content(const ReelFile *file, Diagnostics *diagnostics);
+/* The format of a film or a cast, by its content or else its name; NULL for any other file. */
+const Format *reel_file_recording(const ReelFile *file, const ReelRequest *request);
 /* Reports nothing. */
 bool reel_path_holds_image(const char *path);
 /* For a reel whose first file is of the other kind than `odd`. Returns false. */

@@ -136,8 +136,7 @@ static bool scan_file(Scan *scan, size_t number) {
     if (content == CONTENT_TEXT) {
         reel_report_mixture(scan->files->paths[0], file.path, content, diagnostics);
     }
-    ImageReader *reader =
-        content == CONTENT_IMAGE ? image_reader_from_file(file.path, file.descriptor, diagnostics) : NULL;
+    ImageReader *reader = content == CONTENT_IMAGE ? reel_file_reader(&file, diagnostics) : NULL;
     bool scanned = reader && scan_pictures(scan, number, reader);
     image_reader_free(reader);
     reel_file_close(&file);
@@ -285,7 +284,7 @@ static bool image_open(const ImageReel *reel, size_t file, OpenImage *image) {
     if (!reel_file_open(reel->files, file, &image->file, reel->diagnostics)) {
         return false;
     }
-    image->reader = image_reader_from_file(image->file.path, image->file.descriptor, reel->diagnostics);
+    image->reader = reel_file_reader(&image->file, reel->diagnostics);
     if (!image->reader) {
         reel_file_close(&image->file);
         return false;
@@ -491,6 +490,6 @@ bool image_reel_open(const ReelRequest *request, const ReelFiles *files, Reel *r
         .plays = index->plays,
         .opaque = index->opaque,
     };
-    *reel = (Reel){&source->base, index->kind, index->is_timed};
+    *reel = (Reel){.source = &source->base, .kind = index->kind, .is_timed = index->is_timed};
     return true;
 }

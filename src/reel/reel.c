@@ -20,6 +20,7 @@ typedef struct {
     FrameWrapper wrapper;
     Arena arena;
     ReelFiles files;
+    ReelFile recording; /* kept open for a source that reads from it */
 } OpenReel;
 
 static void open_reel_free(FrameSource *base) {
@@ -27,6 +28,7 @@ static void open_reel_free(FrameSource *base) {
     if (reel->wrapper.inner) {
         reel->wrapper.inner->type->free(reel->wrapper.inner);
     }
+    reel_file_close(&reel->recording);
     descriptor_close(reel->files.spool);
     arena_free(&reel->arena);
     free(reel);
@@ -47,8 +49,14 @@ static bool copy_paths(OpenReel *reel, const char *const *paths, size_t count, D
     return true;
 }
 
+static bool is_allowed(const ReelRequest *request, const char *path) {
+    return !request->named_at ||
+           files_check_named(request->files, path, *request->named_at, request->diagnostics);
+}
+
 static bool record(const ReelRequest *request, const char *path) {
-    return files_record(request->files, path) || report_no_memory(request->diagnostics);
+    return is_allowed(request, path) &&
+           (files_record(request->files, path) || report_no_memory(request->diagnostics));
 }
 
 static bool report_unwritable(const ReelRequest *request, const char *name, int error) {
@@ -118,7 +126,10 @@ static bool gather_pipe(OpenReel *reel, const ReelRequest *request, const char *
 
 static bool gather_lone_input(OpenReel *reel, const ReelRequest *request, const char *path) {
     int input = request->input_descriptor;
-    if (strcmp(path, "-") == 0) {
+    if (!is_allowed(request, path)) {
+        return false;
+    }
+    if (strcmp(path, "-") == 0 && !request->named_at) {
         return gather_stream(reel, request, input >= 0 ? input : STANDARD_INPUT, "<stdin>");
     }
     if (input >= 0) {
@@ -133,7 +144,7 @@ static bool gather_lone_input(OpenReel *reel, const ReelRequest *request, const 
         /* The folder is an input too: it changes when a frame is added. */
         return record(request, path) && reel_list_folder(request, path, &reel->arena, &reel->files);
     }
-    if (exists && status.kind == FILE_SPECIAL && file_is_pipe(path)) {
+    if (exists && status.kind == FILE_SPECIAL && file_is_pipe(path) && !request->named_at) {
         return record(request, path) && gather_pipe(reel, request, path);
     }
     return copy_paths(reel, &path, 1, request->diagnostics);
@@ -215,7 +226,30 @@ static bool open_text(const ReelRequest *request, const ReelFiles *files, Reel *
     return reel->source != NULL;
 }
 
-static bool open_source(const ReelRequest *request, const ReelFiles *files, Reel *reel) {
+static bool open_recording(const ReelRequest *request, const ReelFile *file, const Format *format,
+                           Reel *reel) {
+    RecordingRequest asked = {file->path, file->descriptor, request->text, request->diagnostics,
+                              request->cancel};
+    Recording recording = {0};
+    if (!format->recording->open(&asked, &recording)) {
+        return false;
+    }
+    *reel = (Reel){recording.source, format->title, true, recording.marks, recording.mark_count};
+    return true;
+}
+
+static bool open_source(const ReelRequest *request, OpenReel *owner, Reel *reel) {
+    const ReelFiles *files = &owner->files;
+    if (files->count == 1) {
+        if (!reel_file_open(files, 0, &owner->recording, request->diagnostics)) {
+            return false;
+        }
+        const Format *format = reel_file_recording(&owner->recording, request);
+        if (format) {
+            return open_recording(request, &owner->recording, format, reel);
+        }
+        reel_file_close(&owner->recording);
+    }
     ReelContent content = content_of(files, 0, request->diagnostics);
     return content == CONTENT_IMAGE ? image_reel_open(request, files, reel)
                                     : content == CONTENT_TEXT && open_text(request, files, reel);
@@ -227,8 +261,8 @@ bool reel_open(const ReelRequest *request, Reel *reel) {
     if (!owner) {
         return report_no_memory(request->diagnostics);
     }
-    owner->files.spool = -1;
-    if (!gather_files(owner, request) || !open_source(request, &owner->files, reel)) {
+    owner->files.spool = owner->recording.descriptor = -1;
+    if (!gather_files(owner, request) || !open_source(request, owner, reel)) {
         open_reel_free(&owner->wrapper.base);
         return false;
     }

@@ -2,19 +2,8 @@
 #ifndef ANIM_REEL_REEL_H
 #define ANIM_REEL_REEL_H
 
-#include "base/encoding.h"
 #include "base/files.h"
-#include "frames/source.h"
-#include "platform/cancel.h"
-
-/* How text frames are read, and how they look as pictures. */
-typedef struct {
-    Encoding encoding;           /* of files without a BOM */
-    const char *separator;       /* a line that parts frames, besides a form feed; or NULL */
-    int cell_width, cell_height; /* in output pixels */
-    Str font;                    /* a font file's bytes, or empty; borrowed for the source's life */
-    Pixel foreground, background;
-} TextReelOptions;
+#include "codec/recording.h"
 
 typedef struct {
     /* One folder, one `%03d` pattern, "-" for standard input, or files in the order given. */
@@ -23,16 +12,21 @@ typedef struct {
     Str input_head;       /* bytes of standard input, or of a lone pipe, that have been read already */
     int input_descriptor; /* where the rest of those come from, or -1; borrowed */
     double fps;           /* for frames without timing */
+    bool has_fps;         /* the user chose that rate, so it overrides the delays that still images carry */
     TextReelOptions text;
+    /* Where a scene names it, or NULL. It may then read only regular files below the roots of `files`. */
+    const Span *named_at;
     Files *files; /* records every file read */
     Diagnostics *diagnostics;
-    Cancel cancel; /* asked while opening takes long */
+    Cancel cancel; /* valid for the source's life */
 } ReelRequest;
 
 typedef struct {
     FrameSource *source; /* the caller frees it */
     const char *kind;    /* "text frames", "PNG frames", "GIF"… */
     bool is_timed;       /* its frames have delays of their own */
+    const Mark *marks;   /* as in Recording */
+    size_t mark_count;
 } Reel;
 
 /* Reads only headers, so damaged pixels are found when they are shown. Reports and returns false on failure.

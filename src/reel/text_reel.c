@@ -254,7 +254,7 @@ static bool viewer_prepare(TextViewer *viewer) {
         return true;
     }
     viewer->painter =
-        cell_painter_create(options->cell_width, options->cell_height, options->font, reel->diagnostics);
+        cell_painter_create(options->cell_width, options->cell_height, options->fonts, reel->diagnostics);
     return viewer->painter && (pixmap_create(&viewer->canvas, reel->base.width, reel->base.height) ||
                                report_no_memory(reel->diagnostics));
 }

@@ -4,6 +4,7 @@
 
 #include "base/color.h"
 #include "base/geometry.h"
+#include "base/mark.h"
 
 typedef struct Scene Scene;
 
@@ -31,6 +32,8 @@ typedef struct {
     bool opaque; /* the background always is */
     const SceneParam *params;
     size_t param_count;
+    const Mark *marks; /* those of its timelines, in order of time */
+    size_t mark_count;
 } SceneInfo;
 
 const SceneInfo *scene_info(const Scene *scene);

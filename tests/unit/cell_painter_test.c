@@ -40,7 +40,8 @@ static Damage update(CellPainter *painter, Canvas *canvas, const CellGrid *grid)
 
 static Canvas paint(TextFixture *f, const CellGrid *grid, Str font) {
     Canvas canvas;
-    CellPainter *painter = cell_painter_create(WIDTH, HEIGHT, font, f->diagnostics);
+    CellPainter *painter =
+        cell_painter_create(WIDTH, HEIGHT, (FontFiles){&font, font.length > 0}, f->diagnostics);
     assert_non_null(painter);
     update(painter, &canvas, grid);
     cell_painter_free(painter);
@@ -100,7 +101,7 @@ static void the_background_may_be_see_through(void **state) {
 static void updates_match_fresh_pictures(void **state) {
     TextFixture *f = *state;
     const char *const texts[] = {"a", " ", "😀", "┼", "W", "😁"};
-    CellPainter *painter = cell_painter_create(WIDTH, HEIGHT, (Str){0}, f->diagnostics);
+    CellPainter *painter = cell_painter_create(WIDTH, HEIGHT, (FontFiles){0}, f->diagnostics);
     CellGrid grid = grid_create();
     Canvas canvas;
     uint32_t chance = 1;
@@ -133,7 +134,7 @@ static void any_cell_size_works(void **state) {
     put(&grid, 4, 0, "╬", 0);
     const int sizes[][2] = {{1, 1}, {1, 30}, {30, 1}, {3, 5}, {300, 700}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        CellPainter *painter = cell_painter_create(sizes[i][0], sizes[i][1], (Str){0}, f->diagnostics);
+        CellPainter *painter = cell_painter_create(sizes[i][0], sizes[i][1], (FontFiles){0}, f->diagnostics);
         Pixmap canvas;
         Damage damage;
         assert_true(pixmap_create(&canvas, sizes[i][0] * COLUMNS, sizes[i][1] * ROWS));
@@ -153,7 +154,7 @@ static void a_font_file_comes_first(void **state) {
     Canvas own = paint(f, &grid, font_data(FONT_MONO, true)),
            bold = paint_one(f, "L", CELL_BOLD, PIXEL_BLACK);
     assert_memory_equal(&own, &bold, sizeof own);
-    assert_null(cell_painter_create(WIDTH, HEIGHT, str_from("no font"), f->diagnostics));
+    assert_null(cell_painter_create(WIDTH, HEIGHT, (FontFiles){&(Str){"no font", 7}, 1}, f->diagnostics));
     text_fixture_expect(f, SEVERITY_ERROR, "not a TrueType");
     cell_grid_free(&grid);
 }
