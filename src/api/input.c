@@ -249,6 +249,11 @@ static AnimStatus input_make_frames(AnimInput *input) {
     return input->whole ? input_choose_range(input) : ANIM_FAILED;
 }
 
+FrameSource *input_frames_at_rate(AnimInput *input, double fps) {
+    FrameTimes times = frame_times_slower(&input->times, input->range.first, input->range.count, fps);
+    return scene_source_create(input->scene, &input->look, &times, input->context);
+}
+
 static bool input_allow_folder_of(AnimInput *input, const char *path) {
     Diagnostics *diagnostics = input->context->diagnostics;
     Arena arena = {0};

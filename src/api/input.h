@@ -45,6 +45,10 @@ AnimStatus input_open_scene(AnimInput *input, const char *path, Str bytes);
 AnimStatus input_open_reel(AnimInput *input, const char *const *paths, size_t count, Str head,
                            int descriptor);
 
+/* The frames of a scene at a lower rate, with every edit and the same total time. The caller frees the result
+ * before the input. Reports and returns NULL on failure. */
+FrameSource *input_frames_at_rate(AnimInput *input, double fps);
+
 /* Reports frames that are too large to be images. Text may be larger, since it needs no pixels. */
 bool input_fits_image(const AnimInput *input);
 

@@ -3,6 +3,7 @@
 #define ANIM_FRAMES_FILTERS_H
 
 #include "base/diagnostics.h"
+#include "cells/cell_painter.h"
 #include "frames/source.h"
 
 typedef struct {
@@ -13,6 +14,9 @@ typedef struct {
 int64_t frame_showing_at(const FrameSource *source, double time);
 /* Seconds between frames where the source is busiest, but no less than `least`. */
 double frame_period(const FrameSource *source, double least);
+
+/* Whether pictures may have this size. Reports, under `name`, if not. */
+bool frame_size_fits(double width, double height, const char *name, Diagnostics *diagnostics);
 
 /* Each filter borrows `inner`, which must outlive the result, and passes cells through. On failure each
  * reports, under `name` (which may be NULL), and returns NULL. */
@@ -33,6 +37,14 @@ FrameSource *frame_filter_resample(FrameSource *inner, double fps, const char *n
  * averages areas, weighted by alpha. */
 FrameSource *frame_filter_scale(FrameSource *inner, double factor, const char *name,
                                 Diagnostics *diagnostics);
+
+/* To exactly this size, by averaging areas, weighted by alpha. */
+FrameSource *frame_filter_resize(FrameSource *inner, int width, int height, const char *name,
+                                 Diagnostics *diagnostics);
+
+/* Paints the cells of a text source afresh, each this many pixels in size. The fonts are borrowed. */
+FrameSource *frame_filter_paint_cells(FrameSource *inner, int cell_width, int cell_height, FontFiles fonts,
+                                      const char *name, Diagnostics *diagnostics);
 
 /* Every picture over `background`. */
 FrameSource *frame_filter_flatten(FrameSource *inner, Pixel background, Diagnostics *diagnostics);

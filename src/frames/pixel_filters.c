@@ -203,17 +203,20 @@ static void average_areas(const PixelFilter *filter, const Pixmap *from, const P
     }
 }
 
-FrameSource *frame_filter_scale(FrameSource *inner, double factor, const char *name,
-                                Diagnostics *diagnostics) {
-    bool is_whole = factor > 0.5 && number_is_whole(factor);
-    factor = is_whole ? number_round(factor) : factor;
-    double width = fmax(1, number_round(inner->width * factor));
-    double height = fmax(1, number_round(inner->height * factor));
-    if (width * height > (double)LIMIT_IMAGE_PIXELS) {
-        char across[NUMBER_TEXT_SIZE], down[NUMBER_TEXT_SIZE];
-        report_file(diagnostics, SEVERITY_ERROR, name,
-                    "scaled, the pictures are %sx%s, over the limit of %" PRId64 " pixels",
-                    number_text(width, across), number_text(height, down), LIMIT_IMAGE_PIXELS);
+bool frame_size_fits(double width, double height, const char *name, Diagnostics *diagnostics) {
+    if (width * height <= (double)LIMIT_IMAGE_PIXELS) {
+        return true;
+    }
+    char across[NUMBER_TEXT_SIZE], down[NUMBER_TEXT_SIZE];
+    report_file(diagnostics, SEVERITY_ERROR, name,
+                "scaled, the pictures are %sx%s, over the limit of %" PRId64 " pixels",
+                number_text(width, across), number_text(height, down), LIMIT_IMAGE_PIXELS);
+    return false;
+}
+
+FrameSource *frame_filter_resize(FrameSource *inner, int width, int height, const char *name,
+                                 Diagnostics *diagnostics) {
+    if (!frame_size_fits(width, height, name, diagnostics)) {
         return NULL;
     }
     PixelFilter *filter = malloc(sizeof *filter);
@@ -221,13 +224,24 @@ FrameSource *frame_filter_scale(FrameSource *inner, double factor, const char *n
         report_no_memory(diagnostics);
         return NULL;
     }
+    bool is_whole = width % inner->width == 0 && height == (int64_t)inner->height * (width / inner->width);
     *filter = (PixelFilter){.redraw = is_whole ? repeat_pixels : average_areas};
-    if ((int)width == inner->width && (int)height == inner->height) {
+    if (width == inner->width && height == inner->height) {
         frame_wrapper_init(&filter->wrapper, inner);
     } else {
         pixel_filter_init(filter, inner, diagnostics);
-        filter->wrapper.base.width = (int)width;
-        filter->wrapper.base.height = (int)height;
+        filter->wrapper.base.width = width;
+        filter->wrapper.base.height = height;
     }
     return &filter->wrapper.base;
+}
+
+FrameSource *frame_filter_scale(FrameSource *inner, double factor, const char *name,
+                                Diagnostics *diagnostics) {
+    factor = factor > 0.5 && number_is_whole(factor) ? number_round(factor) : factor;
+    double width = fmax(1, number_round(inner->width * factor));
+    double height = fmax(1, number_round(inner->height * factor));
+    return frame_size_fits(width, height, name, diagnostics)
+               ? frame_filter_resize(inner, (int)width, (int)height, name, diagnostics)
+               : NULL;
 }
