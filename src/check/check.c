@@ -88,6 +88,7 @@ static void run_phases(Checker *checker) {
     }
     if (!checker_has_failed(checker)) {
         assertions_schedule(checker);
+        timelines_list_marks(checker);
     }
 }
 

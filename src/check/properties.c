@@ -33,12 +33,31 @@ static KindDefaults *defaults_of(Checker *checker, const Kind *kind) {
     return defaults;
 }
 
+/* The default that an overlay's `scene` takes from what lies under it, or a value of kind TYPE_ERROR. */
+static Value underlay_default(const Underlay *underlay, int number) {
+    switch (number) {
+    case NODE_WIDTH:
+        return value_number(underlay->width);
+    case NODE_HEIGHT:
+        return value_number(underlay->height);
+    case SCENE_BACKGROUND:
+        return value_color((Color){0, 0, 0, 0});
+    default:
+        return (Value){0};
+    }
+}
+
 /* The row's fallback; NULL if it has none. */
 static const Expr *property_default(Checker *checker, const Kind *kind, int number) {
     const Property *property = kind_property(kind, number);
     KindDefaults *defaults = defaults_of(checker, kind);
     if (defaults->values[number] || !property->fallback) {
         return defaults->values[number];
+    }
+    const Underlay *underlay = kind == &scene_kind ? checker->request->underlay : NULL;
+    Value inherited = underlay ? underlay_default(underlay, number) : (Value){0};
+    if (inherited.kind != TYPE_ERROR) {
+        return defaults->values[number] = term_expr(checker, term_constant(inherited, (Span){0}));
     }
     const char *text = checker->scene->info.on_grid && property->grid_fallback ? property->grid_fallback
                                                                                : property->fallback;

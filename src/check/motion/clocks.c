@@ -193,6 +193,8 @@ void finish_clocks(Checker *checker) {
     bool written = property_is_set(checker, root, SCENE_DURATION);
     if (written) {
         info->duration = constant_number(root, SCENE_DURATION);
+    } else if (checker->request->underlay) {
+        info->duration = checker->request->underlay->duration;
     } else if (!default_duration(checker, latest_end)) {
         ask_for_duration(checker);
         return;

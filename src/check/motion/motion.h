@@ -15,6 +15,8 @@ const Easing *check_easing(Checker *checker, const AstExpr *ast, const Easing *f
 void timelines_expand(Checker *checker);
 /* Checks the steps' times and values, and adds the timelines to the scene. */
 void timelines_check(Checker *checker);
+/* Once the clocks are known: fills in the scene's marks. */
+void timelines_list_marks(Checker *checker);
 
 /* assertions.c */
 void assertions_check(Checker *checker);

@@ -532,3 +532,40 @@ void timelines_check(Checker *checker) {
     }
     checker->context = outer;
 }
+
+typedef struct {
+    Mark mark;
+    size_t order;
+} OrderedMark;
+
+static int compare_marks(const void *first, const void *second) {
+    const OrderedMark *a = first;
+    const OrderedMark *b = second;
+    return event_order(a->mark.time, a->order, b->mark.time, b->order);
+}
+
+void timelines_list_marks(Checker *checker) {
+    ARENA_LIST(OrderedMark) found = {0};
+    for (const Plan *plan = checker->plans; plan; plan = plan->next) {
+        Clock clock = plan->source->context.self->clock;
+        for (size_t i = 0; i < plan->cues.count; i++) {
+            const Thunk *cue = plan->cues.items[i];
+            if (cue->compute == compute_mark) {
+                Mark mark = {cue->name.symbol->text.data,
+                             clock_to_scene(clock, thunk_term(cue).value.number)};
+                OrderedMark ordered = {mark, found.count};
+                ARENA_PUSH(&checker->work, found, ordered);
+            }
+        }
+    }
+    if (found.count == 0) {
+        return;
+    }
+    qsort(found.items, found.count, sizeof *found.items, compare_marks);
+    Mark *marks = arena_array(checker->scene_arena, found.count, sizeof *marks);
+    for (size_t i = 0; i < found.count; i++) {
+        marks[i] = found.items[i].mark;
+    }
+    checker->scene->info.marks = marks;
+    checker->scene->info.mark_count = found.count;
+}
