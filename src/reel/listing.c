@@ -4,16 +4,11 @@
 #include "codec/format.h"
 #include "reel/file.h"
 #include "reel/names.h"
+#include "reel/order.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-typedef struct {
-    const char *path;
-    Str stem; /* within `path`, as is `number` */
-    Str number;
-    bool is_likely; /* its extension or its content is that of a frame */
-} ListedFile;
 
 typedef struct Listing Listing;
 struct Listing {
@@ -112,23 +107,26 @@ static bool report_repeat(const Listing *listing, const ListedFile pair[2]) {
     return false;
 }
 
-/* Checks the numbering of files in order, and hands their paths over. */
-static bool listing_finish(const Listing *listing, const ListedFile *sequence, size_t count,
-                           ReelFiles *files) {
-    Diagnostics *diagnostics = listing->request->diagnostics;
-    size_t repeat = listing_find_repeat(sequence, count);
-    if (repeat) {
-        return report_repeat(listing, &sequence[repeat - 1]);
-    }
+static bool listing_hand_over(const Listing *listing, const ListedFile *sequence, size_t count,
+                              ReelFiles *files) {
     const char **paths = arena_array(listing->arena, count, sizeof *paths);
     if (!paths) {
-        return report_no_memory(diagnostics);
+        return report_no_memory(listing->request->diagnostics);
     }
     for (size_t i = 0; i < count; i++) {
         paths[i] = sequence[i].path;
     }
+    *files = (ReelFiles){.paths = paths, .count = count, .spool = -1};
+    return true;
+}
+
+/* For files in the order of their counters. */
+static bool check_numbering(const Listing *listing, const ListedFile *sequence, size_t count) {
+    size_t repeat = listing_find_repeat(sequence, count);
+    if (repeat) {
+        return report_repeat(listing, &sequence[repeat - 1]);
+    }
     warn_of_gaps(listing, sequence, count);
-    *files = (ReelFiles){paths, count, -1};
     return true;
 }
 
@@ -168,6 +166,14 @@ static void note_other(Folder *folder, const char *name) {
     folder->other_count++;
 }
 
+static FileClass file_class(const char *path, ExtensionKind extension) {
+    if (extension == EXTENSION_UNKNOWN) {
+        return reel_path_holds_image(path) ? CLASS_FRAME : CLASS_UNKNOWN;
+    }
+    const Format *format = format_of_path(path);
+    return format && format->is_last_resort ? CLASS_LAST_RESORT : CLASS_FRAME;
+}
+
 static bool folder_visit(Listing *listing, const char *name, FileKind kind) {
     if (name[0] == '.') {
         return true;
@@ -179,17 +185,20 @@ static bool folder_visit(Listing *listing, const char *name, FileKind kind) {
     Str stem = {path + strlen(listing->folder), name_stem_length(name)}, rest = stem;
     Str number = digits_next(&rest);
     ExtensionKind extension = path_extension_kind(name);
-    if (number.length == 0 || extension == EXTENSION_STRAY || !listing_is_file(path, kind)) {
+    bool is_file = extension != EXTENSION_STRAY && listing_is_file(path, kind);
+    if (number.length == 0 || !is_file) {
         note_other((Folder *)listing, stem.data);
+    }
+    /* A file with no number can only be the first of its copies. */
+    if (!is_file || (number.length == 0 && extension != EXTENSION_IMAGE && extension != EXTENSION_TEXT)) {
         return true;
     }
-    bool is_likely = extension != EXTENSION_UNKNOWN || reel_path_holds_image(path);
-    return listing_add(listing, (ListedFile){path, stem, number, is_likely});
+    return listing_add(listing, (ListedFile){path, stem, number, file_class(path, extension), false});
 }
 
 /* A group is the files whose names differ only in their numbers. */
 static int compare_groups(const ListedFile *a, const ListedFile *b) {
-    return a->is_likely != b->is_likely ? b->is_likely - a->is_likely : stem_compare_shapes(a->stem, b->stem);
+    return a->class != b->class ? (int)b->class - (int)a->class : stem_compare_shapes(a->stem, b->stem);
 }
 
 static int compare_files(const void *left, const void *right) {
@@ -250,14 +259,34 @@ static void add_group(Candidates *candidates, Sequence group, int rank) {
     }
 }
 
-/* Several files beat a lone one, and then likely frames beat other files. */
+/* Several files beat a lone one, and then a higher class wins. */
+static int group_rank(Sequence group) {
+    return group.files[0].number.length == 0
+               ? -1
+               : (group.count > 1 ? CLASS_FRAME + 1 : 0) + (int)group.files[0].class;
+}
+
+/* The group that starts at `files`, which are in order. */
+static Sequence group_at(ListedFile *files, const ListedFile *end) {
+    Sequence group = {files, 1};
+    while (files + group.count < end && compare_groups(files, files + group.count) == 0) {
+        group.count++;
+    }
+    return group;
+}
+
+/* Also sets each file's `is_frame`. */
 static Candidates find_candidates(ListedFile *files, size_t count) {
     Candidates candidates = {0};
-    for (size_t start = 0, end = 1; end <= count; end++) {
-        if (end == count || compare_groups(&files[start], &files[end]) != 0) {
-            int rank = (end - start > 1 ? 2 : 0) + files[start].is_likely;
-            add_group(&candidates, (Sequence){files + start, end - start}, rank);
-            start = end;
+    Sequence group;
+    for (ListedFile *at = files; at < files + count; at += group.count) {
+        group = group_at(at, files + count);
+        add_group(&candidates, group, group_rank(group));
+    }
+    for (ListedFile *at = files; at < files + count; at += group.count) {
+        group = group_at(at, files + count);
+        for (size_t i = 0; i < group.count; i++) {
+            at[i].is_frame = group_rank(group) == candidates.rank;
         }
     }
     return candidates;
@@ -326,16 +355,39 @@ static Str number_in_place(const ListedFile *file, const ListedFile *model) {
 static void warn_of_misnamed(const Listing *listing, Sequence chosen) {
     const ListedFile *first = chosen.files, *last = &chosen.files[chosen.count - 1];
     for (size_t i = 0; i < listing_count(listing); i++) {
-        const ListedFile *file = &listing_files(listing)[i];
+        ListedFile *file = &listing_files(listing)[i];
         Str number = number_in_place(file, first);
-        if (file->is_likely && number.length > 0 &&
+        if (file->class == first->class && number.length > 0 &&
             path_extension_kind(file->path) == path_extension_kind(first->path) &&
             (digits_are_consecutive(number, first->number) || digits_are_consecutive(last->number, number))) {
             diagnostic_hint(report_file(listing->request->diagnostics, SEVERITY_WARNING, listing->input,
                                         "`%s` is left out, since it is not named like `%s`", file->stem.data,
                                         first->stem.data),
                             "if it is a frame, rename it, or list the files in order on the command line");
+            file->class = CLASS_UNKNOWN; /* so that it is not named again */
         }
+    }
+}
+
+/* Names the files that a person might have expected among the frames. */
+static void note_left_out(const Listing *listing, const ListedFile *frame) {
+    const ListedFile *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < listing_count(listing); i++) {
+        const ListedFile *file = &listing_files(listing)[i];
+        if (!file->is_frame && file->class != CLASS_UNKNOWN &&
+            (file->number.length > 0 || have_one_extension(file->path, frame->path)) && count++ == 0) {
+            first = file;
+        }
+    }
+    Diagnostics *diagnostics = listing->request->diagnostics;
+    if (count == 1) {
+        report_file(diagnostics, SEVERITY_NOTE, listing->input,
+                    "`%s` is left out, since it is not named like `%s`", first->stem.data, frame->stem.data);
+    } else if (count > 1) {
+        report_file(diagnostics, SEVERITY_NOTE, listing->input,
+                    "`%s` and %zu more are left out, since they are not named like `%s`", first->stem.data,
+                    count - 1, frame->stem.data);
     }
 }
 
@@ -347,11 +399,27 @@ static bool folder_finish(const Folder *folder, ReelFiles *files) {
     }
     qsort(listing_files(listing), count, sizeof(ListedFile), compare_files);
     Candidates candidates = find_candidates(listing_files(listing), count);
-    if (candidates.count > 1) {
-        return report_several_sequences(listing, &candidates);
+    if (candidates.count == 0) {
+        return report_no_sequence(folder);
     }
-    warn_of_misnamed(listing, candidates.shown[0]);
-    return listing_finish(listing, candidates.shown[0].files, candidates.shown[0].count, files);
+    Sequence chosen = {listing_files(listing), 0};
+    OrderResult order =
+        order_by_meaning(chosen.files, count, &chosen.count, listing->input, listing->request->diagnostics);
+    if (order == ORDER_FAILED) {
+        return false;
+    }
+    if (order == ORDER_BY_COUNTER) {
+        if (candidates.count > 1) {
+            return report_several_sequences(listing, &candidates);
+        }
+        chosen = candidates.shown[0];
+        warn_of_misnamed(listing, chosen);
+        if (!check_numbering(listing, chosen.files, chosen.count)) {
+            return false;
+        }
+    }
+    note_left_out(listing, chosen.files);
+    return listing_hand_over(listing, chosen.files, chosen.count, files);
 }
 
 bool reel_list_folder(const ReelRequest *request, const char *folder, Arena *arena, ReelFiles *files) {
@@ -379,45 +447,59 @@ typedef struct {
 /* The first `%d` or `%03d`, or an empty run. */
 static Str find_placeholder(const char *text) {
     for (const char *at = strchr(text, '%'); at; at = strchr(at + (at[1] == '%' ? 2 : 1), '%')) {
-        size_t digits = strspn(at + 1, "0123456789");
-        if (at[1 + digits] == 'd') {
-            return (Str){at, digits + 2};
+        if (str_number_mark_length(at) > 0) {
+            return (Str){at, str_number_mark_length(at)};
         }
     }
     return (Str){text, 0};
 }
 
-bool reel_is_pattern(const char *path) {
-    return find_placeholder(path).length > 0;
+/* The length of the leading folders that exist as they are written. A `%` there is part of a name, as in
+ * `50%done/`. */
+static size_t literal_length(const char *path) {
+    char folder[PATH_MAX];
+    size_t literal = 0;
+    for (const char *slash = strchr(path, '/'); slash && slash + 1 - path < PATH_MAX;
+         slash = strchr(slash + 1, '/')) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash + 1 - path), path);
+        literal = strchr(folder + literal, '%') && file_is(folder, FILE_FOLDER) ? strlen(folder) : literal;
+    }
+    return literal;
 }
 
-/* A copy with each `%%` as `%`. */
-static char *unescape(Arena *arena, Str text) {
+bool reel_is_pattern(const char *path) {
+    return find_placeholder(path + literal_length(path)).length > 0;
+}
+
+/* A copy with each `%%` as `%`, but for those in the first `literal` bytes. */
+static char *unescape(Arena *arena, Str text, size_t literal) {
     char *copy = arena_alloc(arena, text.length + 1);
     for (size_t in = 0, out = 0; copy && in < text.length; in++) {
         copy[out++] = text.data[in];
-        in += text.data[in] == '%' && in + 1 < text.length && text.data[in + 1] == '%';
+        in += in >= literal && text.data[in] == '%' && in + 1 < text.length && text.data[in + 1] == '%';
     }
     return copy;
 }
 
 const char *reel_pattern_folder(Arena *arena, const char *pattern) {
+    size_t literal = literal_length(pattern);
     const char *slash =
-        str_find_last((Str){pattern, (size_t)(find_placeholder(pattern).data - pattern)}, '/');
-    return unescape(arena, (Str){pattern, slash ? (size_t)(slash + 1 - pattern) : 0});
+        str_find_last((Str){pattern, (size_t)(find_placeholder(pattern + literal).data - pattern)}, '/');
+    return unescape(arena, (Str){pattern, slash ? (size_t)(slash + 1 - pattern) : 0}, literal);
 }
 
 static bool pattern_parse(Pattern *pattern, const char *text) {
     Arena *arena = pattern->listing.arena;
     Diagnostics *diagnostics = pattern->listing.request->diagnostics;
-    Str placeholder = find_placeholder(text);
+    size_t literal = literal_length(text);
+    Str placeholder = find_placeholder(text + literal);
     const char *rest = placeholder.data + placeholder.length;
-    if (reel_is_pattern(rest)) {
+    if (find_placeholder(rest).length > 0) {
         report_file(diagnostics, SEVERITY_ERROR, text, "a pattern can hold only one number");
         return false;
     }
-    const char *before = unescape(arena, (Str){text, (size_t)(placeholder.data - text)});
-    const char *after = unescape(arena, str_from(rest));
+    const char *before = unescape(arena, (Str){text, (size_t)(placeholder.data - text)}, literal);
+    const char *after = unescape(arena, str_from(rest), 0);
     if (!before || !after) {
         return report_no_memory(diagnostics);
     }
@@ -442,8 +524,11 @@ static bool suffix_matches(Str suffix, const char *text) {
 static bool pattern_visit(Listing *listing, const char *name, FileKind kind) {
     const Pattern *pattern = (const Pattern *)listing;
     size_t length = strlen(name), fixed = pattern->prefix.length + pattern->suffix.length;
-    if (length <= fixed || memcmp(name, pattern->prefix.data, pattern->prefix.length) != 0 ||
-        strspn(name + pattern->prefix.length, "0123456789") < length - fixed ||
+    if (length <= fixed || memcmp(name, pattern->prefix.data, pattern->prefix.length) != 0) {
+        return true;
+    }
+    bool is_minus = name[pattern->prefix.length] == '-' && length - fixed > 1;
+    if (strspn(name + pattern->prefix.length + is_minus, "0123456789") < length - fixed - is_minus ||
         !suffix_matches(pattern->suffix, name + length - pattern->suffix.length)) {
         return true;
     }
@@ -453,13 +538,16 @@ static bool pattern_visit(Listing *listing, const char *name, FileKind kind) {
     }
     Str stem = {path + strlen(listing->folder), length};
     return !listing_is_file(path, pattern->tail[0] ? FILE_UNKNOWN : kind) ||
-           listing_add(listing,
-                       (ListedFile){path, stem, {stem.data + pattern->prefix.length, length - fixed}, true});
+           listing_add(
+               listing,
+               (ListedFile){
+                   path, stem, {stem.data + pattern->prefix.length, length - fixed}, CLASS_FRAME, !is_minus});
 }
 
+/* Numbers with a minus go last. They are frames only if order_by_meaning takes it for a sign. */
 static int compare_numbers(const void *left, const void *right) {
     const ListedFile *a = left, *b = right;
-    int order = digits_compare(a->number, b->number);
+    int order = a->is_frame != b->is_frame ? b->is_frame - a->is_frame : digits_compare(a->number, b->number);
     return order ? order : strcmp(a->path, b->path);
 }
 
@@ -478,19 +566,24 @@ static size_t keep_exact_widths(ListedFile *found, size_t count, size_t width) {
 static bool pattern_finish(const Pattern *pattern, ReelFiles *files) {
     const Listing *listing = &pattern->listing;
     ListedFile *found = listing_files(listing);
-    size_t count = listing_count(listing);
+    size_t all = listing_count(listing), count = 0;
+    for (size_t i = 0; i < all; i++) {
+        count += found[i].is_frame;
+    }
     if (count == 0) {
         report_file(listing->request->diagnostics, SEVERITY_ERROR, listing->input,
                     "no file matches this pattern");
         return false;
     }
-    qsort(found, count, sizeof *found, compare_numbers);
+    qsort(found, all, sizeof *found, compare_numbers);
     /* The width matters only when it has to tell `f_01` from `f_001`. */
     if (pattern->width > 0 && listing_find_repeat(found, count)) {
         size_t exact = keep_exact_widths(found, count, pattern->width);
-        count = exact ? exact : count;
+        all = count = exact ? exact : count;
     }
-    return listing_finish(listing, found, count, files);
+    OrderResult order = order_by_meaning(found, all, &count, listing->input, listing->request->diagnostics);
+    return (order == ORDER_FOUND || (order == ORDER_BY_COUNTER && check_numbering(listing, found, count))) &&
+           listing_hand_over(listing, found, count, files);
 }
 
 bool reel_list_pattern(const ReelRequest *request, const char *pattern, Arena *arena, ReelFiles *files) {

@@ -13,6 +13,15 @@ size_t name_stem_length(const char *name) {
     return dot && dot[1 + strspn(dot + 1, "0123456789")] ? (size_t)(dot - name) : strlen(name);
 }
 
+static Str extension_with_dot(const char *path) {
+    const char *name = path + path_folder_length(path);
+    return str_from(name + name_stem_length(name));
+}
+
+bool have_one_extension(const char *a, const char *b) {
+    return str_equal_any_case(extension_with_dot(a), extension_with_dot(b));
+}
+
 ExtensionKind path_extension_kind(const char *path) {
     const char *name = path + path_folder_length(path);
     size_t length = strlen(name), stem = name_stem_length(name);

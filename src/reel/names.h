@@ -17,6 +17,7 @@ typedef enum {
 ExtensionKind path_extension_kind(const char *path);
 /* The length of `name` without its extension. */
 size_t name_stem_length(const char *name);
+bool have_one_extension(const char *a, const char *b);
 
 static inline bool is_decimal_digit(char c) {
     return c >= '0' && c <= '9';
