@@ -8,7 +8,7 @@
 
 /* What a decoder learns of a picture from its headers. It starts zeroed. */
 typedef struct {
-    double delay; /* seconds */
+    double delay, still_delay; /* as in ImageFrame */
     /* As in ImageFrame. To read such a picture alone, a reader is opened and its stream is moved on to where
      * it stood before the picture. */
     bool stands_alone;
@@ -54,5 +54,12 @@ bool decoder_check_room(ImageReader *reader, int width, int height, uint64_t lea
 
 /* compositor_begin, reporting a lack of memory. */
 bool decoder_begin_frame(ImageReader *reader, FramePlacement placement);
+
+/* Writes every pixel of the latest frame, in rows that start `stride` pixels apart. It reports a failure. */
+typedef bool DecodePixels(ImageReader *reader, Pixel *pixels, size_t stride);
+/* Puts a whole frame on the compositor, blending it if it has alpha and does not replace its area. */
+bool decoder_draw(ImageReader *reader, FramePlacement placement, bool has_alpha, DecodePixels *decode);
+/* PictureInfo's `keeps_opaque`, for a frame without alpha. */
+bool decoder_keeps_opaque(const ImageReader *reader, FramePlacement placement);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "codec/format.h"
+#include "codec/pixel_rows.h"
 #include "platform/cpu.h"
 #include "platform/file.h"
 
@@ -178,8 +179,10 @@ static ImageStatus advance(ImageReader *reader, bool draws, ImageFrame *frame) {
         reader->status = decode_next(reader, draws, &info);
     }
     reader->all_opaque &= info.keeps_opaque;
-    *frame =
-        (ImageFrame){.delay = info.delay, .opaque = reader->all_opaque, .stands_alone = info.stands_alone};
+    *frame = (ImageFrame){.delay = info.delay,
+                          .still_delay = info.still_delay,
+                          .opaque = reader->all_opaque,
+                          .stands_alone = info.stands_alone};
     if (reader->status == IMAGE_FRAME && draws) {
         frame->pixels = &reader->compositor.canvas;
         frame->changed = reader->compositor.changed;
@@ -259,4 +262,50 @@ bool decoder_check_room(ImageReader *reader, int width, int height, uint64_t lea
 bool decoder_begin_frame(ImageReader *reader, FramePlacement placement) {
     return compositor_begin(&reader->compositor, reader->width, reader->height, placement) ||
            report_no_memory(reader->diagnostics);
+}
+
+static bool draw_over(ImageReader *reader, Rect area, DecodePixels *decode) {
+    Pixmap frame;
+    if (!pixmap_create(&frame, area.right - area.left, area.bottom - area.top)) {
+        return report_no_memory(reader->diagnostics);
+    }
+    bool decoded = decode(reader, frame.pixels, (size_t)frame.width);
+    for (int y = 0; decoded && y < frame.height; y++) {
+        pixels_blend(pixmap_row(&reader->compositor.canvas, area.top + y) + area.left, pixmap_row(&frame, y),
+                     (size_t)frame.width);
+    }
+    pixmap_free(&frame);
+    return decoded;
+}
+
+static bool area_is_opaque(const Pixmap *canvas, Rect area) {
+    bool opaque = true;
+    for (int y = area.top; opaque && y < area.bottom; y++) {
+        opaque = pixels_are_opaque(pixmap_row(canvas, y) + area.left, (size_t)(area.right - area.left));
+    }
+    return opaque;
+}
+
+bool decoder_draw(ImageReader *reader, FramePlacement placement, bool has_alpha, DecodePixels *decode) {
+    placement.replaces |= !has_alpha || reader->count == 0;
+    if (!decoder_begin_frame(reader, placement)) {
+        return false;
+    }
+    const Pixmap *canvas = &reader->compositor.canvas;
+    Rect area = placement.area;
+    if (!(placement.replaces ? decode(reader, pixmap_row(canvas, area.top) + area.left, (size_t)canvas->width)
+                             : draw_over(reader, area, decode))) {
+        return false;
+    }
+    compositor_end(&reader->compositor, !has_alpha || area_is_opaque(canvas, area));
+    return true;
+}
+
+bool decoder_keeps_opaque(const ImageReader *reader, FramePlacement placement) {
+    if (reader->count > 0) {
+        return placement.disposal != DISPOSAL_CLEAR;
+    }
+    Rect area = placement.area;
+    return placement.disposal == DISPOSAL_KEEP && area.right - area.left == reader->width &&
+           area.bottom - area.top == reader->height;
 }

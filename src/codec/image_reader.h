@@ -36,6 +36,7 @@ typedef struct {
     const Pixmap *pixels; /* as a viewer would show it, with earlier frames composited */
     Rect changed;         /* holds all that differs from the picture before; everything for the first */
     double delay;         /* seconds; 0 in a format without timing */
+    double still_delay;   /* the seconds that a still cut from an animation says it lasted; else 0 */
     bool opaque;          /* known to have full alpha throughout */
     bool stands_alone; /* it is a still that covers the canvas, so it can be read without those before it */
 } ImageFrame;

@@ -84,6 +84,16 @@ void pixels_from_indices(Pixel *restrict out, const uint8_t *restrict indices, s
     }
 }
 
+void pixels_blend(Pixel *restrict out, const Pixel *restrict top, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (pixel_alpha(top[i]) == 255 || pixel_alpha(out[i]) == 0) {
+            out[i] = top[i];
+        } else if (pixel_alpha(top[i]) != 0) {
+            out[i] = pixel_over(top[i], out[i]);
+        }
+    }
+}
+
 bool pixels_are_opaque(const Pixel *pixels, size_t count) {
     Pixel shared = PIXEL_WHITE;
     for (size_t i = 0; i < count; i++) {

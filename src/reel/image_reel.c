@@ -15,7 +15,8 @@ typedef struct {
     double start;      /* seconds */
     uint64_t position; /* for image_reader_seek */
     uint32_t file;
-    unsigned number : 30;       /* within its file */
+    unsigned number : 29;       /* within its file */
+    unsigned has_delay : 1;     /* without one, it lasts for a frame at the request's rate */
     unsigned is_composited : 1; /* it is a frame of an animation, so those before it must be decoded first */
     unsigned stands_alone : 1;  /* as in ImageFrame */
 } IndexEntry;
@@ -45,6 +46,7 @@ typedef struct {
     const ReelFiles *files;
     const ImageDecoder *decoder; /* of the first file */
     bool formats_differ;
+    bool has_animation;
 } Scan;
 
 static bool check_size(const Scan *scan, size_t file, const ImageReader *reader) {
@@ -79,13 +81,17 @@ static bool add_pictures(const Scan *scan, size_t file, ImageReader *reader) {
     for (unsigned number = 0;; number++) {
         IndexEntry entry = {.position = image_reader_position(reader),
                             .file = (uint32_t)file,
-                            .number = number & 0x3fffffffU};
+                            .number = number & 0x1fffffffU};
         ImageFrame frame;
         ImageStatus status = image_reader_skip(reader, &frame);
         if (status != IMAGE_FRAME) {
             return status == IMAGE_END;
         }
-        entry.start = frame.delay > 0 ? frame.delay : INSTANT_DELAY;
+        /* A rate that the user chose overrides what stills remember, but never a film's own timing. */
+        double delay = frame.delay > 0 || scan->request->has_fps ? frame.delay : frame.still_delay;
+        entry.start = delay > 0 ? delay : INSTANT_DELAY;
+        entry.has_delay = frame.stands_alone && delay > 0;
+        scan->index->is_timed |= entry.has_delay;
         entry.stands_alone = frame.stands_alone;
         scan->index->opaque &= frame.opaque;
         if (!add_entry(scan, entry)) {
@@ -95,12 +101,14 @@ static bool add_pictures(const Scan *scan, size_t file, ImageReader *reader) {
 }
 
 /* Animations that disagree on how often to play go on forever. */
-static void mark_animation(ImageIndex *index, size_t first, int plays) {
+static void mark_animation(Scan *scan, size_t first, int plays) {
+    ImageIndex *index = scan->index;
     for (size_t i = first; i < image_index_count(index); i++) {
         image_index_entry(index, i)->is_composited = true;
+        image_index_entry(index, i)->has_delay = true;
     }
-    index->plays = !index->is_timed || index->plays == plays ? plays : 0;
-    index->is_timed = true;
+    index->plays = !scan->has_animation || index->plays == plays ? plays : 0;
+    index->is_timed = scan->has_animation = true;
 }
 
 /* Of a file with timing. Its only picture is a still if it is one of several files, or asks for nothing. */
@@ -119,7 +127,7 @@ static bool scan_pictures(Scan *scan, size_t file, ImageReader *reader) {
     }
     int plays = image_reader_plays(reader);
     if (!image_index_entry(scan->index, first)->stands_alone && is_animation(scan, first, plays)) {
-        mark_animation(scan->index, first, plays);
+        mark_animation(scan, first, plays);
     }
     scan->decoder = file == 0 ? reader->decoder : scan->decoder;
     scan->formats_differ |= reader->decoder != scan->decoder;
@@ -148,7 +156,7 @@ static void add_up_delays(ImageIndex *index, double fps) {
     double time = 0, excess = 0;
     for (size_t i = 0; i < image_index_count(index); i++) {
         IndexEntry *entry = image_index_entry(index, i);
-        double step = (entry->is_composited ? entry->start : 1 / fps) - excess;
+        double step = (entry->has_delay ? entry->start : 1 / fps) - excess;
         double next = index->is_timed ? time + step : (double)(i + 1) / fps;
         entry->start = time;
         excess = next - time - step;
@@ -160,8 +168,8 @@ static void add_up_delays(ImageIndex *index, double fps) {
 static void describe_kind(const Scan *scan) {
     ImageIndex *index = scan->index;
     bool is_one_file = scan->files->count == 1;
-    const Format *format = format_of_decoder(scan->decoder, is_one_file && index->is_timed);
-    bool is_stream = !index->is_timed && image_index_count(index) > 1;
+    const Format *format = format_of_decoder(scan->decoder, is_one_file && scan->has_animation);
+    bool is_stream = !scan->has_animation && !format->is_video && image_index_count(index) > 1;
     snprintf(index->kind, sizeof index->kind, "%s%s", scan->formats_differ ? "image" : format->title,
              !is_one_file ? " frames"
              : is_stream  ? " stream"

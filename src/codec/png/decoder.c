@@ -1,7 +1,6 @@
 /* Walks the chunks of a PNG or APNG, gathers each frame's compressed picture, and draws it on the canvas. */
 #include "codec/png/png.h"
 
-#include "codec/pixel_rows.h"
 #include "codec/png/picture.h"
 
 #include <libdeflate.h>
@@ -14,7 +13,7 @@ typedef struct {
     /* The latest frame. */
     PngPicture picture;
     FramePlacement placement;
-    double delay;
+    double delay, still_delay;
 
     bool animated;
     bool past_header; /* an IDAT has been met */
@@ -203,6 +202,17 @@ static bool read_animation_control(ImageReader *reader, PngChunks *chunks, Chunk
     return true;
 }
 
+/* deLy is animc's own chunk: how long a still lasts, as a ratio of seconds. */
+static bool read_still_delay(ImageReader *reader, PngChunks *chunks, Chunk *chunk) {
+    uint8_t ratio[8] = {0};
+    if (!chunk_read_exactly(reader, chunk, ratio, sizeof ratio)) {
+        return false;
+    }
+    uint32_t denominator = png_get_uint_32(ratio + 4);
+    chunks->still_delay = denominator ? (double)png_get_uint_32(ratio) / denominator : 0;
+    return true;
+}
+
 static bool check_sequence(ImageReader *reader, PngChunks *chunks, const uint8_t *number) {
     uint32_t expected = chunks->next_sequence++;
     return png_get_uint_32(number) == expected ||
@@ -320,6 +330,9 @@ static bool read_chunk(ImageReader *reader, PngChunks *chunks, Chunk *chunk, boo
     if (chunk_is(chunk, "tRNS") && in_header) {
         return read_transparency(reader, &chunks->picture, chunk);
     }
+    if (chunk_is(chunk, "deLy") && in_header) {
+        return read_still_delay(reader, chunks, chunk);
+    }
     if (chunk_is(chunk, "fdAT")) {
         report_file(reader->diagnostics, SEVERITY_WARNING, reader->name,
                     "this PNG has frames but no acTL chunk before its picture, so it is read as a still");
@@ -404,7 +417,9 @@ static bool png_open(ImageReader *reader) {
     return png_chunks_open(reader, reader->state);
 }
 
-static bool decode_picture(ImageReader *reader, const PngPicture *picture, PngTarget target) {
+static bool decode_picture(ImageReader *reader, Pixel *pixels, size_t stride) {
+    const PngPicture *picture = &((const PngChunks *)reader->state)->picture;
+    PngTarget target = {pixels, stride};
     PngFailure failure;
     if (png_picture_decode_quickly(picture, target, reader->has_avx2) ||
         png_picture_decode(picture, target, &failure)) {
@@ -414,74 +429,19 @@ static bool decode_picture(ImageReader *reader, const PngPicture *picture, PngTa
                                  : decoder_fail(reader, "its pixel data is damaged (%s)", failure.message);
 }
 
-static bool draw_over(ImageReader *reader, const PngPicture *picture, PngTarget target) {
-    Pixmap frame;
-    if (!pixmap_create(&frame, picture->width, picture->height)) {
-        return report_no_memory(reader->diagnostics);
-    }
-    bool decoded = decode_picture(reader, picture, (PngTarget){frame.pixels, (size_t)frame.width});
-    for (int y = 0; decoded && y < frame.height; y++) {
-        const Pixel *top = pixmap_row(&frame, y);
-        Pixel *out = target.pixels + (size_t)y * target.stride;
-        for (int x = 0; x < frame.width; x++) {
-            if (pixel_alpha(top[x]) == 255 || pixel_alpha(out[x]) == 0) {
-                out[x] = top[x];
-            } else if (pixel_alpha(top[x]) != 0) {
-                out[x] = pixel_over(top[x], out[x]);
-            }
-        }
-    }
-    pixmap_free(&frame);
-    return decoded;
-}
-
-static bool is_opaque(const PngPicture *picture, PngTarget target) {
-    bool opaque = true;
-    for (size_t y = 0; opaque && y < (size_t)picture->height; y++) {
-        opaque = pixels_are_opaque(target.pixels + y * target.stride, (size_t)picture->width);
-    }
-    return opaque;
-}
-
-static bool picture_has_alpha(const PngPicture *picture) {
-    return (picture->color_type & PNG_COLOR_MASK_ALPHA) || picture->transparency_size;
-}
-
-static bool draw_frame(ImageReader *reader, const PngPicture *picture, FramePlacement placement) {
-    bool has_alpha = picture_has_alpha(picture);
-    placement.replaces |= !has_alpha || reader->count == 0;
-    if (!decoder_begin_frame(reader, placement)) {
-        return false;
-    }
-    const Pixmap *canvas = &reader->compositor.canvas;
-    PngTarget target = {pixmap_row(canvas, placement.area.top) + placement.area.left, (size_t)canvas->width};
-    if (!(placement.replaces ? decode_picture(reader, picture, target)
-                             : draw_over(reader, picture, target))) {
-        return false;
-    }
-    compositor_end(&reader->compositor, !has_alpha || is_opaque(picture, target));
-    return true;
-}
-
-static bool keeps_opaque(const ImageReader *reader, const PngChunks *chunks) {
-    if (picture_has_alpha(&chunks->picture)) {
-        return false;
-    }
-    if (reader->count > 0) {
-        return chunks->placement.disposal != DISPOSAL_CLEAR;
-    }
-    return chunks->placement.disposal == DISPOSAL_KEEP && chunks->picture.width == reader->width &&
-           chunks->picture.height == reader->height;
-}
-
 static ImageStatus png_next(ImageReader *reader, bool draws, PictureInfo *info) {
     PngChunks *chunks = reader->state;
     ImageStatus status = png_chunks_next(reader, chunks, draws);
-    if (status == IMAGE_FRAME && draws && !draw_frame(reader, &chunks->picture, chunks->placement)) {
-        return IMAGE_FAILED;
+    if (status != IMAGE_FRAME) {
+        return status;
     }
-    *info = (PictureInfo){chunks->delay, !chunks->animated, keeps_opaque(reader, chunks)};
-    return status;
+    bool has_alpha = (chunks->picture.color_type & PNG_COLOR_MASK_ALPHA) || chunks->picture.transparency_size;
+    *info = (PictureInfo){.delay = chunks->delay,
+                          .still_delay = chunks->animated ? 0 : chunks->still_delay,
+                          .stands_alone = !chunks->animated,
+                          .keeps_opaque = !has_alpha && decoder_keeps_opaque(reader, chunks->placement)};
+    return !draws || decoder_draw(reader, chunks->placement, has_alpha, decode_picture) ? IMAGE_FRAME
+                                                                                        : IMAGE_FAILED;
 }
 
 static void png_close(ImageReader *reader) {
