@@ -51,21 +51,20 @@ static FrameSource *output_source(Export *export, size_t index) {
     AnimInput *input = export->input;
     OutputPlan *plan = &export->plans[index];
     int max_fps = plan->is_sequence ? 0 : plan->format->max_fps;
-    if (max_fps == 0 || !input->scene || makes_sheets(input) || input->times.fps <= max_fps ||
-        input->range.count == 1) {
+    if (max_fps == 0 || !input->scene || makes_sheets(input) || input->fps <= max_fps ||
+        input->frames->count == 1) {
         return input->frames;
     }
     char fps[NUMBER_TEXT_SIZE];
     report_file(input->context->diagnostics, SEVERITY_NOTE, export->paths[index],
                 "pictured at %d fps instead of %s, since browsers slow down faster %ss", max_fps,
-                number_text(input->times.fps, fps), plan->format->title);
+                number_text(input->fps, fps), plan->format->title);
     for (size_t i = 0; i < index; i++) {
         if (export->plans[i].slower && export->plans[i].format->max_fps == max_fps) {
             return export->plans[i].slower;
         }
     }
-    FrameTimes times = frame_times_slower(&input->times, input->range.first, input->range.count, max_fps);
-    plan->slower = scene_source_create(input->scene, &input->look, &times, input->context);
+    plan->slower = input_frames_at_rate(input, max_fps);
     return plan->slower;
 }
 
@@ -83,8 +82,8 @@ static bool outputs_suit_max_size(const Export *export) {
     return ok;
 }
 
-/* Reports each quality option that every output would ignore. `--effort` never changes a picture, so it is
- * always allowed. */
+/* Reports each quality option that every output would ignore. `--effort` asks for no change to the
+ * picture, so it is always allowed. */
 static bool outputs_suit_quality(const Export *export) {
     AnimContext *context = export->input->context;
     const Quality *quality = &context->options.quality;
@@ -96,7 +95,8 @@ static bool outputs_suit_quality(const Export *export) {
         {quality->colors > 0, TAKES_COLORS, "colors", "other formats keep every colour"},
         {quality->dither, TAKES_DITHER, "dither", "other formats keep every colour"},
         {quality->lossy > 0, TAKES_LOSSY, "lossy",
-         "`--effort 3` makes compressed images smaller, and loses nothing"},
+         "`--effort 3` makes compressed images smaller, and loses nothing; other lossy formats take "
+         "`--quality`"},
         {quality->level > 0, TAKES_LEVEL, "quality", "for a GIF, give `--lossy` or `--colors`"},
         {quality->matte != 0, TAKES_MATTE, "matte",
          "`--background` puts a colour behind the frames of any format"},
@@ -120,8 +120,14 @@ static bool outputs_suit_quality(const Export *export) {
 
 static bool outputs_suit_verify(const Export *export) {
     for (size_t i = 0; i < export->count; i++) {
+        const char *path = export->paths[i];
+        if (export->plans[i].format->is_video) {
+            diagnostic_hint(report_file(export->input->context->diagnostics, SEVERITY_ERROR, path,
+                                        "`--verify` cannot check a film, whose bytes vary with ffmpeg"),
+                            "verify the other outputs with a command of their own");
+            return false;
+        }
         if (export->plans[i].is_stream) {
-            const char *path = export->paths[i];
             diagnostic_hint(report_file(export->input->context->diagnostics, SEVERITY_ERROR,
                                         strcmp(path, "-") == 0 ? "standard output" : path,
                                         "`--verify` compares files, not pipes or devices"),
@@ -198,6 +204,7 @@ static AnimStatus export_write(Export *export) {
         .columns = options->columns,
         .hold = hold,
         .hold_frames = number_round(hold * (input->fps > 0 ? input->fps : input->own_fps)),
+        .keeps_delays = !input->scene && input->fps == 0,
         .strip = options->strip,
         .sheet = options->sheet,
         .depfile = options->verify ? NULL : options->depfile,

@@ -5,6 +5,9 @@
 #include "codec/sink.h"
 #include "frames/pump.h"
 
+/* In seconds. Browsers cut a delay to whole milliseconds, and show one of 10 or less for 100. */
+#define BROWSER_LEAST_DELAY 0.011
+
 /* Zero always means the default. A format's row says which of these its writer heeds. */
 typedef struct {
     int effort; /* 1 to 3: speed against size; the default is 2 */
@@ -17,8 +20,9 @@ typedef struct {
 
 typedef struct {
     Quality quality;
-    double hold; /* seconds more for the last frame */
-    int columns; /* of pixels written as text; 0 for the default */
+    double hold;       /* seconds more for the last frame */
+    int columns;       /* of pixels written as text; 0 for the default */
+    bool keeps_delays; /* numbered files carry their frames' delays, if their format can */
 } EncodeOptions;
 
 /* A consumer of one pass over all of a source's frames; the first member of each format's own state. */

@@ -20,7 +20,7 @@ enum {
     TAKES_DITHER = 1 << 5,
     TAKES_LOSSY = 1 << 6, /* `--max-size` may then give up detail, colours and frames */
     TAKES_MATTE = 1 << 7,
-    TAKES_LEVEL = 1 << 8
+    TAKES_LEVEL = 1 << 8 /* `--max-size` may then lower it, and give up frames */
 };
 
 /* The most of a file's start that `count_colors` needs. */
@@ -44,13 +44,18 @@ struct Format {
 
     /* Writes each frame on its own. */
     const StillFormat *still;
+    /* Records in a file from `still` how long it shows. False without memory. */
+    bool (*add_delay)(Buffer *file, double seconds);
     /* Writes one animated file. A format with both writers uses `still` only for numbered files. */
     Encoder *(*encoder_create)(const EncoderSetup *setup);
     /* With TAKES_COLORS: about how many colours the file that starts with `head` has. */
     int (*count_colors)(Str head);
     unsigned quality; /* the TAKES_ flags */
 
-    int max_fps;      /* the highest rate that browsers play in full; 0 for any */
+    int max_fps; /* the highest rate that browsers play in full; 0 for any */
+    /* In seconds: shorter frames are dropped before its encoder sees them. 0 if that takes any. */
+    double least_delay;
+    int max_side;     /* in pixels, if that is less than an image may have; else 0 */
     double time_step; /* the seconds that delays are rounded to; 0 if they are exact */
     bool is_text;
     bool is_video;

@@ -159,6 +159,18 @@ bool sink_write(Sink *sink, const void *data, size_t size) {
     return true;
 }
 
+bool sink_write_scratch(Sink *sink, Sink *scratch) {
+    bool ok = sink_finish(scratch);
+    for (uint64_t offset = 0; ok && offset < scratch->size;) {
+        size_t got = 0;
+        int error = descriptor_read_at(scratch->descriptor, offset, scratch->buffer, SINK_BUFFER_BYTES, &got);
+        ok = sink_check(scratch, error || got > 0 ? error : EIO) && !cancel_requested(sink->cancel) &&
+             sink_write(sink, scratch->buffer, got);
+        offset += got;
+    }
+    return ok;
+}
+
 uint64_t sink_size(const Sink *sink) {
     return sink->size;
 }
@@ -167,11 +179,22 @@ bool sink_is_file(const Sink *sink) {
     return sink->has_temporary || sink->is_scratch;
 }
 
+bool sink_can_patch(const Sink *sink) {
+    return sink->is_memory || sink_is_file(sink);
+}
+
 static bool sink_seek(Sink *sink, uint64_t offset) {
     return sink_check(sink, descriptor_seek(sink->descriptor, offset));
 }
 
 bool sink_patch(Sink *sink, uint64_t offset, const void *data, size_t size) {
+    if (sink->is_memory) {
+        size_t kept = sink->contents.length;
+        if (offset < kept) {
+            memcpy(sink->contents.data + offset, data, size < kept - offset ? size : (size_t)(kept - offset));
+        }
+        return true;
+    }
     return sink_flush(sink) && sink_seek(sink, offset) && sink_send(sink, data, size) &&
            sink_seek(sink, sink->size);
 }

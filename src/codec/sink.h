@@ -22,10 +22,14 @@ int sink_scratch_descriptor(const Sink *sink);
 Str sink_contents(const Sink *sink);
 /* Buffered. False once anything has failed; the failure is reported once. */
 bool sink_write(Sink *sink, const void *data, size_t size);
+/* Finishes a scratch sink, and writes all that it holds. */
+bool sink_write_scratch(Sink *sink, Sink *scratch);
 uint64_t sink_size(const Sink *sink);
 /* Whether the bytes go to a file of its own, rather than to a pipe, a device or a descriptor. */
 bool sink_is_file(const Sink *sink);
-/* Replaces bytes that were written earlier, in a sink that is a file. */
+/* Whether it is a file or in memory. */
+bool sink_can_patch(const Sink *sink);
+/* Replaces bytes that were written earlier, in a sink that can. */
 bool sink_patch(Sink *sink, uint64_t offset, const void *data, size_t size);
 /* Flushes and closes, with the old file still in place. */
 bool sink_finish(Sink *sink);

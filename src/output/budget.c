@@ -12,6 +12,7 @@
 /* What each kind of step is forecast to save; see Candidate.saving. */
 #define LOSSY_SAVING 0.04
 #define COLORS_SAVING 0.07
+#define LEVEL_SAVING 0.12
 #define DITHER_SAVING 0.3
 #define STRIDE_POWER 0.8 /* fewer frames each hold more change */
 #define RATE_STEPS 48
@@ -27,6 +28,8 @@
 #define FAR 0.7           /* any further trial is */
 #define EFFORT_REACH 1.25 /* what one more step of effort may bring within the budget */
 #define HEAVY_LOSSY 200
+#define WORTH_LOSING                                                                                         \
+    0.8 /* of the bytes as asked; a lossy file that is larger saves too little for its loss */
 #define USUAL_TRIALS 8
 #define PROGRESS_TRIALS 12
 #define PROGRESS_UNITS 100 /* for each trial */
@@ -49,17 +52,20 @@ typedef struct {
 
 /* What decides which steps can save anything. */
 typedef struct {
-    int colors;     /* about how many the file has as asked */
-    int64_t frames; /* of the source */
-    double period;  /* seconds between them */
+    int colors;         /* about how many the file has as asked */
+    int64_t frames;     /* of the source */
+    double period;      /* seconds between them */
+    unsigned abilities; /* the TAKES_ flags of the steps to use */
 } SourceFacts;
 
 /* Each step tightens one limit. */
-static const struct {
-    int lossy, colors;
+typedef struct {
+    int lossy, colors, level;
     bool no_dither;
     double fps;
-} steps[] = {
+} Step;
+
+static const Step palette_steps[] = {
     {.lossy = 1},    {.lossy = 3},    {.lossy = 6},    {.lossy = 10},  {.lossy = 15},  {.lossy = 20},
     {.lossy = 30},   {.lossy = 40},   {.lossy = 50},   {.lossy = 65},  {.lossy = 80},  {.no_dither = true},
     {.colors = 254}, {.colors = 192}, {.colors = 127}, {.colors = 96}, {.colors = 63}, {.colors = 48},
@@ -67,10 +73,18 @@ static const struct {
     {.lossy = 200},  {.colors = 11},  {.colors = 7},   {.fps = 2},
 };
 
+static const Step level_steps[] = {
+    {.level = 95}, {.level = 92}, {.level = 90}, {.level = 87}, {.level = 84}, {.level = 80}, {.level = 75},
+    {.level = 68}, {.level = 60}, {.level = 52}, {.level = 44}, {.level = 37}, {.level = 30}, {.fps = 6},
+    {.level = 22}, {.level = 15}, {.fps = 3},    {.level = 10}, {.level = 5},  {.level = 1},  {.fps = 2},
+};
+
 /* Whole numbers, so that the frames stay evenly spaced. */
 static const int strides[] = {2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25};
 
-_Static_assert(COUNT_OF(steps) + COUNT_OF(strides) < MAX_CANDIDATES, "room for every step");
+_Static_assert(COUNT_OF(palette_steps) + COUNT_OF(strides) < MAX_CANDIDATES &&
+                   COUNT_OF(level_steps) + COUNT_OF(strides) < MAX_CANDIDATES,
+               "room for every step");
 
 static const Candidate *list_last(const CandidateList *list) {
     return &list->items[list->count - 1];
@@ -102,13 +116,18 @@ static void list_slow_to(CandidateList *list, double fps, const SourceFacts *fac
 /* From `asked`, which comes first, to the worst that is still worth watching. */
 static void list_everything(CandidateList *list, Quality asked, const SourceFacts *facts) {
     *list = (CandidateList){.items = {{asked, 1, 0}}, .count = 1};
-    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+    bool has_palette = facts->abilities & TAKES_LOSSY;
+    const Step *steps = has_palette ? palette_steps : level_steps;
+    for (size_t i = 0; i < (has_palette ? COUNT_OF(palette_steps) : COUNT_OF(level_steps)); i++) {
         Quality now = list_last(list)->quality;
         int colors = now.colors > 0 && now.colors < facts->colors ? now.colors : facts->colors;
         if (steps[i].lossy > now.lossy) {
             list_extend(list, LOSSY_SAVING)->quality.lossy = steps[i].lossy;
         } else if (steps[i].colors > 0 && steps[i].colors < colors) {
             list_extend(list, COLORS_SAVING)->quality.colors = steps[i].colors;
+        } else if (steps[i].level > 0 && (facts->abilities & TAKES_LEVEL) &&
+                   (now.level == 0 || steps[i].level < now.level)) {
+            list_extend(list, LEVEL_SAVING)->quality.level = steps[i].level;
         } else if (steps[i].no_dither && now.dither) {
             list_extend(list, DITHER_SAVING)->quality.dither = false;
         } else if (steps[i].fps > 0) {
@@ -120,7 +139,7 @@ static void list_everything(CandidateList *list, Quality asked, const SourceFact
 
 static bool same_detail(const Candidate *a, const Candidate *b) {
     return a->quality.lossy == b->quality.lossy && a->quality.colors == b->quality.colors &&
-           a->quality.dither == b->quality.dither;
+           a->quality.dither == b->quality.dither && a->quality.level == b->quality.level;
 }
 
 /* Each picture quality of `everything`, down to that of `last`, at the frame rate of `last`. */
@@ -271,6 +290,9 @@ static void describe_losses(Buffer *losses, const BudgetTask *task, const Trial 
     if (used->lossy != asked->lossy) {
         buffer_format(losses_next(losses), "fine detail (`--lossy %d`)", used->lossy);
     }
+    if (used->level != asked->level) {
+        buffer_format(losses_next(losses), "fine detail (`--quality %d`)", used->level);
+    }
     if (used->dither != asked->dither) {
         buffer_append_text(losses_next(losses), "dithering");
     }
@@ -308,6 +330,10 @@ static bool report_fit(const BudgetTask *task, const Trial *chosen) {
     return ok;
 }
 
+static bool can_give_up_quality(const Format *format) {
+    return format_has(format, TAKES_LOSSY) || format_has(format, TAKES_LEVEL);
+}
+
 static void hint_remedies(Diagnostic *error, const BudgetTask *task) {
     if (!task->format->is_text) {
         diagnostic_hint(error, "make the picture smaller with `--scale`");
@@ -315,8 +341,9 @@ static void hint_remedies(Diagnostic *error, const BudgetTask *task) {
     if (task->setup.source->count > 1 || task->options->strip || task->options->sheet > 0) {
         diagnostic_hint(error, "keep fewer frames with `--frames` or `--fps`");
     }
-    if (!format_has(task->format, TAKES_LOSSY)) {
-        diagnostic_hint(error, "only a %s gives up quality to fit", format_titles(TAKES_LOSSY).text);
+    if (!can_give_up_quality(task->format)) {
+        diagnostic_hint(error, "only a %s gives up quality to fit, or a %s", format_titles(TAKES_LOSSY).text,
+                        format_titles(TAKES_LEVEL).text);
     }
     diagnostic_hint(error, "or raise `--max-size`");
 }
@@ -540,6 +567,33 @@ static bool search_spend_surplus(Search *search, const CandidateList *everything
     return search_narrow(search, &list, over, fit);
 }
 
+/* Flat drawings are often smaller lossless than at any level. So the lowest level that comes before frames go
+ * is tried first. If that saves too little, `list` becomes one that only drops frames, as long as that fits.
+ */
+static bool search_levels(Search *search, CandidateList *list, SourceFacts facts, Measurement asked) {
+    Measurement lowest = {list->detail_count - 1, asked.size};
+    if (lowest.index > 0 && !search_try(search, list->items[lowest.index], false, &lowest.size)) {
+        return false;
+    }
+    if (search_has_fit(search)) {
+        return search_narrow(search, list, asked, lowest);
+    }
+    if (lowest.index > 0 && lowest.size > WORTH_LOSING * asked.size) {
+        CandidateList frames;
+        facts.abilities = 0;
+        list_everything(&frames, list->items[0].quality, &facts);
+        if (!search_descend(search, &frames, asked)) {
+            return false;
+        }
+        if (search_has_fit(search)) {
+            *list = frames;
+            return true;
+        }
+    }
+    search->detail_gain = asked.size / lowest.size;
+    return search_descend(search, list, lowest);
+}
+
 static bool search_lower_quality(Search *search, const Trial *asked, int colors) {
     const FrameSource *source = search->task->setup.source;
     Quality quality = asked->candidate.quality;
@@ -554,16 +608,20 @@ static bool search_lower_quality(Search *search, const Trial *asked, int colors)
     }
     quality.effort = can_try_harder ? USUAL_EFFORT : TOP_EFFORT;
     CandidateList list;
-    list_everything(
-        &list, quality,
-        &(SourceFacts){colors, source->count, frame_period(source, least_delay(search->task->format))});
-    if (!search_descend(search, &list, (Measurement){0, (double)asked->size})) {
+    const Format *format = search->task->format;
+    SourceFacts facts = {colors, source->count, frame_period(source, least_delay(format)), format->quality};
+    list_everything(&list, quality, &facts);
+    Measurement over = {0, (double)asked->size};
+    if (!(format_has(format, TAKES_LEVEL) ? search_levels(search, &list, facts, over)
+                                          : search_descend(search, &list, over))) {
         return false;
     }
     if (search_has_fit(search)) {
         return search_spend_surplus(search, &list);
     }
-    return !can_try_harder || search_try_harder(search, list.items[list.count - 1]);
+    return !can_try_harder ||
+           search_try_harder(search, format_has(format, TAKES_LEVEL) ? search->smallest.candidate
+                                                                     : *list_last(&list));
 }
 
 static bool search_smaller(Search *search, const Trial *asked, int colors) {
@@ -573,7 +631,7 @@ static bool search_smaller(Search *search, const Trial *asked, int colors) {
         return report_no_memory(task->setup.pump->diagnostics);
     }
     bool ok = true;
-    if (format_has(task->format, TAKES_LOSSY)) {
+    if (can_give_up_quality(task->format)) {
         ok = search_lower_quality(search, asked, colors);
     } else if (format_has(task->format, TAKES_EFFORT) && asked->candidate.quality.effort != TOP_EFFORT) {
         ok = search_try_harder(search, asked->candidate);

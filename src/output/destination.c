@@ -149,6 +149,13 @@ bool destination_holds_one_image(const Destination *destination) {
 }
 
 bool destination_suits_sheet(const Destination *destination, bool strip, Diagnostics *diagnostics) {
+    if (destination->format->is_video) {
+        Diagnostic *error =
+            report_file(diagnostics, SEVERITY_ERROR, destination->given,
+                        "`%s` makes one picture, but this is a film", strip ? "--strip" : "--sheet");
+        diagnostic_hint(error, "name an image, such as `out.%s`", format_default(false)->name);
+        return false;
+    }
     if (destination->is_sequence) {
         Diagnostic *error =
             report_file(diagnostics, SEVERITY_ERROR, destination->given,
@@ -157,6 +164,19 @@ bool destination_suits_sheet(const Destination *destination, bool strip, Diagnos
         diagnostic_hint(error, "name one file, such as `out.%s`", destination->format->name);
     }
     return !destination->is_sequence;
+}
+
+static bool sides_fit(const Destination *destination, const FrameSource *source, Diagnostics *diagnostics) {
+    const Format *format = destination->format;
+    if (format->max_side == 0 || (source->width <= format->max_side && source->height <= format->max_side)) {
+        return true;
+    }
+    char message[128];
+    snprintf(message, sizeof message, "the picture is %dx%d, but a %s is at most %d pixels a side",
+             source->width, source->height, format->title, format->max_side);
+    diagnostic_hint(complain(destination, diagnostics, message), "make it smaller, or write a %s",
+                    format_default(false)->title);
+    return false;
 }
 
 static bool report_too_many_for_one_image(const Destination *destination, int64_t count,
@@ -202,6 +222,9 @@ static int canonical_plan(Destination *destination) {
 
 bool destination_plan(Destination *destination, const FrameSource *source, double hold_frames,
                       Diagnostics *diagnostics) {
+    if (!sides_fit(destination, source, diagnostics)) {
+        return false;
+    }
     bool holds_one = destination_holds_one_image(destination);
     if (holds_one && source->count > 1) {
         return report_too_many_for_one_image(destination, source->count, diagnostics);

@@ -35,7 +35,7 @@ bool destination_parse(Destination *destination, const char *path, const Format 
                        Diagnostics *diagnostics);
 bool destination_plan(Destination *destination, const FrameSource *source, double hold_frames,
                       Diagnostics *diagnostics);
-/* A strip or sheet is one file. */
+/* A strip or sheet is one file, and no film. */
 bool destination_suits_sheet(const Destination *destination, bool strip, Diagnostics *diagnostics);
 /* Plans the file named as `main`, but with another extension. `beside` must not be moved afterwards. */
 bool destination_beside(Destination *beside, const Destination *main, const char *extension,

@@ -4,6 +4,7 @@
 #include "codec/sheet/writer.h"
 #include "output/budget.h"
 #include "output/depfile.h"
+#include "output/pacing.h"
 #include "output/still_encoder.h"
 #include "output/text_sheet.h"
 #include "output/verify.h"
@@ -17,6 +18,7 @@ typedef struct {
     Encoder *encoder;
     ImageSheet *sheet; /* when that is the setup's source; writers may share one */
     bool owns_sheet;
+    FrameSource *paced; /* owned; when the setup's source is the output's without its shortest frames */
     const Destination *atlas_destination; /* NULL unless JSON goes beside the sheet */
     Sink *atlas;
     Verifier *verifier, *atlas_verifier; /* when verifying, these are behind the sinks and the sequence */
@@ -85,13 +87,24 @@ static bool job_plan_image_sheet(Job *job, size_t index) {
 static bool job_plan_atlas(Job *job, size_t index) {
     const Destination *image = &job->destinations.items[index];
     Target target;
-    if (job->options->strip || !destination_still(image) || !image->format->has_alpha ||
+    if (job->options->strip || !image->format->still || !image->format->has_alpha ||
         target_find(&target, image->path) != 0 || (target.kind != TARGET_NEW && target.kind != TARGET_FILE)) {
         return true;
     }
     Destination *atlas = &job->destinations.items[job->destinations.count++];
     job->writers[index].atlas_destination = atlas;
     return destination_beside(atlas, image, "json", job->pump.diagnostics);
+}
+
+static bool writer_pace(Writer *writer, const Destination *destination) {
+    if (destination->is_sequence || destination->format->least_delay == 0 || writer->sheet) {
+        return true;
+    }
+    FrameSource *source = pacing_apply(&writer->setup, destination->format);
+    if (source && source != writer->setup.source) {
+        writer->setup.source = writer->paced = source;
+    }
+    return source != NULL;
 }
 
 static bool job_plan_output(Job *job, size_t index) {
@@ -115,7 +128,7 @@ static bool job_plan_output(Job *job, size_t index) {
     }
     bool ok = destination_plan(destination, setup->source, job->hold_frames, diagnostics);
     destination->is_whole = destination->is_whole && !job->options->is_range;
-    return ok;
+    return ok && writer_pace(&job->writers[index], destination);
 }
 
 static bool job_plan(Job *job) {
@@ -171,7 +184,8 @@ static bool job_open_verifiers(Job *job, size_t index) {
     const Destination *destination = &job->destinations.items[index];
     Writer *writer = &job->writers[index];
     Cancel cancel = {job_keep_going, job};
-    writer->verifier = verifier_create(destination, writer->setup.source, cancel, job->pump.diagnostics);
+    const FrameSource *numbered = writer->paced ? job->outputs[index].source : writer->setup.source;
+    writer->verifier = verifier_create(destination, numbered, cancel, job->pump.diagnostics);
     if (!writer->verifier) {
         return false;
     }
@@ -364,6 +378,9 @@ static void job_release(Job *job) {
         if (writer->owns_sheet) {
             image_sheet_free(writer->sheet);
         }
+        if (writer->paced) {
+            writer->paced->type->free(writer->paced);
+        }
         sink_free(writer->atlas);
         file_sequence_free(writer->sequence);
         sink_free(writer->setup.sink);
@@ -384,7 +401,7 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
     Job job = {.outputs = outputs,
                .count = count,
                .options = options,
-               .encoding = {options->quality, options->hold, options->columns},
+               .encoding = {options->quality, options->hold, options->columns, options->keeps_delays},
                .hold_frames = options->hold_frames,
                .destinations = {calloc(count * 2 + 1, sizeof(Destination)),
                                 count,

@@ -12,6 +12,7 @@ typedef struct {
     int columns;        /* pixels as text; 0 for the default */
     double hold;        /* seconds more for the last frame */
     double hold_frames; /* the same as repeats of that frame, for formats without timing */
+    bool keeps_delays;  /* the frames have delays of their own, which numbered files are to carry */
     /* At most one of these. Every output is then one picture of all the frames. */
     bool strip;
     int sheet;           /* columns, or 0 */

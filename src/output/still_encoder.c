@@ -7,9 +7,11 @@ typedef struct {
     Encoder base;
     EncoderSetup setup;
     const StillFormat *format;
+    bool (*add_delay)(Buffer *file, double seconds); /* NULL unless the files carry delays */
     FileSequence *sequence;
     int64_t repeats;
     Cancel cancel;
+    Buffer last; /* a copy of the last file, to which a delay is added */
 } StillEncoder;
 
 typedef struct {
@@ -46,6 +48,25 @@ static bool is_last(const StillEncoder *encoder, int64_t index) {
     return index + 1 == encoder->setup.source->count;
 }
 
+/* A frame's own time. `--hold` is shared among the repeats of the last, or without any, added to that. */
+static double file_seconds(const StillEncoder *encoder, int64_t index) {
+    const FrameSource *source = encoder->setup.source;
+    double hold = encoder->setup.options->hold;
+    if (index >= source->count) {
+        return hold / (double)encoder->repeats;
+    }
+    bool is_held = encoder->repeats == 0 && source->first_number + index + 1 == source->whole_count;
+    return source->type->time_of(source, index + 1) - source->type->time_of(source, index) +
+           (is_held ? hold : 0);
+}
+
+static bool file_write(StillEncoder *encoder, int64_t index, Buffer *file) {
+    if (file->failed || (encoder->add_delay && !encoder->add_delay(file, file_seconds(encoder, index)))) {
+        return report_no_memory(encoder->setup.pump->diagnostics);
+    }
+    return file_sequence_write(encoder->sequence, index, buffer_str(file));
+}
+
 /* The files of a sequence are written here, in parallel. The last goes in a packet, to be repeated. */
 static bool still_encode(Consumer *consumer, void *state, const LaneFrame *frame, Buffer *packet) {
     StillEncoder *encoder = (StillEncoder *)consumer;
@@ -55,12 +76,14 @@ static bool still_encode(Consumer *consumer, void *state, const LaneFrame *frame
     if (!encoder->format->encode(lane->coder, frame->picture, writes_now ? &lane->file : packet)) {
         return report_no_memory(encoder->setup.pump->diagnostics);
     }
-    return !writes_now || file_sequence_write(encoder->sequence, frame->index, buffer_str(&lane->file));
+    return !writes_now || file_write(encoder, frame->index, &lane->file);
 }
 
 static bool frame_write(StillEncoder *encoder, int64_t index, Str bytes) {
     if (encoder->sequence) {
-        return file_sequence_write(encoder->sequence, index, bytes);
+        buffer_clear(&encoder->last);
+        buffer_append(&encoder->last, bytes.data, bytes.length);
+        return file_write(encoder, index, &encoder->last);
     }
     Str separator = str_from(index > 0 ? encoder->format->separator : "");
     return sink_write(encoder->setup.sink, separator.data, separator.length) &&
@@ -81,6 +104,7 @@ static bool still_write(Consumer *consumer, int64_t index, Str packet) {
 }
 
 static void still_free(Encoder *encoder) {
+    buffer_free(&((StillEncoder *)encoder)->last);
     free(encoder);
 }
 
@@ -99,6 +123,12 @@ Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *dest
                          .lane_free = still_lane_free,
                          .write = still_write};
     *encoder =
-        (StillEncoder){{consumer, NULL, still_free}, *setup, format, sequence, destination->repeats, cancel};
+        (StillEncoder){.base = {consumer, NULL, still_free},
+                       .setup = *setup,
+                       .format = format,
+                       .add_delay = setup->options->keeps_delays ? destination->format->add_delay : NULL,
+                       .sequence = sequence,
+                       .repeats = destination->repeats,
+                       .cancel = cancel};
     return &encoder->base;
 }

@@ -194,6 +194,20 @@ static void compare_plays(const Playback *playback) {
     }
 }
 
+/* A still that carries no delay passes, as earlier releases wrote none. */
+static bool still_delays_agree(const Playback *playback) {
+    double found = playback->found.frame.still_delay, wanted = playback->wanted.frame.still_delay;
+    if (found == 0 || fabs(found - wanted) <= SAME_TIME) {
+        return true;
+    }
+    Buffer *out = &playback->comparison->difference;
+    char text[NUMBER_TEXT_SIZE];
+    buffer_format(out, "frame %" PRId64 " differs in timing: it carries a delay of %s s instead of ",
+                  playback->comparison->first_number, seconds_text(found, text));
+    buffer_format(out, "%s%s", wanted > 0 ? seconds_text(wanted, text) : "none", wanted > 0 ? " s" : "");
+    return false;
+}
+
 static bool playback_run(Playback *playback) {
     Player *found = &playback->found, *wanted = &playback->wanted;
     bool ok = player_advance(playback, found) && player_advance(playback, wanted);
@@ -201,6 +215,9 @@ static bool playback_run(Playback *playback) {
         int x, y;
         if (find_wrong_pixel(playback, &x, &y)) {
             describe_pixel(playback, x, y);
+            return true;
+        }
+        if (!still_delays_agree(playback)) {
             return true;
         }
         playback->unchecked = (Rect){0};

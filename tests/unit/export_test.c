@@ -77,7 +77,7 @@ static void senseless_names_are_explained(void **state) {
     const char *cases[][2] = {
         {"out.png", "--frames last"},
         {"out.gfi", "did you mean `.gif`?"},
-        {"out.mp4", "gif, apng, png, ppm"},
+        {"out.avi", "gif, apng, png, ppm"},
         {"out", "end the name with `/`"},
         {"-", "--format"},
         {"", "empty"},

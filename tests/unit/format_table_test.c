@@ -137,9 +137,14 @@ static void what_is_written_reads_back(void **state) {
     assert_int_equal(diagnostics_count(*state), 0);
 }
 
+/* Films need ffmpeg, and cannot be verified. */
+static bool is_written_by_us(const Format *format) {
+    return format_can_write(format) && !format->is_video;
+}
+
 static void what_is_written_can_be_verified(void **state) {
     for (size_t i = 0; i < format_count(); i++) {
-        if (format_can_write(format_at(i))) {
+        if (is_written_by_us(format_at(i))) {
             Name name = name_with("one", format_at(i));
             assert_true(export_frames(name.text, 1, (ExportOptions){0}, *state));
             assert_true(export_frames(name.text, 1, (ExportOptions){.verify = true}, *state));
@@ -152,7 +157,7 @@ static void what_is_written_can_be_verified(void **state) {
 
 static void a_budget_is_kept_or_refused(void **state) {
     for (size_t i = 0; i < format_count(); i++) {
-        if (format_can_write(format_at(i))) {
+        if (is_written_by_us(format_at(i))) {
             Name name = name_with("one", format_at(i));
             assert_false(export_frames(name.text, 1, (ExportOptions){.max_size = 1}, *state));
             assert_reported_once(*state, "cannot fit 1 byte");

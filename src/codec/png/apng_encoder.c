@@ -1,6 +1,8 @@
 /* Writing an APNG. A first pass chooses the layout. Then each thread compresses what its frames change,
  * and each image is held back until the next change tells how long it stays. */
 #include "base/number.h"
+#include "codec/changes.h"
+#include "codec/png/delay.h"
 #include "codec/png/encoder.h"
 #include "codec/png/png.h"
 #include "codec/png/rows.h"
@@ -15,56 +17,31 @@
 #define DELAY_PART_MOST UINT16_MAX
 #define SPLIT_ERROR 1e-6 /* seconds; a long delay that misses by more is worth a second frame */
 
-typedef struct {
-    uint16_t numerator, denominator; /* seconds; neither is 0 */
-} ApngDelay;
-
 /* Zeroed, it stands at the start. */
 typedef struct {
     double time; /* that delays have been given for */
     double owed; /* what those fell short of it by */
 } ApngClock;
 
-static double delay_seconds(ApngDelay delay) {
+static double delay_seconds(PngDelay delay) {
     return (double)delay.numerator / delay.denominator;
 }
 
-static double delay_error(ApngDelay delay, double seconds) {
+static double delay_error(PngDelay delay, double seconds) {
     return fabs(delay_seconds(delay) - seconds);
 }
 
-/* By continued fractions: the first convergent that is exact, else the nearest fraction that fits. */
-static ApngDelay delay_nearest(double seconds) {
-    seconds = number_clamp(seconds, 1.0 / DELAY_PART_MOST, DELAY_PART_MOST);
-    double top = floor(seconds), bottom = 1, top_before = 1, bottom_before = 0, rest = seconds - top;
-    while (!number_equal(top / bottom, seconds)) {
-        double term = floor(1 / rest);
-        double room = floor((DELAY_PART_MOST - bottom_before) / bottom);
-        room = top > 0 ? fmin(room, floor((DELAY_PART_MOST - top_before) / top)) : room;
-        double steps = fmin(term, room);
-        double next_top = steps * top + top_before, next_bottom = steps * bottom + bottom_before;
-        if (term > room) {
-            bool is_nearer =
-                steps > 0 && fabs(next_top / next_bottom - seconds) < fabs(top / bottom - seconds);
-            return is_nearer ? (ApngDelay){(uint16_t)next_top, (uint16_t)next_bottom}
-                             : (ApngDelay){(uint16_t)top, (uint16_t)bottom};
-        }
-        rest = 1 / rest - term;
-        top_before = top;
-        bottom_before = bottom;
-        top = next_top;
-        bottom = next_bottom;
-    }
-    return (ApngDelay){(uint16_t)top, (uint16_t)bottom};
+static PngDelay delay_nearest(double seconds) {
+    return png_delay_nearest(fmax(seconds, BROWSER_LEAST_DELAY), DELAY_PART_MOST);
 }
 
 /* The next delay of a picture that is shown until `end`. Returns true if it needs another after that. */
-static bool apng_clock_next(ApngClock *clock, double end, ApngDelay *delay) {
+static bool apng_clock_next(ApngClock *clock, double end, PngDelay *delay) {
     double seconds = end - clock->time;
     *delay = delay_nearest(seconds);
     if (seconds >= 2 && delay_error(*delay, seconds) > SPLIT_ERROR) {
         /* Whole seconds, leaving at least half of one, since browsers stretch very short delays. */
-        *delay = (ApngDelay){(uint16_t)fmin(floor(seconds - 0.5), DELAY_PART_MOST), 1};
+        *delay = (PngDelay){(uint32_t)fmin(floor(seconds - 0.5), DELAY_PART_MOST), 1};
         clock->time += delay->numerator;
         return true;
     }
@@ -77,39 +54,9 @@ static bool apng_clock_next(ApngClock *clock, double end, ApngDelay *delay) {
     return false;
 }
 
-/* What a picture changes of the one before it. Invisible colours are all alike. */
+/* Images that hold only the changed pixels */
 
 #define LEAST_CLEARED_PART 8 /* one pixel in this many */
-
-static bool pixels_match(Pixel a, Pixel b) {
-    return png_visible(a) == png_visible(b);
-}
-
-static Rect row_changes(const Pixel *before, const Pixel *after, int y, int left, int right) {
-    if (memcmp(before + left, after + left, (size_t)(right - left) * sizeof(Pixel)) == 0) {
-        return (Rect){0};
-    }
-    while (left < right && pixels_match(before[left], after[left])) {
-        left++;
-    }
-    while (left < right && pixels_match(before[right - 1], after[right - 1])) {
-        right--;
-    }
-    return left < right ? (Rect){left, y, right, y + 1} : (Rect){0};
-}
-
-/* The smallest rectangle around the changes, so it does not depend on how loose the damage is. */
-static Rect changes_bounds(const Pixmap *before, const Picture *picture) {
-    Rect bounds = {0};
-    for (int i = 0; i < picture->damage.count; i++) {
-        Rect rect = picture->damage.rects[i];
-        for (int y = rect.top; y < rect.bottom; y++) {
-            bounds = rect_union(bounds, row_changes(pixmap_row(before, y), pixmap_row(picture->pixels, y), y,
-                                                    rect.left, rect.right));
-        }
-    }
-    return bounds;
-}
 
 /* Fills `overlay`, which is the size of `area`, with the changed pixels and clears the others. False if
  * blending it over `before` would not give the picture, or if it clears too little to be worth a try. */
@@ -129,13 +76,6 @@ static bool changes_overlay(const Pixmap *before, const Pixmap *after, Rect area
         }
     }
     return cleared * LEAST_CLEARED_PART >= (int64_t)overlay->width * overlay->height;
-}
-
-/* Brings `before` up to date. */
-static void changes_apply(Pixmap *before, const Picture *picture) {
-    for (int i = 0; i < picture->damage.count; i++) {
-        pixmap_copy(before, picture->pixels, picture->damage.rects[i]);
-    }
 }
 
 /* The chunks, in order */
@@ -186,7 +126,7 @@ static bool animation_control_make(ApngFile *file, uint32_t frame_count) {
     return chunk_make(file, "acTL");
 }
 
-static bool frame_control_make(ApngFile *file, const ApngImage *image, ApngDelay delay) {
+static bool frame_control_make(ApngFile *file, const ApngImage *image, PngDelay delay) {
     Rect area = image->area;
     body_number(file, file->sequence++, 4);
     body_number(file, (uint32_t)(area.right - area.left), 4);
@@ -214,7 +154,7 @@ static bool apng_file_begin(ApngFile *file, const EncoderSetup *setup, const Png
 }
 
 /* The first image covers the canvas. */
-static bool apng_file_add(ApngFile *file, const ApngImage *image, ApngDelay delay) {
+static bool apng_file_add(ApngFile *file, const ApngImage *image, PngDelay delay) {
     bool is_first = file->frame_count++ == 0;
     if (!frame_control_make(file, image, delay)) {
         return false;
@@ -334,7 +274,7 @@ static bool palette_add_list(PngPalette *palette, Pixmap list) {
 }
 
 static void picture_count(PlanPass *pass, double end) {
-    ApngDelay delay;
+    PngDelay delay;
     do {
         pass->plan->frame_count++;
     } while (apng_clock_next(&pass->clock, end, &delay));
@@ -525,7 +465,7 @@ static bool fillers_write(ApngEncoder *apng, Pixel corner, double end) {
               report_no_memory(apng->setup.pump->diagnostics);
     ApngImage image = {.area = pixmap_rect(&dot), .data = buffer_str(&data)};
     for (bool goes_on = true; ok && goes_on;) {
-        ApngDelay delay;
+        PngDelay delay;
         goes_on = apng_clock_next(&apng->clock, end, &delay);
         ok = apng_file_add(&apng->file, &image, delay);
     }
@@ -539,7 +479,7 @@ static bool held_write(ApngEncoder *apng, double end) {
     memcpy(&head, apng->held.data, sizeof head);
     ApngImage image = {
         head.area, head.blends, {apng->held.data + sizeof head, apng->held.length - sizeof head}};
-    ApngDelay delay;
+    PngDelay delay;
     bool goes_on = apng_clock_next(&apng->clock, end, &delay);
     return apng_file_add(&apng->file, &image, delay) && (!goes_on || fillers_write(apng, head.corner, end));
 }

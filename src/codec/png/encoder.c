@@ -1,8 +1,10 @@
 /* Writing one frame as a PNG. libpng frames the chunks, and rows.c supplies the pixel data. */
 #include "codec/png/encoder.h"
 
+#include "codec/png/delay.h"
 #include "codec/png/png.h"
 
+#include <libdeflate.h>
 #include <png.h>
 #include <stdlib.h>
 
@@ -150,6 +152,24 @@ static bool png_encode(void *context, const Picture *picture, Buffer *out) {
     }
     buffer_append(out, coder->file.data, coder->file.length);
     return !out->failed;
+}
+
+#define HEADER_BYTES 33 /* the signature and IHDR */
+
+bool png_add_delay(Buffer *file, double seconds) {
+    PngDelay delay = png_delay_nearest(seconds, UINT32_MAX);
+    png_byte chunk[20] = {0, 0, 0, 8, 'd', 'e', 'L', 'y'};
+    png_save_uint_32(chunk + 8, delay.numerator);
+    png_save_uint_32(chunk + 12, delay.denominator);
+    png_save_uint_32(chunk + 16, libdeflate_crc32(0, chunk + 4, 12));
+    if (!buffer_reserve(file, sizeof chunk)) {
+        return false;
+    }
+    char *place = file->data + HEADER_BYTES;
+    memmove(place + sizeof chunk, place, file->length - HEADER_BYTES);
+    memcpy(place, chunk, sizeof chunk);
+    file->length += sizeof chunk;
+    return true;
 }
 
 const StillFormat png_still = {
