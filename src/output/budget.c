@@ -597,7 +597,9 @@ static bool search_levels(Search *search, CandidateList *list, SourceFacts facts
 static bool search_lower_quality(Search *search, const Trial *asked, int colors) {
     const FrameSource *source = search->task->setup.source;
     Quality quality = asked->candidate.quality;
-    double reach = quality.effort == 1 ? EFFORT_REACH * EFFORT_REACH : EFFORT_REACH;
+    const Format *format = search->task->format;
+    bool gains_much = quality.effort == 1 || format_has(format, TAKES_LEVEL);
+    double reach = gains_much ? EFFORT_REACH * EFFORT_REACH : EFFORT_REACH;
     bool can_try_harder = quality.effort != TOP_EFFORT;
     if (can_try_harder && (double)asked->size <= reach * search->budget &&
         !search_try_harder(search, asked->candidate)) {
@@ -608,7 +610,6 @@ static bool search_lower_quality(Search *search, const Trial *asked, int colors)
     }
     quality.effort = can_try_harder ? USUAL_EFFORT : TOP_EFFORT;
     CandidateList list;
-    const Format *format = search->task->format;
     SourceFacts facts = {colors, source->count, frame_period(source, least_delay(format)), format->quality};
     list_everything(&list, quality, &facts);
     Measurement over = {0, (double)asked->size};
@@ -619,9 +620,9 @@ static bool search_lower_quality(Search *search, const Trial *asked, int colors)
     if (search_has_fit(search)) {
         return search_spend_surplus(search, &list);
     }
-    return !can_try_harder ||
-           search_try_harder(search, format_has(format, TAKES_LEVEL) ? search->smallest.candidate
-                                                                     : *list_last(&list));
+    /* The lowest level may be larger than no loss at all. */
+    Candidate smallest = format_has(format, TAKES_LEVEL) ? search->smallest.candidate : *list_last(&list);
+    return !can_try_harder || search_try_harder(search, smallest);
 }
 
 static bool search_smaller(Search *search, const Trial *asked, int colors) {

@@ -391,22 +391,23 @@ static bool compare_decoded(Comparison *comparison) {
     return compare_pictures(comparison);
 }
 
-/* A file that cannot be decoded differs. False when cancelled. */
+/* A file that cannot be decoded differs, and so does a damaged one, of which a decoder only warns. False when
+ * cancelled. */
 static bool compare_contents(Comparison *comparison) {
     Contents found = comparison->found, wanted = comparison->wanted;
-    if ((found.size == wanted.size && contents_agree(found, wanted, found.size)) ||
-        compare_decoded(comparison)) {
+    if (found.size == wanted.size && contents_agree(found, wanted, found.size)) {
         return true;
     }
+    bool is_compared = compare_decoded(comparison);
     for (size_t i = 0; i < diagnostics_count(comparison->scratch); i++) {
         const Diagnostic *diagnostic = diagnostics_at(comparison->scratch, i);
-        if (diagnostic->severity == SEVERITY_ERROR) {
+        if (diagnostic->severity != SEVERITY_NOTE) {
             buffer_clear(&comparison->difference);
             buffer_format(&comparison->difference, "it cannot be decoded: %s", diagnostic->message);
             return true;
         }
     }
-    return false;
+    return is_compared;
 }
 
 static bool compare_file(Comparison *comparison, const char *path) {

@@ -1,5 +1,6 @@
 """Runs commands, and measures their time and memory."""
 
+import resource
 import statistics
 import subprocess
 import time
@@ -19,6 +20,14 @@ def run(*command: object) -> float:
     start = time.perf_counter()
     subprocess.run(list(map(str, command)), check=True)
     return time.perf_counter() - start
+
+
+def cpu_seconds(*command: object) -> float:
+    """User and system time, on all cores. What the command prints is dropped."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def median_seconds(command: Command, runs: int) -> float:

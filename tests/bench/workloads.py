@@ -1,8 +1,9 @@
-"""The parts that measure the five workloads against pycairo, ffmpeg and gifsicle."""
+"""The parts that measure the five workloads against pycairo, ffmpeg, gifsicle and img2webp."""
 
 import functools
 import math
 import shutil
+import statistics
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import peer
 from case import Bench, Case
 from quality import block_means, ppm_frames, psnr
-from timing import ffmpeg, peak_megabytes, race, run
+from timing import cpu_seconds, ffmpeg, peak_megabytes, race, run
 
 
 class Target(NamedTuple):
@@ -28,6 +29,7 @@ TARGETS = {
     "text": Target(15, 4, 33, (8, 16)),
 }
 REEL_SPEED, PNG_BYTES, MEMORY_MB = 2, 1.15, 64
+WEBP_CPU, WEBP_BYTES, WEBP_SMALLEST_BYTES = 0.5, 1.25, 1.05
 GIFSICLE_LOSSINESS = (30, 80)
 MOST_LOSSY, LOSSY_STEPS = 1000, 7
 
@@ -110,4 +112,20 @@ def lossy(case: Case) -> None:
         case.add("Lossy", f"bytes, × gifsicle at {lossiness}", smallest / theirs.size, most=1)
 
 
-PARTS = {part.__name__: part for part in (speed, png, size, effort, lossy)}
+def webp(case: Case) -> None:
+    """Both encoders read the same PNG frames. img2webp is slow, so it runs once."""
+    folder, ours, theirs = case.scratch / "frames", case.scratch / "ours.webp", case.scratch / "peer.webp"
+    run(*case.ours(folder / "%04d.png"))
+    their_cpu = cpu_seconds("img2webp", "-d", round(1000 / case.fps), *sorted(folder.iterdir()), "-o", theirs)
+    command = [case.bench.animc, "-q", folder, "--fps", case.fps, "-o", ours]
+    our_cpu = statistics.median(cpu_seconds(*command) for _ in range(case.bench.runs))
+    their_bytes = theirs.stat().st_size
+    case.add("WebP", "KB", ours.stat().st_size / 1024)
+    case.add("WebP", "CPU, × img2webp", our_cpu / their_cpu, most=WEBP_CPU)
+    case.add("WebP", "bytes, × img2webp", ours.stat().st_size / their_bytes, most=WEBP_BYTES)
+    run(*command, "--effort", 3)
+    case.add("WebP", "bytes at `--effort 3`", ours.stat().st_size / their_bytes, most=WEBP_SMALLEST_BYTES)
+    shutil.rmtree(folder)
+
+
+PARTS = {part.__name__: part for part in (speed, png, size, effort, lossy, webp)}

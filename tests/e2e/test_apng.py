@@ -126,7 +126,7 @@ def test_overlays_are_used_unless_a_pixel_is_erased(animc, scene, tmp_path):
     assert parse(tmp_path / "out.apng").blends == [int(n > 0 and n % 5 < 4) for n in range(20)]
 
 
-@pytest.mark.parametrize("fps", [1, 7, 24, 60, 1000, Fraction(30000, 1001), Fraction(1, 3)], ids=str)
+@pytest.mark.parametrize("fps", [1, 7, 24, 60, 90, Fraction(30000, 1001), Fraction(1, 3)], ids=str)
 def test_delays_are_exact(animc, scene, tmp_path, fps):
     animc(scene(ticking(fps, 120)), "-o", "out.apng")
     assert parse(tmp_path / "out.apng").delays == [1 / Fraction(fps)] * 120

@@ -177,3 +177,15 @@ def test_grid_cells_scale(animc, scene, tmp_path):
 def test_pixels_as_text_take_the_columns_asked_for(animc, scene):
     text = animc(scene(FEW_COLORS), "--frames", "0", "--columns", "32", "-o", "-", "--format", "txt").stdout
     assert {len(row) for row in text.splitlines()} == {32}
+
+
+@pytest.mark.parametrize("flags, message", [
+    ("-o out.mp4 --verify", "`--verify` cannot check a film"),
+    ("-o out.webm --strip", "`--strip` makes one picture, but this is a film"),
+    ("-o out.mp4 --sheet 2", "`--sheet` makes one picture"),
+    ("-o f%d.mp4", "one animated file"),
+    ("-o f/ --format webm", "one animated file"),
+    ("-o out.gif --quality 50", "`--quality` is for WebP, MP4 or WebM files"),
+])
+def test_flags_that_do_not_suit_the_format_are_refused(animc, scene, flags, message):
+    assert message in animc(scene(FEW_COLORS), *flags.split(), status=2).stderr

@@ -22,8 +22,8 @@ def render(animc, scene):
     return lambda *args, **options: animc(name, *args, **options).stderr
 
 
-@pytest.mark.parametrize("output", ["a.gif", "a.apng", "a.ppm", "a.txt", "a.ans", "f/", "f/%d.ppm",
-                                    "f/%d.txt"])
+@pytest.mark.parametrize("output", ["a.gif", "a.apng", "a.webp", "a.ppm", "a.txt", "a.ans", "f/", "f/%d.ppm",
+                                    "f/%d.txt", "f/%d.webp"])
 def test_current_passes_and_a_change_names_its_frame(render, tmp_path, output):
     flags = ["-o", output, *(["--columns", "24"] if output.endswith(("txt", "ans")) else [])]
     assert "frame 0 is missing" in render(*flags, "--verify", status=1)
@@ -37,7 +37,7 @@ def test_current_passes_and_a_change_names_its_frame(render, tmp_path, output):
     assert snapshot(tmp_path) == before
 
 
-@pytest.mark.parametrize("output", ["a.gif", "a.apng"])
+@pytest.mark.parametrize("output", ["a.gif", "a.apng", "a.webp"])
 @pytest.mark.parametrize("flags, message", [
     ("--scale 2", "frame 0 differs in size: it is 24x8 instead of 48x16"),
     ("--plays 2", "it plays forever instead of 2 times"),
@@ -144,3 +144,10 @@ def test_temporary_folder_is_left_empty_or_named(render, tmp_path):
     folder.mkdir()
     render("--verify", env={"TMPDIR": str(folder)})
     assert list(folder.iterdir()) == []
+
+
+@pytest.mark.parametrize("output", ["a.gif", "a.apng", "a.webp"])
+def test_a_file_that_is_cut_off_is_not_current(render, tmp_path, output):
+    render("-o", output)
+    (tmp_path / output).write_bytes((tmp_path / output).read_bytes()[:-20])
+    assert "it cannot be decoded" in render("-o", output, "--verify", status=1)
