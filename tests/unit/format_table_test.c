@@ -107,7 +107,7 @@ static void rows_have_what_their_abilities_need(void **state) {
     for (size_t i = 0; i < format_count(); i++) {
         const Format *format = format_at(i);
         defaults[format->is_text] += format->is_default;
-        assert_true(format->still || !(format->is_default || format->is_text));
+        assert_true(format->still || !(format->is_default || (format->is_text && !format->recording)));
         assert_true(format->is_timed || !format_has(format, CAN_ANIMATE));
         assert_true(format_can_write(format) || format->quality == 0);
         assert_int_equal(format_has(format, TAKES_COLORS), format->count_colors != NULL);
