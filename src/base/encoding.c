@@ -87,21 +87,25 @@ static size_t convert(iconv_t converter, Encoding encoding, Str bytes, char *roo
     return (size_t)(out - room);
 }
 
-/* Turns CRLF and CR into LF, and returns the new length. */
-static size_t unify_line_ends(char *text, size_t length) {
+/* Turns CRLF into LF, and any other CR into `lone_return`, and returns the new length. */
+static size_t unify_line_ends(char *text, size_t length, char lone_return) {
     char *out = memchr(text, '\r', length);
     if (!out) {
         return length;
     }
     for (const char *in = out, *end = text + length; in < end; in++) {
-        bool is_return = *in == '\r';
-        *out++ = is_return ? '\n' : *in;
-        in += is_return && in + 1 < end && in[1] == '\n';
+        bool is_pair = *in == '\r' && in + 1 < end && in[1] == '\n';
+        in += is_pair;
+        *out++ = *in == '\r' ? lone_return : *in;
     }
     return (size_t)(out - text);
 }
 
 bool encoding_decode(Encoding encoding, Str bytes, char *room, DecodedText *decoded) {
+    return encoding_decode_keeping(encoding, bytes, 0, room, decoded);
+}
+
+bool encoding_decode_keeping(Encoding encoding, Str bytes, unsigned kept, char *room, DecodedText *decoded) {
     *decoded = (DecodedText){0};
     size_t length = 0;
     if (encoding == ENCODING_UTF8) {
@@ -118,13 +122,13 @@ bool encoding_decode(Encoding encoding, Str bytes, char *room, DecodedText *deco
                      encodings[encoding].name);
         }
     }
-    const char *nul = memchr(room, '\0', length);
+    const char *nul = kept & KEEP_NULS ? NULL : memchr(room, '\0', length);
     if (nul) {
         length = (size_t)(nul - room);
         decoded->at_nul = true;
         snprintf(decoded->problem, sizeof decoded->problem, "this is not text: " NUL_CAUSE);
     }
-    decoded->text = (Str){room, unify_line_ends(room, length)};
+    decoded->text = (Str){room, unify_line_ends(room, length, kept & KEEP_RETURNS ? '\r' : '\n')};
     room[decoded->text.length] = '\0';
     return true;
 }

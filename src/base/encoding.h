@@ -30,8 +30,15 @@ typedef struct {
     bool at_nul;       /* the fault is a NUL */
 } DecodedText;
 
+/* What decoding leaves as it is. By default a NUL is a fault, and a CR without an LF ends a line. */
+enum {
+    KEEP_NULS = 1,
+    KEEP_RETURNS = 2
+};
+
 /* `bytes` come after any byte order mark. False without memory. */
 bool encoding_decode(Encoding encoding, Str bytes, char *room, DecodedText *decoded);
+bool encoding_decode_keeping(Encoding encoding, Str bytes, unsigned kept, char *room, DecodedText *decoded);
 
 #define NUL_CAUSE "it holds a NUL, as a binary file does, or UTF-16 without a byte order mark"
 

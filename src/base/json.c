@@ -11,24 +11,23 @@
 
 #define DIGITS "0123456789"
 
+#define TEXT_OF(number) #number
+#define NUMBER_TEXT(macro) TEXT_OF(macro)
+
 typedef struct {
-    const Source *source;
     Arena *arena;
-    Diagnostics *diagnostics;
-    const char *at, *end; /* a NUL stands at `end` */
+    JsonFault *fault;
+    bool is_output;               /* as for json_parse_output */
+    const char *start, *at, *end; /* a NUL stands at `end` */
 } JsonReader;
 
 static uint32_t offset_of(const JsonReader *reader, const char *at) {
-    return (uint32_t)(at - reader->source->text.data);
-}
-
-static Span span_at(const JsonReader *reader, const char *start, size_t length) {
-    uint32_t offset = offset_of(reader, start);
-    return (Span){reader->source, offset, offset + (uint32_t)length};
+    return (uint32_t)(at - reader->start);
 }
 
 static bool fail(const JsonReader *reader, const char *start, size_t length, const char *message) {
-    report(reader->diagnostics, SEVERITY_ERROR, span_at(reader, start, length), "%s", message);
+    uint32_t offset = offset_of(reader, start);
+    *reader->fault = (JsonFault){offset, offset + (uint32_t)length, message};
     return false;
 }
 
@@ -60,12 +59,18 @@ static void skip_space(JsonReader *reader) {
 
 /* The value of the `\uXXXX` at `at`, or -1. */
 static long escaped_unit(const char *at) {
-    char digits[5] = {0};
     if (at[0] != '\\' || at[1] != 'u') {
         return -1;
     }
-    memcpy(digits, at + 2, strnlen(at + 2, 4));
-    return strspn(digits, DIGITS "abcdefABCDEF") == 4 ? strtol(digits, NULL, 16) : -1;
+    long unit = 0;
+    for (int i = 2; i < 6; i++) {
+        char digit = char_lower(at[i]);
+        if (!(digit >= '0' && digit <= '9') && !(digit >= 'a' && digit <= 'f')) {
+            return -1;
+        }
+        unit = unit * 16 + (digit <= '9' ? digit - '0' : digit - 'a' + 10);
+    }
+    return unit;
 }
 
 /* Writes the character at `*out`, and steps past it. It is never longer than its escape. */
@@ -85,11 +90,12 @@ static bool read_escape(JsonReader *reader, char **out) {
                                  : "JSON has no such escape; write a backslash as `\\\\`");
     }
     if (unit == 0) {
-        return fail(reader, at, 6, "a string cannot hold a NUL character");
+        reader->at += 6;
+        return reader->is_output || fail(reader, at, 6, "a string cannot hold a NUL character");
     }
     long low = (unit & 0xfc00) == 0xd800 ? escaped_unit(at + 6) : 0;
     bool paired = (low & 0xfc00) == 0xdc00;
-    if ((unit & 0xf800) == 0xd800 && !paired) {
+    if ((unit & 0xf800) == 0xd800 && !paired && !reader->is_output) {
         return fail(reader, at, 6, "half of a surrogate pair is not a character");
     }
     *out += utf8_encode((int32_t)(paired ? 0x10000 + (unit & 0x3ff) * 0x400 + (low & 0x3ff) : unit), *out);
@@ -111,7 +117,7 @@ static bool read_string(JsonReader *reader, const char **string) {
     size_t length = written_length(reader->at);
     char *out = arena_alloc(reader->arena, length + 1);
     if (!out) {
-        return report_no_memory(reader->diagnostics);
+        return false;
     }
     *string = out;
     for (const char *close = reader->at + length; reader->at < close;) {
@@ -191,11 +197,10 @@ static bool read_key(JsonReader *reader, Json *member) {
 
 static bool read_value(JsonReader *reader, Json *json, int depth);
 
-/* An item of an array, or a member of an object. NULL after a report. */
+/* An item of an array, or a member of an object. NULL on failure. */
 static Json *read_item(JsonReader *reader, Json *container, int depth) {
     Json *item = ARENA_NEW(reader->arena, Json);
     if (!item) {
-        report_no_memory(reader->diagnostics);
         return NULL;
     }
     if (container->type == JSON_ARRAY) {
@@ -215,9 +220,7 @@ static bool read_container(JsonReader *reader, Json *json, int depth) {
     const char *open = reader->at++;
     bool object = *open == '{';
     if (depth > LIMIT_NESTING) {
-        report(reader->diagnostics, SEVERITY_ERROR, span_at(reader, open, 1),
-               "JSON is nested more than %d deep", LIMIT_NESTING);
-        return false;
+        return fail(reader, open, 1, "JSON is nested more than " NUMBER_TEXT(LIMIT_NESTING) " deep");
     }
     json->type = object ? JSON_OBJECT : JSON_ARRAY;
     const Json **link = &json->first;
@@ -262,7 +265,7 @@ static bool read_value(JsonReader *reader, Json *json, int depth) {
 static bool read_document(JsonReader *reader, Json *root) {
     skip_space(reader);
     if (reader->at == reader->end) {
-        return fail(reader, reader->source->text.data, 0, "expected a JSON value, but the file is empty");
+        return fail(reader, reader->start, 0, "expected a JSON value, but the file is empty");
     }
     if (!read_value(reader, root, 0)) {
         return false;
@@ -274,15 +277,33 @@ static bool read_document(JsonReader *reader, Json *root) {
                                       : "unexpected text after the JSON value");
 }
 
-const Json *json_read(const Source *source, Arena *arena, Diagnostics *diagnostics) {
+static const Json *parse(Str text, bool is_output, Arena *arena, JsonFault *fault) {
+    *fault = (JsonFault){0};
     Json *root = ARENA_NEW(arena, Json);
+    JsonReader reader = {arena, fault, is_output, text.data, text.data, text.data + text.length};
+    return root && read_document(&reader, root) ? root : NULL;
+}
+
+const Json *json_read(const Source *source, Arena *arena, Diagnostics *diagnostics) {
+    JsonFault fault;
+    const Json *root = parse(source->text, false, arena, &fault);
     if (!root) {
+        json_fault_report(&fault, source, SEVERITY_ERROR, diagnostics);
+    }
+    return root;
+}
+
+const Json *json_parse_output(Str text, Arena *arena, JsonFault *fault) {
+    return parse(text, true, arena, fault);
+}
+
+Diagnostic *json_fault_report(const JsonFault *fault, const Source *source, Severity severity,
+                              Diagnostics *diagnostics) {
+    if (!fault->message) {
         report_no_memory(diagnostics);
         return NULL;
     }
-    JsonReader reader = {source, arena, diagnostics, source->text.data,
-                         source->text.data + source->text.length};
-    return read_document(&reader, root) ? root : NULL;
+    return report(diagnostics, severity, (Span){source, fault->start, fault->end}, "%s", fault->message);
 }
 
 const Json *json_member(const Json *object, const char *key) {

@@ -37,6 +37,18 @@ struct Json {
  * place and cause of the first mistake. */
 const Json *json_read(const Source *source, Arena *arena, Diagnostics *diagnostics);
 
+/* A mistake at bytes start…end. With no message, memory ran out. */
+typedef struct {
+    uint32_t start, end;
+    const char *message;
+} JsonFault;
+
+/* For JSON whose strings hold what a program wrote: `\u0000` is dropped, and half of a surrogate pair is
+ * U+FFFD. A NUL follows `text`. Instead of reporting a mistake, it fills `fault`. */
+const Json *json_parse_output(Str text, Arena *arena, JsonFault *fault);
+Diagnostic *json_fault_report(const JsonFault *fault, const Source *source, Severity severity,
+                              Diagnostics *diagnostics);
+
 static inline Span json_key_span(const Source *source, const Json *json) {
     return (Span){source, json->key_start, json->key_end};
 }

@@ -15,6 +15,10 @@
 #define OVERHANG 1.1      /* ink up to this many cells wide is trimmed; any wider is shrunk to fit */
 #define LARGEST_EM 16000  /* pixels: FreeType's fixed-point limit */
 #define DIM_STRENGTH 150  /* of 255 */
+#define ITALIC_SLANT 0.2
+#define ITALIC_WIDTH 0.94  /* slanted letters are narrowed, so that the cell does not cut their corners */
+#define ITALIC_PIVOT 0.33  /* ems above the baseline: the height that stays where it is */
+#define STRIKE_HEIGHT 0.28 /* ems above the baseline */
 /* Sixteen levels of coverage look the same as 256, and let text in many colours fit one GIF palette. */
 #define COVERAGE_STEP 17
 
@@ -102,9 +106,19 @@ static uint8_t *zeroed(Buffer *buffer, size_t size) {
     return bytes ? memset(bytes, 0, size) : NULL;
 }
 
+static void outline_slant(FT_Outline *outline, const CellFont *font, const CellMask *mask) {
+    FT_Pos x = (FT_Pos)mask->width * 32,
+           y = lround((mask->height - font->baseline + ITALIC_PIVOT * font->em) * 64);
+    FT_Matrix slant = {
+        .xx = lround(ITALIC_WIDTH * 0x10000), .xy = lround(ITALIC_SLANT * 0x10000), .yy = 0x10000};
+    FT_Outline_Translate(outline, -x, -y);
+    FT_Outline_Transform(outline, &slant);
+    FT_Outline_Translate(outline, x, y);
+}
+
 /* `origin` is in pixels from the mask's top left. */
 static bool glyph_draw(CellFont *font, const CellMask *mask, const Typeface *typeface, uint32_t id, double em,
-                       Vec2 origin) {
+                       Vec2 origin, bool italic) {
     GlyphLoader *loader = fonts_loader(font->fonts);
     FT_Outline *outline = glyph_loader_hinted(loader, typeface, id, em);
     uint8_t *coverage = zeroed(&font->glyph, mask_size(mask));
@@ -112,6 +126,9 @@ static bool glyph_draw(CellFont *font, const CellMask *mask, const Typeface *typ
         return coverage && !loader->out_of_memory;
     }
     FT_Outline_Translate(outline, lround(origin.x * 64), lround(mask->height - origin.y) * 64);
+    if (italic) {
+        outline_slant(outline, font, mask);
+    }
     glyph_loader_render(loader, outline, coverage, mask->width, mask->height);
     for (size_t i = 0; i < mask_size(mask); i++) {
         int level = (coverage[i] + COVERAGE_STEP / 2) / COVERAGE_STEP * COVERAGE_STEP;
@@ -131,8 +148,8 @@ static double text_left(const TextLayout *layout, int width, double shrink) {
     return left;
 }
 
-static bool text_draw(CellFont *font, const CellMask *mask, Str text, bool bold) {
-    TextSpan span = {.text = text, .bold = bold};
+static bool text_draw(CellFont *font, const CellMask *mask, Str text, unsigned flags) {
+    TextSpan span = {.text = text, .bold = flags & CELL_BOLD};
     TextRequest request = {.spans = &span,
                            .span_count = 1,
                            .fonts = font->choices,
@@ -151,7 +168,8 @@ static bool text_draw(CellFont *font, const CellMask *mask, Str text, bool bold)
             const PlacedGlyph *glyph = &layout->glyphs[run->first + i];
             Vec2 origin = {left + (run->origin.x + glyph->x * run->scale) * shrink,
                            font->baseline + glyph->y * run->scale * shrink};
-            if (!glyph_draw(font, mask, run->typeface, glyph->id, font->em * shrink, origin)) {
+            if (!glyph_draw(font, mask, run->typeface, glyph->id, font->em * shrink, origin,
+                            flags & CELL_ITALIC)) {
                 return false;
             }
         }
@@ -159,22 +177,31 @@ static bool text_draw(CellFont *font, const CellMask *mask, Str text, bool bold)
     return true;
 }
 
-static void underline_draw(const CellFont *font, const CellMask *mask) {
+static void lines_draw(const CellFont *font, const CellMask *mask, unsigned flags) {
     int thick = box_drawing_line_width(font->width, font->height);
-    int top = font->baseline + 2 * thick <= mask->height ? font->baseline + thick : mask->height - thick;
-    memset(mask->coverage + (size_t)top * mask->width, 255, (size_t)thick * mask->width);
+    if (flags & CELL_UNDERLINE) {
+        int top = font->baseline + 2 * thick <= mask->height ? font->baseline + thick : mask->height - thick;
+        memset(mask->coverage + (size_t)top * mask->width, 255, (size_t)thick * mask->width);
+    }
+    if (flags & CELL_STRIKE) {
+        double middle = font->baseline - STRIKE_HEIGHT * font->em;
+        int top = (int)number_clamp(number_round(middle - thick / 2.0), 0, mask->height - thick);
+        memset(mask->coverage + (size_t)top * mask->width, 255, (size_t)thick * mask->width);
+    }
+    for (int y = 0; (flags & CELL_BAR) && y < mask->height; y++) {
+        memset(mask->coverage + (size_t)y * mask->width, 255,
+               (size_t)(2 * thick < mask->width ? 2 * thick : 1));
+    }
 }
 
 static bool cell_draw(CellFont *font, const CellMask *mask, const Cell *cell) {
     Str text = {cell->text, cell->length};
     size_t offset = 0;
     if (text.length > 0 && !str_is(text, " ") && !box_drawing_draw(mask, utf8_next(text, &offset)) &&
-        !text_draw(font, mask, text, cell->flags & CELL_BOLD)) {
+        !text_draw(font, mask, text, cell->flags)) {
         return false;
     }
-    if (cell->flags & CELL_UNDERLINE) {
-        underline_draw(font, mask);
-    }
+    lines_draw(font, mask, cell->flags);
     for (size_t i = 0; (cell->flags & CELL_DIM) && i < mask_size(mask); i++) {
         mask->coverage[i] = (uint8_t)(mask->coverage[i] * DIM_STRENGTH / 255);
     }

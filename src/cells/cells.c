@@ -2,6 +2,13 @@
 
 #include <stdlib.h>
 
+void cells_blank(Cell *cells, size_t count, Pixel background) {
+    const Cell blank = {.background = background, .length = 1, .text = " "};
+    for (size_t i = 0; i < count; i++) {
+        cells[i] = blank;
+    }
+}
+
 bool cell_grid_create(CellGrid *grid, int columns, int rows) {
     size_t count = (size_t)columns * (size_t)rows;
     Cell *cells = calloc(count ? count : 1, sizeof *cells);
@@ -9,10 +16,7 @@ bool cell_grid_create(CellGrid *grid, int columns, int rows) {
         *grid = (CellGrid){0};
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        cells[i].length = 1;
-        cells[i].text[0] = ' ';
-    }
+    cells_blank(cells, count, 0);
     *grid = (CellGrid){columns, rows, PIXEL_WHITE, PIXEL_BLACK, cells};
     return true;
 }

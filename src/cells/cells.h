@@ -10,6 +10,8 @@ typedef struct {
     Cell *cells;
 } CellGrid;
 
+/* Makes them plain spaces on that background. */
+void cells_blank(Cell *cells, size_t count, Pixel background);
 /* Spaces, white on black, on the heap. False without memory. */
 bool cell_grid_create(CellGrid *grid, int columns, int rows);
 void cell_grid_free(CellGrid *grid);

@@ -1,10 +1,10 @@
 /* Text frames as a frame source. Opening finds where each frame is, and how large the largest is. Each is
  * then read, parsed and painted by the viewer that shows it. */
-#include "cells/cell_painter.h"
+#include "cells/emulator.h"
 #include "codec/text/reader.h"
+#include "codec/text/view.h"
 #include "reel/reel.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -46,21 +46,12 @@ typedef struct {
     bool has_warned;
 } Scan;
 
-static void place_shift(int *line, int *column, const TextPiece *piece) {
-    int64_t columns = *column + (*line == 1 ? piece->columns_before : 0), lines = *line + piece->lines_before;
-    *column = columns < INT32_MAX ? (int)columns : INT32_MAX;
-    *line = lines < INT32_MAX ? (int)lines : INT32_MAX;
-}
-
 /* Reports bytes of the decoded piece, at their place in the whole file. */
 static Diagnostic *report_in_piece(Scan *scan, Severity severity, size_t start, size_t end,
                                    const char *message) {
     Span span = {&scan->source, (uint32_t)start, (uint32_t)end};
     Diagnostic *diagnostic = report(scan->request->diagnostics, severity, span, "%s", message);
-    if (diagnostic) {
-        place_shift(&diagnostic->place.line, &diagnostic->place.column, &scan->piece);
-        place_shift(&diagnostic->place.end_line, &diagnostic->place.end_column, &scan->piece);
-    }
+    text_place_shift(diagnostic, scan->piece.lines_before, scan->piece.columns_before);
     return diagnostic;
 }
 
@@ -104,34 +95,17 @@ static bool piece_decode(Scan *scan) {
 /* Frames are padded, so the limits apply to the widest and the tallest together. */
 static bool index_grow(Scan *scan, const AnsiExtent *extent) {
     TextIndex *index = scan->index;
-    const TextReelOptions *options = &scan->request->text;
     index->columns = extent->columns > index->columns ? extent->columns : index->columns;
     index->rows = extent->rows > index->rows ? extent->rows : index->rows;
-    int64_t cells = (int64_t)(index->columns ? index->columns : 1) * index->rows;
-    if (cells > ANSI_MOST_CELLS) {
-        report_file(scan->request->diagnostics, SEVERITY_ERROR, scan->file.path,
-                    "this makes the frames at least %dx%d cells, over the limit of %" PRId64 " cells",
-                    index->columns, index->rows, ANSI_MOST_CELLS);
-        return false;
-    }
-    if ((double)cells * options->cell_width * options->cell_height > (double)LIMIT_IMAGE_PIXELS) {
-        diagnostic_hint(report_file(scan->request->diagnostics, SEVERITY_ERROR, scan->file.path,
-                                    "this makes the frames %dx%d cells of %dx%d, over the limit of %" PRId64
-                                    " pixels",
-                                    index->columns, index->rows, options->cell_width, options->cell_height,
-                                    LIMIT_IMAGE_PIXELS),
-                        "use a smaller `--cell`, or part the frames with form feeds or `--separator`");
-        return false;
-    }
-    return true;
+    return text_size_fits(index->columns, index->rows, &scan->request->text, scan->file.path,
+                          ", or part the frames with form feeds or `--separator`",
+                          scan->request->diagnostics);
 }
 
 static bool index_append(Scan *scan) {
     Buffer *frames = &scan->index->frames;
     if (frames->length / sizeof(TextFrame) == LIMIT_FRAMES) {
-        report_file(scan->request->diagnostics, SEVERITY_ERROR, scan->file.path,
-                    "the reel is over the limit of %d frames", LIMIT_FRAMES);
-        return false;
+        return text_report_too_many_frames(scan->file.path, scan->request->diagnostics);
     }
     TextFrame frame = {.offset = scan->piece.offset,
                        .file = scan->file_number,
@@ -150,9 +124,7 @@ static bool scan_file(Scan *scan) {
             !piece_decode(scan)) {
             return false;
         }
-        AnsiExtent extent;
-        /* It fails only at a limit that index_grow reports. */
-        ansi_measure(scan->source.text, scan->file.format.dialect, &extent);
+        AnsiExtent extent = emulator_measure_frame(scan->source.text, scan->file.format.dialect);
         warn_once(scan, &extent);
         /* Nothing before the first separator or after the last is no frame, but every file gives one. */
         bool is_margin = scan->piece.is_last ? scan->index->frames.length > earlier : scan->piece.is_first;
@@ -191,6 +163,7 @@ typedef struct {
     ReelFiles files;
     TextIndex index;
     TextReelOptions options;
+    Theme theme, dos_theme;
     double fps;
     Diagnostics *diagnostics;
 } TextReel;
@@ -202,11 +175,10 @@ typedef struct {
 
 typedef struct {
     const TextReel *reel;
-    unsigned wants;
     Buffer bytes, room;
+    Emulator *emulator;
     CellGrid grid;
-    CellPainter *painter; /* with WANT_PIXELS, as is the canvas */
-    Pixmap canvas;
+    TextView view;
 } TextViewer;
 
 static Snapshot *text_reel_take(FrameSource *source, int64_t index) {
@@ -237,26 +209,18 @@ static void text_viewer_free(Viewer *opaque) {
     buffer_free(&viewer->bytes);
     buffer_free(&viewer->room);
     cell_grid_free(&viewer->grid);
-    cell_painter_free(viewer->painter);
-    pixmap_free(&viewer->canvas);
+    emulator_free(viewer->emulator);
+    text_view_free(&viewer->view);
     free(viewer);
 }
 
-static bool viewer_prepare(TextViewer *viewer) {
+static bool viewer_prepare(TextViewer *viewer, unsigned wants) {
     const TextReel *reel = viewer->reel;
-    const TextReelOptions *options = &reel->options;
-    if (!cell_grid_create(&viewer->grid, reel->index.columns, reel->index.rows)) {
+    viewer->emulator = emulator_create();
+    if (!viewer->emulator || !cell_grid_create(&viewer->grid, reel->index.columns, reel->index.rows)) {
         return report_no_memory(reel->diagnostics);
     }
-    viewer->grid.foreground = options->foreground;
-    viewer->grid.background = options->background;
-    if (!(viewer->wants & WANT_PIXELS)) {
-        return true;
-    }
-    viewer->painter =
-        cell_painter_create(options->cell_width, options->cell_height, options->fonts, reel->diagnostics);
-    return viewer->painter && (pixmap_create(&viewer->canvas, reel->base.width, reel->base.height) ||
-                               report_no_memory(reel->diagnostics));
+    return text_view_start(&viewer->view, &reel->base, &reel->options, wants, reel->diagnostics);
 }
 
 static Viewer *text_viewer_create(FrameSource *source, unsigned wants) {
@@ -266,8 +230,8 @@ static Viewer *text_viewer_create(FrameSource *source, unsigned wants) {
         report_no_memory(reel->diagnostics);
         return NULL;
     }
-    *viewer = (TextViewer){.reel = reel, .wants = wants};
-    if (!viewer_prepare(viewer)) {
+    *viewer = (TextViewer){.reel = reel};
+    if (!viewer_prepare(viewer, wants)) {
         text_viewer_free((Viewer *)viewer);
         return NULL;
     }
@@ -292,23 +256,26 @@ static bool viewer_parse(TextViewer *viewer, const TextFrame *frame) {
     if (!text_decode(&frame->format, buffer_str(&viewer->bytes), &viewer->room, &decoded)) {
         return report_no_memory(reel->diagnostics);
     }
-    if (!ansi_draw(decoded.text, frame->format.dialect, &viewer->grid)) {
+    const Theme *theme = frame->format.dialect.is_dos ? &reel->dos_theme : &reel->theme;
+    viewer->grid.foreground = theme->foreground;
+    viewer->grid.background = theme->background;
+    EmulatorStatus status = emulator_draw_frame(viewer->emulator, decoded.text, frame->format.dialect,
+                                                theme->colors, &viewer->grid);
+    if (status == EMULATOR_NO_MEMORY) {
+        report_no_memory(reel->diagnostics);
+    } else if (status != EMULATOR_OK) {
         report_file(reel->diagnostics, SEVERITY_ERROR, reel->files.paths[frame->file],
-                    "one frame's escapes erase over the limit of %d cells", LIMIT_FRAME_OPERATIONS);
-        return false;
+                    "one frame's escapes erase or move over the limit of %d cells", LIMIT_FRAME_OPERATIONS);
     }
-    return true;
+    return status == EMULATOR_OK;
 }
 
 static bool text_viewer_show(Viewer *opaque, Snapshot *snapshot, Picture *picture) {
     TextViewer *viewer = (TextViewer *)opaque;
     const TextFrame *frame = ((const TextSnapshot *)snapshot)->frame;
     text_reel_discard(NULL, snapshot);
-    *picture = (Picture){.pixels = viewer->painter ? &viewer->canvas : NULL,
-                         .cells = viewer->wants & WANT_CELLS ? &viewer->grid : NULL};
     return viewer_read(viewer, frame) && viewer_parse(viewer, frame) &&
-           (!viewer->painter ||
-            cell_painter_update(viewer->painter, &viewer->canvas, &viewer->grid, &picture->damage));
+           text_view_show(&viewer->view, &viewer->grid, picture);
 }
 
 static void text_reel_free(FrameSource *source) {
@@ -326,28 +293,30 @@ static const FrameSourceType text_reel_type = {
     .free = text_reel_free,
 };
 
+static Theme theme_or_builtin(const TextReelOptions *options, const char *name) {
+    Theme builtin = {0};
+    theme_builtin(name, &builtin);
+    return text_theme_choose(options, &builtin);
+}
+
 FrameSource *text_reel_create(const ReelRequest *request, const ReelFiles *files) {
     TextReel *reel = malloc(sizeof *reel);
     if (!reel) {
         report_no_memory(request->diagnostics);
         return NULL;
     }
-    *reel = (TextReel){
-        .files = *files, .options = request->text, .fps = request->fps, .diagnostics = request->diagnostics};
+    *reel = (TextReel){.files = *files,
+                       .options = request->text,
+                       .theme = theme_or_builtin(&request->text, "xterm"),
+                       .dos_theme = theme_or_builtin(&request->text, "vga"),
+                       .fps = request->fps,
+                       .diagnostics = request->diagnostics};
     if (!text_index_build(&reel->index, request, files)) {
         text_reel_free(&reel->base);
         return NULL;
     }
     int64_t count = (int64_t)(reel->index.frames.length / sizeof(TextFrame));
-    reel->base = (FrameSource){
-        .type = &text_reel_type,
-        .width = reel->index.columns * request->text.cell_width,
-        .height = reel->index.rows * request->text.cell_height,
-        .columns = reel->index.columns,
-        .rows = reel->index.rows,
-        .count = count,
-        .whole_count = count,
-        .opaque = pixel_alpha(request->text.background) == 255,
-    };
+    reel->base = text_source_describe(&text_reel_type, reel->index.columns, reel->index.rows, count,
+                                      &request->text, &reel->theme);
     return &reel->base;
 }

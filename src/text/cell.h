@@ -13,6 +13,9 @@ enum {
     CELL_UNDERLINE = 4,
     CELL_INVERSE = 8,
     CELL_WIDE = 16, /* the next cell, whose `length` is 0, is its right half */
+    CELL_ITALIC = 32,
+    CELL_STRIKE = 64,
+    CELL_BAR = 128, /* a cursor that is a bar stands at its left edge */
 };
 
 /* Unused bytes are zero, so cells compare with memcmp. */
@@ -22,6 +25,8 @@ typedef struct {
     uint8_t length;
     char text[CELL_TEXT_BYTES]; /* one grapheme in UTF-8, never a control character */
 } Cell;
+
+#define CELL_SPACE ((Cell){.length = 1, .text = " "})
 
 /* A cell in default colours, wide if the grapheme is. Controls, and a grapheme too long to hold, give U+FFFD.
  */

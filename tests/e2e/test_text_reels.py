@@ -50,7 +50,8 @@ def test_encodings_and_line_ends(convert, encoding, newline):
 def test_code_pages_agree_with_python(convert, encoding):
     text = bytes(range(0x21, 0x100)).decode(encoding, "ignore")
     text = re.sub("[\x7f-\x9f\xad]", "", text)
-    assert convert(text.encode(encoding), "--encoding", encoding).stdout == text + "\n"
+    shown = convert(text.encode(encoding), "--encoding", encoding).stdout
+    assert shown.replace("\n", "").rstrip(" ") == text
 
 
 def test_dos_has_pictures_for_control_bytes(convert):
@@ -111,7 +112,7 @@ def test_separators_in_a_long_file(convert, encoding):
     ("38:5:67", "38;2;95;135;175"), ("48;5;255", "48;2;238;238;238"), ("38;2;0;0;0", "38;2;0;0;0"),
     ("38:2:1:2:3;1", "1;38;2;1;2;3"), ("38:2::1:2:3", "38;2;1;2;3"), ("38;2;1;2;3;4", "4;38;2;1;2;3"),
     ("1;2;4;7", "1;2;4;7"), ("1;2;4;7;22;27", "4"), ("4:3;1;24", "1"), ("4;4:0;7", "7"),
-    ("31;44;39", BLUE), ("31;44;49", RED), ("1;;31", RED),
+    ("31;44;39", BLUE), ("31;44;49", RED), ("1;;31", RED), ("3;9", "3;9"), ("3;9;1;23;29", "1"),
 ])
 def test_styles(convert, codes, written):
     assert convert(f"\x1b[{codes}mx\x1b[my", to="ans").stdout == f"\x1b[{written}mx\x1b[0my\n"
@@ -139,13 +140,27 @@ def test_styles_cross_lines_but_not_frames(convert):
     ("abcd\x1b[2D\x1b[K\nabcd\b\b\x1b[1K", ["ab  ", "   d"]),
     ("\x1b(0lqk\x1b(Bq", ["┌─┐q"]),
     ("\x1b[99999999999Cx", [" " * 999 + "x"]),
+    ("get 10%\rget 50%\rget 100%\ndone\n", ["get 100%", "done    "]),
+    ("a 1\nb 1\n\x1b[2A\r\x1b[2Ka 2\n\r\x1b[2Kb 2\n", ["a 2", "b 2"]),
+    ("a\r\r\nb\r\r\n", ["a", "b"]),
+    ("$ v\n\x1b[?1049h\x1b[HEDITOR\n\n\n\x1b[?1049l$ \n", ["$ v", "$  "]),
+    ("$ v\n\x1b[?1049h\x1b[Hed", ["ed"]),
+    ("\x1b[?1049hall\x1b[?1049l\n", ["all"]),
+    ("long line\nabcdefgh\x1b[3G\x1b[2@XY\n", ["long line ", "abXYcdefgh"]),
+    ("abcd\x1b[2G\x1b[4hX\x1b[4l\x1b[2P\n", ["aXd  "]),
+    ("a\nb\nc\x1b[2H\x1b[Lx", ["a", "x", "b", "c"]),
+    ("a\x1bM\rb", ["b", "a"]),
+    ("top\x1b[2;3r\x1b[2H1\n2\n3", ["top", "2  ", "3  "]),
+    ("─\x1b[3b|\x1b[8msecret\x1b[28m|", ["────|      |"]),
+    ("\x1b[3g\x1b[3C\x1bH\x1b[Ga\tb\tc", ["a  bc"]),
+    ("\x1b)0q\x0eq\x0fq", ["q─q"]),
 ])
 def test_escapes_that_place_text(convert, text, rows):
     assert convert(text).stdout.split("\n") == [*rows, ""]
 
 
 @pytest.mark.parametrize("junk", [
-    "\x1b[3m", "\x1b[6n", "\x1b[38;5;256m", "\x1bPq\x1b\\", "\x01", "\x7f", "\x9b",
+    "\x1b[53m", "\x1b[6n", "\x1b[38;5;256m", "\x1bPq\x1b\\", "\x01", "\x7f", "\x9b",
     "\u202e", "\x1b[", "\x1b", "\x1b]0;unended"])
 def test_the_rest_is_dropped_with_one_warning(convert, junk):
     result = convert(f"a\n\f\nb{junk}\n\f\nc{junk}", to="ans", warns=True)
@@ -163,6 +178,32 @@ def test_dos_art_wraps_at_its_sauce_width(convert):
     assert convert(art + sauce(3, comments=2), "--encoding", "cp437").stdout == "█░♥\n───\nab \n"
     assert convert(b"\x1b[1;5;31;44mx" + sauce(80, flags=1), "--encoding", "cp437", to="ans").stdout == (
         "\x1b[38;2;255;85;85;48;2;85;85;255mx\x1b[0m\n")
+
+
+def test_dos_art_without_sauce(convert):
+    def rows(art):
+        return convert(art, "--encoding", "cp437").stdout.splitlines()
+
+    assert rows(b"x" * 81) == ["x" * 80, "x".ljust(80)]
+    assert rows(b"a\0b\r\n") == ["a b"]
+    assert rows(b"art\r\n\x1ajunk\0\f\r\nmore") == ["art"]
+
+
+@pytest.mark.parametrize("flags, plain, bold", [
+    ((), "170;170;170", "255;255;255"), (("--foreground", "#010203"), "1;2;3", "255;255;255"),
+    (("--theme", "gruvbox-dark", "--background", "black"), "235;219;178", "235;219;178")])
+def test_dos_text_is_grey_and_bold_is_white(convert, flags, plain, bold):
+    shown = convert(b"a\x1b[31mb\x1b[0;1mc", "--encoding", "cp437", *flags, to="ans").stdout
+    assert shown.startswith(f"\x1b[38;2;{plain}ma") and shown.endswith(f"\x1b[38;2;{bold}mc\x1b[0m\n")
+
+
+def test_a_return_within_a_line_is_no_line_end_in_messages_or_before_separators(convert):
+    assert "in.txt:4:2: warning" in convert("a\rb\n\f\nc\rd\ne\x01", warns=True).stderr
+    assert convert("ab\r=\n=\r\r\ncd\n", "--separator", "=").stdout == "=b\n\f\ncd\n"
+
+
+def test_a_line_feed_far_into_the_file_still_counts(convert):
+    assert convert("wait\r" * 20000 + "done\n").stdout == "done\n"
 
 
 def test_cells_as_pixels(animc, tmp_path):

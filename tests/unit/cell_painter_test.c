@@ -80,6 +80,11 @@ static void letters_stand_on_the_baseline_in_every_style(void **state) {
     assert_true(light_of(f, "L", CELL_BOLD) > plain * 1.2);
     assert_in_range(light_of(f, "L", CELL_DIM), plain / 2, plain * 2 / 3);
     assert_int_equal(light_of(f, "L", CELL_UNDERLINE), plain + 255 * WIDTH);
+    assert_int_equal(light_of(f, " ", CELL_STRIKE), 255 * WIDTH);
+    assert_int_equal(light_of(f, " ", CELL_BAR), 255 * 2 * HEIGHT);
+    Rect top_right = {WIDTH / 2, 0, WIDTH, HEIGHT / 3};
+    assert_true(light_in(paint_one(f, "|", CELL_ITALIC, PIXEL_BLACK), top_right) >
+                light_in(paint_one(f, "|", 0, PIXEL_BLACK), top_right) * 1.2);
     assert_int_equal(light_of(f, "L", CELL_INVERSE), 255 * WIDTH * HEIGHT - plain);
     assert_true(light_of(f, "x\xcc\xa3", 0) > light_of(f, "x", 0));
     assert_true(light_in(paint_one(f, "😀", 0, PIXEL_BLACK), (Rect){WIDTH, 0, 2 * WIDTH, HEIGHT}) > 0);

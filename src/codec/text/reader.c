@@ -9,6 +9,7 @@
 #define CHUNK_BYTES 65536
 #define LOOKAHEAD_BYTES 12 /* a form feed, CR and LF in UTF-32 */
 #define DOS_COLUMNS 80
+#define DOS_END_MARK 0x1a
 
 /* SAUCE is the record that ANSI art editors append, after any comments. */
 enum {
@@ -36,6 +37,7 @@ static size_t put_dos_pictures(char *text, size_t length) {
     char character[4];
     size_t grown = 0;
     for (size_t i = 0; i < length; i++) {
+        text[i] = text[i] ? text[i] : ' '; /* a NUL is a blank cell */
         grown += dos_character(text[i], character);
     }
     text[grown] = '\0';
@@ -50,13 +52,33 @@ static size_t put_dos_pictures(char *text, size_t length) {
 bool text_decode(const TextFileFormat *format, Str bytes, Buffer *room, DecodedText *decoded) {
     buffer_clear(room);
     char *text = buffer_reserve(room, encoding_room(format->encoding, bytes.length));
-    if (!text || !encoding_decode(format->encoding, bytes, text, decoded)) {
+    unsigned kept = (format->dialect.is_dos ? KEEP_NULS : 0) | (format->has_line_feeds ? KEEP_RETURNS : 0);
+    if (!text || !encoding_decode_keeping(format->encoding, bytes, kept, text, decoded)) {
         return false;
     }
     if (format->dialect.is_dos) {
         decoded->text.length = put_dos_pictures(text, decoded->text.length);
     }
     return true;
+}
+
+static void place_shift(int *line, int *column, int64_t lines_before, int64_t columns_before) {
+    int64_t columns = *column + (*line == 1 ? columns_before : 0), lines = *line + lines_before;
+    *column = columns < INT32_MAX ? (int)columns : INT32_MAX;
+    *line = lines < INT32_MAX ? (int)lines : INT32_MAX;
+}
+
+void text_place_shift(Diagnostic *diagnostic, int64_t lines_before, int64_t columns_before) {
+    if (diagnostic) {
+        Place *place = &diagnostic->place;
+        place_shift(&place->line, &place->column, lines_before, columns_before);
+        place_shift(&place->end_line, &place->end_column, lines_before, columns_before);
+    }
+}
+
+bool text_report_too_many_frames(const char *path, Diagnostics *diagnostics) {
+    report_file(diagnostics, SEVERITY_ERROR, path, "the reel is over the limit of %d frames", LIMIT_FRAMES);
+    return false;
 }
 
 bool text_report_unreadable(const char *path, int error, Diagnostics *diagnostics) {
@@ -144,17 +166,49 @@ static bool sauce_read(TextFile *file) {
     return block != NULL;
 }
 
+/* Sets `*found` to where that code unit first is in the text, or to the text's end. */
+static bool find_unit(TextFile *file, uint32_t unit, int64_t *found) {
+    int64_t step = (int64_t)encoding_unit_size(file->format.encoding);
+    for (int64_t from = file->first; from < file->end; from += CHUNK_BYTES) {
+        int64_t length = file->end - from < CHUNK_BYTES ? file->end - from : CHUNK_BYTES;
+        const char *bytes = (const char *)peek_at(file, from, (size_t)length);
+        if (!bytes) {
+            return false;
+        }
+        for (int64_t at = 0; at + step <= length; at += step) {
+            if ((step == 1 ? (uint8_t)bytes[at] : encoding_unit_at(file->format.encoding, bytes + at)) ==
+                unit) {
+                *found = from + at;
+                return true;
+            }
+        }
+    }
+    *found = file->end;
+    return true;
+}
+
 static bool format_choose(TextFile *file, Encoding encoding) {
     Str head = window_range(file, 0, file->end < window_end(file) ? file->end : window_end(file));
     file->first = file->at = (int64_t)encoding_read_bom(head, &encoding);
     file->format.encoding = encoding;
-    file->format.dialect.is_dos = encoding == ENCODING_CP437;
-    if (encoding_unit_size(encoding) == 1 && memchr(head.data, '\0', head.length)) {
+    AnsiDialect *dialect = &file->format.dialect;
+    dialect->is_dos = encoding == ENCODING_CP437;
+    if (dialect->is_dos) {
+        dialect->wrap = dialect->wrap ? dialect->wrap : DOS_COLUMNS;
+        if (!find_unit(file, DOS_END_MARK, &file->end)) {
+            return false;
+        }
+    } else if (encoding_unit_size(encoding) == 1 && memchr(head.data, '\0', head.length)) {
         diagnostic_hint(report_file(file->diagnostics, SEVERITY_ERROR, file->path,
                                     "this is not a text frame: " NUL_CAUSE),
-                        "if it is text, save it as UTF-8");
+                        "if it is text, save it as UTF-8; DOS art needs `--encoding cp437`");
         return false;
     }
+    int64_t line_feed;
+    if (!find_unit(file, '\n', &line_feed)) {
+        return false;
+    }
+    file->format.has_line_feeds = line_feed < file->end;
     return true;
 }
 
@@ -199,20 +253,26 @@ static void skip_newline(TextFile *file) {
     int64_t from = file->at;
     skip_unit(file, '\r');
     skip_unit(file, '\n');
-    if (file->at > from) {
+    if (file->at > from &&
+        (!file->format.has_line_feeds || unit_at(file, file->at - unit_bytes(file)) == '\n')) {
         file->lines++;
         file->columns = 0;
     }
 }
 
-/* Steps to the next CR, LF or form feed, or to the end. The window keeps all from `start` on. */
+static bool return_ends_line(const TextFile *file, int64_t offset) {
+    return !file->format.has_line_feeds || unit_at(file, offset + unit_bytes(file)) == '\n';
+}
+
+/* Steps to the next line end or form feed, or to the end. The window keeps all from `start` on. */
 static bool skip_line(TextFile *file, int64_t start) {
     for (;;) {
         bool has_all = window_end(file) >= file->end;
         int64_t stop = has_all ? file->end : window_end(file) - LOOKAHEAD_BYTES, at = file->at;
         for (int step = unit_bytes(file); at < stop; at += step) {
             int64_t unit = step == 1 ? file->window.data[at - file->window_offset] : unit_at(file, at);
-            if (unit <= '\r' && (unit == '\n' || unit == '\r' || unit == '\f')) {
+            if (unit <= '\r' &&
+                (unit == '\n' || unit == '\f' || (unit == '\r' && return_ends_line(file, at)))) {
                 break;
             }
         }
@@ -232,7 +292,7 @@ static bool skip_line(TextFile *file, int64_t start) {
 }
 
 static Str without_trailing_blanks(Str text) {
-    while (text.length > 0 && (text.data[text.length - 1] == ' ' || text.data[text.length - 1] == '\t')) {
+    while (text.length > 0 && strchr(" \t\r", text.data[text.length - 1])) {
         text.length--;
     }
     return text;

@@ -4,12 +4,13 @@
 
 #include "base/diagnostics.h"
 #include "base/encoding.h"
-#include "cells/ansi.h"
+#include "cells/style.h"
 
 /* How one file is written. */
 typedef struct {
     Encoding encoding;
     AnsiDialect dialect;
+    bool has_line_feeds; /* if so, a lone CR goes back to the line's start; if not, it ends the line */
 } TextFileFormat;
 
 /* Decodes into `room`, up to the first fault. False without memory. */
@@ -18,7 +19,10 @@ bool text_decode(const TextFileFormat *format, Str bytes, Buffer *room, DecodedT
 /* Appends bytes that the file is known to have had. Reports failure. */
 bool text_descriptor_read(int descriptor, const char *path, int64_t offset, size_t length, Buffer *out,
                           Diagnostics *diagnostics);
-/* Both return false. */
+/* Moves a diagnostic about a piece of a file to its place in the whole. It may be NULL. */
+void text_place_shift(Diagnostic *diagnostic, int64_t lines_before, int64_t columns_before);
+/* These return false. */
+bool text_report_too_many_frames(const char *path, Diagnostics *diagnostics);
 bool text_report_unreadable(const char *path, int error, Diagnostics *diagnostics);
 bool text_report_changed(const char *path, Diagnostics *diagnostics);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #define DEFAULT_COLUMNS 80
-#define STYLE_FLAGS (CELL_BOLD | CELL_DIM | CELL_UNDERLINE | CELL_INVERSE)
+#define STYLE_FLAGS (CELL_BOLD | CELL_DIM | CELL_ITALIC | CELL_UNDERLINE | CELL_INVERSE | CELL_STRIKE)
 #define FRAME_SEPARATOR "\f\n"
 
 static const char brightness_ramp[] = " .:-=+*#%@";
@@ -95,7 +95,8 @@ static void style_write(Buffer *out, const Cell *from, const Cell *to) {
     static const struct {
         int flag;
         const char *code;
-    } codes[] = {{CELL_BOLD, "1;"}, {CELL_DIM, "2;"}, {CELL_UNDERLINE, "4;"}, {CELL_INVERSE, "7;"}};
+    } codes[] = {{CELL_BOLD, "1;"},      {CELL_DIM, "2;"},     {CELL_ITALIC, "3;"},
+                 {CELL_UNDERLINE, "4;"}, {CELL_INVERSE, "7;"}, {CELL_STRIKE, "9;"}};
     const Cell plain = {0};
     if (styles_equal(from, to)) {
         return;
@@ -138,6 +139,7 @@ static void row_write(Buffer *out, const Cell *cells, int count, const Cell *def
             Cell next = {.foreground = cell->foreground ? cell->foreground : defaults->foreground,
                          .background = cell->background ? cell->background : defaults->background,
                          .flags = cell->flags};
+            next.flags |= cell->flags & CELL_BAR ? CELL_UNDERLINE : 0; /* no escape draws a bar */
             style_write(out, &style, &next);
             style = next;
         }
