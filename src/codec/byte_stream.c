@@ -10,13 +10,19 @@
 
 void byte_stream_from_memory(ByteStream *stream, Str bytes) {
     const uint8_t *data = (const uint8_t *)(bytes.length ? bytes.data : "");
-    *stream = (ByteStream){data, data + bytes.length, bytes.length, bytes.length, NULL, -1, 0};
+    *stream = (ByteStream){data, data + bytes.length, bytes.length, bytes.length, NULL, -1, 0, NULL};
 }
 
 bool byte_stream_from_file(ByteStream *stream, int descriptor, uint64_t size) {
     uint8_t *window = malloc(BYTE_STREAM_WINDOW);
-    *stream = (ByteStream){window, window, 0, size, window, descriptor, 0};
+    *stream = (ByteStream){window, window, 0, size, window, descriptor, 0, NULL};
     return window != NULL;
+}
+
+bool byte_stream_from_source(ByteStream *stream, ByteSource *source, uint64_t size) {
+    bool created = byte_stream_from_file(stream, -1, size);
+    stream->source = source;
+    return created;
 }
 
 void byte_stream_free(ByteStream *stream) {
@@ -31,7 +37,9 @@ static size_t read_onward(ByteStream *stream, uint8_t *out, size_t count) {
     if (wanted == 0) {
         return 0;
     }
-    stream->error = descriptor_read_at(stream->descriptor, stream->end_offset, out, wanted, &done);
+    stream->error = stream->source
+                        ? stream->source->read_at(stream->source, stream->end_offset, out, wanted, &done)
+                        : descriptor_read_at(stream->descriptor, stream->end_offset, out, wanted, &done);
     stream->end_offset += done;
     if (done < wanted) {
         stream->size = stream->end_offset;

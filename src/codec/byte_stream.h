@@ -6,18 +6,27 @@
 
 #define BYTE_STREAM_WINDOW ((size_t)64 << 10)
 
+/* A file that is not stored as it reads. The first member of its owner's state. */
+typedef struct ByteSource ByteSource;
+struct ByteSource {
+    /* As descriptor_read_at, but never asked for bytes past the end. Any thread. */
+    int (*read_at)(ByteSource *source, uint64_t offset, uint8_t *out, size_t size, size_t *count);
+};
+
 typedef struct {
     const uint8_t *next, *end; /* the bytes at hand */
     uint64_t end_offset;       /* of `end`, in the file */
     uint64_t size;
     uint8_t *window; /* NULL for a stream in memory */
     int descriptor;
-    int error; /* the errno of a failed read, after which the stream seems to end */
+    int error;          /* the errno of a failed read, after which the stream seems to end */
+    ByteSource *source; /* in place of the descriptor, or NULL */
 } ByteStream;
 
 void byte_stream_from_memory(ByteStream *stream, Str bytes);
-/* False without memory. */
+/* Both are false without memory. */
 bool byte_stream_from_file(ByteStream *stream, int descriptor, uint64_t size);
+bool byte_stream_from_source(ByteStream *stream, ByteSource *source, uint64_t size);
 void byte_stream_free(ByteStream *stream);
 
 /* Brings `count` bytes, at most a window's worth, to hand at `next`. False when fewer are left; those are

@@ -13,7 +13,7 @@ static bool report_unreadable(const char *path, const char *cause, Diagnostics *
 }
 
 bool reel_file_open(const ReelFiles *files, size_t index, ReelFile *file, Diagnostics *diagnostics) {
-    *file = (ReelFile){files->paths[index], files->spool, files->spool >= 0};
+    *file = (ReelFile){files->paths[index], files->spool, files->spool >= 0, files->compressed};
     if (file->is_borrowed) {
         return true;
     }
@@ -37,7 +37,15 @@ void reel_file_close(ReelFile *file) {
 }
 
 ImageReader *reel_file_reader(const ReelFile *file, Diagnostics *diagnostics) {
-    return image_reader_from_file(file->path, file->descriptor, diagnostics);
+    if (!file->compressed) {
+        return image_reader_from_file(file->path, file->descriptor, diagnostics);
+    }
+    ByteStream stream;
+    if (!spool_open_stream(file->compressed, &stream)) {
+        report_no_memory(diagnostics);
+        return NULL;
+    }
+    return image_reader_from_stream(file->path, &stream, diagnostics);
 }
 
 const Format *reel_file_recording(const ReelFile *file, const ReelRequest *request) {
@@ -47,6 +55,14 @@ const Format *reel_file_recording(const ReelFile *file, const ReelRequest *reque
     const Format *named = format_of_path(file->path), *found = format_of_content(head);
     const Format *format = found && !(named && named->is_text && found->is_text) ? found : named;
     return format && format->recording && !(format->is_text && request->text.is_plain) ? format : NULL;
+}
+
+bool reel_report_recording(const char *path, const Format *format, Diagnostics *diagnostics) {
+    diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, path,
+                                "this %s file is a whole recording, so it cannot be one of a reel's frames",
+                                format->title),
+                    "give it as the only input");
+    return false;
 }
 
 bool reel_path_holds_image(const char *path) {
@@ -90,7 +106,12 @@ ReelContent reel_file_content(const ReelFile *file, Diagnostics *diagnostics) {
         report_unreadable(file->path, read_error_text(error).text, diagnostics);
         return CONTENT_UNUSABLE;
     }
-    const Format *named = format_of_path(file->path);
+    const Format *named = format_of_path(file->path), *found = format_of_content(head);
+    const Format *format = found ? found : named;
+    if (format && format->recording && !format->is_text) {
+        reel_report_recording(file->path, format, diagnostics);
+        return CONTENT_UNUSABLE;
+    }
     if (named && named->is_text) {
         return image_sniff(head) ? try_as_image(file, diagnostics) : CONTENT_TEXT;
     }

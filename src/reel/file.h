@@ -9,6 +9,7 @@ typedef struct {
     const char *path;
     int descriptor; /* -1 when closed */
     bool is_borrowed;
+    Spool *compressed; /* as in ReelFiles */
 } ReelFile;
 
 /* Reports anything but a readable regular file, without waiting on a pipe. Any thread. */
@@ -27,6 +28,8 @@ typedef enum {
 ReelContent reel_file_content(const ReelFile *file, Diagnostics *diagnostics);
 /* The format of a film or a cast, by its content or else its name; NULL for any other file. */
 const Format *reel_file_recording(const ReelFile *file, const ReelRequest *request);
+/* For a film or a cast that is not the only input. Returns false. */
+bool reel_report_recording(const char *path, const Format *format, Diagnostics *diagnostics);
 /* Reports nothing. */
 bool reel_path_holds_image(const char *path);
 /* For a reel whose first file is of the other kind than `odd`. Returns false. */

@@ -13,8 +13,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define SPOOL_BLOCK_BYTES ((size_t)256 << 10)
-
 /* Owns a text or image source, and all that it borrows. */
 typedef struct {
     FrameWrapper wrapper;
@@ -29,6 +27,7 @@ static void open_reel_free(FrameSource *base) {
         reel->wrapper.inner->type->free(reel->wrapper.inner);
     }
     reel_file_close(&reel->recording);
+    spool_free(reel->files.compressed);
     descriptor_close(reel->files.spool);
     arena_free(&reel->arena);
     free(reel);
@@ -45,7 +44,7 @@ static bool copy_paths(OpenReel *reel, const char *const *paths, size_t count, D
             return report_no_memory(diagnostics);
         }
     }
-    reel->files = (ReelFiles){copies, count, -1};
+    reel->files = (ReelFiles){.paths = copies, .count = count, .spool = -1};
     return true;
 }
 
@@ -60,6 +59,9 @@ static bool record(const ReelRequest *request, const char *path) {
 }
 
 static bool report_unwritable(const ReelRequest *request, const char *name, int error) {
+    if (error == ENOMEM) {
+        return report_no_memory(request->diagnostics);
+    }
     diagnostic_hint(report_file(request->diagnostics, SEVERITY_ERROR, name,
                                 "cannot keep a temporary copy in `%s`: %s", scratch_folder(),
                                 error == ENOSPC ? "the disk is full" : read_error_text(error).text),
@@ -67,32 +69,73 @@ static bool report_unwritable(const ReelRequest *request, const char *name, int 
     return false;
 }
 
-/* Copies the request's `input_head` and then all of `input`, through `block`. */
-static bool copy_stream(const ReelRequest *request, int input, int spool, const char *name, char *block) {
-    Str bytes = request->input_head;
-    bool is_empty = true;
-    do {
-        is_empty = is_empty && bytes.length == 0;
-        int error = descriptor_write(spool, bytes.data, bytes.length, (Cancel){0});
-        if (error) {
-            return report_unwritable(request, name, error);
-        }
-        bytes.data = block;
-        error = descriptor_read(input, block, SPOOL_BLOCK_BYTES, &bytes.length, request->cancel);
+/* The request's `input_head`, and then all that comes from `descriptor`. */
+typedef struct {
+    const ReelRequest *request;
+    const char *name;
+    Str head; /* what is left of it */
+    int descriptor;
+    bool ended;
+} Inflow;
+
+/* Only the last block is short, and it may be empty. */
+static bool inflow_fill(Inflow *inflow, uint8_t *block, size_t *size) {
+    *size = inflow->head.length < SPOOL_BLOCK_BYTES ? inflow->head.length : SPOOL_BLOCK_BYTES;
+    if (*size > 0) {
+        memcpy(block, inflow->head.data, *size);
+        inflow->head = (Str){inflow->head.data + *size, inflow->head.length - *size};
+    }
+    while (*size < SPOOL_BLOCK_BYTES && !inflow->ended) {
+        size_t got;
+        int error = descriptor_read(inflow->descriptor, block + *size, SPOOL_BLOCK_BYTES - *size, &got,
+                                    inflow->request->cancel);
         if (error && error != ECANCELED) {
-            report_file(request->diagnostics, SEVERITY_ERROR, name, "cannot read the input: %s",
-                        read_error_text(error).text);
+            report_file(inflow->request->diagnostics, SEVERITY_ERROR, inflow->name,
+                        "cannot read the input: %s", read_error_text(error).text);
         }
         if (error) {
             return false;
         }
-    } while (bytes.length > 0);
-    if (is_empty) {
-        report_file(request->diagnostics, SEVERITY_ERROR, name, "the input is empty");
+        *size += got;
+        inflow->ended = got == 0;
+    }
+    return true;
+}
+
+/* Text and recordings are read from the descriptor, so only images can be kept compressed. */
+static bool is_surely_images(const char *name, Str start) {
+    const Format *named = format_of_path(name);
+    return image_sniff(start) && !(named && named->is_text);
+}
+
+static bool copy_stream(Inflow *inflow, ReelFiles *files, uint8_t *block) {
+    const ReelRequest *request = inflow->request;
+    size_t size;
+    if (!inflow_fill(inflow, block, &size)) {
         return false;
     }
-    int error = descriptor_seek(spool, 0);
-    return !error || report_unwritable(request, name, error);
+    if (size == 0) {
+        report_file(request->diagnostics, SEVERITY_ERROR, inflow->name, "the input is empty");
+        return false;
+    }
+    if (is_surely_images(inflow->name, (Str){(const char *)block, size})) {
+        files->compressed = spool_create(files->spool);
+        if (!files->compressed) {
+            return report_no_memory(request->diagnostics);
+        }
+    }
+    while (size > 0) {
+        int error = files->compressed ? spool_append(files->compressed, block, size)
+                                      : descriptor_write(files->spool, block, size, (Cancel){0});
+        if (error) {
+            return report_unwritable(request, inflow->name, error);
+        }
+        if (!inflow_fill(inflow, block, &size)) {
+            return false;
+        }
+    }
+    int error = descriptor_seek(files->spool, 0);
+    return !error || report_unwritable(request, inflow->name, error);
 }
 
 /* A frame source must be able to rewind, so what comes down a pipe is kept in a temporary file. */
@@ -104,9 +147,9 @@ static bool gather_stream(OpenReel *reel, const ReelRequest *request, int input,
     if (error) {
         return report_unwritable(request, name, error);
     }
-    char *block = malloc(SPOOL_BLOCK_BYTES);
-    bool copied = block ? copy_stream(request, input, reel->files.spool, name, block)
-                        : report_no_memory(request->diagnostics);
+    uint8_t *block = malloc(SPOOL_BLOCK_BYTES);
+    Inflow inflow = {request, name, request->input_head, input, false};
+    bool copied = block ? copy_stream(&inflow, &reel->files, block) : report_no_memory(request->diagnostics);
     free(block);
     return copied;
 }
@@ -202,19 +245,25 @@ static bool gather_files(OpenReel *reel, const ReelRequest *request) {
     return true;
 }
 
-static ReelContent content_of(const ReelFiles *files, size_t index, Diagnostics *diagnostics) {
+static ReelContent content_of(const ReelRequest *request, const ReelFiles *files, size_t index) {
+    Diagnostics *diagnostics = request->diagnostics;
     ReelFile file;
     if (!reel_file_open(files, index, &file, diagnostics)) {
         return CONTENT_UNUSABLE;
     }
     ReelContent content = reel_file_content(&file, diagnostics);
+    const Format *recording = content == CONTENT_TEXT ? reel_file_recording(&file, request) : NULL;
+    if (recording) {
+        reel_report_recording(file.path, recording, diagnostics);
+        content = CONTENT_UNUSABLE;
+    }
     reel_file_close(&file);
     return content;
 }
 
 static bool open_text(const ReelRequest *request, const ReelFiles *files, Reel *reel) {
     for (size_t i = 1; i < files->count; i++) {
-        ReelContent content = content_of(files, i, request->diagnostics);
+        ReelContent content = content_of(request, files, i);
         if (content == CONTENT_IMAGE) {
             return reel_report_mixture(files->paths[0], files->paths[i], content, request->diagnostics);
         }
@@ -250,7 +299,7 @@ static bool open_source(const ReelRequest *request, OpenReel *owner, Reel *reel)
         }
         reel_file_close(&owner->recording);
     }
-    ReelContent content = content_of(files, 0, request->diagnostics);
+    ReelContent content = content_of(request, files, 0);
     return content == CONTENT_IMAGE ? image_reel_open(request, files, reel)
                                     : content == CONTENT_TEXT && open_text(request, files, reel);
 }

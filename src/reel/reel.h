@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "codec/recording.h"
+#include "reel/spool.h"
 
 typedef struct {
     /* One folder, one `%03d` pattern, "-" for standard input, or files in the order given. */
@@ -40,6 +41,8 @@ typedef struct {
     /* If not -1, the only file is this open, seekable copy of a pipe, and its path is just a name. Borrowed
      * likewise. */
     int spool;
+    /* If not NULL, that copy holds images and is compressed past its start, so they are read through this. */
+    Spool *compressed;
 } ReelFiles;
 
 /* For reel_open, in text_reel.c. Each file holds one frame or several. */
