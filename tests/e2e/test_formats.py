@@ -189,3 +189,13 @@ def test_pixels_as_text_take_the_columns_asked_for(animc, scene):
 ])
 def test_flags_that_do_not_suit_the_format_are_refused(animc, scene, flags, message):
     assert message in animc(scene(FEW_COLORS), *flags.split(), status=2).stderr
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("output", ["out.mp4", "out.webm"])
+def test_a_film_lowers_its_quality_to_fit_a_budget(animc, scene, tmp_path, output):
+    flags = [scene(BUSY % "true"), "--frames", "0:9", "-o", output]
+    animc(*flags)
+    budget = (tmp_path / output).stat().st_size * 6 // 10
+    assert "gave up fine detail (`--quality" in animc(*flags, "--max-size", budget).stderr
+    assert (tmp_path / output).stat().st_size <= budget
