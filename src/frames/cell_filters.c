@@ -8,6 +8,7 @@ typedef struct {
     FrameWrapper wrapper;
     int cell_width, cell_height;
     FontFiles fonts;
+    Rect kept; /* the cells that a crop keeps; else empty */
     Diagnostics *diagnostics;
 } CellFilter;
 
@@ -16,6 +17,7 @@ typedef struct {
     Viewer *inner;
     CellPainter *painter; /* NULL unless pixels are wanted */
     Pixmap canvas;
+    CellGrid cropped;
 } CellViewer;
 
 static void cell_viewer_free(Viewer *base) {
@@ -25,6 +27,7 @@ static void cell_viewer_free(Viewer *base) {
     }
     cell_painter_free(viewer->painter);
     pixmap_free(&viewer->canvas);
+    cell_grid_free(&viewer->cropped);
     free(viewer);
 }
 
@@ -53,10 +56,44 @@ static Viewer *cell_viewer_create(FrameSource *base, unsigned wants) {
     return (Viewer *)viewer;
 }
 
+static void blank_half(Cell *cell) {
+    *cell = (Cell){.foreground = cell->foreground,
+                   .background = cell->background,
+                   .flags = cell->flags & CELL_INVERSE,
+                   .length = 1,
+                   .text = " "};
+}
+
+static bool cell_viewer_crop(CellViewer *viewer, Picture *picture) {
+    Rect kept = viewer->filter->kept;
+    CellGrid *cropped = &viewer->cropped;
+    if (!cropped->cells && !cell_grid_create(cropped, kept.right - kept.left, kept.bottom - kept.top)) {
+        return report_no_memory(viewer->filter->diagnostics);
+    }
+    cropped->foreground = picture->cells->foreground;
+    cropped->background = picture->cells->background;
+    for (int row = 0; row < cropped->rows; row++) {
+        Cell *first = cell_grid_row(cropped, row), *last = first + cropped->columns - 1;
+        memcpy(first, cell_grid_row(picture->cells, kept.top + row) + kept.left,
+               (size_t)cropped->columns * sizeof *first);
+        if (first->length == 0) {
+            blank_half(first);
+        }
+        if (last->flags & CELL_WIDE) {
+            blank_half(last);
+        }
+    }
+    picture->cells = cropped;
+    return true;
+}
+
 static bool cell_viewer_show(Viewer *base, Snapshot *snapshot, Picture *picture) {
     CellViewer *viewer = (CellViewer *)base;
     if (!viewer->filter->wrapper.inner->type->show(viewer->inner, snapshot, picture)) {
         return false;
+    }
+    if (!rect_is_empty(viewer->filter->kept)) {
+        return cell_viewer_crop(viewer, picture);
     }
     if (!viewer->painter) {
         return true;
@@ -65,25 +102,40 @@ static bool cell_viewer_show(Viewer *base, Snapshot *snapshot, Picture *picture)
     return cell_painter_update(viewer->painter, &viewer->canvas, picture->cells, &picture->damage);
 }
 
+static FrameSource *cell_filter_create(FrameSource *inner, const CellFilter *settings, int columns, int rows) {
+    CellFilter *filter = malloc(sizeof *filter);
+    if (!filter) {
+        report_no_memory(settings->diagnostics);
+        return NULL;
+    }
+    *filter = *settings;
+    FrameWrapper *wrapper = &filter->wrapper;
+    frame_wrapper_init(wrapper, inner);
+    wrapper->type.viewer_create = cell_viewer_create;
+    wrapper->type.show = cell_viewer_show;
+    wrapper->type.viewer_free = cell_viewer_free;
+    wrapper->base.columns = columns;
+    wrapper->base.rows = rows;
+    wrapper->base.width = filter->cell_width * columns;
+    wrapper->base.height = filter->cell_height * rows;
+    return &wrapper->base;
+}
+
 FrameSource *frame_filter_paint_cells(FrameSource *inner, int cell_width, int cell_height, FontFiles fonts,
                                       const char *name, Diagnostics *diagnostics) {
     if (!frame_size_fits((double)cell_width * inner->columns, (double)cell_height * inner->rows, name,
                          diagnostics)) {
         return NULL;
     }
-    CellFilter *filter = malloc(sizeof *filter);
-    if (!filter) {
-        report_no_memory(diagnostics);
-        return NULL;
-    }
-    *filter = (CellFilter){
+    CellFilter settings = {
         .cell_width = cell_width, .cell_height = cell_height, .fonts = fonts, .diagnostics = diagnostics};
-    FrameWrapper *wrapper = &filter->wrapper;
-    frame_wrapper_init(wrapper, inner);
-    wrapper->type.viewer_create = cell_viewer_create;
-    wrapper->type.show = cell_viewer_show;
-    wrapper->type.viewer_free = cell_viewer_free;
-    wrapper->base.width = cell_width * inner->columns;
-    wrapper->base.height = cell_height * inner->rows;
-    return &wrapper->base;
+    return cell_filter_create(inner, &settings, inner->columns, inner->rows);
+}
+
+FrameSource *frame_filter_crop_cells(FrameSource *inner, Rect area, Diagnostics *diagnostics) {
+    CellFilter settings = {.cell_width = inner->width / inner->columns,
+                           .cell_height = inner->height / inner->rows,
+                           .kept = area,
+                           .diagnostics = diagnostics};
+    return cell_filter_create(inner, &settings, area.right - area.left, area.bottom - area.top);
 }

@@ -23,6 +23,7 @@ int64_t frame_showing_at(const FrameSource *source, double time) {
 typedef struct {
     FrameWrapper wrapper;
     int64_t first;
+    double start, end; /* in the time of the inner source */
 } RangeFilter;
 
 static Snapshot *range_take(FrameSource *base, int64_t index) {
@@ -34,16 +35,18 @@ static Snapshot *range_take(FrameSource *base, int64_t index) {
 static double range_time_of(const FrameSource *base, int64_t index) {
     const RangeFilter *range = (const RangeFilter *)base;
     const FrameSource *inner = range->wrapper.inner;
-    return inner->type->time_of(inner, range->first + index) - inner->type->time_of(inner, range->first);
+    return number_clamp(inner->type->time_of(inner, range->first + index), range->start, range->end) -
+           range->start;
 }
 
-FrameSource *frame_filter_range(FrameSource *inner, FrameRange range, Diagnostics *diagnostics) {
+static FrameSource *range_create(FrameSource *inner, FrameRange range, double start, double end,
+                                 Diagnostics *diagnostics) {
     RangeFilter *filter = malloc(sizeof *filter);
     if (!filter) {
         report_no_memory(diagnostics);
         return NULL;
     }
-    filter->first = range.first;
+    *filter = (RangeFilter){.first = range.first, .start = start, .end = end};
     FrameWrapper *wrapper = &filter->wrapper;
     frame_wrapper_init(wrapper, inner);
     wrapper->type.take = range_take;
@@ -51,6 +54,20 @@ FrameSource *frame_filter_range(FrameSource *inner, FrameRange range, Diagnostic
     wrapper->base.count = range.count;
     wrapper->base.first_number += range.first;
     return &wrapper->base;
+}
+
+FrameSource *frame_filter_range(FrameSource *inner, FrameRange range, Diagnostics *diagnostics) {
+    return range_create(inner, range, inner->type->time_of(inner, range.first),
+                        inner->type->time_of(inner, range.first + range.count), diagnostics);
+}
+
+FrameSource *frame_filter_cut(FrameSource *inner, double start, double end, Diagnostics *diagnostics) {
+    int64_t first = frame_showing_at(inner, start), last = frame_showing_at(inner, end);
+    if (last > first && !number_less(inner->type->time_of(inner, last), end)) {
+        last--;
+    }
+    return range_create(inner, (FrameRange){first, last - first + 1},
+                        fmax(start, inner->type->time_of(inner, first)), end, diagnostics);
 }
 
 typedef struct {
@@ -99,6 +116,11 @@ FrameSource *frame_filter_resample(FrameSource *inner, double fps, const char *n
                     number_text(fps, rate), number_text(count, frames), LIMIT_FRAMES);
         return NULL;
     }
+    return frame_filter_sample(inner, fps, (int64_t)count, duration, diagnostics);
+}
+
+FrameSource *frame_filter_sample(FrameSource *inner, double fps, int64_t count, double duration,
+                                 Diagnostics *diagnostics) {
     Resampler *resampler = malloc(sizeof *resampler);
     if (!resampler) {
         report_no_memory(diagnostics);
@@ -110,8 +132,7 @@ FrameSource *frame_filter_resample(FrameSource *inner, double fps, const char *n
     wrapper->type.take = resampler_take;
     wrapper->type.time_of = resampler_time_of;
     wrapper->type.free = resampler_free;
-    wrapper->base.count = wrapper->base.whole_count = (int64_t)count;
-    wrapper->base.first_number = 0;
+    frame_wrapper_renumber(wrapper, count);
     return &wrapper->base;
 }
 

@@ -14,4 +14,10 @@ typedef struct {
  * `wrapper` must be the first member of a heap block, which its `free` frees. */
 void frame_wrapper_init(FrameWrapper *wrapper, FrameSource *inner);
 
+/* Makes it a whole input of `count` frames, numbered from 0. */
+static inline void frame_wrapper_renumber(FrameWrapper *wrapper, int64_t count) {
+    wrapper->base.count = wrapper->base.whole_count = count;
+    wrapper->base.first_number = 0;
+}
+
 #endif
