@@ -60,26 +60,40 @@ ANIM_API void anim_context_free(AnimContext *context);
  * or a wrong value gives ANIM_BAD_ARGUMENT.
  *
  * Read when an input is opened:
- *   "frames"      "12", "10:20", "1.5s:last": a frame or a range, both ends included
- *   "fps"         picture the input at another rate; for a reel without timing, its rate (10 by default)
+ *   "frames"      "12", "10:20", "1.5s:last", "intro:outro" (marks): a frame or a range, both ends included
+ *   "crop"        "640x360+20+10": the part to keep, in the input's pixels, or in cells for text
+ *   "max-idle"    "1s": no picture stands still for longer
+ *   "speed"       "2" is twice as fast
+ *   "reverse"     "true" plays backwards. This and the next keep the frames in a compressed scratch file
+ *   "bounce"      "true" plays forwards and back, with each end shown once
+ *   "overlay"     the file of a scene to draw on top. It takes the parameters and roots too
+ *   "width"       pixels across, instead of "scale"
+ *   "height"      pixels down. With both, the frames fit within them
+ *   "fps"         "25", "30000/1001": another rate, after all the edits above, which apply in that order.
+ *                 For a reel without timing it is also the reel's own rate (10 by default)
  *   "scale"       output pixels per unit
  *   "background"  a colour, instead of the scene's background, or behind a reel
  *   "plays"       how many times an animated file plays; "0" is forever
  *   "root"        a further folder that scenes may read below; each call adds one
  *   "cell"        "8x16": the pixels of one character, in a grid scene or a reel of text
- *   "font"        a font file for those characters
+ *   "font"        a font file for those characters; it replaces the one set before
+ *   "fallback-font"  a font for the characters that the earlier ones lack; each call adds one
  *   "foreground"  their default colour
+ *   "theme"       the colours of a reel of text: the name of a built-in theme, or a theme's file
  *   "encoding"    of a reel of text: "utf-8", "cp437", "latin1" or "cp1252"
  *   "separator"   a line that parts the frames in a file of text
- * Opening gives ANIM_BAD_ARGUMENT if one of the last five, or "columns", cannot apply to the input.
+ * Opening gives ANIM_BAD_ARGUMENT if one of the last seven, or "columns", cannot apply to the input, or if
+ * the input has no such frame, mark or area.
  *
  * Read by anim_export:
- *   "format"      "gif", "apng", "png", "ppm", "txt" or "ans", instead of the outputs' extensions
+ *   "format"      "gif", "apng", "webp", "mp4", "webm", "png", "ppm", "txt" or "ans", instead of the
+ *                 outputs' extensions
  *   "hold"        "2s": show the last frame that much longer
  *   "columns"     the width in characters of pixels written as text
  *   "strip"       "true" puts all frames side by side
  *   "sheet"       puts all frames in a grid with this many columns
  *   "effort"      "1" (fastest) to "3" (smallest); the default is "2"
+ *   "quality"     "1" to "100", for WebP and films. Without it, WebP is lossless
  *   "max-size"    "256K": the most bytes in each output. A GIF gives up quality to fit, and a note says what
  *   "colors"      the most colours in a GIF, from 2 to 256. This and the next three need a GIF output
  *   "dither"      "true" mixes a GIF's colours to hide bands
@@ -93,8 +107,8 @@ ANIM_API void anim_context_free(AnimContext *context);
  *   "strict"      "true" makes a call fail if it gives a warning */
 ANIM_API AnimStatus anim_set_option(AnimContext *context, const char *name, const char *value);
 
-/* Sets a `param` of the scenes opened from now on; NULL unsets it. The value is data, never source. Opening a
- * reel, or a scene that has no such parameter or one of another type, gives ANIM_BAD_ARGUMENT. */
+/* Sets a `param` of the scenes opened from now on; NULL unsets it. The value is data, never source. Opening
+ * gives ANIM_BAD_ARGUMENT unless the scene or its overlay has such a parameter, of that type. */
 ANIM_API AnimStatus anim_set_param(AnimContext *context, const char *name, const char *value);
 
 /* Adds an expression, such as "ball.y > 300", to the scenes opened from now on, for anim_trace to report.
@@ -119,9 +133,9 @@ typedef struct AnimInput AnimInput;
 /* Opens a scene or a reel; "-" is standard input. `*input` is NULL on failure.
  *
  * A .anim file is a scene, which may read files below the current folder, its own folder and each "root".
- * A folder, a pattern such as "f_%03d.png", several files, a .txt or .ans file and an image are reels. Any
- * other text is a scene, unless "encoding" or "separator" is set. A reel's files are read as its frames are
- * needed. */
+ * A folder, a pattern such as "f_%03d.png", several files, a .txt, .ans or .cast file, an image and a film
+ * are reels. Any other text is a scene, unless "encoding" or "separator" is set. A reel's files are read as
+ * its frames are needed. Films are read and written through the ffmpeg program on the PATH. */
 ANIM_API AnimStatus anim_open_files(AnimContext *context, const char *const *paths, size_t count,
                                     AnimInput **input);
 /* The same for one path. */
@@ -139,15 +153,16 @@ ANIM_API int anim_height(const AnimInput *input);
 /* A frame's size in characters; 0 unless the frames are text. */
 ANIM_API int anim_columns(const AnimInput *input);
 ANIM_API int anim_rows(const AnimInput *input);
-/* At least 1. With the "frames" option, it counts the chosen frames, and the first of them has index 0. */
+/* At least 1. It counts the frames that the options choose or make, and the first has index 0. */
 ANIM_API int64_t anim_frame_count(const AnimInput *input);
 /* When a frame starts, in seconds from the start of the first. Index anim_frame_count gives the total time,
  * and an index outside that range is clamped to it. */
 ANIM_API double anim_frame_time(const AnimInput *input, int64_t index);
 /* How many times it plays; 0 is forever. */
 ANIM_API int anim_plays(const AnimInput *input);
-/* All of the above, with the input's kind, its parameters and the files read, as `animc info` prints them:
- * lines of text, or one JSON object. Valid until the next call on the context; NULL without memory. */
+/* All of the above, with the input's kind, its parameters, its marks and the files read, as `animc info`
+ * prints them: lines of text, or one JSON object. Valid until the next call on the context; NULL without
+ * memory. */
 ANIM_API const char *anim_describe(AnimInput *input, bool json);
 
 /* Draws frame `index`, counted from 0, as anim_height rows of anim_width pixels: the bytes red, green, blue
@@ -174,7 +189,7 @@ ANIM_API AnimStatus anim_check(AnimInput *input);
 /* Return false to stop with ANIM_FAILED; `errno` then gives the cause. */
 typedef bool AnimWriteFunction(void *user, const char *data, size_t size);
 /* Writes CSV, a line a call: a header, then each frame's number, its time and the probes' values. A reel
- * gives ANIM_BAD_ARGUMENT. */
+ * gives ANIM_BAD_ARGUMENT, and so does a scene opened with "max-idle", "speed", "reverse" or "bounce". */
 ANIM_API AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, void *user);
 
 /* ---- Formatting: one style for source, with its comments and meaning kept ---- */

@@ -17,9 +17,22 @@ static double frame_delay(const AnimInput *input, int64_t index) {
     return round((anim_frame_time(input, index + 1) - anim_frame_time(input, index)) * 1e9) / 1e9;
 }
 
-static size_t input_params(const AnimInput *input, const SceneParam **params) {
-    *params = input->scene ? scene_info(input->scene)->params : NULL;
-    return input->scene ? scene_info(input->scene)->param_count : 0;
+/* The scene's parameters, then the overlay's. NULL after the last. */
+static const SceneParam *input_param(const AnimInput *input, size_t index) {
+    const Scene *scenes[] = {input->scene, input->overlay.scene};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        size_t count = scenes[i] ? scene_info(scenes[i])->param_count : 0;
+        if (index < count) {
+            return &scene_info(scenes[i])->params[index];
+        }
+        index -= count;
+    }
+    return NULL;
+}
+
+/* To the nanosecond, as for delays. */
+static double mark_time(const Mark *mark) {
+    return round(mark->time * 1e9) / 1e9;
 }
 
 static void text_timing(const AnimInput *input, Buffer *out) {
@@ -44,14 +57,20 @@ static void text_timing(const AnimInput *input, Buffer *out) {
 }
 
 static void text_lists(const AnimInput *input, Buffer *out) {
-    const SceneParam *params;
-    size_t param_count = input_params(input, &params);
-    for (size_t i = 0; i < param_count; i++) {
+    for (size_t i = 0; input_param(input, i); i++) {
+        const SceneParam *param = input_param(input, i);
         buffer_append_text(out, "param     ");
-        utf8_append_printable(out, str_from(params[i].name));
-        buffer_format(out, " (%s) = ", params[i].type);
-        utf8_append_printable(out, str_from(params[i].value));
+        utf8_append_printable(out, str_from(param->name));
+        buffer_format(out, " (%s) = ", param->type);
+        utf8_append_printable(out, str_from(param->value));
         buffer_append_byte(out, '\n');
+    }
+    for (size_t i = 0; i < input->mark_count; i++) {
+        buffer_append_text(out, "mark      ");
+        utf8_append_printable(out, str_from(input->marks[i].name));
+        buffer_append_text(out, *input->marks[i].name ? " at " : "at ");
+        append_number(out, mark_time(&input->marks[i]));
+        buffer_append_text(out, "s\n");
     }
     size_t count = files_count(input->files);
     size_t listed = count > LISTED_FILES + 1 ? LISTED_FILES : count;
@@ -104,13 +123,19 @@ static void json_string(Buffer *out, const char *before, const char *text) {
 }
 
 static void json_lists(const AnimInput *input, Buffer *out) {
-    const SceneParam *params;
-    size_t param_count = input_params(input, &params);
     buffer_append_text(out, ",\"parameters\":[");
-    for (size_t i = 0; i < param_count; i++) {
-        json_string(out, i > 0 ? ",{\"name\":" : "{\"name\":", params[i].name);
-        json_string(out, ",\"type\":", params[i].type);
-        json_string(out, ",\"value\":", params[i].value);
+    for (size_t i = 0; input_param(input, i); i++) {
+        const SceneParam *param = input_param(input, i);
+        json_string(out, i > 0 ? ",{\"name\":" : "{\"name\":", param->name);
+        json_string(out, ",\"type\":", param->type);
+        json_string(out, ",\"value\":", param->value);
+        buffer_append_byte(out, '}');
+    }
+    buffer_append_text(out, "],\"marks\":[");
+    for (size_t i = 0; i < input->mark_count; i++) {
+        json_string(out, i > 0 ? ",{\"name\":" : "{\"name\":", input->marks[i].name);
+        buffer_append_text(out, ",\"time\":");
+        append_number(out, mark_time(&input->marks[i]));
         buffer_append_byte(out, '}');
     }
     buffer_append_text(out, "],\"files\":[");

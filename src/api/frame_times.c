@@ -24,12 +24,16 @@ FrameTimes frame_times_whole(const SceneInfo *info, double fps) {
     };
 }
 
+int64_t frame_times_fitting(double total, double fps) {
+    return (int64_t)fmax(1, number_floor(number_round(total * 100) * fps / 100));
+}
+
 FrameTimes frame_times_slower(const FrameTimes *whole, int64_t first, int64_t count, double fps) {
     double total = frame_times_show_time(whole, first + count) - frame_times_show_time(whole, first);
     bool reaches_end = first + count == whole->count;
     return (FrameTimes){
         .fps = fps,
-        .count = (int64_t)fmax(1, number_floor(number_round(total * 100) * fps / 100)),
+        .count = frame_times_fitting(total, fps),
         .total = total,
         .start = frame_times_scene_time(whole, first),
         .latest = frame_times_scene_time(whole, first + count - 1),
@@ -38,7 +42,19 @@ FrameTimes frame_times_slower(const FrameTimes *whole, int64_t first, int64_t co
     };
 }
 
+FrameTimes frame_times_stretch(const FrameTimes *whole, int64_t first, int64_t count, double fps) {
+    FrameTimes times = frame_times_slower(whole, first, count, fps);
+    times.count = (int64_t)fmax(1, number_frame_ceil(times.total, fps));
+    if (!times.ends_on_latest) {
+        times.latest = times.start + (double)(times.count - 1) / fps;
+    }
+    return times;
+}
+
 double frame_times_scene_time(const FrameTimes *times, int64_t index) {
+    if (times->listed) {
+        return times->listed[index];
+    }
     if (times->ends_on_latest && index == times->count - 1) {
         return times->latest;
     }

@@ -230,7 +230,7 @@ static bool trace_row(Trace *trace, int64_t frame) {
 }
 
 static bool trace_run(Trace *trace) {
-    FrameRange range = trace->input->range;
+    FrameRange range = trace->input->selection.range;
     buffer_append_text(&trace->line, "frame,t");
     engine_trace_header(trace->engine, &trace->line);
     bool running = trace_end_line(trace);
@@ -246,6 +246,11 @@ AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, void *user)
     if (!input->scene) {
         report_file(context->diagnostics, SEVERITY_ERROR, input->name,
                     "only a scene has values to trace, but this is a reel");
+        return ANIM_BAD_ARGUMENT;
+    }
+    if (edits_change_time(&input->edits)) {
+        report_file(context->diagnostics, SEVERITY_ERROR, input->name,
+                    "a trace follows the scene's own time, so it takes no option that edits time");
         return ANIM_BAD_ARGUMENT;
     }
     context_begin(context);

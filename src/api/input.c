@@ -1,36 +1,19 @@
 /* From a scene's source or a reel's paths to the frames of an AnimInput, with the options applied. */
 #include "api/input.h"
 
+#include "api/edits.h"
+#include "api/sizing.h"
 #include "base/limits.h"
 #include "base/number.h"
+#include "codec/format.h"
 #include "text/font.h"
 
-#include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
 #define REEL_FPS 10
 #define REEL_CELL ((Vec2){10, 20})
 #define MAX_CELL_PIXELS 65536 /* on one side, after scaling */
-
-/* Returns false. */
-static bool input_report_too_many_pixels(const AnimInput *input, double width, double height) {
-    char width_text[NUMBER_TEXT_SIZE];
-    char height_text[NUMBER_TEXT_SIZE];
-    Diagnostic *error =
-        report_file(input->context->diagnostics, SEVERITY_ERROR, input->name,
-                    "a frame of %sx%s pixels is past the limit of %" PRId64 " pixels in one image",
-                    number_text(width, width_text), number_text(height, height_text), LIMIT_IMAGE_PIXELS);
-    diagnostic_hint(error, "lower the scale or the size");
-    return false;
-}
-
-bool input_fits_image(const AnimInput *input) {
-    const FrameSource *frames = input->frames;
-    return (int64_t)frames->width * frames->height <= LIMIT_IMAGE_PIXELS ||
-           input_report_too_many_pixels(input, frames->width, frames->height);
-}
 
 /* Whether every option that is given can apply to this scene or reel. */
 static bool input_suits_options(const AnimInput *input, bool is_text) {
@@ -41,13 +24,16 @@ static bool input_suits_options(const AnimInput *input, bool is_text) {
         bool misplaced;
         const char *flag, *suits;
     } uses[] = {
-        {input->context->define_count > 0 && !is_scene, "-D", "scenes"},
+        {input->context->define_count > 0 && !is_scene && !options->overlay, "-D", "scenes"},
         {options->encoding.given && !is_text_reel, "--encoding", "reels of text"},
         {options->separator && !is_text_reel, "--separator", "reels of text"},
         {options->cell.width > 0 && !is_text, "--cell", "grid scenes and reels of text"},
-        {options->font && !is_text, "--font", "grid scenes and reels of text"},
+        {options->theme && !is_text_reel, "--theme", "casts and other reels of text"},
+        {(options->font || options->fallback_fonts.count > 0) && !is_text, "--font",
+         "grid scenes and reels of text"},
         {options->foreground.given && !is_text, "--foreground", "grid scenes and reels of text"},
-        {options->columns > 0 && is_text, "--columns", "pixels that are written as text"},
+        {options->columns > 0 && is_text && !options->overlay, "--columns",
+         "pixels that are written as text"},
     };
     const char *what = is_scene ? (is_text ? "a grid scene" : "a scene of pixels")
                                 : (is_text ? "a reel of text" : "a reel of images");
@@ -62,24 +48,13 @@ static bool input_suits_options(const AnimInput *input, bool is_text) {
     return suits;
 }
 
-/* Fills `input->font`, if the option is given. */
-static bool input_load_font(AnimInput *input) {
-    const char *path = input->context->options.font;
-    Diagnostics *diagnostics = input->context->diagnostics;
-    if (!path) {
-        return true;
-    }
-    if (!files_read_input(input->files, path, LIMIT_FILE_BYTES, &input->font, diagnostics)) {
-        return false;
-    }
-    input->font_bytes = buffer_str(&input->font);
+static bool font_is_usable(const char *path, Str bytes, Diagnostics *diagnostics) {
     Fonts *fonts = fonts_create();
     if (!fonts) {
         return report_no_memory(diagnostics);
     }
     const char *problem = "the file is empty";
-    bool usable =
-        input->font.length > 0 && fonts_load(fonts, str_from(path), buffer_str(&input->font), &problem);
+    bool usable = bytes.length > 0 && fonts_load(fonts, str_from(path), bytes, &problem);
     if (!usable) {
         report_file(diagnostics, SEVERITY_ERROR, path, "cannot use this as a font: %s", problem);
     }
@@ -87,129 +62,149 @@ static bool input_load_font(AnimInput *input) {
     return usable;
 }
 
-/* A time between frames means the next frame, and one within the last means that; `count` from the end on. */
-static int64_t frame_at_time(const FrameSource *source, double time) {
-    if (!number_less(time, source->type->time_of(source, source->count))) {
-        return source->count;
+static bool input_load_font(AnimInput *input, const char *path, Str *bytes) {
+    Diagnostics *diagnostics = input->context->diagnostics;
+    Buffer file = {0};
+    bool loaded = files_read_input(input->files, path, LIMIT_FILE_BYTES, &file, diagnostics) &&
+                  font_is_usable(path, buffer_str(&file), diagnostics);
+    if (loaded) {
+        *bytes = arena_str(&input->arena, buffer_str(&file));
+        loaded = bytes->data || report_no_memory(diagnostics);
     }
-    int64_t low = 0;
-    int64_t high = source->count - 1;
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        if (number_less(source->type->time_of(source, middle), time)) {
-            low = middle + 1;
-        } else {
-            high = middle;
+    buffer_free(&file);
+    return loaded;
+}
+
+static bool input_load_fonts(AnimInput *input) {
+    const Options *options = &input->context->options;
+    size_t first = options->font != NULL, count = first + options->fallback_fonts.count;
+    if (count == 0) {
+        return true;
+    }
+    Str *files = arena_array(&input->arena, count, sizeof *files);
+    if (!files) {
+        return report_no_memory(input->context->diagnostics);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!input_load_font(input, i < first ? options->font : options->fallback_fonts.items[i - first],
+                             &files[i])) {
+            return false;
         }
     }
-    return low;
-}
-
-static int64_t frame_at(const FrameSource *source, Moment moment, double own_fps) {
-    switch (moment.unit) {
-    case MOMENT_INDEX:
-        return (int64_t)fmin(moment.amount, (double)source->count);
-    case MOMENT_LAST:
-        return source->count - 1;
-    default:
-        return frame_at_time(source, moment_seconds(moment, own_fps));
-    }
-}
-
-/* The frames of `source` that `choice` names. `own_fps` gives `12f` its meaning, and `name` is the input's.
- * Reports a choice that runs backwards or past the end. */
-static bool frame_range_resolve(const FrameSource *source, const FrameChoice *choice, double own_fps,
-                                const char *name, FrameRange *range, Diagnostics *diagnostics) {
-    int64_t end = source->count - 1;
-    int64_t first = choice->given ? frame_at(source, choice->first, own_fps) : 0;
-    int64_t last = choice->given ? frame_at(source, choice->last, own_fps) : end;
-    if (first > end || last > end) {
-        char seconds[NUMBER_TEXT_SIZE];
-        Diagnostic *error =
-            report_file(diagnostics, SEVERITY_ERROR, name,
-                        "`--frames` goes past the end: the frames are 0 to %" PRId64 ", and end at %ss", end,
-                        number_text(source->type->time_of(source, source->count), seconds));
-        diagnostic_hint(error, "`last` names the last frame");
-        return false;
-    }
-    if (first > last) {
-        report_file(diagnostics, SEVERITY_ERROR, name,
-                    "`--frames` runs backwards, from frame %" PRId64 " to frame %" PRId64, first, last);
-        return false;
-    }
-    *range = (FrameRange){first, last - first + 1};
+    input->fonts = (FontFiles){files, count};
     return true;
 }
 
-/* Makes `input->frames` from `input->whole`. */
-static AnimStatus input_choose_range(AnimInput *input) {
-    AnimContext *context = input->context;
-    if (!frame_range_resolve(input->whole, &context->options.frames, input->own_fps, input->name,
-                             &input->range, context->diagnostics)) {
+static AnimStatus input_read_overlay(AnimInput *input, const char *path) {
+    Diagnostics *diagnostics = input->context->diagnostics;
+    OverlayScene *overlay = &input->overlay;
+    overlay->path = strdup(path);
+    if (!overlay->path) {
+        report_no_memory(diagnostics);
+        return ANIM_FAILED;
+    }
+    const Format *format = format_of_path(path);
+    if (format && !format->is_text) {
+        diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, path,
+                                    "`--overlay` takes a scene, but this is named as a %s file",
+                                    format->title),
+                        "write a scene that shows it with an `image` or a `video` node");
         return ANIM_BAD_ARGUMENT;
     }
-    input->frames = frame_filter_range(input->whole, input->range, context->diagnostics);
-    return input->frames ? ANIM_OK : ANIM_FAILED;
+    return files_read_input(input->files, path, LIMIT_FILE_BYTES, &overlay->bytes, diagnostics) ? ANIM_OK
+                                                                                                : ANIM_FAILED;
 }
 
-static bool input_size_grid(AnimInput *input, const SceneInfo *info, double scale) {
+/* What can be settled before the input is read. */
+static AnimStatus input_take_edits(AnimInput *input) {
     const Options *options = &input->context->options;
-    Vec2 cell = options_cell(options, info->cell, scale);
-    double width = cell.x * info->width;
-    double height = cell.y * info->height;
-    if (width > INT_MAX || height > INT_MAX) {
-        return input_report_too_many_pixels(input, width, height);
+    input->edits = options->edits;
+    if (options->scale > 0 && (options->edits.width > 0 || options->edits.height > 0)) {
+        diagnostic_hint(
+            report_file(input->context->diagnostics, SEVERITY_ERROR, NULL,
+                        "`--scale` and `--%s` cannot be used together",
+                        options->edits.width > 0 ? "width" : "height"),
+            "both set the size: give a factor with `--scale`, or pixels with `--width` or `--height`");
+        return ANIM_BAD_ARGUMENT;
     }
-    if ((double)info->width * info->height * sizeof(Cell) > (double)LIMIT_LIVE_BYTES) {
-        report_file(input->context->diagnostics, SEVERITY_ERROR, input->name,
-                    "a grid of %dx%d cells is past the limit of %zu MiB of memory", info->width, info->height,
-                    LIMIT_LIVE_BYTES >> 20);
-        return false;
+    return options->overlay ? input_read_overlay(input, options->overlay) : ANIM_OK;
+}
+
+/* Keeps the marks that fall within the chosen frames, timed from their start. */
+static bool input_keep_marks(AnimInput *input, const Mark *marks, size_t count) {
+    if (count == 0) {
+        return true;
     }
-    SceneLook *look = &input->look;
-    look->width = (int)width;
-    look->height = (int)height;
-    look->columns = info->width;
-    look->rows = info->height;
-    look->cell_width = (int)cell.x;
-    look->cell_height = (int)cell.y;
-    look->fonts = (FontFiles){&input->font_bytes, input->font.length > 0};
-    look->foreground = options_foreground(options);
+    input->marks = arena_array(&input->arena, count, sizeof *marks);
+    if (!input->marks) {
+        return report_no_memory(input->context->diagnostics);
+    }
+    const FrameSelection *selection = &input->selection;
+    for (const Mark *mark = marks; mark < marks + count; mark++) {
+        if (!input->context->options.frames.given ||
+            (!number_less(mark->time, selection->start) && !number_less(selection->end, mark->time))) {
+            input->marks[input->mark_count++] = (Mark){mark->name, mark->time - selection->start};
+        }
+    }
     return true;
 }
 
-static bool input_size_canvas(AnimInput *input, const SceneInfo *info, double scale) {
-    double width = fmax(1, number_ceil(info->width * scale));
-    double height = fmax(1, number_ceil(info->height * scale));
-    if (width * height > (double)LIMIT_IMAGE_PIXELS) {
-        return input_report_too_many_pixels(input, width, height);
+static AnimStatus input_choose_frames(AnimInput *input, const Mark *marks, size_t mark_count,
+                                      bool cuts_at_times) {
+    AnimContext *context = input->context;
+    FrameSupply supply = {input->name, input->whole, input->own_fps, marks, mark_count, cuts_at_times};
+    if (!frame_choice_resolve(&context->options.frames, &supply, &input->selection, context->diagnostics)) {
+        return ANIM_BAD_ARGUMENT;
     }
-    input->look.width = (int)width;
-    input->look.height = (int)height;
-    return true;
+    return input_keep_marks(input, marks, mark_count) ? ANIM_OK : ANIM_FAILED;
 }
 
-static bool input_choose_look(AnimInput *input, const SceneInfo *info, const Options *options) {
-    double scale = options->scale > 0 ? options->scale : info->scale;
-    input->look.draw = (DrawSettings){
-        .scale = scale, .has_background = options->background.given, .background = options->background.color};
-    input->look.plays = options->plays.given ? options->plays.count : info->plays;
-    return info->on_grid ? input_size_grid(input, info, scale) : input_size_canvas(input, info, scale);
+static bool input_set_whole(AnimInput *input, FrameSource *source) {
+    input->whole = source;
+    return chain_add(&input->chain, source);
 }
 
-static bool input_choose_times(AnimInput *input, const SceneInfo *info, const Options *options) {
-    double fps = options->fps > 0 ? options->fps : info->fps;
-    double count = frame_times_count(info, fps);
+/* ---- Scenes ---- */
+
+static bool input_allows_count(const AnimInput *input, double count, double fps) {
     if (count > LIMIT_FRAMES) {
         char fps_text[NUMBER_TEXT_SIZE];
         char count_text[NUMBER_TEXT_SIZE];
         report_file(input->context->diagnostics, SEVERITY_ERROR, input->name,
                     "at %s fps there are %s frames, which is past the limit of %d",
                     number_text(fps, fps_text), number_text(count, count_text), LIMIT_FRAMES);
-        return false;
     }
-    input->fps = fps;
-    input->times = frame_times_whole(info, fps);
+    return count <= LIMIT_FRAMES;
+}
+
+static bool input_draw_at(AnimInput *input, FrameTimes times) {
+    input->times = times;
+    return input_set_whole(input, scene_source_create(input->scene, &input->look, &times, input->context));
+}
+
+static bool input_draw_whole(AnimInput *input, double fps) {
+    const SceneInfo *info = scene_info(input->scene);
+    return input_allows_count(input, frame_times_count(info, fps), fps) &&
+           input_draw_at(input, frame_times_whole(info, fps));
+}
+
+/* Draws the chosen stretch afresh, at the rate that the edits will turn into `fps`. */
+static bool input_redraw_selection(AnimInput *input, double fps) {
+    FrameRange range = input->selection.range;
+    double rate = input_drawing_rate(input, fps);
+    bool is_whole = range.count == input->times.count;
+    chain_free(&input->chain);
+    if (is_whole) {
+        if (!input_draw_whole(input, rate)) {
+            return false;
+        }
+    } else {
+        FrameTimes times = frame_times_stretch(&input->times, range.first, range.count, rate);
+        if (!input_allows_count(input, (double)times.count, rate) || !input_draw_at(input, times)) {
+            return false;
+        }
+    }
+    input->selection.range = (FrameRange){0, input->times.count};
     return true;
 }
 
@@ -240,18 +235,20 @@ static AnimStatus input_make_frames(AnimInput *input) {
     if (!input_suits_options(input, info->on_grid)) {
         return ANIM_BAD_ARGUMENT;
     }
+    AnimStatus status = input_load_fonts(input) ? input_size_scene(input) : ANIM_FAILED;
+    if (status != ANIM_OK) {
+        return status;
+    }
+    input->resamples_last = options->fps > 0 && edits_change_time(&input->edits);
     input->own_fps = info->fps;
-    if (!input_load_font(input) || !input_choose_look(input, info, options) ||
-        !input_choose_times(input, info, options)) {
+    input->fps = options->fps > 0 && !input->resamples_last ? options->fps : info->fps;
+    status = input_draw_whole(input, input->fps)
+                 ? input_choose_frames(input, info->marks, info->mark_count, false)
+                 : ANIM_FAILED;
+    if (status == ANIM_OK && input->resamples_last && !input_redraw_selection(input, options->fps)) {
         return ANIM_FAILED;
     }
-    input->whole = scene_source_create(input->scene, &input->look, &input->times, input->context);
-    return input->whole ? input_choose_range(input) : ANIM_FAILED;
-}
-
-FrameSource *input_frames_at_rate(AnimInput *input, double fps) {
-    FrameTimes times = frame_times_slower(&input->times, input->range.first, input->range.count, fps);
-    return scene_source_create(input->scene, &input->look, &times, input->context);
+    return status == ANIM_OK ? input_apply_edits(input) : status;
 }
 
 static bool input_allow_folder_of(AnimInput *input, const char *path) {
@@ -277,36 +274,51 @@ static AnimStatus input_allow_roots(AnimInput *input, const char *path) {
     return ANIM_OK;
 }
 
-AnimStatus input_open_scene(AnimInput *input, const char *path, Str bytes) {
+AnimStatus input_check_scene(AnimInput *input, const char *path, Str bytes, const Underlay *underlay) {
     AnimContext *context = input->context;
-    input->kind = "scene";
     AnimStatus status = input_allow_roots(input, path);
     if (status != ANIM_OK) {
         return status;
     }
     CheckRequest request = {
-        .name = input->name,
+        .name = underlay ? path : input->name,
         .path = path,
         .bytes = bytes,
         .defines = context->defines,
         .define_count = context->define_count,
         .traced = (const char *const *)context->traced.items,
-        .traced_count = context->traced.count,
+        .traced_count = underlay ? 0 : context->traced.count,
+        .underlay = underlay,
         .cancel = context_cancel(context),
         .files = input->files,
         .diagnostics = context->diagnostics,
     };
     size_t first = diagnostics_count(context->diagnostics);
-    input->scene = check_scene(&request);
+    Scene *scene = check_scene(&request);
     diagnostics_sort(context->diagnostics, first);
-    if (!input->scene) {
+    *(underlay ? &input->overlay.scene : &input->scene) = scene;
+    if (!scene) {
         return request.bad_define ? ANIM_BAD_ARGUMENT : ANIM_FAILED;
+    }
+    return ANIM_OK;
+}
+
+AnimStatus input_open_scene(AnimInput *input, const char *path, Str bytes) {
+    input->kind = "scene";
+    AnimStatus status = input_take_edits(input);
+    if (status == ANIM_OK) {
+        status = input_check_scene(input, path, bytes, NULL);
+    }
+    if (status != ANIM_OK) {
+        return status;
     }
     if (scene_info(input->scene)->may_extend && !input_extend_for_one_shots(input)) {
         return ANIM_FAILED;
     }
     return input_make_frames(input);
 }
+
+/* ---- Reels ---- */
 
 static Vec2 reel_cell(const Options *options) {
     return options_cell(options, REEL_CELL, options->scale > 0 ? options->scale : 1);
@@ -321,7 +333,7 @@ static TextReelOptions text_options(const AnimInput *input) {
         .cell_width = (int)fmin(cell.x, MAX_CELL_PIXELS),
         .cell_height = (int)fmin(cell.y, MAX_CELL_PIXELS),
         .is_plain = options->encoding.given || options->separator,
-        .fonts = {&input->font_bytes, input->font.length > 0},
+        .fonts = input->fonts,
         .theme = options->theme ? &input->theme : NULL,
         .has_foreground = options->foreground.given,
         .has_background = options->background.given,
@@ -330,53 +342,93 @@ static TextReelOptions text_options(const AnimInput *input) {
     };
 }
 
-static bool input_add_filter(AnimInput *input, FrameSource *filter) {
-    if (filter) {
-        input->inner[input->inner_count++] = input->whole;
-        input->whole = filter;
+static bool has_even_delays(const FrameSource *source) {
+    double delay = source->type->time_of(source, 1);
+    for (int64_t i = 1; i < source->count; i++) {
+        if (!number_equal(source->type->time_of(source, i + 1) - source->type->time_of(source, i), delay)) {
+            return false;
+        }
     }
-    return filter != NULL;
+    return true;
 }
 
+static bool names_frame_number(const FrameEnd *end) {
+    return !*end->mark && end->moment.unit == MOMENT_INDEX && end->moment.amount > 0;
+}
+
+/* A terminal's frames are its events, which have no rate even if they happen to be evenly spaced. */
+static bool reel_is_terminal(const Reel *reel) {
+    return reel->is_timed && reel->source->columns > 0;
+}
+
+/* Without an edit of time, `--frames` numbers the frames at the rate of `--fps`, so that comes first. */
 static bool input_time_reel(AnimInput *input, const Reel *reel, double untimed_fps) {
+    const Options *options = &input->context->options;
+    const FrameChoice *choice = &options->frames;
+    bool is_cut_first = choice->given && reel_is_terminal(reel) && !names_frame_number(&choice->first) &&
+                        !names_frame_number(&choice->last);
+    input->resamples_last = options->fps > 0 && (edits_change_time(&input->edits) || is_cut_first);
     if (!reel->is_timed) {
         input->fps = input->own_fps = untimed_fps;
+        input->is_still = reel->source->count == 1;
         return true;
     }
-    FrameSource *source = reel->source;
-    double seconds = source->type->time_of(source, source->count);
-    input->own_fps = seconds > 0 ? (double)source->count / seconds : REEL_FPS;
-    input->fps = input->context->options.fps;
-    return input->fps == 0 || input_add_filter(input, frame_filter_resample(source, input->fps, input->name,
-                                                                            input->context->diagnostics));
+    double seconds = frame_duration(reel->source);
+    input->own_fps = seconds > 0 ? (double)reel->source->count / seconds : REEL_FPS;
+    input->fps = input->resamples_last ? 0 : options->fps;
+    return input->fps == 0 ||
+           input_set_whole(input, frame_filter_resample(reel->source, input->fps, input->name,
+                                                        input->context->diagnostics));
 }
 
-static bool input_filter_images(AnimInput *input) {
-    const Options *options = &input->context->options;
-    Diagnostics *diagnostics = input->context->diagnostics;
-    if (options->background.given &&
-        !input_add_filter(input,
-                          frame_filter_flatten(input->whole, options->background.color, diagnostics))) {
-        return false;
-    }
-    return options->scale == 0 || options->scale == 1 ||
-           input_add_filter(input,
-                            frame_filter_scale(input->whole, options->scale, input->name, diagnostics));
+static bool input_flatten_images(AnimInput *input) {
+    const ColorChoice *background = &input->context->options.background;
+    return !background->given || input_set_whole(input, frame_filter_flatten(input->whole, background->color,
+                                                                             input->context->diagnostics));
 }
 
 static bool input_fits_cell(const AnimInput *input) {
     Vec2 cell = reel_cell(&input->context->options);
     return fmax(cell.x, cell.y) <= MAX_CELL_PIXELS ||
-           input_report_too_many_pixels(input, cell.x * input->whole->columns, cell.y * input->whole->rows);
+           report_too_many_pixels(input->context->diagnostics, input->name, cell.x * input->whole->columns,
+                                  cell.y * input->whole->rows);
+}
+
+static AnimStatus input_edit_reel(AnimInput *input, const Reel *reel, double untimed_fps) {
+    const Options *options = &input->context->options;
+    bool is_text = reel->source->columns > 0;
+    if (!input_suits_options(input, is_text)) {
+        return ANIM_BAD_ARGUMENT;
+    }
+    if (!input_time_reel(input, reel, untimed_fps) ||
+        !(is_text ? input_fits_cell(input) : input_flatten_images(input))) {
+        return ANIM_FAILED;
+    }
+    if (options->plays.given) {
+        input->whole->plays = options->plays.count;
+    }
+    AnimStatus status = input_size_reel(input, options_cell(options, REEL_CELL, 1));
+    if (status == ANIM_OK) {
+        bool is_uneven = input->fps == 0 && (reel_is_terminal(reel) || !has_even_delays(input->whole));
+        status = input_choose_frames(input, reel->marks, reel->mark_count, is_uneven);
+    }
+    return status == ANIM_OK ? input_apply_edits(input) : status;
 }
 
 AnimStatus input_open_reel(AnimInput *input, const char *const *paths, size_t count, Str head,
                            int descriptor) {
     AnimContext *context = input->context;
     const Options *options = &context->options;
-    if (!input_load_font(input) ||
-        (options->theme && !theme_load(options->theme, input->files, &input->theme, context->diagnostics))) {
+    AnimStatus status = input_take_edits(input);
+    if (status != ANIM_OK) {
+        return status;
+    }
+    if (!input_load_fonts(input)) {
         return ANIM_FAILED;
+    }
+    if (options->theme && !theme_load(options->theme, input->files, &input->theme, context->diagnostics)) {
+        /* A word that names no file is a wrong value, rather than a wrong input. */
+        return file_exists(options->theme) || strpbrk(options->theme, "./") ? ANIM_FAILED : ANIM_BAD_ARGUMENT;
     }
     ReelRequest request = {
         .paths = paths,
@@ -390,24 +442,13 @@ AnimStatus input_open_reel(AnimInput *input, const char *const *paths, size_t co
         .diagnostics = context->diagnostics,
         .cancel = context_cancel(context),
     };
-    Reel reel;
+    Reel reel = {0};
     if (!reel_open(&request, &reel)) {
         return ANIM_FAILED;
     }
-    input->whole = reel.source;
+    input_set_whole(input, reel.source);
     input->kind = reel.kind;
-    bool is_text = reel.source->columns > 0;
-    if (!input_suits_options(input, is_text)) {
-        return ANIM_BAD_ARGUMENT;
-    }
-    if (!input_time_reel(input, &reel, request.fps) ||
-        !(is_text ? input_fits_cell(input) : input_filter_images(input))) {
-        return ANIM_FAILED;
-    }
-    if (options->plays.given) {
-        input->whole->plays = options->plays.count;
-    }
-    return input_choose_range(input);
+    return input_edit_reel(input, &reel, request.fps);
 }
 
 void anim_input_free(AnimInput *input) {
@@ -420,15 +461,9 @@ void anim_input_free(AnimInput *input) {
     if (input->cell_viewer) {
         input->frames->type->viewer_free(input->cell_viewer);
     }
-    if (input->frames) {
-        input->frames->type->free(input->frames);
-    }
-    if (input->whole) {
-        input->whole->type->free(input->whole);
-    }
-    while (input->inner_count > 0) {
-        FrameSource *inner = input->inner[--input->inner_count];
-        inner->type->free(inner);
+    chain_free(&input->chain);
+    if (input->overlay.scene) {
+        scene_free(input->overlay.scene);
     }
     if (input->scene) {
         scene_free(input->scene);
@@ -436,7 +471,9 @@ void anim_input_free(AnimInput *input) {
     if (input->files) {
         files_free(input->files);
     }
-    buffer_free(&input->font);
+    buffer_free(&input->overlay.bytes);
+    free(input->overlay.path);
+    arena_free(&input->arena);
     free(input->results);
     free(input->name);
     free(input);

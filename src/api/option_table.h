@@ -25,6 +25,7 @@ typedef enum {
     GROUP_OUTPUT,
     GROUP_SCENE,
     GROUP_FRAMES,
+    GROUP_EDITS,
     GROUP_TEXT,
     GROUP_QUALITY,
     GROUP_GENERAL,
@@ -52,13 +53,14 @@ typedef struct {
     const char *name;        /* without its dashes */
     const char *placeholder; /* what the help calls its value; NULL for a switch */
     OptionGroup group;
-    unsigned verbs; /* bit `Verb` is set where it means something */
+    unsigned verbs; /* bit `Verb` is set where it means something; 0 if only the library has it */
     const char *help;
     char letter; /* its short form; 0 for none */
 
-    bool is_command_only; /* its member is in CommandOptions, and anim_set_option doesn't know it */
-    bool is_keyed;        /* a list of NAME=VALUE, in which a name may have only one value */
-    bool is_color;        /* a refused value may be a slip for a colour's name */
+    bool is_command_only;   /* its member is in CommandOptions, and anim_set_option doesn't know it */
+    bool is_keyed;          /* a list of NAME=VALUE, in which a name may have only one value */
+    bool is_color;          /* a refused value may be a slip for a colour's name */
+    const char *repeats_as; /* the row, a list, that the flag sets from its second use on; or NULL */
     OptionKind kind;
     size_t offset, size; /* of its member */
     int low, high;

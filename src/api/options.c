@@ -15,6 +15,9 @@
 #define MAX_HOLD 1e6
 #define MAX_LOSSY 1000
 #define MAX_SIZE 1e15
+#define MAX_SIDE 1000000
+#define MIN_SPEED 0.001
+#define MAX_SPEED 10000
 
 bool string_list_add(StringList *list, const char *text) {
     const char **items = realloc(list->items, (list->count + 1) * sizeof *items);
@@ -39,6 +42,10 @@ void string_list_free(StringList *list) {
 }
 
 /* ---- Values ---- */
+
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
 
 static bool read_number(Str text, double *number) {
     return text.length > 0 && number_scan(text, number) == text.length && isfinite(*number);
@@ -76,14 +83,28 @@ static bool read_moment(Str text, Moment *moment) {
     return true;
 }
 
+/* What starts as a number does is a mistyped frame or time, unless it is several words. */
+static bool read_frame_end(Str text, FrameEnd *end) {
+    if (read_moment(text, &end->moment)) {
+        return true;
+    }
+    bool is_numeric = strchr("0123456789+-. ", text.data[0]) &&
+                      !(is_digit(text.data[0]) && memchr(text.data, ' ', text.length));
+    if (is_numeric || text.length >= sizeof end->mark || memchr(text.data, ':', text.length)) {
+        return false;
+    }
+    memcpy(end->mark, text.data, text.length);
+    return true;
+}
+
 static bool parse_frames(Str text, void *member) {
     const char *colon = memchr(text.data, ':', text.length);
     Str first = colon ? (Str){text.data, (size_t)(colon - text.data)} : text;
     Str last = colon ? str_from(colon + 1) : text;
     FrameChoice *choice = member;
-    *choice = (FrameChoice){true, {MOMENT_INDEX, 0}, {MOMENT_LAST, 0}};
-    return text.length > 0 && (first.length == 0 || read_moment(first, &choice->first)) &&
-           (last.length == 0 || read_moment(last, &choice->last));
+    *choice = (FrameChoice){.given = true, .last.moment.unit = MOMENT_LAST};
+    return text.length > 0 && (first.length == 0 || read_frame_end(first, &choice->first)) &&
+           (last.length == 0 || read_frame_end(last, &choice->last));
 }
 
 static bool parse_positive(Str text, void *member) {
@@ -91,8 +112,42 @@ static bool parse_positive(Str text, void *member) {
     return read_number(text, number) && number_less(0, *number);
 }
 
+/* A number, or a ratio of two. */
 static bool parse_fps(Str text, void *member) {
-    return parse_positive(text, member) && *(double *)member <= LIMIT_FPS;
+    double *fps = member, divisor = 1;
+    size_t length = strcspn(text.data, "/");
+    if (!parse_positive((Str){text.data, length}, fps) ||
+        (length < text.length && !parse_positive(str_from(text.data + length + 1), &divisor))) {
+        return false;
+    }
+    *fps /= divisor;
+    return number_less(0, *fps) && *fps <= LIMIT_FPS;
+}
+
+static bool parse_speed(Str text, void *member) {
+    double *speed = member;
+    return read_number(text, speed) && *speed >= MIN_SPEED && *speed <= MAX_SPEED;
+}
+
+/* WxH+X+Y, or WxH for the top left corner. */
+static bool parse_crop(Str text, void *member) {
+    static const char *const ends[] = {"xX", "+", "+", ""};
+    int numbers[4] = {0};
+    const char *next = text.data;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        size_t length = strcspn(next, ends[i]);
+        if (!is_digit(*next) ||
+            !read_integer((Str){next, length}, i < 2, (int)LIMIT_IMAGE_PIXELS, &numbers[i])) {
+            return false;
+        }
+        if (!next[length]) {
+            *(Rect *)member =
+                (Rect){numbers[2], numbers[3], numbers[2] + numbers[0], numbers[3] + numbers[1]};
+            return i == 1 || i == 3;
+        }
+        next += length + 1;
+    }
+    return false;
 }
 
 static bool parse_background(Str text, void *member) {
@@ -180,6 +235,10 @@ static bool parse_hold(Str text, void *member) {
     return hold->unit == MOMENT_INDEX ? hold->amount == 0 : hold->unit != MOMENT_LAST;
 }
 
+static bool parse_max_idle(Str text, void *member) {
+    return parse_hold(text, member) && ((Moment *)member)->amount >= 0.001;
+}
+
 /* In bytes; 0 for no such unit. */
 static double size_unit(const char *typed) {
     static const char *const spellings[][3] = {
@@ -227,6 +286,7 @@ static bool is_definition(Str text) {
 #define PLAY (1 << VERB_PLAY)
 #define FMT (1 << VERB_FMT)
 #define READERS (RENDER | CHECK | TRACE | INFO | PLAY)
+#define NO_VERB 0
 #define ALL_VERBS ((1 << VERB_COUNT) - 1)
 
 /* A member of Options or of CommandOptions. One of the wrong type doesn't compile. */
@@ -277,11 +337,12 @@ static const Option rows[] = {
     {"root", "DIR", GROUP_SCENE, READERS, "let it read below DIR too",
      LIST(IN_LIBRARY, roots), .completion = COMPLETE_FOLDER},
 
-    {"frames", "N|A:B", GROUP_FRAMES, READERS & ~CHECK, "a frame or a range: 12, 10:20, 1.5s:, last",
+    {"frames", "N|A:B", GROUP_FRAMES, READERS & ~CHECK, "a frame or a range: 12, 10:20, 1.5s:, last, a mark",
      CUSTOM(IN_LIBRARY, frames, FrameChoice, parse_frames),
-     .expected = "a frame or a range, such as `12`, `10:20` or `1.5s:last`"},
-    {"fps", "N", GROUP_FRAMES, READERS & ~CHECK, "frames a second, instead of the input's rate",
-     CUSTOM(IN_LIBRARY, fps, double, parse_fps), .expected = "a number above 0, up to " DIGITS(LIMIT_FPS)},
+     .expected = "a frame or a range, such as `12`, `10:20`, `1.5s:last` or a mark's name"},
+    {"fps", "N", GROUP_FRAMES, READERS & ~CHECK, "frames a second, after all edits: 25, 30000/1001",
+     CUSTOM(IN_LIBRARY, fps, double, parse_fps),
+     .expected = "a number above 0, up to " DIGITS(LIMIT_FPS) ", or a ratio such as `30000/1001`"},
     {"scale", "N", GROUP_FRAMES, RENDER | INFO | PLAY, "output pixels per unit",
      CUSTOM(IN_LIBRARY, scale, double, parse_positive), .expected = "a number above 0"},
     {"background", "COLOUR", GROUP_FRAMES, RENDER | PLAY,
@@ -295,20 +356,44 @@ static const Option rows[] = {
      CUSTOM(IN_LIBRARY, hold, Moment, parse_hold),
      .expected = "a time with its unit, such as `2s`, `500ms` or `12f`, up to 1000000s"},
 
+    {"crop", "WxH+X+Y", GROUP_EDITS, RENDER | INFO | PLAY, "keep a part, in the input's pixels; cells for text",
+     CUSTOM(IN_LIBRARY, edits.crop, Rect, parse_crop),
+     .expected = "a size and its top left corner, such as `640x360+20+10`"},
+    {"max-idle", "TIME", GROUP_EDITS, RENDER | INFO | PLAY, "shorten each pause to this: 1s, 500ms",
+     CUSTOM(IN_LIBRARY, edits.max_idle, Moment, parse_max_idle),
+     .expected = "a time with its unit, such as `2s`, `500ms` or `12f`, from 1ms to 1000000s"},
+    {"speed", "N", GROUP_EDITS, RENDER | INFO | PLAY, "2 is twice as fast, and 0.5 half as fast",
+     CUSTOM(IN_LIBRARY, edits.speed, double, parse_speed),
+     .expected = "a number from " DIGITS(MIN_SPEED) " to " DIGITS(MAX_SPEED)
+                 ", such as `2` for twice as fast (`--reverse` plays backwards)"},
+    {"reverse", NULL, GROUP_EDITS, RENDER | INFO | PLAY, "play backwards",
+     SWITCH(IN_LIBRARY, edits.reverse)},
+    {"bounce", NULL, GROUP_EDITS, RENDER | INFO | PLAY, "play forwards and back, with each end shown once",
+     SWITCH(IN_LIBRARY, edits.bounce)},
+    {"overlay", "SCENE", GROUP_EDITS, READERS & ~TRACE, "draw a scene on top, such as a caption",
+     STRING(IN_LIBRARY, overlay), .accepts = is_file_name, .completion = COMPLETE_FILE,
+     .expected = "the name of a scene's file"},
+    {"width", "N", GROUP_EDITS, RENDER | INFO | PLAY, "resize to this many pixels across",
+     INTEGER(IN_LIBRARY, edits.width, 1, MAX_SIDE)},
+    {"height", "N", GROUP_EDITS, RENDER | INFO | PLAY, "or this many down; with --width, fit within both",
+     INTEGER(IN_LIBRARY, edits.height, 1, MAX_SIDE)},
+
     {"columns", "N", GROUP_TEXT, RENDER, "the width of pixels written as text",
      INTEGER(IN_LIBRARY, columns, 1, MAX_COLUMNS)},
     {"cell", "WxH", GROUP_TEXT, RENDER | INFO | PLAY, "pixels per character of text (default: 10x20)",
      CUSTOM(IN_LIBRARY, cell, CellSize, parse_cell),
      .expected = "a size in pixels, such as `8x16`, each side from 1 to " DIGITS(MAX_CELL_SIDE)},
-    {"font", "FILE", GROUP_TEXT, RENDER | INFO | PLAY, "a font to try before the built-in mono",
+    {"font", "FILE", GROUP_TEXT, RENDER | INFO | PLAY, "fonts to try in order, before the built-in mono",
      STRING(IN_LIBRARY, font), .accepts = is_file_name, .completion = COMPLETE_FILE,
-     .expected = "the name of a font file"},
+     .expected = "the name of a font file", .repeats_as = "fallback-font"},
+    {"fallback-font", "FILE", GROUP_TEXT, NO_VERB, "a font for the characters that earlier ones lack",
+     LIST(IN_LIBRARY, fallback_fonts), .accepts = is_file_name, .expected = "the name of a font file"},
     {"foreground", "COLOUR", GROUP_TEXT, RENDER | PLAY, "of characters that have no colour of their own",
      CUSTOM(IN_LIBRARY, foreground, ColorChoice, parse_foreground), .is_color = true,
      .expected = "an opaque colour, such as `black` or `#33ff66`"},
-    {"theme", "NAME|FILE", GROUP_TEXT, RENDER | PLAY, "the colours of the terminal",
+    {"theme", "NAME|FILE", GROUP_TEXT, RENDER | PLAY, "the colours of a cast or other reel of text",
      STRING(IN_LIBRARY, theme), .accepts = is_file_name, .completion = COMPLETE_FILE,
-     .expected = "the name of a theme or of its file"},
+     .choice_at = theme_name_at, .expected = "the name of a theme or of its file"},
     {"encoding", "NAME", GROUP_TEXT, READERS & ~TRACE, "the character set of text frames",
      CUSTOM(IN_LIBRARY, encoding, EncodingChoice, parse_encoding),
      CHOICES("utf-8", "cp437", "latin1", "cp1252")},
@@ -328,7 +413,7 @@ static const Option rows[] = {
     {"matte", "COLOUR", GROUP_QUALITY, RENDER, "blend a GIF's half-clear edges with this colour",
      CUSTOM(IN_LIBRARY, quality.matte, Pixel, parse_opaque_color), .is_color = true,
      .expected = "an opaque colour, such as `white` or `#202030`"},
-    {"quality", "1..100", GROUP_QUALITY, RENDER, "of WebP and films; without it WebP is lossless",
+    {"quality", "1..100", GROUP_QUALITY, RENDER, "of WebP and films; without it, WebP is lossless",
      INTEGER(IN_LIBRARY, quality.level, 1, 100)},
     {"max-size", "SIZE", GROUP_QUALITY, RENDER, "give up as little as possible to fit: 256K, 1M",
      CUSTOM(IN_LIBRARY, max_size, uint64_t, parse_max_size),

@@ -18,9 +18,16 @@ typedef struct {
     double amount;
 } Moment;
 
+#define MARK_NAME_SIZE 256
+
+typedef struct {
+    Moment moment;
+    char mark[MARK_NAME_SIZE]; /* a mark's name, in place of the moment; or empty */
+} FrameEnd;
+
 typedef struct {
     bool given;
-    Moment first, last;
+    FrameEnd first, last;
 } FrameChoice;
 
 typedef struct {
@@ -43,13 +50,29 @@ typedef struct {
     int width, height;
 } CellSize;
 
+/* The edits that are plain values. Zero means "not given". */
+typedef struct {
+    Rect crop; /* in the input's pixels or cells */
+    Moment max_idle;
+    double speed;
+    bool reverse, bounce;
+    int width, height;
+} Edits;
+
+static inline bool edits_change_time(const Edits *edits) {
+    return edits->max_idle.amount > 0 || edits->speed > 0 || edits->reverse || edits->bounce;
+}
+
 /* Zero always means "not given". */
 typedef struct {
     FrameChoice frames;
+    Edits edits;
+    char *overlay; /* on the heap */
     double fps, scale;
     ColorChoice background, foreground;
     CellSize cell;
     char *font, *theme, *separator; /* on the heap */
+    StringList fallback_fonts;
     EncodingChoice encoding;
     PlaysChoice plays;
     StringList roots;

@@ -78,11 +78,15 @@ static bool parser_list_flags(Parser *parser) {
     /* `+` leaves the words in their order, whatever POSIXLY_CORRECT says; `:` leaves the messages to us. */
     buffer_append_text(&parser->short_flags, "+:");
     parser->long_flags = calloc(option_count() + 1, sizeof *parser->long_flags);
+    size_t count = 0;
     for (size_t row = 0; parser->long_flags && row < option_count(); row++) {
         const Option *option = option_at(row);
+        if (option->verbs == 0) {
+            continue;
+        }
         bool takes_value = option->kind != OPTION_SWITCH;
-        parser->long_flags[row] = (struct option){option->name, takes_value ? required_argument : no_argument,
-                                                  NULL, flag_code(row)};
+        parser->long_flags[count++] = (struct option){
+            option->name, takes_value ? required_argument : no_argument, NULL, flag_code(row)};
         if (option->letter) {
             buffer_append_byte(&parser->short_flags, option->letter);
             buffer_append_text(&parser->short_flags, takes_value ? ":" : "");
@@ -97,9 +101,21 @@ static int parser_getopt(Parser *parser) {
 }
 
 /* What other tools call our flags. */
-static const char *const flag_synonyms[][2] = {{"loop", "plays"},   {"loopcount", "plays"},
-                                               {"delay", "fps"},    {"framerate", "fps"},
-                                               {"resize", "scale"}, {"optimize", "effort"}};
+static const char *const flag_synonyms[][2] = {{"loop", "plays"},
+                                               {"loopcount", "plays"},
+                                               {"delay", "fps"},
+                                               {"framerate", "fps"},
+                                               {"resize", "scale"},
+                                               {"optimize", "effort"},
+                                               {"trim", "frames"},
+                                               {"pingpong", "bounce"},
+                                               {"boomerang", "bounce"},
+                                               {"caption", "overlay"},
+                                               {"idle-time-limit", "max-idle"},
+                                               {"resize-width", "width"},
+                                               {"resize-height", "height"},
+                                               {"crf", "quality"},
+                                               {"fallback-font", "font"}};
 
 /* The flag that `typed` was most likely meant for, or NULL. */
 static const char *nearest_flag(const char *typed) {
@@ -109,10 +125,12 @@ static const char *nearest_flag(const char *typed) {
         }
     }
     const char **names = calloc(option_count(), sizeof *names);
+    size_t count = 0;
     for (size_t row = 0; names && row < option_count(); row++) {
-        names[row] = option_at(row)->name;
+        names[count] = option_at(row)->name;
+        count += option_at(row)->verbs != 0;
     }
-    const char *nearest = names ? anim_nearest_name(typed, names, option_count()) : NULL;
+    const char *nearest = names ? anim_nearest_name(typed, names, count) : NULL;
     free(names);
     return nearest;
 }
@@ -252,7 +270,7 @@ static void parse_words(Parser *parser) {
 /* An earlier setting of the same thing to another value. Letting one win would make the order matter. */
 static const Setting *find_conflict(const Parser *parser, const Setting *setting) {
     const Option *option = setting->option;
-    if (option->kind == OPTION_LIST && !option->is_keyed) {
+    if ((option->kind == OPTION_LIST && !option->is_keyed) || option->repeats_as) {
         return NULL;
     }
     size_t key_length = option->is_keyed ? strcspn(setting->value, "=") + 1 : 0;
@@ -263,6 +281,17 @@ static const Setting *find_conflict(const Parser *parser, const Setting *setting
         }
     }
     return NULL;
+}
+
+/* The row that takes the setting's value. */
+static const Option *setting_row(const Parser *parser, const Setting *setting) {
+    const Option *option = setting->option;
+    for (const Setting *earlier = parser->settings; option->repeats_as && earlier < setting; earlier++) {
+        if (earlier->option == option && option->accepts(str_from(setting->value))) {
+            return option_named(str_from(option->repeats_as));
+        }
+    }
+    return option;
 }
 
 /* `definition` is NAME=VALUE. */
@@ -301,8 +330,8 @@ static void apply_settings(Parser *parser) {
             REFUSE(parser, NULL, "`--%s` is given twice, as `%s` and as `%s`", setting->option->name,
                    conflict->value, setting->value);
         } else {
-            parser_note_status(
-                parser, option_set(setting->option, setting->value, &command->options, parser->context));
+            parser_note_status(parser, option_set(setting_row(parser, setting), setting->value,
+                                                  &command->options, parser->context));
         }
     }
     for (size_t i = 0; i < command->options.defines.count; i++) {

@@ -8,11 +8,8 @@
 #define LINE_WIDTH 80
 
 static const char *const group_titles[GROUP_COUNT] = {
-    [GROUP_OUTPUT] = "Output",
-    [GROUP_SCENE] = "Scene",
-    [GROUP_FRAMES] = "Frame",
-    [GROUP_TEXT] = "Text",
-    [GROUP_QUALITY] = "Size and quality",
+    [GROUP_OUTPUT] = "Output",   [GROUP_SCENE] = "Scene", [GROUP_FRAMES] = "Frame",
+    [GROUP_EDITS] = "Edit",      [GROUP_TEXT] = "Text",   [GROUP_QUALITY] = "Size and quality",
     [GROUP_GENERAL] = "General",
 };
 
@@ -24,9 +21,22 @@ void help_append_tags(const Option *option, Buffer *out) {
     if (option->completion != COMPLETE_NOTHING) {
         buffer_append_text(out, option->completion == COMPLETE_FILE ? " [file]" : " [folder]");
     }
-    if (option->kind == OPTION_LIST) {
+    if (option->kind == OPTION_LIST || option->repeats_as) {
         buffer_append_text(out, " [repeatable]");
     }
+}
+
+/* Each word of `tags` follows a space. */
+static void print_wrapped(const char *tags, int column) {
+    while (*tags) {
+        int length = 1 + (int)strcspn(tags + 1, " ");
+        if (column + length > LINE_WIDTH) {
+            column = printf("\n%*s", HELP_COLUMN - 1, "") - 1;
+        }
+        column += printf("%.*s", length, tags);
+        tags += length;
+    }
+    putchar('\n');
 }
 
 /* The tags go on a line of their own if they don't fit after the text. */
@@ -36,10 +46,7 @@ static bool print_flag(const Option *option) {
     width += printf("%*s%s", HELP_COLUMN - width, "", option->help);
     Buffer tags = {0};
     help_append_tags(option, &tags);
-    if (tags.length > 0 && width + (int)tags.length > LINE_WIDTH) {
-        printf("\n%*s", HELP_COLUMN - 1, "");
-    }
-    puts(buffer_text(&tags));
+    print_wrapped(buffer_text(&tags), width + (int)tags.length > LINE_WIDTH ? LINE_WIDTH : width);
     bool is_whole = !tags.failed;
     buffer_free(&tags);
     return is_whole;

@@ -191,6 +191,14 @@ static AnimStatus run_new(const Command *command, Reporter *reporter) {
 
 /* ---- The table, and the help that goes with it ---- */
 
+static bool reads_stills(const Format *format) {
+    return format->decoder && !format->is_video;
+}
+
+static bool reads_animation(const Format *format) {
+    return format->is_timed && !format->is_text;
+}
+
 static bool writes_animation(const Format *format) {
     return format_has(format, CAN_ANIMATE);
 }
@@ -220,7 +228,9 @@ static void print_render_details(void) {
     puts("Inputs:\n"
          "  hello.anim                a scene\n"
          "  dir/, f_%03d.png, FILE... a reel: a text or image file for each frame");
-    printf("  all.txt, in.gif           a reel in one file: text, %s\n", format_titles(CAN_READ).text);
+    print_with_extensions("                            images", reads_stills);
+    print_with_extensions("  in.gif                    a reel in one file", reads_animation);
+    puts("  in.cast, all.txt          a terminal's recording; text frames in one file");
     puts("  -                         standard input\n\nOutputs:");
     print_with_extensions("  out.gif                   one animated file", writes_animation);
     print_with_extensions("  dir/f_%03d.png            a file a frame", writes_stills);
@@ -242,7 +252,9 @@ const VerbInfo verbs[VERB_COUNT] = {
                      "  animc hello.anim --frames last -o poster.png\n"
                      "  animc badge.anim -D status=passing -o badge.gif -o frames/\n"
                      "  animc reel/ -o reel.gif --fps 12\n"
-                     "  animc hello.anim -o - --format ppm | ffmpeg -f ppm_pipe -r 50 -i - hello.mp4\n"},
+                     "  animc demo.cast --max-idle 1s --speed 2 --theme dracula -o demo.webp\n"
+                     "  animc screen.mp4 --frames 2s:8s --overlay caption.anim --width 640\n"
+                     "  animc hello.anim -o hello.mp4 -o hello.webm\n"},
     [VERB_CHECK] = {"check", run_check, "check INPUT...", "run every frame; write nothing", NULL,
                     "  animc check --strict scenes/*.anim\n"},
     [VERB_TRACE] = {"trace", run_trace, "trace SCENE EXPRESSION...", "print each frame's values as CSV", NULL,

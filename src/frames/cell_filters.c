@@ -102,7 +102,8 @@ static bool cell_viewer_show(Viewer *base, Snapshot *snapshot, Picture *picture)
     return cell_painter_update(viewer->painter, &viewer->canvas, picture->cells, &picture->damage);
 }
 
-static FrameSource *cell_filter_create(FrameSource *inner, const CellFilter *settings, int columns, int rows) {
+static FrameSource *cell_filter_create(FrameSource *inner, const CellFilter *settings, int columns,
+                                       int rows) {
     CellFilter *filter = malloc(sizeof *filter);
     if (!filter) {
         report_no_memory(settings->diagnostics);
@@ -138,4 +139,15 @@ FrameSource *frame_filter_crop_cells(FrameSource *inner, Rect area, Diagnostics 
                            .kept = area,
                            .diagnostics = diagnostics};
     return cell_filter_create(inner, &settings, area.right - area.left, area.bottom - area.top);
+}
+
+FrameSource *frame_filter_drop_cells(FrameSource *inner, Diagnostics *diagnostics) {
+    FrameWrapper *wrapper = malloc(sizeof *wrapper);
+    if (!wrapper) {
+        report_no_memory(diagnostics);
+        return NULL;
+    }
+    frame_wrapper_init(wrapper, inner);
+    wrapper->base.columns = wrapper->base.rows = 0;
+    return &wrapper->base;
 }

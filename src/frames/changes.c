@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 static Plane plane_shape(const FrameSource *source) {
-    return source->columns > 0 ? (Plane){.width = source->columns, .height = source->rows, .unit = sizeof(Cell)}
-                               : (Plane){.width = source->width, .height = source->height, .unit = sizeof(Pixel)};
+    return source->columns > 0
+               ? (Plane){.width = source->columns, .height = source->rows, .unit = sizeof(Cell)}
+               : (Plane){.width = source->width, .height = source->height, .unit = sizeof(Pixel)};
 }
 
 bool plane_create(Plane *plane, const FrameSource *source) {
@@ -118,7 +119,8 @@ bool *frames_find_changes(FrameSource *source, const PumpSettings *pump) {
         return NULL;
     }
     Consumer *consumer = &finder.base;
-    if (!pump_run(source, &(PumpPass){.stage = "comparing", .consumers = &consumer, .consumer_count = 1}, pump)) {
+    if (!pump_run(source, &(PumpPass){.stage = "comparing", .consumers = &consumer, .consumer_count = 1},
+                  pump)) {
         free(finder.changes);
         return NULL;
     }

@@ -60,8 +60,8 @@ FrameSource *frame_filter_reverse(FrameSource *inner, Diagnostics *diagnostics);
 FrameSource *frame_filter_bounce(FrameSource *inner, const char *name, Diagnostics *diagnostics);
 
 /* The same frames, but any of them costs as little to take after the next one as after the one before. The
- * first `take` runs through `inner` with a copy of `pump`, and stores it in a compressed scratch file. Of text
- * it stores and serves only the cells, so frame_filter_paint_cells must follow it. */
+ * first `take` runs through `inner` with a copy of `pump`, and stores it in a compressed scratch file. Of
+ * text it stores and serves only the cells, so frame_filter_paint_cells must follow it. */
 FrameSource *frame_filter_spool(FrameSource *inner, const PumpSettings *pump);
 
 /* The pixels of `area`, which lies inside the pictures. Not for text. */
@@ -70,6 +70,9 @@ FrameSource *frame_filter_crop(FrameSource *inner, Rect area, Diagnostics *diagn
 /* The cells of `area`, which lies inside the text. Half of a wide character becomes a space. It serves only
  * cells, so frame_filter_paint_cells must follow it. */
 FrameSource *frame_filter_crop_cells(FrameSource *inner, Rect area, Diagnostics *diagnostics);
+
+/* The pixels of a text source, as a source that is not text. */
+FrameSource *frame_filter_drop_cells(FrameSource *inner, Diagnostics *diagnostics);
 
 /* Each side is multiplied by `factor` and rounded, to at least 1. A whole factor repeats pixels; any other
  * averages areas, weighted by alpha. */

@@ -23,7 +23,8 @@ double *overlay_moments(const FrameSource *under, double fps, int64_t *count, co
     }
     if (total > LIMIT_FRAMES) {
         diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name,
-                                    "over this input, the overlay is past the limit of %d frames", LIMIT_FRAMES),
+                                    "over this input, the overlay is past the limit of %d frames",
+                                    LIMIT_FRAMES),
                         "lower its `fps`, or give `--fps`");
         return NULL;
     }

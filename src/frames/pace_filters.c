@@ -29,7 +29,8 @@ static double limiter_time_of(const FrameSource *base, int64_t index) {
 }
 
 /* Fills `kept`, and returns how many frames it holds. */
-static int64_t keep_within_limit(const FrameSource *inner, const bool *changes, double limit, KeptFrame *kept) {
+static int64_t keep_within_limit(const FrameSource *inner, const bool *changes, double limit,
+                                 KeptFrame *kept) {
     int64_t count = 0;
     double appeared = 0, removed = 0; /* when the present picture did, and the time cut out before that */
     for (int64_t i = 0; i <= inner->count; i++) {

@@ -1,4 +1,5 @@
-/* The filters that change each picture: flattening, cropping and scaling. They redraw only what is damaged. */
+/* The filters that change each picture: flattening, cropping and scaling. They redraw only what is damaged.
+ */
 #include "base/limits.h"
 #include "base/number.h"
 #include "frames/filters.h"
@@ -178,9 +179,9 @@ static Rect cells_under(Rect area, const FrameSource *text, const Pixmap *pixels
 static Rect map_cells(const PixelFilter *filter, const Pixmap *from, const Pixmap *to, Rect area) {
     const FrameSource *text = &filter->wrapper.base;
     Rect cells = cells_under(area, text, from);
-    return (Rect){cell_edge(cells.left, text->columns, to->width), cell_edge(cells.top, text->rows, to->height),
-                  cell_edge(cells.right, text->columns, to->width),
-                  cell_edge(cells.bottom, text->rows, to->height)};
+    return (Rect){
+        cell_edge(cells.left, text->columns, to->width), cell_edge(cells.top, text->rows, to->height),
+        cell_edge(cells.right, text->columns, to->width), cell_edge(cells.bottom, text->rows, to->height)};
 }
 
 /* `area` is made of whole cells. */

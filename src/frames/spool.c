@@ -126,7 +126,8 @@ static bool record_append(WriterLane *lane, const Plane *plane, const Damage *da
             bytes_subtract(next, plane_at(plane, area->left, y), plane_at(&lane->last, area->left, y), span);
         }
     }
-    buffer_append(record, next, libdeflate_deflate_compress(lane->compressor, differences, size, next, bound));
+    buffer_append(record, next,
+                  libdeflate_deflate_compress(lane->compressor, differences, size, next, bound));
     return true;
 }
 
@@ -235,8 +236,8 @@ static bool spool_step(Spool *spool, int sign, Damage *changed) {
     if (!next) {
         return report_no_memory(diagnostics);
     }
-    if (size > 0 && libdeflate_deflate_decompress(spool->decompressor, record + used, length - used, next, size,
-                                                  NULL) != LIBDEFLATE_SUCCESS) {
+    if (size > 0 && libdeflate_deflate_decompress(spool->decompressor, record + used, length - used, next,
+                                                  size, NULL) != LIBDEFLATE_SUCCESS) {
         return report_scratch_failure(diagnostics, EIO);
     }
     for (const Rect *area = damage.rects; area < damage.rects + damage.count; area++) {

@@ -22,7 +22,7 @@ def verbs_of(mask: str) -> set[str]:
     wanted, _, unwanted = mask.partition(" & ~")
     readers = re.findall(r"#define READERS \((.*)\)", SOURCE)[0]
     names = wanted.replace("READERS", readers).replace("ALL_VERBS", " | ".join(VERBS))
-    return set(names.lower().split(" | ")) - {unwanted.lower()}
+    return set(names.lower().split(" | ")) - {unwanted.lower(), "no_verb"}
 
 
 def read_rows() -> list[Row]:
@@ -38,4 +38,5 @@ def read_rows() -> list[Row]:
     return rows
 
 
-ROWS = read_rows()
+ALL_ROWS = read_rows()
+ROWS = [row for row in ALL_ROWS if row.verbs]  # those that are flags of the command

@@ -12,7 +12,7 @@ import signal
 
 import pytest
 from installing import ROOT, run, write_files
-from option_rows import ROWS, VERBS
+from option_rows import ALL_ROWS, ROWS, VERBS
 
 SETUP = {
     "bash": "source '{0}/bash-completion/completions/animc.bash'; "
@@ -60,7 +60,7 @@ def test_docs_give_every_row_with_its_verbs():
 def test_header_gives_the_librarys_rows():
     header = (ROOT / "include" / "anim" / "anim.h").read_text(encoding="utf-8")
     listed = re.findall(r'^ \*   "([\w-]+)"', header, re.MULTILINE)
-    assert sorted(listed) == sorted(row.flag[2:] for row in ROWS if row.in_library)
+    assert sorted(listed) == sorted(row.flag[2:] for row in ALL_ROWS if row.in_library)
 
 
 @pytest.mark.tools

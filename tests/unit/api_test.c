@@ -63,6 +63,23 @@ static void draws_in_any_order(void **state) {
     anim_input_free(input);
 }
 
+static void draws_edited_frames_in_any_order(void **state) {
+    static const char *const options[][2] = {{"frames", "1:6"}, {"reverse", "true"}, {"bounce", "true"}};
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+        assert_int_equal(anim_set_option(*state, options[i][0], options[i][1]), ANIM_OK);
+    }
+    AnimInput *input = open_walker(*state);
+    assert_int_equal(anim_set_option(*state, "reverse", NULL), ANIM_OK);
+    assert_int_equal(anim_frame_count(input), 10);
+    static const int order[] = {3, 9, 0, 0, 5, 4, 6, 1, 8, 2, 7, 5};
+    for (size_t i = 0; i < sizeof order / sizeof *order; i++) {
+        char expected[] = "........";
+        expected[order[i] <= 5 ? 6 - order[i] : order[i] - 4] = '#';
+        assert_frame(input, order[i], expected);
+    }
+    anim_input_free(input);
+}
+
 static void refuses_a_bad_frame_or_stride(void **state) {
     AnimInput *input = open_walker(*state);
     uint8_t rgba[2 * STRIDE];
@@ -75,7 +92,7 @@ static void refuses_a_bad_frame_or_stride(void **state) {
 
 static void options_survive_a_bad_value_and_reset(void **state) {
     assert_int_equal(anim_set_option(*state, "frames", "2:4"), ANIM_OK);
-    assert_int_equal(anim_set_option(*state, "frames", "5:x"), ANIM_BAD_ARGUMENT);
+    assert_int_equal(anim_set_option(*state, "frames", "5:6x"), ANIM_BAD_ARGUMENT);
     assert_int_equal(anim_set_option(*state, "frame", "1"), ANIM_BAD_ARGUMENT);
     assert_non_null(strstr(anim_diagnostic_format(*state, 1, ANIM_STYLE_PLAIN), "did you mean `frames`?"));
     AnimInput *input = open_walker(*state);
@@ -146,6 +163,7 @@ static void trace_stops_at_a_failed_write(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(draws_in_any_order),
+        TEST(draws_edited_frames_in_any_order),
         TEST(refuses_a_bad_frame_or_stride),
         TEST(options_survive_a_bad_value_and_reset),
         TEST(failed_open_gives_places_and_files),

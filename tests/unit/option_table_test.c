@@ -25,9 +25,11 @@ static void rows_are_complete(void **state) {
     (void)state;
     for (size_t i = 0; i < option_count(); i++) {
         const Option *option = option_at(i);
-        assert_int_not_equal(option->verbs, 0);
+        assert_true(option->verbs != 0 || !option->is_command_only);
+        assert_true(!option->repeats_as || option_named(str_from(option->repeats_as))->kind == OPTION_LIST);
         assert_int_equal(option->placeholder == NULL, option->kind == OPTION_SWITCH);
-        assert_true(!option_choice(option, 0) || option->completion == COMPLETE_NOTHING);
+        assert_true(!option_choice(option, 0) || option->completion == COMPLETE_NOTHING ||
+                    option->kind == OPTION_STRING);
         if (option->parse || option->accepts) {
             assert_true(option->expected || option_choice(option, 0));
         }
@@ -36,7 +38,8 @@ static void rows_are_complete(void **state) {
 
 /* A value that the option takes, and that differs from its default. */
 static const char *sample_value(const Option *option, char digits[16]) {
-    static const char *const custom[][2] = {{"COLOUR", "red"}, {"TIME", "2s"}, {"WxH", "8x16"}};
+    static const char *const custom[][2] = {
+        {"COLOUR", "red"}, {"TIME", "2s"}, {"WxH", "8x16"}, {"WxH+X+Y", "4x3+2+1"}};
     for (size_t i = 0; option->placeholder && i < COUNT_OF(custom); i++) {
         if (strcmp(option->placeholder, custom[i][0]) == 0) {
             return custom[i][1];
@@ -80,6 +83,9 @@ static void choices_and_bounds_are_what_a_row_takes(void **state) {
         const Option *option = option_at(i);
         for (size_t choice = 0; option_choice(option, choice); choice++) {
             assert_int_equal(option_set(option, option_choice(option, choice), &command, context), ANIM_OK);
+            if (option->kind == OPTION_STRING) {
+                continue; /* any other word names a file */
+            }
             assert_int_equal(option_set(option, "other", &command, context), ANIM_BAD_ARGUMENT);
             const char *message = anim_diagnostic_message(context, 0);
             assert_non_null(strstr(message, option_choice(option, choice)));

@@ -1,0 +1,242 @@
+#include "api/edits.h"
+
+#include "base/number.h"
+#include "frames/wrapper.h"
+#include "platform/cpu.h"
+
+#include <stdlib.h>
+
+#define LEAST_SPREAD_CELL 4 /* pixels; in a smaller cell, one more would distort the character */
+
+bool chain_add(SourceChain *chain, FrameSource *source) {
+    if (source) {
+        chain->sources[chain->count++] = source;
+    }
+    return source != NULL;
+}
+
+void chain_free(SourceChain *chain) {
+    while (chain->count > 0) {
+        FrameSource *source = chain->sources[--chain->count];
+        source->type->free(source);
+    }
+    free(chain->overlay_times);
+    chain->overlay_times = NULL;
+}
+
+/* A spool fills on whichever thread takes its first frame, within a stage of the export. */
+static bool quiet_progress(void *context, const char *stage, int64_t done, int64_t total) {
+    (void)stage;
+    (void)done;
+    (void)total;
+    return context_keeps_going(context);
+}
+
+PumpSettings input_pump(const AnimInput *input) {
+    AnimContext *context = input->context;
+    return (PumpSettings){.threads = context->options.jobs > 0 ? context->options.jobs : cpu_count(),
+                          .diagnostics = context->diagnostics,
+                          .progress = context_progress,
+                          .progress_context = context};
+}
+
+static double edits_speed(const Edits *edits) {
+    return edits->speed > 0 ? edits->speed : 1;
+}
+
+double input_drawing_rate(const AnimInput *input, double fps) {
+    double rate = fps / edits_speed(&input->edits);
+    /* At a rate below the scene's own, each frame of a motion would pass for a pause. */
+    return input->edits.max_idle.amount > 0 ? rate * fmax(1, number_ceil(input->own_fps / rate)) : rate;
+}
+
+static bool chain_crop(SourceChain *chain, const AnimInput *input) {
+    FrameSource *top = chain_top(chain);
+    Rect crop = input->sizing.crop;
+    Diagnostics *diagnostics = input->context->diagnostics;
+    return rect_is_empty(crop) ||
+           chain_add(chain, top->columns > 0 ? frame_filter_crop_cells(top, crop, diagnostics)
+                                             : frame_filter_crop(top, crop, diagnostics));
+}
+
+static bool chain_limit_idle(SourceChain *chain, const AnimInput *input, Mark *marks, size_t mark_count) {
+    double limit = moment_seconds(input->edits.max_idle, input->own_fps);
+    PumpSettings pump = input_pump(input);
+    return limit == 0 ||
+           chain_add(chain, frame_filter_limit_idle(chain_top(chain), limit, marks, mark_count, &pump));
+}
+
+static bool chain_change_speed(SourceChain *chain, const AnimInput *input, Mark *marks, size_t mark_count) {
+    double speed = input->edits.speed;
+    for (size_t i = 0; speed > 0 && i < mark_count; i++) {
+        marks[i].time /= speed;
+    }
+    return speed == 0 ||
+           chain_add(chain, frame_filter_speed(chain_top(chain), speed, input->context->diagnostics));
+}
+
+static void marks_reverse(Mark *marks, size_t count, double duration) {
+    for (size_t i = 0; i < (count + 1) / 2; i++) {
+        Mark early = marks[i], late = marks[count - 1 - i];
+        marks[i] = (Mark){late.name, fmax(0, duration - late.time)};
+        marks[count - 1 - i] = (Mark){early.name, fmax(0, duration - early.time)};
+    }
+}
+
+static bool chain_turn(SourceChain *chain, const AnimInput *input, Mark *marks, size_t mark_count) {
+    const Edits *edits = &input->edits;
+    Diagnostics *diagnostics = input->context->diagnostics;
+    if (!edits->reverse && !edits->bounce) {
+        return true;
+    }
+    if (edits->reverse) {
+        marks_reverse(marks, mark_count, frame_duration(chain_top(chain)));
+    }
+    PumpSettings pump = input_pump(input);
+    pump.progress = quiet_progress;
+    return chain_add(chain, frame_filter_spool(chain_top(chain), &pump)) &&
+           (!edits->reverse || chain_add(chain, frame_filter_reverse(chain_top(chain), diagnostics))) &&
+           (!edits->bounce ||
+            chain_add(chain, frame_filter_bounce(chain_top(chain), input->name, diagnostics)));
+}
+
+static bool chain_resize_pixels(SourceChain *chain, const AnimInput *input) {
+    const Sizing *sizing = &input->sizing;
+    FrameSource *top = chain_top(chain);
+    Diagnostics *diagnostics = input->context->diagnostics;
+    if (sizing->width > 0) {
+        return chain_add(chain,
+                         frame_filter_resize(top, sizing->width, sizing->height, input->name, diagnostics));
+    }
+    return sizing->scale == 0 ||
+           chain_add(chain, frame_filter_scale(top, sizing->scale, input->name, diagnostics));
+}
+
+static bool chain_paint_cells(SourceChain *chain, const AnimInput *input, int cell_width, int cell_height) {
+    return chain_add(chain, frame_filter_paint_cells(chain_top(chain), cell_width, cell_height, input->fonts,
+                                                     input->name, input->context->diagnostics));
+}
+
+/* Cropping and spooling text keep only its cells, and a new size needs new glyphs. */
+static bool chain_paint_text(SourceChain *chain, const AnimInput *input) {
+    const Sizing *sizing = &input->sizing;
+    const FrameSource *text = chain_top(chain);
+    if (sizing->width == 0) {
+        bool has_pixels = rect_is_empty(sizing->crop) && !input->edits.reverse && !input->edits.bounce;
+        return has_pixels ||
+               chain_paint_cells(chain, input, text->width / text->columns, text->height / text->rows);
+    }
+    int width = sizing->width / text->columns, height = sizing->height / text->rows;
+    if (sizing->width % text->columns == 0 && sizing->height % text->rows == 0) {
+        return chain_paint_cells(chain, input, width, height);
+    }
+    if (width < LEAST_SPREAD_CELL || height < LEAST_SPREAD_CELL) {
+        return chain_paint_cells(chain, input, 2 * sizing->width / text->columns + 1,
+                                 2 * sizing->height / text->rows + 1) &&
+               chain_resize_pixels(chain, input);
+    }
+    return chain_paint_cells(chain, input, width, height) &&
+           chain_add(chain, frame_filter_spread_cells(chain_top(chain), sizing->width, sizing->height,
+                                                      input->name, input->context->diagnostics));
+}
+
+/* The edits between `--frames` and `--fps`. Resizing commutes with those of time, so it goes where it costs
+ * least: pictures are spooled at the smaller of their two sizes. */
+static bool chain_edit(SourceChain *chain, const AnimInput *input, Mark *marks, size_t mark_count) {
+    const Sizing *sizing = &input->sizing;
+    bool is_text = chain_top(chain)->columns > 0;
+    bool shrinks = !is_text && (sizing->width > 0 ? sizing->width < sizing->own.x : sizing->scale < 1);
+    if (!chain_crop(chain, input) || !chain_limit_idle(chain, input, marks, mark_count) ||
+        !chain_change_speed(chain, input, marks, mark_count) ||
+        (shrinks && !chain_resize_pixels(chain, input)) || !chain_turn(chain, input, marks, mark_count)) {
+        return false;
+    }
+    return is_text ? chain_paint_text(chain, input) : shrinks || chain_resize_pixels(chain, input);
+}
+
+static bool has_rate(const FrameSource *source, double fps) {
+    for (int64_t i = 1; i <= source->count; i++) {
+        if (!number_equal(source->type->time_of(source, i), (double)i / fps)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Of `frames`, without `--fps`; 0 if they have delays of their own. */
+static double input_edited_rate(const AnimInput *input) {
+    double fps = input->fps * edits_speed(&input->edits);
+    if (fps == 0 || has_rate(input->frames, fps)) {
+        return fps;
+    }
+    fps = input->overlay.scene ? scene_info(input->overlay.scene)->fps : 0;
+    return fps > 0 && has_rate(input->frames, fps) ? fps : 0;
+}
+
+AnimStatus input_apply_edits(AnimInput *input) {
+    const Options *options = &input->context->options;
+    Diagnostics *diagnostics = input->context->diagnostics;
+    const FrameSelection *selection = &input->selection;
+    SourceChain *chain = &input->chain;
+    FrameSource *chosen = selection->is_cut
+                              ? frame_filter_cut(input->whole, selection->start, selection->end, diagnostics)
+                              : frame_filter_range(input->whole, selection->range, diagnostics);
+    if (!chain_add(chain, chosen) || !chain_edit(chain, input, input->marks, input->mark_count)) {
+        return ANIM_FAILED;
+    }
+    if (input->resamples_last &&
+        !chain_add(chain, frame_filter_resample(chain_top(chain), options->fps, input->name, diagnostics))) {
+        return ANIM_FAILED;
+    }
+    AnimStatus status = input->overlay.path ? chain_add_overlay(chain, input, options->fps) : ANIM_OK;
+    if (status == ANIM_OK) {
+        input->frames = chain_top(chain);
+        input->fps = options->fps > 0 ? options->fps : input_edited_rate(input);
+    }
+    return status;
+}
+
+/* A chain as one source, which owns it. */
+typedef struct {
+    FrameWrapper wrapper;
+    SourceChain chain;
+} ChainSource;
+
+static void chain_source_free(FrameSource *base) {
+    chain_free(&((ChainSource *)base)->chain);
+    free(base);
+}
+
+static bool chain_edit_at_rate(SourceChain *chain, AnimInput *input, double fps) {
+    FrameRange range = input->selection.range;
+    FrameTimes times =
+        frame_times_slower(&input->times, range.first, range.count, input_drawing_rate(input, fps));
+    if (!chain_add(chain, scene_source_create(input->scene, &input->look, &times, input->context)) ||
+        !chain_edit(chain, input, NULL, 0)) {
+        return false;
+    }
+    /* The length of these two depends on the rate. */
+    if (input->edits.max_idle.amount > 0 || input->edits.bounce) {
+        double duration = frame_duration(input->frames);
+        if (!chain_add(chain, frame_filter_sample(chain_top(chain), fps, frame_times_fitting(duration, fps),
+                                                  duration, input->context->diagnostics))) {
+            return false;
+        }
+    }
+    return !input->overlay.path || chain_add_overlay(chain, input, fps) == ANIM_OK;
+}
+
+FrameSource *input_frames_at_rate(AnimInput *input, double fps) {
+    ChainSource *source = calloc(1, sizeof *source);
+    if (!source) {
+        report_no_memory(input->context->diagnostics);
+        return NULL;
+    }
+    if (!chain_edit_at_rate(&source->chain, input, fps)) {
+        chain_source_free(&source->wrapper.base);
+        return NULL;
+    }
+    frame_wrapper_init(&source->wrapper, chain_top(&source->chain));
+    source->wrapper.type.free = chain_source_free;
+    return &source->wrapper.base;
+}
