@@ -1,12 +1,14 @@
 #include "api/edits.h"
 
 #include "base/number.h"
+#include "codec/format.h"
 #include "frames/wrapper.h"
 #include "platform/cpu.h"
 
 #include <stdlib.h>
 
-#define LEAST_SPREAD_CELL 4 /* pixels; in a smaller cell, one more would distort the character */
+#define LARGE_PICTURE 500000 /* pixels */
+#define LEAST_SPREAD_CELL 4  /* pixels; in a smaller cell, one more would distort the character */
 
 bool chain_add(SourceChain *chain, FrameSource *source) {
     if (source) {
@@ -112,6 +114,17 @@ static bool chain_resize_pixels(SourceChain *chain, const AnimInput *input) {
            chain_add(chain, frame_filter_scale(top, sizing->scale, input->name, diagnostics));
 }
 
+/* An animated image is composited frame by frame on one thread. Shrinking it there too keeps its large
+ * pictures from the other threads, whose number then adds little memory. */
+static bool chain_shrink_early(SourceChain *chain, const AnimInput *input) {
+    const Format *format = input->scene ? NULL : format_of_path(input->name);
+    FrameSource *top = chain_top(chain);
+    double pixels = (double)input->whole->width * input->whole->height;
+    bool gains = pixels >= LARGE_PICTURE && (double)top->width * top->height <= pixels * 0.75;
+    return !gains || !format || !format->is_timed || !format->decoder || format->is_video ||
+           chain_add(chain, frame_filter_show_early(top, input->context->diagnostics));
+}
+
 static bool chain_paint_cells(SourceChain *chain, const AnimInput *input, int cell_width, int cell_height) {
     return chain_add(chain, frame_filter_paint_cells(chain_top(chain), cell_width, cell_height, input->fonts,
                                                      input->name, input->context->diagnostics));
@@ -148,7 +161,8 @@ static bool chain_edit(SourceChain *chain, const AnimInput *input, Mark *marks, 
     bool shrinks = !is_text && (sizing->width > 0 ? sizing->width < sizing->own.x : sizing->scale < 1);
     if (!chain_crop(chain, input) || !chain_limit_idle(chain, input, marks, mark_count) ||
         !chain_change_speed(chain, input, marks, mark_count) ||
-        (shrinks && !chain_resize_pixels(chain, input)) || !chain_turn(chain, input, marks, mark_count)) {
+        (shrinks && !chain_resize_pixels(chain, input)) || !chain_shrink_early(chain, input) ||
+        !chain_turn(chain, input, marks, mark_count)) {
         return false;
     }
     return is_text ? chain_paint_text(chain, input) : shrinks || chain_resize_pixels(chain, input);

@@ -229,7 +229,7 @@ static void print_render_details(void) {
          "  hello.anim                a scene\n"
          "  dir/, f_%03d.png, FILE... a reel: a text or image file for each frame");
     print_with_extensions("                            images", reads_stills);
-    print_with_extensions("  in.gif                    a reel in one file", reads_animation);
+    print_with_extensions("  in.gif                    or one file", reads_animation);
     puts("  in.cast, all.txt          a terminal's recording; text frames in one file");
     puts("  -                         standard input\n\nOutputs:");
     print_with_extensions("  out.gif                   one animated file", writes_animation);

@@ -25,7 +25,7 @@ Plane plane_of_picture(const Picture *picture, const FrameSource *source, Damage
         plane.foreground = picture->cells->foreground;
         plane.background = picture->cells->background;
         plane.bytes = (uint8_t *)picture->cells->cells;
-        *damage = (Damage){1, {{0, 0, plane.width, plane.height}}};
+        *damage = plane_whole(&plane);
     } else {
         plane.bytes = (uint8_t *)picture->pixels->pixels;
         *damage = picture->damage;
@@ -41,6 +41,27 @@ void plane_copy(Plane *to, const Plane *from, const Damage *damage) {
             memcpy(plane_at(to, area->left, y), plane_at(from, area->left, y), plane_span(to, *area));
         }
     }
+}
+
+static bool rows_match(const Plane *a, const Plane *b, Rect area, int y) {
+    return memcmp(plane_at(a, area.left, y), plane_at(b, area.left, y), plane_span(a, area)) == 0;
+}
+
+Damage damage_trimmed(const Damage *damage, const Plane *before, const Plane *after) {
+    Damage trimmed = {0};
+    for (int i = 0; i < damage->count; i++) {
+        Rect area = damage->rects[i];
+        while (area.top < area.bottom && rows_match(before, after, area, area.top)) {
+            area.top++;
+        }
+        while (area.top < area.bottom && rows_match(before, after, area, area.bottom - 1)) {
+            area.bottom--;
+        }
+        if (!rect_is_empty(area)) {
+            trimmed.rects[trimmed.count++] = area;
+        }
+    }
+    return trimmed;
 }
 
 /* Colour that hides under an alpha of 0 is no difference. */

@@ -18,9 +18,15 @@ void plane_free(Plane *plane);
 /* The plane that `picture` holds, borrowed. `damage` is where it may differ from the picture before. */
 Plane plane_of_picture(const Picture *picture, const FrameSource *source, Damage *damage);
 void plane_copy(Plane *to, const Plane *from, const Damage *damage);
+/* Leaves out the unchanged rows at the top and the bottom of each rectangle. */
+Damage damage_trimmed(const Damage *damage, const Plane *before, const Plane *after);
 
 static inline unsigned plane_wants(const FrameSource *source) {
     return source->columns > 0 ? WANT_CELLS : WANT_PIXELS;
+}
+
+static inline Damage plane_whole(const Plane *plane) {
+    return (Damage){1, {{0, 0, plane->width, plane->height}}};
 }
 
 static inline size_t plane_size(const Plane *plane) {

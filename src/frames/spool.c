@@ -2,9 +2,8 @@
  *
  * Each frame is a record of its bytes minus those of the frame before, deflated. Adding a record steps
  * forwards and subtracting it steps back, so no whole frames are needed to start from. */
-#include "frames/changes.h"
+#include "frames/copies.h"
 #include "frames/filters.h"
-#include "frames/wrapper.h"
 #include "platform/file.h"
 
 #include <errno.h>
@@ -66,28 +65,6 @@ static void *writer_lane_create(Consumer *consumer) {
         return NULL;
     }
     return lane;
-}
-
-static bool rows_match(const Plane *a, const Plane *b, Rect area, int y) {
-    return memcmp(plane_at(a, area.left, y), plane_at(b, area.left, y), plane_span(a, area)) == 0;
-}
-
-/* Leaves out the unchanged rows at the top and the bottom of each rectangle. */
-static Damage damage_trimmed(const Damage *damage, const Plane *before, const Plane *after) {
-    Damage trimmed = {0};
-    for (int i = 0; i < damage->count; i++) {
-        Rect area = damage->rects[i];
-        while (area.top < area.bottom && rows_match(before, after, area, area.top)) {
-            area.top++;
-        }
-        while (area.top < area.bottom && rows_match(before, after, area, area.bottom - 1)) {
-            area.bottom--;
-        }
-        if (!rect_is_empty(area)) {
-            trimmed.rects[trimmed.count++] = area;
-        }
-    }
-    return trimmed;
 }
 
 static size_t damage_size(const Damage *damage, const Plane *plane) {
@@ -154,27 +131,18 @@ static bool writer_write(Consumer *consumer, int64_t index, Str packet) {
 /* ---- Reading ---- */
 
 typedef struct {
-    Snapshot base;
-    Plane plane;
-    /* It differs from frame `earlier_frame` only within `damage`. */
-    int64_t frame, earlier_frame;
-    Damage damage;
-} SpoolSnapshot;
-
-typedef struct {
-    FrameWrapper wrapper;
+    CopySource copies;
     PumpSettings pump;
     int descriptor; /* -1 until every frame is stored */
     Plane plane;
     int64_t frame; /* the one in `plane`; -1 for the zeros before the first */
     Buffer record, differences;
     struct libdeflate_decompressor *decompressor;
-    _Atomic(SpoolSnapshot *) spare; /* a finished snapshot, kept for its plane */
-    uint64_t offsets[];             /* of each record, and of the end */
+    uint64_t offsets[]; /* of each record, and of the end */
 } Spool;
 
 static bool spool_fill(Spool *spool) {
-    FrameSource *inner = spool->wrapper.inner;
+    FrameSource *inner = spool->copies.wrapper.inner;
     SpoolWriter writer = {
         .base = {.wants = plane_wants(inner),
                  .needs_previous = true,
@@ -278,110 +246,20 @@ static bool spool_seek(Spool *spool, int64_t frame, Damage *changed) {
     return true;
 }
 
-static void spool_snapshot_free(SpoolSnapshot *snapshot) {
-    if (snapshot) {
-        plane_free(&snapshot->plane);
-        free(snapshot);
-    }
-}
-
-static void spool_discard(FrameSource *base, Snapshot *snapshot) {
-    if (snapshot && snapshot_release(snapshot)) {
-        spool_snapshot_free(atomic_exchange(&((Spool *)base)->spare, (SpoolSnapshot *)snapshot));
-    }
-}
-
-static SpoolSnapshot *spool_snapshot_create(Spool *spool) {
-    SpoolSnapshot *snapshot = atomic_exchange(&spool->spare, NULL);
-    if (!snapshot) {
-        snapshot = calloc(1, sizeof *snapshot);
-        if (!snapshot || !plane_create(&snapshot->plane, &spool->wrapper.base)) {
-            free(snapshot);
-            return NULL;
-        }
-    }
-    atomic_store(&snapshot->base.extra_owners, 0);
-    snapshot->base.weight = sizeof *snapshot + plane_size(&snapshot->plane);
-    return snapshot;
-}
-
 static Snapshot *spool_take(FrameSource *base, int64_t index) {
     Spool *spool = (Spool *)base;
     if (spool->descriptor < 0 && !spool_fill(spool)) {
         return NULL;
     }
-    bool has_plane = spool->plane.bytes || plane_create(&spool->plane, base);
-    SpoolSnapshot *snapshot = has_plane ? spool_snapshot_create(spool) : NULL;
-    if (!snapshot) {
+    if (!spool->plane.bytes && !plane_create(&spool->plane, base)) {
         report_no_memory(spool->pump.diagnostics);
         return NULL;
     }
-    snapshot->frame = index;
-    snapshot->earlier_frame = spool->frame;
-    snapshot->damage.count = 0;
-    if (!spool_seek(spool, index, &snapshot->damage)) {
-        spool_snapshot_free(snapshot);
-        return NULL;
-    }
-    const Plane *plane = &spool->plane;
-    plane_copy(&snapshot->plane, plane, &(Damage){1, {{0, 0, plane->width, plane->height}}});
-    return &snapshot->base;
-}
-
-typedef struct {
-    Spool *spool;
-    SpoolSnapshot *shown; /* NULL before the first */
-    Pixmap pixels;        /* these two borrow from it */
-    CellGrid cells;
-} SpoolViewer;
-
-static Viewer *spool_viewer_create(FrameSource *base, unsigned wants) {
-    (void)wants;
-    SpoolViewer *viewer = calloc(1, sizeof *viewer);
-    if (!viewer) {
-        report_no_memory(((Spool *)base)->pump.diagnostics);
-        return NULL;
-    }
-    viewer->spool = (Spool *)base;
-    return (Viewer *)viewer;
-}
-
-static Damage damage_between(const SpoolSnapshot *shown, const SpoolSnapshot *next) {
-    if (shown && shown->frame == next->frame) {
-        return (Damage){0};
-    }
-    if (shown && shown->frame == next->earlier_frame) {
-        return next->damage;
-    }
-    Damage all = {1, {{0, 0, next->plane.width, next->plane.height}}};
-    return shown ? damage_trimmed(&all, &shown->plane, &next->plane) : all;
-}
-
-static bool spool_show(Viewer *base, Snapshot *taken, Picture *picture) {
-    SpoolViewer *viewer = (SpoolViewer *)base;
-    SpoolSnapshot *snapshot = (SpoolSnapshot *)taken;
-    FrameSource *source = &viewer->spool->wrapper.base;
-    const Plane *plane = &snapshot->plane;
-    if (source->columns > 0) {
-        viewer->cells = (CellGrid){.columns = plane->width,
-                                   .rows = plane->height,
-                                   .foreground = plane->foreground,
-                                   .background = plane->background,
-                                   .cells = (Cell *)plane->bytes};
-        *picture = (Picture){.cells = &viewer->cells};
-    } else {
-        viewer->pixels = (Pixmap){plane->width, plane->height, (Pixel *)plane->bytes};
-        *picture = (Picture){.pixels = &viewer->pixels, .damage = damage_between(viewer->shown, snapshot)};
-    }
-    spool_discard(source, (Snapshot *)viewer->shown);
-    viewer->shown = snapshot;
-    return true;
-}
-
-static void spool_viewer_free(Viewer *base) {
-    SpoolViewer *viewer = (SpoolViewer *)base;
-    spool_discard(&viewer->spool->wrapper.base, (Snapshot *)viewer->shown);
-    free(viewer);
+    int64_t earlier = spool->frame;
+    Damage damage = {0};
+    return spool_seek(spool, index, &damage)
+               ? copy_source_snapshot(&spool->copies, &spool->plane, index, earlier, &damage)
+               : NULL;
 }
 
 static void spool_free(FrameSource *base) {
@@ -391,8 +269,7 @@ static void spool_free(FrameSource *base) {
     buffer_free(&spool->record);
     buffer_free(&spool->differences);
     libdeflate_free_decompressor(spool->decompressor);
-    spool_snapshot_free(spool->spare);
-    free(spool);
+    copy_source_free(&spool->copies);
 }
 
 FrameSource *frame_filter_spool(FrameSource *inner, const PumpSettings *pump) {
@@ -408,13 +285,9 @@ FrameSource *frame_filter_spool(FrameSource *inner, const PumpSettings *pump) {
     spool->pump = *pump;
     spool->descriptor = -1;
     spool->frame = -1;
-    FrameWrapper *wrapper = &spool->wrapper;
-    frame_wrapper_init(wrapper, inner);
+    copy_source_init(&spool->copies, inner, pump->diagnostics);
+    FrameWrapper *wrapper = &spool->copies.wrapper;
     wrapper->type.take = spool_take;
-    wrapper->type.viewer_create = spool_viewer_create;
-    wrapper->type.show = spool_show;
-    wrapper->type.viewer_free = spool_viewer_free;
-    wrapper->type.discard = spool_discard;
     wrapper->type.free = spool_free;
     return &wrapper->base;
 }

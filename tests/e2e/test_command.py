@@ -67,7 +67,7 @@ def test_help_and_version(animc):
     ("scene.anim -j0", "`--jobs` takes"),
     ("scene.anim --columns 2.5", "`--columns` takes"),
     ("scene.anim --background whte", "did you mean `white`?"),
-    ("scene.anim --format mp4", "`--format` takes"),
+    ("scene.anim --format avi", "`--format` takes"),
     ("scene.anim --diagnostics xml", "`text` or `json`"),
     ("scene.anim --frames 1:2:3", "`--frames` takes"),
     ("scene.anim --frames 10", "the frames are 0 to 9"),

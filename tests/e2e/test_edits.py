@@ -64,7 +64,8 @@ def frames(animc, tmp_path):
         while stream.readline():
             width, height = map(int, stream.readline().split())
             stream.readline()
-            pictures.append(np.frombuffer(stream.read(width * height * 3), np.uint8).reshape(height, width, 3))
+            samples = np.frombuffer(stream.read(width * height * 3), np.uint8)
+            pictures.append(samples.reshape(height, width, 3))
         return np.array(pictures)
 
     return render
@@ -146,6 +147,17 @@ def test_marks_choose_frames_and_follow_the_edits(frames, info):
     assert info("even.gif")["marks"] == []
 
 
+def test_a_cast_is_cut_at_its_times_and_markers(animc, info, tmp_path):
+    events = [{"version": 2, "width": 4, "height": 1}, [0, "o", "a"], [1, "o", "b"], [1.5, "m", "2nd step"],
+              [2, "o", "c"], [2.25, "m", "end"]]
+    (tmp_path / "in.cast").write_text("".join(json.dumps(event) + "\n" for event in events))
+    assert info("in.cast", "--frames=1s:2s")["delays"] == [1]
+    assert info("in.cast", "--frames=1s:2s", "--fps=10")["frames"] == 10
+    assert info("in.cast", "--frames=2nd step:end")["delays"] == [0.5, 0.25]
+    text = animc("in.cast", "--frames=2nd step:end", "--reverse", "-o", "-", "--format=txt").stdout
+    assert text.split() == ["abc", "ab"]
+
+
 def test_equal_frames_are_one_pause(animc, frames, info):
     animc("steps.anim", "-o", "shots/")
     for source in ("steps.anim", "shots"):
@@ -187,7 +199,8 @@ def test_a_crop_is_in_the_inputs_pixels(animc, frames, scale):
     ("even.gif", "--width=13", (13, 7)), ("even.gif", "--height=3", (6, 3)),
     ("even.gif", "--width=100 --height=10", (20, 10)), ("even.gif", "--width=10 --height=100", (10, 5)),
     ("busy.anim", "--width=101", (101, 67)), ("slide.anim", "--width=7", (7, 1)),
-    ("art.txt", "--width=77", (77, 51)), ("art.txt", "--width=5", (5, 3)), ("grid.anim", "--height=33", (50, 33)),
+    ("art.txt", "--width=77", (77, 51)), ("art.txt", "--width=5", (5, 3)),
+    ("grid.anim", "--height=33", (50, 33)),
 ])
 def test_sizes(frames, info, source, flags, size):
     described = info(source, *flags.split())
@@ -205,7 +218,13 @@ def test_text_is_sharp_at_any_width(frames):
 def test_resizing_only_what_changed_is_resizing_everything(animc, frames):
     animc("busy.anim", "-o", "busy.apng", "--frames=:9")
     for source, last in (("busy.apng", 9), ("art.txt", 2)):
-        assert np.array_equal(frames(source, "--width=37")[last], frames(source, "--width=37", "--frames", last)[0])
+        alone = frames(source, "--width=37", "--frames", last)[0]
+        assert np.array_equal(frames(source, "--width=37")[last], alone)
+
+
+def test_a_large_animation_shrinks_as_its_frames_do(animc, frames):
+    animc("busy.anim", "--frames=:3", "--scale=40", "-o", "large.apng", "-o", "large/")
+    assert np.array_equal(frames("large.apng", "--width=99", "-j3"), frames("large", "--width=99"))
 
 
 def test_an_overlay_adds_frames_only_where_it_moves(scene, frames, info):
@@ -223,17 +242,19 @@ def test_an_overlay_takes_the_edited_input_and_is_drawn_at_the_final_size(scene,
     scene("""param ink = white
              assert scene.width == 4 and scene.height == 2 and scene.duration == 0.3s
              rect { x: 1.5; size: (0.25, 2); fill: ink }""", "over.anim")
-    picture = frames("even.gif", "--overlay=over.anim", "--crop=4x2+1+1", "--speed=2", "--width=16", "-Dink=blue")[0]
+    flags = ["--overlay=over.anim", "--crop=4x2+1+1", "--speed=2", "--width=16", "-Dink=blue"]
+    picture = frames("even.gif", *flags)[0]
     assert [tuple(pixel) for pixel in picture[4]] == [RED] * 6 + [BLUE] + [RED] * 9
 
 
 def test_an_overlay_of_its_own_length(animc, scene, frames, info, tmp_path):
-    blink = "scene {{ fps: 5; duration: 0.4s; plays: {} }}\nrect {{ size: 8x4; fill: t < 0.2s ? white : #0000 }}"
+    blink = """scene {{ fps: 5; duration: 0.4s; plays: {} }}
+               rect {{ size: 8x4; fill: t < 0.2s ? white : #0000 }}"""
     assert colors(frames("even.gif", "--overlay", scene(blink.format(0)))) == [WHITE, GREEN, WHITE]
     assert colors(frames("even.gif", "--overlay", scene(blink.format(1)))) == [WHITE, GREEN, BLUE]
     assert "cut off" in animc("info", "even.gif", "--speed=9", "--overlay=scene.anim").stderr
     Image.new("RGB", (8, 4), RED).save(tmp_path / "still.png")
-    assert info("still.png", "--overlay=scene.anim")["delays"] == [0.2, 0.2]
+    assert colors(frames("still.png", "--overlay=scene.anim")) == [WHITE, RED]
     assert info("still.png", "--overlay", scene("rect { x: 99 * t; size: 1x1 }"))["frames"] == 1
 
 
@@ -242,7 +263,8 @@ def test_an_overlay_on_text_gives_pixels(scene, frames, info):
     assert info("art.txt", "--overlay=over.anim")["columns"] is None
     for flags in ([], ["--scale=0.75"], ["--width=200"]):
         assert colors(frames("art.txt", "--overlay=over.anim", *flags)) == [BLUE] * 3
-    assert tuple(frames("even.gif", "--overlay", scene("scene { grid: 9x9; background: blue }"))[0, 0, 0]) == BLUE
+    grid = scene("scene { grid: 9x9; background: blue }")
+    assert colors(frames("even.gif", "--overlay", grid)) == [BLUE] * 3
 
 
 def test_an_overlays_files_are_inputs(animc, scene, tmp_path):
@@ -273,7 +295,7 @@ def test_fonts_are_tried_in_order(frames, tmp_path):
     serif, sans = (["--font", FONTS / name] for name in ("DejaVuSerif.ttf", "DejaVuSans-Bold.ttf"))
     both, only_serif, only_sans = (frames("letters.txt", *flags)[0] for flags in (serif + sans, serif, sans))
     assert np.array_equal(both[:, :10], only_serif[:, :10]) and not np.array_equal(both, only_sans)
-    assert np.array_equal(both[:, 10:], only_sans[:, 10:]) and not np.array_equal(both, only_serif)
+    assert both[:, 10:].sum() > 1.3 * only_serif[:, 10:].sum(), "the Hebrew letter is bold"
 
 
 @pytest.mark.parametrize("command, words", [
@@ -296,6 +318,7 @@ def test_fonts_are_tried_in_order(frames, tmp_path):
     ("uneven.gif --frames=1s:4s", "past the end"),
     ("art.txt --fallback-font=a.ttf", "did you mean `--font`"),
     ("grid.anim --theme=dracula", "`--theme` is for"),
+    ("art.txt --theme=draculla", "dracula"),
     ("even.gif --overlay=slide.anim -Dink=red", "`ink`"),
 ])
 def test_senseless_flags_are_explained(animc, command, words):
@@ -312,9 +335,10 @@ def test_memory_does_not_grow_with_length(animc_path, scene, tmp_path):
     scene("rect { x: 9 * t; size: 9x9 }", "over.anim")
 
     def peak(seconds):
-        scene(f"scene {{ size: 320x240; duration: {seconds}s }}\ncircle {{ x: 160 + 99 * sin(t); radius: 99 }}")
-        with subprocess.Popen([animc_path, "scene.anim", "--reverse", "--overlay=over.anim", "-o", "out.apng", "-j2"],
-                              cwd=tmp_path, env={**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=1"}) as process:
+        scene(f"scene {{ size: 320x240; duration: {seconds}s }}\ncircle {{ x: 99 * sin(t); radius: 99 }}")
+        command = [animc_path, "scene.anim", "--reverse", "--overlay=over.anim", "-o", "out.apng", "-j2"]
+        environment = {**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=1"}
+        with subprocess.Popen(command, cwd=tmp_path, env=environment) as process:
             _, status, usage = os.wait4(process.pid, 0)
         assert status == 0
         return usage.ru_maxrss

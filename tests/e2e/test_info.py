@@ -22,7 +22,7 @@ def test_json_follows_the_flags(animc, scene):
         ("fps", 10), ("delays", None), ("duration", 0.5), ("plays", 4),
         ("parameters", [{"name": "title", "type": "string", "value": "plain"},
                         {"name": "n", "type": "number", "value": "3"}]),
-        ("files", ["scene.anim"])]
+        ("marks", []), ("files", ["scene.anim"])]
 
 
 def test_values_and_names_are_escaped(animc, scene):

@@ -62,8 +62,8 @@ def test_images_are_told_by_content(animc, tmp_path):
     ("a.png", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ("a.gif", b"<!DOCTYPE html>\n<html></html>\n", "a web page"),
     ("a.png", b"\x89PNG\n\x1a\n" + bytes(60), "copy it again, as a binary file"),
-    ("a.bmp", b"BM" + bytes(60), "not a GIF, APNG, PNG or Netpbm image"),
-    ("a.webm", b"\x1a\x45\xdf\xa3" + b"x" * 60, "ffmpeg -i"),
+    ("a.bmp", b"BM" + bytes(60), "not a GIF, APNG, PNG"),
+    ("a.avi", b"RIFF" + b"x" * 60, "ffmpeg -i"),
 ])
 def test_other_files_are_never_taken_for_text_frames(animc, tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
