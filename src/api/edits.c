@@ -120,7 +120,7 @@ static bool chain_shrink_early(SourceChain *chain, const AnimInput *input) {
     const Format *format = input->scene ? NULL : format_of_path(input->name);
     FrameSource *top = chain_top(chain);
     double pixels = (double)input->whole->width * input->whole->height;
-    bool gains = pixels >= LARGE_PICTURE && (double)top->width * top->height <= pixels * 0.75;
+    bool gains = pixels >= LARGE_PICTURE && (double)top->width * top->height <= pixels / 2;
     return !gains || !format || !format->is_timed || !format->decoder || format->is_video ||
            chain_add(chain, frame_filter_show_early(top, input->context->diagnostics));
 }

@@ -55,12 +55,12 @@ typedef struct {
     OptionGroup group;
     unsigned verbs; /* bit `Verb` is set where it means something; 0 if only the library has it */
     const char *help;
-    char letter; /* its short form; 0 for none */
-
-    bool is_command_only;   /* its member is in CommandOptions, and anim_set_option doesn't know it */
-    bool is_keyed;          /* a list of NAME=VALUE, in which a name may have only one value */
-    bool is_color;          /* a refused value may be a slip for a colour's name */
     const char *repeats_as; /* the row, a list, that the flag sets from its second use on; or NULL */
+    char letter;            /* its short form; 0 for none */
+
+    bool is_command_only; /* its member is in CommandOptions, and anim_set_option doesn't know it */
+    bool is_keyed;        /* a list of NAME=VALUE, in which a name may have only one value */
+    bool is_color;        /* a refused value may be a slip for a colour's name */
     OptionKind kind;
     size_t offset, size; /* of its member */
     int low, high;

@@ -225,10 +225,14 @@ static bool spool_keeps_going(const Spool *spool, int64_t done, int64_t total) {
 }
 
 static bool spool_seek(Spool *spool, int64_t frame, Damage *changed) {
-    if (frame + 1 < spool->frame - frame) {
-        memset(spool->plane.bytes, 0, plane_size(&spool->plane));
+    /* It starts from zeros at first, and again when that is the shorter way back. */
+    if (!spool->plane.bytes || frame + 1 < spool->frame - frame) {
+        plane_free(&spool->plane);
         spool->frame = -1;
-        damage_add(changed, (Rect){0, 0, spool->plane.width, spool->plane.height});
+        if (!plane_create(&spool->plane, &spool->copies.wrapper.base)) {
+            return report_no_memory(spool->pump.diagnostics);
+        }
+        *changed = plane_whole(&spool->plane);
     }
     int64_t steps = llabs(frame - spool->frame);
     for (int64_t step = 0; step < steps; step++) {
@@ -249,10 +253,6 @@ static bool spool_seek(Spool *spool, int64_t frame, Damage *changed) {
 static Snapshot *spool_take(FrameSource *base, int64_t index) {
     Spool *spool = (Spool *)base;
     if (spool->descriptor < 0 && !spool_fill(spool)) {
-        return NULL;
-    }
-    if (!spool->plane.bytes && !plane_create(&spool->plane, base)) {
-        report_no_memory(spool->pump.diagnostics);
         return NULL;
     }
     int64_t earlier = spool->frame;
