@@ -272,7 +272,8 @@ static bool take_list(SceneSource *source, double time, SceneSnapshot *snapshot)
     if (!snapshot->list) {
         return false;
     }
-    snapshot->base.weight = snapshot->list->arena.size + snapshot->list->capacity * sizeof(DrawItem);
+    const DrawList *list = snapshot->list;
+    snapshot->base.weight = list->arena.size + list->capacity * sizeof(DrawItem) + list->picture_bytes;
     return true;
 }
 

@@ -28,12 +28,13 @@ typedef struct {
     size_t traced_count;
     const Underlay *underlay; /* NULL unless the scene is an overlay */
     Cancel cancel;            /* for opening and playing videos; valid for the scene's life */
-    Files *files;
-    Diagnostics *diagnostics;
-    bool bad_define; /* set when a failure was the fault of `defines` */
+    Files *files;             /* likewise */
+    Diagnostics *diagnostics; /* likewise */
+    bool bad_define;          /* set when a failure was the fault of `defines` */
 } CheckRequest;
 
-/* NULL after reporting every mistake. The scene borrows nothing from the request; free it with scene_free. */
+/* NULL after reporting every mistake. The scene borrows nothing else from the request; free it with
+ * scene_free. */
 Scene *check_scene(CheckRequest *request);
 
 #endif

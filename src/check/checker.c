@@ -79,7 +79,8 @@ void checker_charge(Checker *checker, size_t operations, Span span) {
     if (checker->constants.operations > checker->constants.operation_limit) {
         checker_abandon(checker, span.source ? span : checker->at, checker->constants.over_limit);
     }
-    if (checker->scene_arena->size + checker->work.size + checker->term_stack.length > CHECKER_MEMORY) {
+    if (checker->scene_arena->size + checker->work.size + checker->term_stack.length + checker->asset_bytes >
+        CHECKER_MEMORY) {
         checker_refuse_memory(checker);
     }
 }

@@ -46,6 +46,7 @@ typedef struct {
     Scope *scope;      /* where it is written */
     Scope *parameters; /* of a component's instance */
     const char *kind_name;
+    double plays_for; /* on its own clock, for a video that doesn't loop; else 0 */
 
     bool unknown;  /* of no known kind: nothing more is said about it */
     bool misspelt; /* so a missing property may be the same mistake */
@@ -118,6 +119,7 @@ struct Checker {
     Span first_motion;
     SourceFile *files;
     LoadedFile *loaded;
+    size_t asset_bytes;
     KindDefaults *defaults;
     ARENA_LIST(Global *) globals; /* by symbol */
 

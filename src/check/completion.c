@@ -115,6 +115,11 @@ void node_complete(Checker *checker, Node *node) {
     if (checker_info(checker, node)->unknown) {
         return;
     }
+    if (checker->scene->info.on_grid && kind->pixels_only) {
+        diagnostic_hint(
+            checker_error(checker, node->span, "a grid of characters can't show `%s`", kind->name),
+            "give the scene a `size` instead of a `grid`");
+    }
     /* Thunks that forcing adds go to the front, and are done by then. */
     for (Thunk *thunk = checker_info(checker, node)->thunks; thunk; thunk = thunk->next) {
         if (checker->scene->info.on_grid && thunk->name.symbol &&
@@ -145,6 +150,8 @@ void node_complete(Checker *checker, Node *node) {
     node->destroyable = node->parent ? node->parent->destroyable : NULL;
     if (kind == &sprite_kind) {
         sprite_complete(checker, node);
+    } else if (kind == &image_kind || kind == &video_kind) {
+        picture_complete(checker, node);
     }
     if (node->body) {
         complete_body(checker, node);

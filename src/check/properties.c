@@ -112,10 +112,20 @@ bool property_is_set(const Checker *checker, const Node *node, int number) {
     return thunk && (thunk->ast || thunk->other);
 }
 
+/* Whether the other side of a size decides this one, which is not set. A step counts as giving a side. */
+static bool is_led_by(const Checker *checker, const Node *node, int other) {
+    const Thunk *leader = property_find(checker, node, other);
+    const Thunk *own = property_find(checker, node, kind_property(node->kind, other)->follows);
+    return property_is_set(checker, node, other) || (leader && leader->targeted && !(own && own->targeted));
+}
+
 static Term derive(Checker *checker, const Node *node, const Property *property) {
     size_t base = term_stack_height(checker);
     for (size_t i = 0; i < PROPERTY_MAX_READS && property->reads[i]; i++) {
         term_push(checker, property_read(checker, node, property->reads[i], (Span){0}));
+    }
+    if (property->follows && is_led_by(checker, node, property->follows)) {
+        term_push(checker, property_read(checker, node, property->follows, (Span){0}));
     }
     for (const Node *child = property->gathers ? node->first_child : NULL; child;
          child = child->next_sibling) {
@@ -172,6 +182,10 @@ static Term compute_unset(Checker *checker, Thunk *thunk) {
         Term x = property_read(checker, node, property->parts[0], (Span){0});
         return term_vector(checker, x, property_read(checker, node, property->parts[1], (Span){0}),
                            node->span);
+    }
+    if (property->asset) {
+        return load_asset(checker, property_read(checker, node, property->reads[0], (Span){0}),
+                          property->asset);
     }
     if (property->form > FORM_CONTENT) {
         return form_compute(checker, node, property);
@@ -338,6 +352,11 @@ static const struct {
     {"alpha", "opacity"},
     {"speed", "velocity"},
     {"src", "image"},
+    {"src", "file"},
+    {"source", "file"},
+    {"image", "file"},
+    {"path", "file"},
+    {"border_radius", "corner_radius"},
     {"path", "d"},
     {"delay", "start"},
     {"length", "duration"},
@@ -420,7 +439,7 @@ Term member_read(Checker *checker, const Node *node, AstName name) {
     }
     const Property *property = kind_property(node->kind, number);
     bool always_has_value = property->fallback || property->required || property->parts[0] ||
-                            property->reader || property_is_readonly(property) || !node->parent ||
+                            property->reader || property->derive || property->stored || !node->parent ||
                             number == NODE_WIDTH || number == NODE_HEIGHT;
     if (!always_has_value && !property_is_set(checker, node, number)) {
         checker_error(checker, name.span, "%s doesn't set `%s`, so there is nothing to read",

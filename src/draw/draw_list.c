@@ -8,6 +8,11 @@ DrawList *draw_list_create(void) {
 
 void draw_list_free(DrawList *list) {
     if (list) {
+        for (size_t i = 0; list->has_pictures && i < list->count; i++) {
+            if (list->items[i].kind == DRAW_PICTURE && list->items[i].picture->video) {
+                mipmap_release(list->items[i].picture->mipmap);
+            }
+        }
         arena_free(&list->arena);
         free(list->items);
         free(list);

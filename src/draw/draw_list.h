@@ -5,6 +5,7 @@
 #include "base/pixmap.h"
 #include "base/source.h"
 #include "draw/path.h"
+#include "draw/picture.h"
 #include "text/cell.h"
 #include "text/layout.h"
 
@@ -62,9 +63,10 @@ typedef enum {
     DRAW_RECT,    /* (0, 0)…size */
     DRAW_ELLIPSE, /* within (0, 0)…size */
     DRAW_PATH,
-    DRAW_TEXT,  /* (0, 0) is the layout's top left */
-    DRAW_IMAGE, /* a pixel to a unit, with the piece's top left at (0, 0); the paint is unused */
-    DRAW_LAYER, /* the items after it as one picture, faded and perhaps masked */
+    DRAW_TEXT,    /* (0, 0) is the layout's top left */
+    DRAW_IMAGE,   /* a pixel to a unit, with the piece's top left at (0, 0); the paint is unused */
+    DRAW_PICTURE, /* a rectangle that shows an image or a video; the paint is unused */
+    DRAW_LAYER,   /* the items after it as one picture, faded and perhaps masked */
 } DrawKind;
 
 typedef struct {
@@ -84,6 +86,7 @@ typedef struct {
         } box; /* rect, ellipse; never negative */
         const Path *path;
         const TextLayout *text;
+        PictureView *picture; /* in the list's arena */
         struct {
             const ImagePiece *piece;
             bool smooth;     /* else each output pixel takes the source pixel under its centre */
@@ -107,6 +110,8 @@ typedef struct {
     const Cell *blank; /* on a grid, what empty cells hold */
     DrawItem *items;   /* back to front, on the heap */
     size_t count, capacity;
+    bool has_pictures;    /* some item may be a DRAW_PICTURE */
+    size_t picture_bytes; /* of the videos' frames that the list before it didn't show */
 } DrawList;
 
 /* How many places in the list the item takes: itself and all that it holds. */

@@ -202,5 +202,9 @@ DrawList *engine_draw(Engine *engine, const DrawSettings *settings) {
     list->arena.on_failure = NULL;
     eval->arena = &engine->scratch;
     eval->moment++;
+    if (!pictures_prepare(&engine->players, list, eval->diagnostics)) {
+        draw_list_free(list);
+        return NULL;
+    }
     return list;
 }

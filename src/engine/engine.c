@@ -105,6 +105,7 @@ static void forget_state(Engine *engine) {
     free_kept(eval->onces, scene->onces.count);
     eval->tracks = NULL;
     eval->last_values = eval->onces = NULL;
+    players_close(&engine->players);
     arena_free(&engine->state);
 }
 

@@ -3,6 +3,7 @@
 #define ANIM_ENGINE_STATE_H
 
 #include "engine/engine.h"
+#include "engine/pictures.h"
 #include "scene/kind.h"
 
 /* Something that happens once, when a node starts. */
@@ -40,6 +41,7 @@ struct Engine {
     size_t kept_bytes; /* in all KeptValues */
     size_t next_assertion;
     Buffer text;
+    Players players;
 };
 
 /* Makes failures of `arena` end the present call into the engine. */

@@ -42,7 +42,7 @@ static void edges_paint(const Brush *brush, const Ring *ring, Edges *edges) {
     const Surface surface = *brush->surface;
     const Pixel color = brush->color;
     for (int i = 0; i < edges->count; i++) {
-        if (brush->shader.gradient) {
+        if (!brush_is_plain(brush)) {
             brush_span(brush, edges->x[i], edges->y[i], 1, level_of(shares[i]));
         } else {
             cover_pixel(surface_at(&surface, edges->x[i], edges->y[i]), color, level_of(shares[i]));

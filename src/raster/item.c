@@ -1,9 +1,11 @@
 #include "raster/item.h"
 
+#include "base/number.h"
 #include "draw/path.h"
 #include "raster/fill.h"
 #include "raster/fill_image.h"
 #include "raster/kernels.h"
+#include "raster/picture_shader.h"
 #include "raster/stroke.h"
 
 #include <stdlib.h>
@@ -14,8 +16,9 @@
 typedef struct {
     PaintState *state;
     const DrawItem *item;
-    const Rect *bounds; /* its own, then those of what it holds */
-    Surface surface;    /* with the clips cut down to the bounds; at least one is left */
+    const Rect *bounds;           /* its own, then those of what it holds */
+    Surface surface;              /* with the clips cut down to the bounds; at least one is left */
+    const PictureShader *picture; /* if set, it takes the place of the item's paint */
 } ItemJob;
 
 typedef struct {
@@ -35,6 +38,7 @@ static bool job_fail(const ItemJob *job, RasterStatus status) {
 
 static void job_brush(const ItemJob *job, const Paint *paint, Brush *brush) {
     brush_init(brush, &job->surface, job->state->kernels, paint, job->item->opacity);
+    brush->picture = job->picture;
 }
 
 /* Shapes */
@@ -381,6 +385,46 @@ static bool draw_image(const ItemJob *job) {
     return true;
 }
 
+/* The shape that a picture is painted into. If it is crisp and upright, it covers whole pixels, as a sprite
+ * does. */
+static DrawItem picture_rect(const DrawItem *item) {
+    const PictureView *view = item->picture;
+    const Matrix *m = &item->transform;
+    DrawItem rect = *item;
+    rect.kind = DRAW_RECT;
+    rect.paint = (Paint){.color = PIXEL_BLACK};
+    rect.box.size = view->size;
+    rect.box.corner_radius = view->corner_radius;
+    if (!view->smooth && view->corner_radius == 0 && m->b == 0 && m->c == 0) {
+        Box box = rect_bounds(&rect);
+        rect.transform = (Matrix){1, 0, 0, 1, number_round(box.min.x), number_round(box.min.y)};
+        rect.box.size =
+            (Vec2){number_round(box.max.x) - rect.transform.e, number_round(box.max.y) - rect.transform.f};
+    }
+    return rect;
+}
+
+static Box picture_bounds(const DrawItem *item) {
+    DrawItem rect = picture_rect(item);
+    return rect_bounds(&rect);
+}
+
+static bool draw_picture(const ItemJob *job) {
+    PictureSampling sampling;
+    if (!picture_sampling(job->item->picture, &job->item->transform, &sampling)) {
+        return true;
+    }
+    PictureShader *shader =
+        picture_shader_create(job->item->picture, &sampling, damage_bounds(job->surface.clips));
+    if (!shader) {
+        return job_fail(job, RASTER_NO_MEMORY);
+    }
+    DrawItem rect = picture_rect(job->item);
+    bool drawn = draw_rect(&(ItemJob){job->state, &rect, job->bounds, job->surface, shader});
+    free(shader);
+    return drawn;
+}
+
 /* Any kind */
 
 static const ItemKind kinds[] = {
@@ -389,6 +433,7 @@ static const ItemKind kinds[] = {
     [DRAW_PATH] = {path_bounds, paths_equal, draw_outline},
     [DRAW_TEXT] = {text_bounds, texts_equal, draw_text},
     [DRAW_IMAGE] = {image_bounds, images_equal, draw_image},
+    [DRAW_PICTURE] = {picture_bounds, pictures_equal, draw_picture},
     [DRAW_LAYER] = {NULL, layers_equal, draw_layer},
 };
 
@@ -442,7 +487,7 @@ bool items_draw(PaintState *state, const Surface *surface, const DrawItem *items
                 clips.rects[clips.count++] = clip;
             }
         }
-        ItemJob job = {state, &items[i], &bounds[i], {surface->pixels, surface->area, &clips}};
+        ItemJob job = {state, &items[i], &bounds[i], {surface->pixels, surface->area, &clips}, NULL};
         if (clips.count > 0 && !(keeps_going(state, bounds[i]) && kinds[items[i].kind].draw(&job))) {
             return false;
         }

@@ -22,7 +22,7 @@ typedef struct {
 /* The pixels of `canvas` that the item may touch. Unless it is NULL, `all` gets the same for each place that
  * the item takes in its list. */
 Rect item_bounds(const DrawItem *item, Rect canvas, Rect *all);
-/* Whether they draw the same. What layers hold is left out. */
+/* Whether they draw the same. What layers hold is left out, and so is which frame a video shows. */
 bool item_equal(const DrawItem *a, const DrawItem *b);
 /* Draws `count` places of a list, given their bounds, within the surface's clips. On failure, see `status`.
  */

@@ -226,7 +226,7 @@ fill_strips(const Brush *brush, const Disc *discs, int count, Rect clip) {
 
 TARGET_AVX2 static void fill_small_disc_avx2(const Brush *brush, const Disc *discs, int count, Rect clip) {
     const Rect *area = &brush->surface->area;
-    if (brush->shader.gradient || area->right - area->left < 8) {
+    if (!brush_is_plain(brush) || area->right - area->left < 8) {
         fill_small_disc_scalar(brush, discs, count, clip);
     } else if (count == 1) {
         fill_strips(brush, discs, 1, clip);

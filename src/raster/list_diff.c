@@ -3,6 +3,7 @@
 #include "raster/list_diff.h"
 
 #include "raster/item.h"
+#include "raster/picture_shader.h"
 
 #define NO_ITEM UINT32_MAX
 /* Up to this many changes are merged with care. More are gathered in a grid, at a fixed cost each. */
@@ -98,6 +99,13 @@ static void note_gone(Diff *diff, ItemRun old, size_t from, size_t to) {
     }
 }
 
+static void diff_pictures(Diff *diff, const DrawItem *old, const DrawItem *now, Rect bounds) {
+    Damage changes = picture_changes(old, now, bounds);
+    for (int i = 0; i < changes.count && diff->change_count <= diff->most_changes; i++) {
+        note_change(diff, changes.rects[i]);
+    }
+}
+
 static bool diff_runs(Diff *diff, ItemRun old, ItemRun now, const Rect *bounds);
 
 static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *now, const Rect *bounds) {
@@ -141,7 +149,9 @@ static bool diff_runs(Diff *diff, ItemRun old, ItemRun now, const Rect *bounds) 
         }
         note_gone(diff, old, cursor, match);
         cursor = match + draw_item_extent(&old.items[match]);
-        if (item->kind == DRAW_LAYER && !diff_layers(diff, &old.items[match], item, bounds + i)) {
+        if (item->kind == DRAW_PICTURE) {
+            diff_pictures(diff, &old.items[match], item, bounds[i]);
+        } else if (item->kind == DRAW_LAYER && !diff_layers(diff, &old.items[match], item, bounds + i)) {
             return false;
         }
     }
@@ -198,8 +208,10 @@ static void gather_changes(const Diff *diff, Damage *damage) {
 bool list_diff(const DrawList *shown, const DrawList *list, const Rect *bounds, Rect canvas, Arena *scratch,
                Damage *damage) {
     ItemRun old = shown ? (ItemRun){shown->items, shown->count} : (ItemRun){0};
-    Diff diff = {scratch, canvas, arena_array(scratch, old.count + list->count, sizeof(Rect)), 0,
-                 FEW_CHANGES + (size_t)fmax(area_of(canvas) / PIXELS_PER_CHANGE, (double)list->count / 2)};
+    size_t most = FEW_CHANGES + (size_t)fmax(area_of(canvas) / PIXELS_PER_CHANGE, (double)list->count / 2);
+    /* An item makes one change at most, but for a video. */
+    size_t room = old.count + list->count + (list->has_pictures ? most + 1 : 0);
+    Diff diff = {scratch, canvas, arena_array(scratch, room, sizeof(Rect)), 0, most};
     if (!diff.changes || !diff_runs(&diff, old, (ItemRun){list->items, list->count}, bounds)) {
         return false;
     }

@@ -285,7 +285,7 @@ static RasterStatus scanner_cover(Scanner *scanner, const Polylines *polygon, bo
 
 void coverage_paint(const Coverage *coverage, const Brush *brush, Rect clip) {
     const Pixel color = brush->color;
-    const bool plain = !brush->shader.gradient;
+    const bool plain = brush_is_plain(brush);
     clip = rect_intersect(clip, coverage->area);
     for (int y = clip.top; y < clip.bottom && clip.left < clip.right; y++) {
         const uint32_t *start = &coverage->row_starts[y - coverage->area.top];

@@ -2,6 +2,7 @@
 
 #include "draw/cubic.h"
 #include "raster/kernels.h"
+#include "raster/picture_shader.h"
 
 #include <float.h>
 
@@ -122,6 +123,7 @@ void brush_init(Brush *brush, const Surface *surface, const Kernels *kernels, co
     brush->kernels = kernels;
     brush->color = (color & 0xffffff) | divide_by_255(pixel_alpha(color) * level_of(opacity)) << 24;
     brush->shader.gradient = NULL;
+    brush->picture = NULL;
     if (paint->gradient) {
         brush->shader = shader_make(paint->gradient);
     }
@@ -132,7 +134,11 @@ static void shade(const Brush *brush, int x, int y, int count, const uint8_t *co
     Pixel colors[SHADER_MOST_PIXELS];
     for (int done = 0; done < count; done += SHADER_MOST_PIXELS) {
         int part = count - done < SHADER_MOST_PIXELS ? count - done : SHADER_MOST_PIXELS;
-        shader_row(&brush->shader, x + done, y, part, colors);
+        if (brush->picture) {
+            picture_shader_row(brush->picture, x + done, y, part, colors);
+        } else {
+            shader_row(&brush->shader, x + done, y, part, colors);
+        }
         for (int i = 0; coverage && i < part; i++) {
             colors[i] = (colors[i] & 0xffffff) | divide_by_255(pixel_alpha(colors[i]) * coverage[done + i])
                                                      << 24;
@@ -147,7 +153,7 @@ void brush_span(const Brush *brush, int x, int y, int count, unsigned coverage) 
         return;
     }
     Pixel *row = surface_at(brush->surface, x, y);
-    if (brush->shader.gradient) {
+    if (!brush_is_plain(brush)) {
         shade(brush, x, y, count, NULL, alpha);
     } else if (count == 1) {
         *row = blend_pixel(*row, brush->color, alpha);
@@ -157,7 +163,7 @@ void brush_span(const Brush *brush, int x, int y, int count, unsigned coverage) 
 }
 
 void brush_mask(const Brush *brush, int x, int y, int count, const uint8_t *coverage) {
-    if (brush->shader.gradient) {
+    if (!brush_is_plain(brush)) {
         shade(brush, x, y, count, coverage, pixel_alpha(brush->color));
     } else {
         brush->kernels->blend_mask(surface_at(brush->surface, x, y), count, brush->color, coverage);

@@ -57,13 +57,20 @@ static inline Pixel *surface_at(const Surface *surface, int x, int y) {
     return surface->pixels + (size_t)(y - area->top) * (size_t)(area->right - area->left) + (x - area->left);
 }
 
+typedef struct PictureShader PictureShader; /* in picture_shader.c */
+
 /* A paint, ready to be laid on a surface through coverage. */
 typedef struct {
     const Surface *surface;
     const Kernels *kernels;
-    Pixel color;   /* with the opacity in its alpha; for a gradient, only that counts */
-    Shader shader; /* its gradient is NULL for a plain colour */
+    Pixel color;                  /* with the opacity in its alpha; for a gradient, only that counts */
+    Shader shader;                /* its gradient is NULL for a plain colour */
+    const PictureShader *picture; /* if set, it gives the colours, as a gradient would */
 } Brush;
+
+static inline bool brush_is_plain(const Brush *brush) {
+    return !brush->shader.gradient && !brush->picture;
+}
 
 /* 0…1 to 0…255; NaN gives 0. */
 static inline unsigned level_of(double fraction) {

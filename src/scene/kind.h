@@ -2,6 +2,7 @@
 #ifndef ANIM_SCENE_KIND_H
 #define ANIM_SCENE_KIND_H
 
+#include "scene/asset.h"
 #include "scene/eval.h"
 #include "scene/value.h"
 
@@ -50,6 +51,10 @@ typedef struct {
      * Its `data` is the node. */
     CallFunction *derive;
     int reads[PROPERTY_MAX_READS], gathers;
+    bool settable; /* `derive` only gives its default */
+    int follows;   /* if the author gives that property and not this, `derive` gets it as a last argument */
+    /* In a hidden row: it is the Asset that this type loads from the file named in `reads[0]`. */
+    const AssetType *asset;
     /* Reading it gives what the engine keeps, and what the author wrote goes to this other property. */
     CallFunction *reader;
     int written_to;
@@ -153,6 +158,7 @@ struct Kind {
     bool styled;          /* shares the STYLE_ rows too */
     bool always_anchored; /* its default anchor shifts it */
     bool is_group;        /* its children are its drawing */
+    bool pixels_only;     /* a grid can't show it */
     bool is_round;        /* collides as a circle, not as a box */
     void (*draw)(const NodeDrawing *drawing);
 };
@@ -163,7 +169,7 @@ struct Kind {
 extern const Kind *const node_kinds[];
 extern const Kind scene_kind, group_kind, mask_kind;
 extern const Kind rect_kind, circle_kind, ellipse_kind, line_kind, polygon_kind, path_kind, text_kind;
-extern const Kind pixels_kind, tilemap_kind;
+extern const Kind pixels_kind, tilemap_kind, image_kind, video_kind;
 extern const Property node_properties[NODE_OWN], style_properties[STYLE_OWN];
 
 /* One more than the kind's highest property number. */
@@ -182,7 +188,7 @@ static inline bool property_is_hidden(const Property *property) {
 }
 
 static inline bool property_is_readonly(const Property *property) {
-    return property->derive || property->stored;
+    return (property->derive && !property->settable) || property->stored;
 }
 
 static inline Value node_value(Eval *eval, const Node *node, int property) {

@@ -22,6 +22,10 @@ bool scene_extend(Scene *scene, double time) {
 
 void scene_free(Scene *scene) {
     if (scene) {
+        for (Asset *asset = scene->assets, *next; asset; asset = next) {
+            next = asset->next;
+            asset->type->free(asset);
+        }
         fonts_free(scene->fonts);
         arena_free(&scene->arena);
         free(scene);

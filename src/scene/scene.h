@@ -1,9 +1,10 @@
 /* A checked scene: a tree of nodes whose properties are expressions. Immutable, apart from the caches in
- * `fonts`. */
+ * `fonts` and `assets`. */
 #ifndef ANIM_SCENE_SCENE_H
 #define ANIM_SCENE_SCENE_H
 
 #include "base/number.h"
+#include "scene/asset.h"
 #include "scene/expr.h"
 #include "scene/scene_info.h"
 #include "text/font.h"
@@ -97,8 +98,9 @@ typedef struct {
 } TracedExpr;
 
 struct Scene {
-    Arena arena; /* holds everything here but `fonts` */
+    Arena arena; /* holds everything here but `fonts` and `assets` */
     Fonts *fonts;
+    Asset *assets; /* a list */
     SceneInfo info;
     Node *root; /* its properties are the scene's */
     bool snap;

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 static const char *const word_names[WORD_COUNT] = {
-    "top_left", "top",          "top_right", "left",    "center", "right", "bottom_left",
-    "bottom",   "bottom_right", "none",      "bounce",  "wrap",   "clamp", "destroy",
-    "nonzero",  "evenodd",      "butt",      "round",   "square", "miter", "bevel",
-    "forward",  "reverse",      "pingpong",  "forever",
+    "top_left", "top",          "top_right", "left",    "center",  "right", "bottom_left",
+    "bottom",   "bottom_right", "none",      "bounce",  "wrap",    "clamp", "destroy",
+    "nonzero",  "evenodd",      "butt",      "round",   "square",  "miter", "bevel",
+    "forward",  "reverse",      "pingpong",  "forever", "contain", "cover", "stretch",
 };
 
 const char *word_name(int word) {

@@ -121,7 +121,8 @@ const Value *items_find(const Items *record, Str key);
 
 /* The words that properties choose among. */
 
-/* A word added after the first release must yield to an author's name of the same spelling; these do not. */
+/* The words from WORD_FIRST_YIELDING on came after the first release, so they yield to an author's name of
+ * the same spelling. */
 typedef enum {
     WORD_TOP_LEFT,
     WORD_TOP,
@@ -148,7 +149,11 @@ typedef enum {
     WORD_REVERSE,
     WORD_PINGPONG,
     WORD_FOREVER,
+    WORD_CONTAIN,
+    WORD_COVER,
+    WORD_STRETCH,
     WORD_COUNT,
+    WORD_FIRST_YIELDING = WORD_CONTAIN,
 } Word;
 
 typedef uint64_t WordSet;

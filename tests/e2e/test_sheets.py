@@ -183,7 +183,7 @@ def test_the_image_inside_json_counts_as_an_input(sheet, animc, scene, tmp_path)
     ({"frames": {"far": dot(4)}}, 'frame 0 ("far"): its 1x1 pixels at (4, 0) reach outside the 4x1 image'),
     ({"frames": [dot(0, duration=0)]}, '"duration" must be from 1'),
     ({"frames": "none"}, '"frames" must be an object or an array, not a string'),
-    ({"meta": {"image": "s.json"}}, "`s.json` is not a GIF, APNG, PNG or Netpbm image"),
+    ({"meta": {"image": "s.json"}}, "`s.json` is not a GIF, APNG, PNG"),
     ({"animations": {"go": ["x"]}, "meta": {"related_multi_packs": ["gone.json"]}},
      "cannot find a related pack of `s.json`: there is no `gone.json`"),
     ({"animations": {"go": ["x"]}, "meta": {"related_multi_packs": ["s.json"]}}, 'no frame named "x"'),

@@ -23,6 +23,16 @@ Term load_file(Checker *checker, Term name, FileLoader *loader);
 
 FileLoader load_json;
 
+/* A constant whose `internal` is the Asset. Each file is loaded once for each type, under whatever name. */
+Term load_asset(Checker *checker, Term name, const AssetType *type);
+/* Leads from the diagnostics about other files, from number `first` on, back to the scene. */
+void trail_to_name(Checker *checker, size_t first, Span named_at, const char *what);
+
+/* pictures.c */
+
+/* For an `image` or a `video` whose properties have been checked. */
+void picture_complete(Checker *checker, const Node *node);
+
 /* images.c */
 
 /* Sets the cells across and down a plain image. Reports, at `cell`, any other file or a cell that doesn't fit

@@ -9,9 +9,6 @@
 #include "codec/sheet/json.h"
 #include "codec/sheet/sheet.h"
 
-/* The largest image, uncompressed at 16 bits a sample, with room for its header. */
-#define IMAGE_FILE_BYTES ((size_t)LIMIT_IMAGE_PIXELS * 8 + ((size_t)1 << 20))
-
 /* The context of a SheetLoader. */
 typedef struct {
     Checker *checker;
@@ -38,8 +35,8 @@ static void report_unknown_format(Checker *checker, const char *path, Span named
     const Format *format = format_of_content(bytes);
     if (bytes.length >= 6 && memcmp(bytes.data + 4, "\xE0\xA5", 2) == 0) {
         diagnostic_hint(error, "it is Aseprite's own file: use File > Export Sprite Sheet, with JSON data");
-    } else if (format) {
-        diagnostic_hint(error, "it is a %s: convert it to PNG", format->title);
+    } else if (format && format->recording) {
+        diagnostic_hint(error, "it is a recording: play it with `video`");
     }
 }
 
@@ -52,7 +49,8 @@ static Value decode_image(Checker *checker, const char *path, Span named_at) {
     }
     size_t before = checker->scene_arena->size;
     const Sheet *sheet = sheet_from_image(checker->scene_arena, path, bytes, checker->diagnostics);
-    checker_charge(checker, (checker->scene_arena->size - before) / sizeof(Pixel) / 6, named_at);
+    checker_charge(checker, (checker->scene_arena->size - before) / sizeof(Pixel) / PIXELS_PER_OPERATION,
+                   named_at);
     return value_or_error(sheet);
 }
 
@@ -187,16 +185,6 @@ static Value decode_sheet(Checker *checker, const char *path, Span named_at) {
     return value_or_error(sheet_from_json(&loader, text.internal));
 }
 
-/* Leads from what was reported inside other files back to the scene. */
-static void add_trails(Checker *checker, size_t first, Span named_at) {
-    for (size_t i = first; named_at.source && i < diagnostics_count(checker->diagnostics); i++) {
-        const Diagnostic *diagnostic = diagnostics_at(checker->diagnostics, i);
-        if (diagnostic->place.file && strcmp(diagnostic->place.file, named_at.source->name) != 0) {
-            diagnostic_trail((Diagnostic *)diagnostic, named_at, "in the image named here");
-        }
-    }
-}
-
 /* A file's name to a constant whose `internal` is its Sheet. Each file is decoded once. */
 static Term load_sheet(Checker *checker, Term name) {
     const char *path = named_path(checker, name);
@@ -206,7 +194,7 @@ static Term load_sheet(Checker *checker, Term name) {
     size_t first = diagnostics_count(checker->diagnostics);
     checker->at = name.span;
     Value sheet = load_path(checker, path, IMAGE_FILE_BYTES, name.span, decode_sheet);
-    add_trails(checker, first, name.span);
+    trail_to_name(checker, first, name.span, "image");
     return sheet.kind == TYPE_INTERNAL ? term_constant(sheet, name.span) : TERM_ERROR;
 }
 

@@ -7,7 +7,8 @@
 struct LoadedFile {
     const char *path;
     FileIdentity identity;
-    FileLoader *loader;
+    FileLoader *loader; /* one of these two is set */
+    const AssetType *type;
     Value value;
     LoadedFile *next;
 };
@@ -46,7 +47,7 @@ static const LoadedFile *find_loaded(Checker *checker, const LoadedFile *wanted,
     for (const LoadedFile *file = checker->loaded; file; file = file->next) {
         bool same = by_identity ? memcmp(&file->identity, &wanted->identity, sizeof file->identity) == 0
                                 : strcmp(file->path, wanted->path) == 0;
-        if (same && file->loader == wanted->loader) {
+        if (same && file->loader == wanted->loader && file->type == wanted->type) {
             return file;
         }
         checker_charge(checker, 1, checker->at);
@@ -75,6 +76,61 @@ Term load_file(Checker *checker, Term name, FileLoader *loader) {
     const char *path = named_path(checker, name);
     return path ? term_constant(load_path(checker, path, LIMIT_FILE_BYTES, name.span, loader), name.span)
                 : TERM_ERROR;
+}
+
+void trail_to_name(Checker *checker, size_t first, Span named_at, const char *what) {
+    for (size_t i = first; named_at.source && i < diagnostics_count(checker->diagnostics); i++) {
+        const Diagnostic *diagnostic = diagnostics_at(checker->diagnostics, i);
+        if (diagnostic->place.file && strcmp(diagnostic->place.file, named_at.source->name) != 0) {
+            diagnostic_trail((Diagnostic *)diagnostic, named_at, "in the %s named here", what);
+        }
+    }
+}
+
+static Value load_new_asset(Checker *checker, const char *path, Span named_at, const AssetType *type) {
+    const CheckRequest *scene = checker->request;
+    AssetRequest request = {path, named_at, 0, scene->files, scene->diagnostics, scene->cancel};
+    for (const Asset *other = checker->scene->assets; other; other = other->next) {
+        request.number += other->type == type;
+    }
+    size_t first = diagnostics_count(checker->diagnostics);
+    Asset *asset = type->load(&request);
+    trail_to_name(checker, first, named_at, "file");
+    if (!asset) {
+        if (!checker_has_failed(checker)) { /* it was cancelled */
+            longjmp(checker->abandon, 1);
+        }
+        return (Value){0};
+    }
+    asset->type = type;
+    asset->next = checker->scene->assets;
+    checker->scene->assets = asset;
+    checker->asset_bytes += asset->bytes;
+    checker_charge(checker, asset->work, named_at);
+    return value_internal(asset);
+}
+
+Term load_asset(Checker *checker, Term name, const AssetType *type) {
+    LoadedFile file = {.path = named_path(checker, name), .type = type};
+    if (!file.path) {
+        return TERM_ERROR;
+    }
+    checker->at = name.span;
+    const LoadedFile *known = find_loaded(checker, &file, false);
+    if (known) {
+        return term_constant(known->value, name.span);
+    }
+    Files *files = checker->request->files;
+    if (files_has_named(files, file.path) && file_identity(file.path, &file.identity)) {
+        known = find_loaded(checker, &file, true);
+    }
+    if (known && !files_record(files, file.path)) {
+        report_no_memory(checker->diagnostics);
+    }
+    file.value = known ? known->value : load_new_asset(checker, file.path, name.span, type);
+    file.next = checker->loaded;
+    checker->loaded = arena_copy(&checker->work, &file, sizeof file);
+    return term_constant(file.value, name.span);
 }
 
 void origin_spread(Value *value, uint32_t origin) {

@@ -69,7 +69,8 @@ void report_unknown_kind(Checker *checker, AstName name) {
     static const struct {
         const char *theirs, *ours;
     } synonyms[] = {{"rectangle", "rect"},   {"square", "rect"},      {"box", "rect"},
-                    {"image", "sprite"},     {"label", "text"},       {"oval", "ellipse"},
+                    {"img", "image"},        {"picture", "image"},    {"photo", "image"},
+                    {"movie", "video"},      {"label", "text"},       {"oval", "ellipse"},
                     {"polyline", "polygon"}, {"triangle", "polygon"}, {"g", "group"}};
     Diagnostic *error =
         checker_error(checker, name.span, "unknown node kind or component `%s`", name.symbol->text.data);

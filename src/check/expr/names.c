@@ -200,9 +200,21 @@ static Term read_binding(Checker *checker, Binding *binding, Span span) {
     return TERM_ERROR;
 }
 
+/* A value of the author's hides a later word. Nodes and definitions don't where only that property's words
+ * will do, so `image cover { fit: cover }` works. */
+static bool word_is_hidden(Checker *checker, const Symbol *name, int word, const Property *want) {
+    const Binding *binding = word >= WORD_FIRST_YIELDING ? scope_lookup(checker, name) : NULL;
+    if (!binding) {
+        return false;
+    }
+    bool takes_any_word = want->words == WORD_MASK(WORD_COUNT) - 1;
+    return takes_any_word || binding->kind == BINDING_THUNK ||
+           (binding->kind == BINDING_TERM && term_kind(binding->term) != TYPE_NODE);
+}
+
 Term check_name(Checker *checker, const AstExpr *ast, const Property *want) {
     int word = want && want->words ? global_find(checker, ast->name)->word : -1;
-    if (word >= 0 && (want->words & WORD_MASK(word))) {
+    if (word >= 0 && (want->words & WORD_MASK(word)) && !word_is_hidden(checker, ast->name, word, want)) {
         Term term = term_constant((Value){TYPE_WORD, .word = word}, ast->span);
         return want->from_word
                    ? term_call(checker, want->from_word, NULL, type_simple(want->type), &term, 1, ast->span)

@@ -81,7 +81,7 @@ static double constant_number(const Node *node, int number) {
     return node->values[number]->value.number;
 }
 
-/* Returns the node's own end in the scene's time, or -INFINITY. */
+/* Returns the node's own end, or else its video's, in the scene's time, or -INFINITY. */
 static double set_clock(Checker *checker, Node *node) {
     const Node *parent = node->parent;
     double start = constant_number(node, NODE_START);
@@ -103,7 +103,11 @@ static double set_clock(Checker *checker, Node *node) {
     if (number_less(0, node->begin)) {
         checker_note_motion(checker, node->values[NODE_START]->span);
     }
-    return node->values[NODE_END] ? clock_to_scene(parent->clock, end) : -INFINITY;
+    if (node->values[NODE_END]) {
+        return clock_to_scene(parent->clock, end);
+    }
+    double plays_for = checker_info(checker, node)->plays_for;
+    return plays_for > 0 ? fmin(clock_to_scene(node->clock, plays_for), node->finish) : -INFINITY;
 }
 
 /* The least time that is a whole number of every loop's period; 0 if there is none soon enough. */

@@ -28,7 +28,8 @@ static bool count_pictures(ImageFile *file, ImageReader *reader) {
                             "it has more than %zu frames of %dx%d, which passes a sprite's limit of %s", most,
                             file->width, file->height,
                             most == fitting ? "134,217,728 pixels" : "1 million frames"),
-                "make the animation shorter or smaller");
+                "a sprite holds all its frames at once; play a long animation with `video`, which streams "
+                "it");
             return false;
         }
     }

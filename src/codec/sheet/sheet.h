@@ -3,7 +3,12 @@
 #define ANIM_CODEC_SHEET_SHEET_H
 
 #include "base/diagnostics.h"
+#include "base/limits.h"
 #include "base/pixmap.h"
+
+/* The largest image, uncompressed at 16 bits a sample, with room for its header. */
+#define IMAGE_FILE_BYTES ((size_t)LIMIT_IMAGE_PIXELS * 8 + ((size_t)1 << 20))
+#define PIXELS_PER_OPERATION 6 /* what decoding counts as, towards the limit on a scene's work */
 
 typedef struct {
     ImagePiece piece;

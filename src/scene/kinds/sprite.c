@@ -62,8 +62,9 @@ static const Property sprite_properties[] = {
                         .doc = "How many pictures to play. When read, it gives the number of pictures in the "
                                "state that is playing."},
     [SPRITE_IMAGE] = {"image", TYPE_STRING, .constant = true, .pixels_only = true,
-                      .doc = "A PNG, APNG, GIF or Netpbm file, or a sheet's JSON from Aseprite or "
-                             "TexturePacker. Without an image, each child node is one picture."},
+                      .doc =
+                          "A PNG, APNG, JPEG, WebP, GIF or Netpbm file, or a sheet's JSON from Aseprite or "
+                          "TexturePacker. Without an image, each child node is one picture."},
     [SPRITE_CELL] = {"cell", TYPE_VECTOR, .constant = true, .validate = validate_positive,
                      .doc = "The size of one picture. The image is cut into cells of this size, numbered row "
                             "by row from 0. Without an image, it sets the size of the sprite's box."},
