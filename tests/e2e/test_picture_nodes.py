@@ -234,7 +234,7 @@ def test_text_is_drawn_afresh_at_its_size(animc, still, tmp_path, scale):
 def test_a_cast_plays_at_its_own_times(animc, frames, tmp_path):
     (tmp_path / "a.cast").write_text('{"version": 2, "width": 6, "height": 2}\n'
                                      '[0, "o", "one"]\n[0.2, "o", "\\r\\ntwo"]\n')
-    animc("a.cast", "--scale", "2", "--fps", "10", "-o", "direct/")
+    animc("a.cast", "--scale", "2", "--fps", "10", "--format", "png", "-o", "direct/")
     drawn = frames('scene { size: v.size; fps: 10 }\nvideo v { file: "a.cast"; width: 120 }')
     assert_same_frames(drawn, read_folder(tmp_path / "direct"))
 
