@@ -19,6 +19,7 @@ let art = """
 let over = wait + 1.5e3
 if ready { state "a b" { loop: false } }
 timeline loop { wait .5s; ball.x -> 9 over 250ms with ease; together { mark done } }
+video clip { fit: cover }; image { file: image }
 '''
 # Each text is found after the one before it.
 GROUPS = [
@@ -31,7 +32,8 @@ GROUPS = [
     ("1.5e3", "Number"), ("if", "Control"), ("ready", ""), ("state", "Kind"), ("loop", "Property"),
     ("false", "Boolean"), ("timeline", "Keyword"), ("loop", "Motion"), ("wait", "Motion"), (".5", "Number"),
     ("s", "Unit"), ("->", "Operator"), ("over", "Motion"), ("ms", "Unit"), ("with", "Motion"), ("ease", ""),
-    ("together", "Motion"), ("mark", "Motion"),
+    ("together", "Motion"), ("mark", "Motion"), ("video", "Kind"), ("fit", "Property"), ("cover", ""),
+    ("image", "Kind"), ("image", ""),
 ]
 
 DUMP = """
