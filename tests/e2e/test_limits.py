@@ -125,6 +125,7 @@ KINDS = {
     "path": 'd: "M0 0h2v2z"',
     "text": 'content: "a"; font_size: 4',
     "sprite": 'image: "dot.ppm"',
+    "video": 'file: "dot.ppm"',
     "pixels": 'art: "#"; legend: { "#": red }',
     "group": "opacity: 1 - t / 2",
 }
