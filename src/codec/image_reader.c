@@ -1,14 +1,11 @@
-/* Finds a file's decoder and drives it, and gives decoders what they have in common. */
+/* Finds a file's decoder and drives it, and turns its pictures upright and into sRGB. */
 #include "codec/image_reader.h"
 
 #include "base/limits.h"
 #include "codec/format.h"
-#include "codec/pixel_rows.h"
 #include "platform/cpu.h"
 #include "platform/file.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Files that end up under a picture's name by accident. Most are text, and would pass for a text frame. */
@@ -88,10 +85,18 @@ static bool start_decoder(ImageReader *reader) {
         return false;
     }
     reader->state = calloc(1, reader->decoder->state_size);
-    return reader->state ? reader->decoder->open(reader) : report_no_memory(reader->diagnostics);
+    if (!reader->state) {
+        return report_no_memory(reader->diagnostics);
+    }
+    bool opened = reader->decoder->open(reader);
+    if (!opened) {
+        decoder_report_fault(reader, SEVERITY_ERROR);
+    }
+    return opened;
 }
 
-ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, Diagnostics *diagnostics) {
+ImageReader *image_reader_tolerant_from_stream(const char *name, ByteStream *stream, ImageTolerance tolerance,
+                                               Diagnostics *diagnostics) {
     ImageReader *reader = malloc(sizeof *reader);
     if (!reader) {
         byte_stream_free(stream);
@@ -102,7 +107,9 @@ ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, Diag
                             .diagnostics = diagnostics,
                             .stream = *stream,
                             .all_opaque = true,
-                            .status = IMAGE_FRAME};
+                            .status = IMAGE_FRAME,
+                            .converter = &reader->own_converter,
+                            .tolerance = tolerance};
     reader->has_avx2 = cpu_has_avx2();
     if (!start_decoder(reader)) {
         image_reader_free(reader);
@@ -111,13 +118,27 @@ ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, Diag
     return reader;
 }
 
+ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, Diagnostics *diagnostics) {
+    return image_reader_tolerant_from_stream(name, stream, IMAGE_ALLOW_NOTHING, diagnostics);
+}
+
 ImageReader *image_reader_from_memory(const char *name, Str bytes, Diagnostics *diagnostics) {
-    ByteStream stream;
-    byte_stream_from_memory(&stream, bytes);
-    return image_reader_from_stream(name, &stream, diagnostics);
+    return image_reader_tolerant_from_memory(name, bytes, IMAGE_ALLOW_NOTHING, diagnostics);
 }
 
 ImageReader *image_reader_from_file(const char *name, int descriptor, Diagnostics *diagnostics) {
+    return image_reader_tolerant_from_file(name, descriptor, IMAGE_ALLOW_NOTHING, diagnostics);
+}
+
+ImageReader *image_reader_tolerant_from_memory(const char *name, Str bytes, ImageTolerance tolerance,
+                                               Diagnostics *diagnostics) {
+    ByteStream stream;
+    byte_stream_from_memory(&stream, bytes);
+    return image_reader_tolerant_from_stream(name, &stream, tolerance, diagnostics);
+}
+
+ImageReader *image_reader_tolerant_from_file(const char *name, int descriptor, ImageTolerance tolerance,
+                                             Diagnostics *diagnostics) {
     FileStatus status;
     ByteStream stream;
     int error = descriptor_status(descriptor, &status);
@@ -128,7 +149,7 @@ ImageReader *image_reader_from_file(const char *name, int descriptor, Diagnostic
     } else if (!byte_stream_from_file(&stream, descriptor, status.size)) {
         report_no_memory(diagnostics);
     } else {
-        return image_reader_from_stream(name, &stream, diagnostics);
+        return image_reader_tolerant_from_stream(name, &stream, tolerance, diagnostics);
     }
     return NULL;
 }
@@ -142,16 +163,22 @@ void image_reader_free(ImageReader *reader) {
     }
     free(reader->state);
     compositor_free(&reader->compositor);
+    pixmap_free(&reader->shown);
+    color_converter_free(&reader->own_converter);
     byte_stream_free(&reader->stream);
     free(reader);
 }
 
+void image_reader_use_converter(ImageReader *reader, ColorConverter *converter) {
+    reader->converter = converter;
+}
+
 int image_reader_width(const ImageReader *reader) {
-    return reader->width;
+    return reader->orientation.swaps_axes ? reader->height : reader->width;
 }
 
 int image_reader_height(const ImageReader *reader) {
-    return reader->height;
+    return reader->orientation.swaps_axes ? reader->width : reader->height;
 }
 
 int image_reader_plays(const ImageReader *reader) {
@@ -159,22 +186,53 @@ int image_reader_plays(const ImageReader *reader) {
 }
 
 static ImageStatus decode_next(ImageReader *reader, bool draws, PictureInfo *info) {
-    ImageStatus status = reader->decoder->next(reader, draws, info);
+    ImageStatus status = reader->is_cut_short ? IMAGE_END : reader->decoder->next(reader, draws, info);
+    if (status == IMAGE_FAILED && reader->is_animation && reader->count > 0 && decoder_salvages(reader)) {
+        decoder_report_fault(reader, SEVERITY_WARNING);
+        return IMAGE_END;
+    }
     if (status == IMAGE_END && (reader->count == 0 || reader->stream.error)) {
         reader->numbered = false;
         decoder_fail(reader, "it holds no picture");
-        return IMAGE_FAILED;
+        status = IMAGE_FAILED;
     }
     if (status == IMAGE_FRAME && reader->count == LIMIT_FRAMES) {
         decoder_fail(reader, "the limit is %d frames", LIMIT_FRAMES);
-        return IMAGE_FAILED;
+        status = IMAGE_FAILED;
+    }
+    if (status == IMAGE_FAILED) {
+        decoder_report_fault(reader, SEVERITY_ERROR);
     }
     reader->count += status == IMAGE_FRAME;
     return status;
 }
 
+/* Turns what has changed on the canvas upright and into sRGB. */
+static bool present(ImageReader *reader, ImageFrame *frame) {
+    const Pixmap *canvas = frame->pixels = &reader->compositor.canvas;
+    frame->changed = reader->compositor.changed;
+    frame->opaque = reader->compositor.opaque;
+    /* The next frame of an animation is drawn over this one's stored colours. */
+    bool keeps_canvas = reader->converts && !frame->stands_alone && !reader->target;
+    if (keeps_canvas || !orientation_is_upright(reader->orientation)) {
+        if (!reader->target && !reader->shown.pixels &&
+            !pixmap_create(&reader->shown, image_reader_width(reader), image_reader_height(reader))) {
+            return report_no_memory(reader->diagnostics);
+        }
+        frame->pixels = reader->target ? reader->target : &reader->shown;
+        frame->changed = orientation_copy(reader->orientation, frame->pixels, canvas, frame->changed);
+    }
+    Rect area = frame->changed;
+    for (int y = area.top; reader->converts && y < area.bottom; y++) {
+        color_converter_apply(reader->converter, pixmap_row(frame->pixels, y) + area.left,
+                              (size_t)(area.right - area.left));
+    }
+    return true;
+}
+
 static ImageStatus advance(ImageReader *reader, bool draws, ImageFrame *frame) {
     PictureInfo info = {0};
+    uint64_t position = image_reader_position(reader);
     if (reader->status == IMAGE_FRAME) {
         reader->status = decode_next(reader, draws, &info);
     }
@@ -182,11 +240,10 @@ static ImageStatus advance(ImageReader *reader, bool draws, ImageFrame *frame) {
     *frame = (ImageFrame){.delay = info.delay,
                           .still_delay = info.still_delay,
                           .opaque = reader->all_opaque,
-                          .stands_alone = info.stands_alone};
-    if (reader->status == IMAGE_FRAME && draws) {
-        frame->pixels = &reader->compositor.canvas;
-        frame->changed = reader->compositor.changed;
-        frame->opaque = reader->compositor.opaque;
+                          .stands_alone = info.stands_alone,
+                          .position = info.position ? info.position : position};
+    if (reader->status == IMAGE_FRAME && draws && !present(reader, frame)) {
+        reader->status = IMAGE_FAILED;
     }
     return reader->status;
 }
@@ -212,100 +269,16 @@ void image_reader_seek(ImageReader *reader, int number, uint64_t position) {
 }
 
 ImageStatus image_reader_next_into(ImageReader *reader, const Pixmap *canvas, bool stands_alone) {
-    reader->compositor.canvas = *canvas;
+    Pixmap target = *canvas;
     if (!stands_alone) {
-        pixmap_fill(&reader->compositor.canvas, pixmap_rect(canvas), 0);
+        pixmap_fill(&target, pixmap_rect(canvas), 0);
     }
     ImageFrame frame;
+    reader->target = canvas;
     ImageStatus status = image_reader_next(reader, &frame);
-    reader->compositor.canvas = (Pixmap){0};
+    reader->target = NULL;
+    if (reader->compositor.canvas.pixels == canvas->pixels) {
+        reader->compositor.canvas = (Pixmap){0};
+    }
     return status;
-}
-
-bool decoder_fail(ImageReader *reader, const char *format, ...) {
-    char cause[256], place[32] = "";
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    if (reader->numbered) {
-        snprintf(place, sizeof place, "%s %d of ", reader->decoder->picture_noun, reader->count + 1);
-    }
-    report_file(reader->diagnostics, SEVERITY_ERROR, reader->name, "cannot read %sthis %s: %s", place,
-                reader->decoder->name, reader->stream.error ? error_text(reader->stream.error).text : cause);
-    return false;
-}
-
-bool decoder_fail_cut_off(ImageReader *reader) {
-    return decoder_fail(reader, "the file is cut off after %" PRIu64 " bytes", reader->stream.size);
-}
-
-bool decoder_check_size(ImageReader *reader, int64_t width, int64_t height) {
-    if (width < 1 || height < 1) {
-        return decoder_fail(reader, "its size is %" PRId64 "x%" PRId64 ", which holds no pixels", width,
-                            height);
-    }
-    if (width > LIMIT_IMAGE_PIXELS / height) {
-        return decoder_fail(reader,
-                            "its size is %" PRId64 "x%" PRId64 ", over the limit of %" PRId64 " pixels",
-                            width, height, LIMIT_IMAGE_PIXELS);
-    }
-    return true;
-}
-
-bool decoder_check_room(ImageReader *reader, int width, int height, uint64_t least_bytes) {
-    return least_bytes <= byte_stream_left(&reader->stream) ||
-           decoder_fail(reader, "the file is cut off after %" PRIu64 " bytes, too few for %dx%d pixels",
-                        reader->stream.size, width, height);
-}
-
-bool decoder_begin_frame(ImageReader *reader, FramePlacement placement) {
-    return compositor_begin(&reader->compositor, reader->width, reader->height, placement) ||
-           report_no_memory(reader->diagnostics);
-}
-
-static bool draw_over(ImageReader *reader, Rect area, DecodePixels *decode) {
-    Pixmap frame;
-    if (!pixmap_create(&frame, area.right - area.left, area.bottom - area.top)) {
-        return report_no_memory(reader->diagnostics);
-    }
-    bool decoded = decode(reader, frame.pixels, (size_t)frame.width);
-    for (int y = 0; decoded && y < frame.height; y++) {
-        pixels_blend(pixmap_row(&reader->compositor.canvas, area.top + y) + area.left, pixmap_row(&frame, y),
-                     (size_t)frame.width);
-    }
-    pixmap_free(&frame);
-    return decoded;
-}
-
-static bool area_is_opaque(const Pixmap *canvas, Rect area) {
-    bool opaque = true;
-    for (int y = area.top; opaque && y < area.bottom; y++) {
-        opaque = pixels_are_opaque(pixmap_row(canvas, y) + area.left, (size_t)(area.right - area.left));
-    }
-    return opaque;
-}
-
-bool decoder_draw(ImageReader *reader, FramePlacement placement, bool has_alpha, DecodePixels *decode) {
-    placement.replaces |= !has_alpha || reader->count == 0;
-    if (!decoder_begin_frame(reader, placement)) {
-        return false;
-    }
-    const Pixmap *canvas = &reader->compositor.canvas;
-    Rect area = placement.area;
-    if (!(placement.replaces ? decode(reader, pixmap_row(canvas, area.top) + area.left, (size_t)canvas->width)
-                             : draw_over(reader, area, decode))) {
-        return false;
-    }
-    compositor_end(&reader->compositor, !has_alpha || area_is_opaque(canvas, area));
-    return true;
-}
-
-bool decoder_keeps_opaque(const ImageReader *reader, FramePlacement placement) {
-    if (reader->count > 0) {
-        return placement.disposal != DISPOSAL_CLEAR;
-    }
-    Rect area = placement.area;
-    return placement.disposal == DISPOSAL_KEEP && area.right - area.left == reader->width &&
-           area.bottom - area.top == reader->height;
 }

@@ -6,6 +6,7 @@
 #include "base/diagnostics.h"
 #include "base/pixmap.h"
 #include "codec/byte_stream.h"
+#include "codec/color_profile.h"
 
 typedef struct ImageReader ImageReader;
 
@@ -18,6 +19,13 @@ bool image_is_unsupported(Str head);
 /* Reports that the file is no image that can be read, with the cause if it is a common one. */
 void image_report_unsupported(const char *name, Str head, Diagnostics *diagnostics);
 
+/* What a reader puts up with. */
+typedef enum {
+    IMAGE_ALLOW_NOTHING,  /* for checking our own output */
+    IMAGE_ALLOW_ODDITIES, /* breaches of the format that browsers pass over, and that lose no pixels */
+    IMAGE_ALLOW_DAMAGE    /* those too, and a damaged file gives its whole frames and a warning */
+} ImageTolerance;
+
 /* Both borrow their arguments, and read as far as the size. Failures, here and below, are reported under
  * `name`. */
 ImageReader *image_reader_from_memory(const char *name, Str bytes, Diagnostics *diagnostics);
@@ -25,6 +33,16 @@ ImageReader *image_reader_from_memory(const char *name, Str bytes, Diagnostics *
 ImageReader *image_reader_from_file(const char *name, int descriptor, Diagnostics *diagnostics);
 /* Takes over the stream, even when it fails. */
 ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, Diagnostics *diagnostics);
+/* Those three allow nothing. These are the same for other people's files. */
+ImageReader *image_reader_tolerant_from_memory(const char *name, Str bytes, ImageTolerance tolerance,
+                                               Diagnostics *diagnostics);
+ImageReader *image_reader_tolerant_from_file(const char *name, int descriptor, ImageTolerance tolerance,
+                                             Diagnostics *diagnostics);
+ImageReader *image_reader_tolerant_from_stream(const char *name, ByteStream *stream, ImageTolerance tolerance,
+                                               Diagnostics *diagnostics);
+/* Before the first picture. The reader borrows `converter`, so that files with one profile share its set-up.
+ */
+void image_reader_use_converter(ImageReader *reader, ColorConverter *converter);
 void image_reader_free(ImageReader *reader);
 
 /* Of every picture; at most LIMIT_IMAGE_PIXELS. */
@@ -33,12 +51,13 @@ int image_reader_height(const ImageReader *reader);
 
 /* It belongs to the reader, and is valid until the next call. */
 typedef struct {
-    const Pixmap *pixels; /* as a viewer would show it, with earlier frames composited */
+    const Pixmap *pixels; /* upright and in sRGB, with earlier frames composited */
     Rect changed;         /* holds all that differs from the picture before; everything for the first */
     double delay;         /* seconds; 0 in a format without timing */
     double still_delay;   /* the seconds that a still cut from an animation says it lasted; else 0 */
     bool opaque;          /* known to have full alpha throughout */
     bool stands_alone; /* it is a still that covers the canvas, so it can be read without those before it */
+    uint64_t position; /* for image_reader_seek */
 } ImageFrame;
 
 typedef enum {
@@ -59,7 +78,7 @@ int image_reader_plays(const ImageReader *reader);
 /* These three let each thread read the pictures that stand alone with a reader of its own. */
 /* How many bytes of the file lie behind the reader. */
 uint64_t image_reader_position(const ImageReader *reader);
-/* Moves a new reader on to picture `number`, before which image_reader_position gave `position`. */
+/* Moves a new reader on to picture `number`, which had this `position`. */
 void image_reader_seek(ImageReader *reader, int number, uint64_t position);
 /* Reads one picture into `canvas`, which is of the reader's size. `stands_alone` spares clearing it. */
 ImageStatus image_reader_next_into(ImageReader *reader, const Pixmap *canvas, bool stands_alone);

@@ -27,6 +27,7 @@ typedef struct {
     int width, height, plays;
     double duration;
     bool is_timed, opaque;
+    ImageTolerance tolerance;
     char kind[48]; /* as in Reel */
 } ImageIndex;
 
@@ -79,14 +80,13 @@ static bool add_entry(const Scan *scan, IndexEntry entry) {
 /* Until add_up_delays, each `start` holds the entry's delay. */
 static bool add_pictures(const Scan *scan, size_t file, ImageReader *reader) {
     for (unsigned number = 0;; number++) {
-        IndexEntry entry = {.position = image_reader_position(reader),
-                            .file = (uint32_t)file,
-                            .number = number & 0x1fffffffU};
         ImageFrame frame;
         ImageStatus status = image_reader_skip(reader, &frame);
         if (status != IMAGE_FRAME) {
             return status == IMAGE_END;
         }
+        IndexEntry entry = {
+            .position = frame.position, .file = (uint32_t)file, .number = number & 0x1fffffffU};
         /* A rate that the user chose overrides what stills remember, but never a film's own timing. */
         double delay = frame.delay > 0 || scan->request->has_fps ? frame.delay : frame.still_delay;
         entry.start = delay > 0 ? delay : INSTANT_DELAY;
@@ -134,6 +134,18 @@ static bool scan_pictures(Scan *scan, size_t file, ImageReader *reader) {
     return true;
 }
 
+static ImageReader *open_reader(const ReelFile *file, ImageTolerance tolerance, Diagnostics *diagnostics) {
+    if (!file->compressed) {
+        return image_reader_tolerant_from_file(file->path, file->descriptor, tolerance, diagnostics);
+    }
+    ByteStream stream;
+    if (!spool_open_stream(file->compressed, &stream)) {
+        report_no_memory(diagnostics);
+        return NULL;
+    }
+    return image_reader_tolerant_from_stream(file->path, &stream, tolerance, diagnostics);
+}
+
 static bool scan_file(Scan *scan, size_t number) {
     Diagnostics *diagnostics = scan->request->diagnostics;
     ReelFile file;
@@ -144,7 +156,8 @@ static bool scan_file(Scan *scan, size_t number) {
     if (content == CONTENT_TEXT) {
         reel_report_mixture(scan->files->paths[0], file.path, content, diagnostics);
     }
-    ImageReader *reader = content == CONTENT_IMAGE ? reel_file_reader(&file, diagnostics) : NULL;
+    ImageReader *reader =
+        content == CONTENT_IMAGE ? open_reader(&file, scan->index->tolerance, diagnostics) : NULL;
     bool scanned = reader && scan_pictures(scan, number, reader);
     image_reader_free(reader);
     reel_file_close(&file);
@@ -176,9 +189,16 @@ static void describe_kind(const Scan *scan) {
                           : "");
 }
 
+/* One damaged file among many would leave a gap, so only a file that is given alone may be damaged. */
+static ImageTolerance tolerance_for(const ReelRequest *request, const ReelFiles *files) {
+    bool is_alone =
+        files->count == 1 && (files->spool >= 0 || strcmp(files->paths[0], request->paths[0]) == 0);
+    return is_alone ? IMAGE_ALLOW_DAMAGE : IMAGE_ALLOW_ODDITIES;
+}
+
 /* Reports a failure. Either way the caller frees `entries`. */
 static bool image_index_build(ImageIndex *index, const ReelRequest *request, const ReelFiles *files) {
-    *index = (ImageIndex){.opaque = true};
+    *index = (ImageIndex){.opaque = true, .tolerance = tolerance_for(request, files)};
     Scan scan = {.index = index, .request = request, .files = files};
     for (size_t i = 0; i < files->count; i++) {
         if (!scan_file(&scan, i)) {
@@ -260,9 +280,10 @@ typedef struct {
     const ReelFiles *files;
     Diagnostics *diagnostics;
     ImageIndex index;
-    OpenImage animation;   /* the one being composited */
-    ImageFrame composited; /* its latest picture */
-    size_t next_frame;     /* the one that it would give next */
+    OpenImage animation;      /* the one being composited */
+    ImageFrame composited;    /* its latest picture */
+    size_t next_frame;        /* the one that it would give next */
+    ColorConverter converter; /* for `animation` */
     Mutex spares_lock;
     ImageSnapshot *spares; /* finished snapshots, kept for their pixels */
 } ImageReel;
@@ -272,6 +293,7 @@ typedef struct {
     ImageSnapshot *snapshot; /* of the last picture, or NULL */
     const Pixmap *last;
     Pixmap canvases[2]; /* decoded into by turns */
+    ColorConverter converter;
 } ImageViewer;
 
 static bool report_changed(const ImageReel *reel, const OpenImage *image) {
@@ -292,7 +314,7 @@ static bool image_open(const ImageReel *reel, size_t file, OpenImage *image) {
     if (!reel_file_open(reel->files, file, &image->file, reel->diagnostics)) {
         return false;
     }
-    image->reader = reel_file_reader(&image->file, reel->diagnostics);
+    image->reader = open_reader(&image->file, reel->index.tolerance, reel->diagnostics);
     if (!image->reader) {
         reel_file_close(&image->file);
         return false;
@@ -320,6 +342,7 @@ static bool composite_up_to(ImageReel *reel, size_t frame) {
         if (!image_open(reel, entry->file, animation)) {
             return false;
         }
+        image_reader_use_converter(animation->reader, &reel->converter);
     }
     for (; reel->next_frame <= frame; reel->next_frame++) {
         if (!expect_picture(reel, animation, image_reader_next(animation->reader, &reel->composited))) {
@@ -402,6 +425,7 @@ static const Pixmap *decode_alone(ImageViewer *viewer, const IndexEntry *entry) 
     if (!ensure_canvas(reel, canvas) || !image_open(reel, entry->file, &image)) {
         return NULL;
     }
+    image_reader_use_converter(image.reader, &viewer->converter);
     if (entry->number > 0) {
         image_reader_seek(image.reader, entry->number, entry->position);
     }
@@ -448,6 +472,7 @@ static void image_viewer_free(Viewer *base) {
         image_reel_discard(&viewer->reel->base, (Snapshot *)viewer->snapshot);
         pixmap_free(&viewer->canvases[0]);
         pixmap_free(&viewer->canvases[1]);
+        color_converter_free(&viewer->converter);
         free(viewer);
     }
 }
@@ -461,6 +486,7 @@ static void image_reel_free(FrameSource *base) {
         free(spare);
     }
     image_close(&reel->animation);
+    color_converter_free(&reel->converter);
     buffer_free(&reel->index.entries);
     mutex_destroy(&reel->spares_lock);
     free(reel);

@@ -108,7 +108,7 @@ def test_a_misnamed_first_or_last_frame_gets_a_warning(animc, tmp_path, name):
     write_frames(tmp_path / "in", ["f1.png", "f2.png", name, "cover3.png"])
     warnings = animc("in", "-o", "a.gif").stderr
     assert f"warning: `{name}` is left out, since it is not named like `f1.png`" in warnings
-    assert "cover" not in warnings
+    assert "warning: `cover" not in warnings
 
 
 @pytest.mark.parametrize("names, message", [
@@ -189,7 +189,7 @@ def break_link(path):
     (lambda path: marked(0, (5, 3)).save(path), "5x3, but the first, `in/0.png`, is 4x3"),
     (lambda path: path.write_bytes(path.read_bytes()[:50]), "cut off"),
     (lambda path: path.write_bytes(b""), "empty"),
-    (lambda path: marked(0).save(path, "JPEG"), "JPEG"),
+    (lambda path: path.write_bytes(encoded(marked(0), "JPEG")[:-3]), "this JPEG: the file is cut off"),
     (flip_pixel_data, "cannot read"),
     (break_link, "no such file"),
 ])
@@ -301,12 +301,19 @@ MOVING = encoded(marked(0), save_all=True, append_images=[marked(1)])
     (STILL + STILL[:-20], "frame 2 of this PNG: the file is cut off"),
     (STILL + STILL[:33] + STILL[-12:] + STILL, "frame 2 of this PNG: it has no pixel data"),
     (STILL + MOVING, "only still pictures"),
-    (MOVING + STILL, "another PNG follows"),
-    (encoded(marked(0), "GIF") * 2, "another GIF follows"),
-], ids=range(6))
+], ids=range(4))
 def test_no_frame_after_the_first_file_is_lost_silently(animc, tmp_path, data, message):
     (tmp_path / "in").write_bytes(data)
     assert message in animc("in", "-o", "out.ppm", status=1).stderr
+
+
+@pytest.mark.parametrize("data, count", [(MOVING + STILL, 2), (encoded(marked(0), "GIF") * 2, 1)],
+                         ids=["PNG", "GIF"])
+def test_a_file_after_an_animation_is_left_out_with_a_warning(animc, tmp_path, data, count):
+    (tmp_path / "in").write_bytes(data)
+    warning = animc("in", "-o", "out.ppm").stderr
+    assert "warning" in warning and "another" in warning and "follows" in warning
+    assert marks_of(read_ppm_stream(tmp_path / "out.ppm")) == list(range(count))
 
 
 @pytest.mark.parametrize("numbers, warns", [([1, 10, 2], True), ([11, 10, 9], False), ([2, 1, 10], False)])

@@ -1,7 +1,9 @@
-/* Netpbm, PNG and GIF: each file is decoded, and then skipped through. */
+/* The image formats: each file is decoded, and then skipped through. */
 #include "codec/gif/gif.h"
+#include "codec/jpeg/jpeg.h"
 #include "codec/netpbm/netpbm.h"
 #include "codec/png/png.h"
+#include "codec/webp/webp.h"
 #include "targets.h"
 
 #include <libdeflate.h>
@@ -29,10 +31,10 @@ static void require_true_claims(const ImageFrame *frame, Pixel *before, bool is_
 }
 
 /* The number of pictures, or -1 if the end was not reached. */
-static int count_pictures(Str file, bool draws) {
+static int count_pictures(Str file, ImageTolerance tolerance, bool draws) {
     static Pixel before[MOST_COMPARED_PIXELS];
     Diagnostics *diagnostics = diagnostics_create();
-    ImageReader *reader = image_reader_from_memory("fuzz", file, diagnostics);
+    ImageReader *reader = image_reader_tolerant_from_memory("fuzz", file, tolerance, diagnostics);
     int64_t pixels = reader ? (int64_t)image_reader_width(reader) * image_reader_height(reader) : 0;
     ImageStatus status = reader ? IMAGE_FRAME : IMAGE_FAILED;
     int count = 0;
@@ -50,8 +52,10 @@ static int count_pictures(Str file, bool draws) {
 }
 
 static void read_image(const ImageDecoder *decoder, Str file) {
-    if (decoder->sniff(file)) {
-        int drawn = count_pictures(file, true), skipped = count_pictures(file, false);
+    static const ImageTolerance tolerances[] = {IMAGE_ALLOW_ODDITIES, IMAGE_ALLOW_DAMAGE};
+    for (size_t i = 0; i < COUNT_OF(tolerances) && decoder->sniff(file); i++) {
+        int drawn = count_pictures(file, tolerances[i], true);
+        int skipped = count_pictures(file, tolerances[i], false);
         REQUIRE(drawn != 0 && (drawn < 0 || drawn == skipped));
     }
 }
@@ -62,6 +66,14 @@ void fuzz_netpbm(Str input) {
 
 void fuzz_gif(Str input) {
     read_image(&gif_decoder, input);
+}
+
+void fuzz_jpeg(Str input) {
+    read_image(&jpeg_decoder, input);
+}
+
+void fuzz_webp(Str input) {
+    read_image(&webp_decoder, input);
 }
 
 static void append_big_endian(Buffer *out, uint32_t value) {

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
+from PIL import Image, ImageCms
 
 ROOT = Path(__file__).resolve().parents[2]
 NUMBERS = "0 -1 0.5 1e-9 1e-300 255 65536 1e9 2147483647 4294967296 1e12 9e15 1e19 1e154 1e308 -1e308".split()
@@ -128,6 +128,9 @@ def chunk(kind: bytes, data: bytes) -> bytes:
 
 
 def pngs() -> Iterator[bytes]:
+    still = tagged("PNG", "RGB")
+    yield from (still, still[:33] + chunk(b"cICP", b"\x0c\x10\0\1") + chunk(b"deLy", b"\0\0\0\1" * 2)
+                + still[33:])
     for mode in ("RGBA", "RGB", "LA"):
         yield from (animation("PNG", mode, disposal=disposal, blend=disposal % 2) for disposal in range(3))
     kinds = ((0, 1, (1, 4, 8, 16)), (2, 3, (8, 16)), (3, 1, (2, 8)), (4, 2, (8,)), (6, 4, (8, 16)))
@@ -141,6 +144,38 @@ def pngs() -> Iterator[bytes]:
                 header = chunk(b"IHDR", struct.pack(">IIBBBBB", 9, 5, depth, color, 0, 0, interlace))
                 still = PNG_SIGNATURE + header + palette + extra + chunk(b"IDAT", data) + chunk(b"IEND", b"")
                 yield from (still, still * 2)
+
+
+def tagged(kind: str, mode: str, **options: Any) -> bytes:
+    """A small picture that is stored on its side, with a colour profile."""
+    exif = Image.Exif()
+    exif[0x112] = 6
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    profile = profile.replace(b"rXYZ", b"....").replace(b"gXYZ", b"rXYZ").replace(b"....", b"gXYZ")
+    out = io.BytesIO()
+    Image.linear_gradient("L").resize((9, 5)).convert(mode).save(out, kind, exif=exif, icc_profile=profile,
+                                                                 **options)
+    return out.getvalue()
+
+
+def jpegs() -> Iterator[bytes]:
+    for mode in ("L", "RGB", "CMYK"):
+        for progressive in (False, True):
+            still = io.BytesIO()
+            picture = Image.linear_gradient("L").resize((17, 9)).convert(mode)
+            picture.save(still, "JPEG", progressive=progressive, optimize=True)
+            yield from (still.getvalue(), still.getvalue() + b"\0\0\0\x08ftyp" + still.getvalue())
+        yield tagged("JPEG", mode, optimize=True)
+    yield animation("MPO", "RGB", optimize=True)
+
+
+def webps() -> Iterator[bytes]:
+    for mode in ("RGBA", "RGB"):
+        for lossless in (False, True):
+            still = io.BytesIO()
+            Image.new("RGBA", (9, 5), (9, 90, 200, 99)).convert(mode).save(still, "WEBP", lossless=lossless)
+            yield from (still.getvalue(), still.getvalue() * 2, tagged("WEBP", mode, lossless=lossless))
+            yield animation("WEBP", mode, lossless=lossless)
 
 
 def gifs() -> Iterator[bytes]:
@@ -171,6 +206,8 @@ def main(folder: Path) -> None:
         "netpbm": (netpbms(), NUMBERS + literals("src/codec/netpbm/*.c")),
         "png": (pngs(), literals("src/codec/png/*.c")),
         "gif": (gifs(), literals("src/codec/gif/*decoder.c")),
+        "jpeg": (jpegs(), ["Exif", "MPF", "ICC_PROFILE", "Adobe", "Container:Directory"]),
+        "webp": (webps(), ["VP8 "] + literals("src/codec/webp/decoder.c")),
     }
     for name, (seeds, words) in targets.items():
         seed_folder = folder / "seeds" / name

@@ -14,11 +14,18 @@ typedef struct {
     PngPicture picture;
     FramePlacement placement;
     double delay, still_delay;
+    bool is_last;
+
+    Orientation orientation;
+    bool has_code_points;
+    uint8_t code_points[4]; /* cICP: the primaries, the transfer function, the matrix, and 1 for full range */
+    Buffer profile;         /* iCCP, as it is stored */
 
     bool animated;
     bool past_header; /* an IDAT has been met */
     bool has_control; /* `control` holds the fcTL of the frame being gathered */
     bool has_data;
+    bool data_is_suspect; /* a chunk of it failed its checksum */
     bool data_is_default; /* it comes from IDAT */
     uint8_t control[PNG_FRAME_CONTROL_SIZE];
     uint32_t announced_frames, next_sequence;
@@ -49,7 +56,9 @@ static bool chunk_peek(ImageReader *reader, Chunk *chunk) {
     chunk->left = png_get_uint_32(stream->next);
     memcpy(chunk->type, stream->next + 4, 4);
     chunk->crc = libdeflate_crc32(0, chunk->type, 4);
-    for (int i = 0; i < 4; i++) {
+    /* Browsers pass over an optional chunk, whatever the rest of its name is. */
+    bool is_optional = chunk->type[0] >= 'a' && chunk->type[0] <= 'z';
+    for (int i = 0; i < 4 && !(is_optional && decoder_allows_oddities(reader)); i++) {
         if (char_lower(chunk->type[i]) < 'a' || char_lower(chunk->type[i]) > 'z') {
             return decoder_fail(reader, "it is damaged: a chunk's name is not four letters");
         }
@@ -59,7 +68,9 @@ static bool chunk_peek(ImageReader *reader, Chunk *chunk) {
 
 static bool chunk_enter(ImageReader *reader, const Chunk *chunk) {
     reader->stream.next += CHUNK_HEAD_SIZE;
+    /* Pixel data that is cut off may still hold all of its pixels. */
     return (uint64_t)chunk->left + CRC_SIZE <= byte_stream_left(&reader->stream) ||
+           (decoder_salvages(reader) && (chunk_is(chunk, "IDAT") || chunk_is(chunk, "fdAT"))) ||
            decoder_fail_cut_off(reader);
 }
 
@@ -97,6 +108,17 @@ static bool chunk_read_exactly(ImageReader *reader, Chunk *chunk, void *out, siz
     return chunk->left == size ? chunk_read_rest(reader, chunk, out) : fail_length(reader, chunk);
 }
 
+/* Browsers do without an optional chunk that is damaged. For the fault that this one has just caused. */
+static bool do_without(ImageReader *reader, const Chunk *chunk, uint64_t end) {
+    if (!decoder_allows_oddities(reader) || !decoder_forget_fault(reader)) {
+        return false;
+    }
+    report_file(reader->diagnostics, SEVERITY_WARNING, reader->name,
+                "this PNG's %s chunk is damaged, so it is ignored", chunk->type);
+    return byte_stream_skip(&reader->stream, end - image_reader_position(reader)) ||
+           decoder_fail_cut_off(reader);
+}
+
 static bool is_valid_depth(int color_type, int depth) {
     bool small = depth == 1 || depth == 2 || depth == 4;
     switch (color_type) {
@@ -117,8 +139,8 @@ static bool parse_header(ImageReader *reader, const uint8_t *header, PngPicture 
     if (!decoder_check_size(reader, png_get_uint_32(header), png_get_uint_32(header + 4))) {
         return false;
     }
-    reader->width = picture->width = (int)png_get_uint_32(header);
-    reader->height = picture->height = (int)png_get_uint_32(header + 4);
+    picture->width = (int)png_get_uint_32(header);
+    picture->height = (int)png_get_uint_32(header + 4);
     picture->bit_depth = header[8];
     picture->color_type = header[9];
     picture->interlaced = header[12];
@@ -132,8 +154,7 @@ static bool parse_header(ImageReader *reader, const uint8_t *header, PngPicture 
     return decoder_check_room(reader, picture->width, picture->height, size / MAX_DEFLATE_RATIO);
 }
 
-/* Reads the signature and IHDR, and sets the reader's size. */
-static bool png_chunks_open(ImageReader *reader, PngChunks *chunks) {
+static bool read_signature_and_ihdr(ImageReader *reader, PngChunks *chunks) {
     Chunk chunk;
     uint8_t header[13] = {0};
     byte_stream_skip(&reader->stream, strlen(PNG_FILE_SIGNATURE));
@@ -156,7 +177,8 @@ static bool read_palette(ImageReader *reader, PngPicture *picture, Chunk *chunk)
     if (picture->palette_size) {
         return decoder_fail(reader, "it has two palettes");
     }
-    if (chunk->left == 0 || chunk->left % 3 != 0 || chunk->left > sizeof picture->palette) {
+    if (chunk->left < 3 || chunk->left > sizeof picture->palette ||
+        (chunk->left % 3 != 0 && !decoder_allows_oddities(reader))) {
         return fail_length(reader, chunk);
     }
     picture->palette_size = chunk->left;
@@ -167,12 +189,15 @@ static bool read_transparency(ImageReader *reader, PngPicture *picture, Chunk *c
     if (picture->color_type & PNG_COLOR_MASK_ALPHA) {
         return chunk_skip_rest(reader, chunk);
     }
-    if (picture->color_type == PNG_COLOR_TYPE_PALETTE ? chunk->left > sizeof picture->transparency
-                                                      : chunk->left != 2U * png_picture_channels(picture)) {
+    bool is_key = picture->color_type != PNG_COLOR_TYPE_PALETTE;
+    uint32_t size = is_key ? 2U * (uint32_t)png_picture_channels(picture) : chunk->left;
+    if (chunk->left > sizeof picture->transparency || chunk->left < size ||
+        (chunk->left > size && !decoder_allows_oddities(reader))) {
         return fail_length(reader, chunk);
     }
-    picture->transparency_size = chunk->left;
-    return chunk_read_rest(reader, chunk, picture->transparency);
+    bool is_sound = chunk_read_rest(reader, chunk, picture->transparency);
+    picture->transparency_size = is_sound ? size : 0;
+    return is_sound;
 }
 
 /* libpng would drop all of a tRNS that is longer than the palette. */
@@ -189,15 +214,12 @@ static bool settle_palette(ImageReader *reader, PngPicture *picture) {
 
 static bool read_animation_control(ImageReader *reader, PngChunks *chunks, Chunk *chunk) {
     uint8_t control[8] = {0};
-    if (reader->count > 0) {
-        return decoder_fail(reader, "it is an APNG, but only still pictures may follow one another");
-    }
     if (!chunk_read_exactly(reader, chunk, control, sizeof control)) {
         return false;
     }
     uint32_t plays = png_get_uint_32(control + 4);
     chunks->announced_frames = png_get_uint_32(control);
-    chunks->animated = reader->numbered = true;
+    chunks->animated = true;
     reader->plays = plays < INT_MAX ? (int)plays : INT_MAX;
     return true;
 }
@@ -213,6 +235,35 @@ static bool read_still_delay(ImageReader *reader, PngChunks *chunks, Chunk *chun
     return true;
 }
 
+/* Leaves `out` empty on failure. */
+static bool chunk_read_whole(ImageReader *reader, Chunk *chunk, Buffer *out) {
+    size_t size = chunk->left;
+    if (size > MAX_PROFILE_SIZE) {
+        return fail_length(reader, chunk);
+    }
+    void *room = buffer_reserve(out, size + 1);
+    if (!room) {
+        return decoder_fail_memory(reader);
+    }
+    bool is_sound = chunk_read_rest(reader, chunk, room);
+    out->length = is_sound ? size : 0;
+    return is_sound;
+}
+
+static bool read_orientation(ImageReader *reader, PngChunks *chunks, Chunk *chunk) {
+    Buffer exif = {0};
+    bool is_sound = chunk_read_whole(reader, chunk, &exif);
+    chunks->orientation = orientation_from_exif(buffer_str(&exif));
+    buffer_free(&exif);
+    return is_sound;
+}
+
+static bool read_code_points(ImageReader *reader, PngChunks *chunks, Chunk *chunk) {
+    chunks->has_code_points =
+        chunk_read_exactly(reader, chunk, chunks->code_points, sizeof chunks->code_points);
+    return chunks->has_code_points;
+}
+
 static bool check_sequence(ImageReader *reader, PngChunks *chunks, const uint8_t *number) {
     uint32_t expected = chunks->next_sequence++;
     return png_get_uint_32(number) == expected ||
@@ -223,7 +274,12 @@ static bool check_sequence(ImageReader *reader, PngChunks *chunks, const uint8_t
 /* It is parsed when its data comes, since it may stand before the acTL that gives it meaning. */
 static bool read_frame_control(ImageReader *reader, PngChunks *chunks, Chunk *chunk) {
     if (chunks->has_control && chunks->animated) {
-        return decoder_fail(reader, "it has no pixel data");
+        if (!decoder_salvages(reader)) {
+            return decoder_fail(reader, "it has no pixel data");
+        }
+        report_file(reader->diagnostics, SEVERITY_WARNING, reader->name,
+                    "this APNG has frames with no pixel data, which are left out");
+        chunks->next_sequence++;
     }
     chunks->has_control = true;
     return chunk_read_exactly(reader, chunk, chunks->control, sizeof chunks->control);
@@ -261,31 +317,37 @@ static bool start_data(ImageReader *reader, PngChunks *chunks, bool is_default) 
     if (chunks->has_data) {
         return chunks->data_is_default == is_default || decoder_fail(reader, "it mixes IDAT and fdAT chunks");
     }
-    chunks->has_data = true;
     chunks->data_is_default = is_default;
     chunks->placement = (FramePlacement){{0, 0, reader->width, reader->height}, DISPOSAL_KEEP, true};
-    return !chunks->animated || parse_frame_control(reader, chunks);
+    chunks->has_data = !chunks->animated || parse_frame_control(reader, chunks);
+    return chunks->has_data;
 }
 
-static bool gather_data(ImageReader *reader, Buffer *data, Chunk *chunk, bool keeps_data) {
+static bool gather_data(ImageReader *reader, PngChunks *chunks, Chunk *chunk, bool keeps_data) {
+    Buffer *data = &chunks->picture.data;
     if (!keeps_data) {
         return chunk_skip_rest(reader, chunk);
     }
+    uint64_t left = byte_stream_left(&reader->stream);
+    bool is_cut_off = (uint64_t)chunk->left + CRC_SIZE > left;
+    chunk->left = chunk->left < left ? chunk->left : (uint32_t)left;
     if (data->length + chunk->left > PNG_UINT_31_MAX) {
         return decoder_fail(reader, "its pixel data is over 2 GiB");
     }
     void *room = buffer_reserve(data, (size_t)chunk->left + 1);
     if (!room) {
-        return report_no_memory(reader->diagnostics);
+        return decoder_fail_memory(reader);
     }
     data->length += chunk->left;
-    return chunk_read_rest(reader, chunk, room);
+    if (chunk_read_rest(reader, chunk, room) || is_cut_off) {
+        return !is_cut_off;
+    }
+    /* The data has a checksum of its own, which may yet vouch for it. */
+    chunks->data_is_suspect = true;
+    return decoder_salvages(reader);
 }
 
 static bool read_default_data(ImageReader *reader, PngChunks *chunks, Chunk *chunk, bool keeps_data) {
-    if (!chunks->past_header && !settle_palette(reader, &chunks->picture)) {
-        return false;
-    }
     if (chunks->past_header && chunks->has_control && !chunks->has_data) {
         return decoder_fail(reader, "it has an IDAT chunk where fdAT belongs");
     }
@@ -293,7 +355,7 @@ static bool read_default_data(ImageReader *reader, PngChunks *chunks, Chunk *chu
     if (chunks->animated && !chunks->has_control) {
         return chunk_skip_rest(reader, chunk); /* a stand-in for viewers that cannot animate */
     }
-    return start_data(reader, chunks, true) && gather_data(reader, &chunks->picture.data, chunk, keeps_data);
+    return start_data(reader, chunks, true) && gather_data(reader, chunks, chunk, keeps_data);
 }
 
 static bool read_frame_data(ImageReader *reader, PngChunks *chunks, Chunk *chunk, bool keeps_data) {
@@ -306,8 +368,30 @@ static bool read_frame_data(ImageReader *reader, PngChunks *chunks, Chunk *chunk
         return fail_length(reader, chunk);
     }
     return start_data(reader, chunks, false) && chunk_read(reader, chunk, sequence, sizeof sequence) &&
-           check_sequence(reader, chunks, sequence) &&
-           gather_data(reader, &chunks->picture.data, chunk, keeps_data);
+           check_sequence(reader, chunks, sequence) && gather_data(reader, chunks, chunk, keeps_data);
+}
+
+/* A chunk before the first IDAT that the picture can be shown without. */
+static bool read_optional_chunk(ImageReader *reader, PngChunks *chunks, Chunk *chunk) {
+    if (chunk_is(chunk, "acTL")) {
+        return read_animation_control(reader, chunks, chunk);
+    }
+    if (chunk_is(chunk, "tRNS")) {
+        return read_transparency(reader, &chunks->picture, chunk);
+    }
+    if (chunk_is(chunk, "deLy")) {
+        return read_still_delay(reader, chunks, chunk);
+    }
+    if (chunk_is(chunk, "eXIf")) {
+        return read_orientation(reader, chunks, chunk);
+    }
+    if (chunk_is(chunk, "cICP")) {
+        return read_code_points(reader, chunks, chunk);
+    }
+    if (chunk_is(chunk, "iCCP") && chunks->profile.length == 0) {
+        return chunk_read_whole(reader, chunk, &chunks->profile);
+    }
+    return chunk_skip_rest(reader, chunk);
 }
 
 static bool read_chunk(ImageReader *reader, PngChunks *chunks, Chunk *chunk, bool keeps_data) {
@@ -321,25 +405,36 @@ static bool read_chunk(ImageReader *reader, PngChunks *chunks, Chunk *chunk, boo
     if (chunk_is(chunk, "fcTL") && (chunks->animated || in_header)) {
         return read_frame_control(reader, chunks, chunk);
     }
-    if (chunk_is(chunk, "acTL") && in_header) {
-        return read_animation_control(reader, chunks, chunk);
-    }
     if (chunk_is(chunk, "PLTE") && in_header) {
         return read_palette(reader, &chunks->picture, chunk);
-    }
-    if (chunk_is(chunk, "tRNS") && in_header) {
-        return read_transparency(reader, &chunks->picture, chunk);
-    }
-    if (chunk_is(chunk, "deLy") && in_header) {
-        return read_still_delay(reader, chunks, chunk);
     }
     if (chunk_is(chunk, "fdAT")) {
         report_file(reader->diagnostics, SEVERITY_WARNING, reader->name,
                     "this PNG has frames but no acTL chunk before its picture, so it is read as a still");
     }
-    bool optional = chunk->type[0] >= 'a';
-    return optional ? chunk_skip_rest(reader, chunk)
-                    : decoder_fail(reader, "its %s chunk is unknown or out of place", chunk->type);
+    if (chunk->type[0] < 'a') {
+        return decoder_fail(reader, "its %s chunk is unknown or out of place", chunk->type);
+    }
+    if (!in_header) {
+        return chunk_skip_rest(reader, chunk);
+    }
+    uint64_t end = image_reader_position(reader) + chunk->left + CRC_SIZE;
+    return read_optional_chunk(reader, chunks, chunk) || do_without(reader, chunk, end);
+}
+
+/* Reads up to the first IDAT, since an eXIf chunk before it can swap the sides. */
+static bool png_chunks_open(ImageReader *reader, PngChunks *chunks) {
+    Chunk chunk;
+    bool is_read = read_signature_and_ihdr(reader, chunks) && chunk_peek(reader, &chunk);
+    while (is_read && !chunk_is(&chunk, "IDAT")) {
+        if (chunk_is(&chunk, "IEND")) {
+            return decoder_fail(reader, reader->count > 0 ? "it has no pixel data" : "it holds no picture");
+        }
+        is_read = chunk_enter(reader, &chunk) && read_chunk(reader, chunks, &chunk, false) &&
+                  chunk_peek(reader, &chunk);
+    }
+    return is_read && settle_palette(reader, &chunks->picture) &&
+           decoder_set_size(reader, chunks->picture.width, chunks->picture.height, chunks->orientation);
 }
 
 /* The stream is at an IEND chunk. */
@@ -351,21 +446,21 @@ static bool another_follows(ByteStream *stream) {
 
 /* Files laid end to end, as ffmpeg pipes them, are a frame each. */
 static bool open_following(ImageReader *reader, PngChunks *chunks) {
-    int width = reader->width, height = reader->height;
     if (chunks->animated) {
         reader->numbered = false;
         return decoder_fail(reader, "another PNG follows the end of its animation");
     }
     reader->numbered = true;
     reader->stream.next += END_SIZE;
-    *chunks = (PngChunks){.picture.data = chunks->picture.data};
-    return png_chunks_open(reader, chunks) && ((reader->width == width && reader->height == height) ||
-                                               decoder_fail(reader, "it is %dx%d, but the first is %dx%d",
-                                                            reader->width, reader->height, width, height));
+    buffer_clear(&chunks->profile);
+    *chunks = (PngChunks){.picture.data = chunks->picture.data, .profile = chunks->profile};
+    return png_chunks_open(reader, chunks) &&
+           (!chunks->animated ||
+            decoder_fail(reader, "it is an APNG, but only still pictures may follow one another"));
 }
 
-static ImageStatus finish(ImageReader *reader, const PngChunks *chunks, bool is_new_file) {
-    if (chunks->has_control || (is_new_file && reader->count > 0)) {
+static ImageStatus finish(ImageReader *reader, const PngChunks *chunks) {
+    if (chunks->has_control && chunks->animated) {
         decoder_fail(reader, "it has no pixel data");
         return IMAGE_FAILED;
     }
@@ -379,25 +474,27 @@ static ImageStatus finish(ImageReader *reader, const PngChunks *chunks, bool is_
 
 /* Gathers the next picture. Without `keeps_data` its compressed pixels are passed over unread. */
 static ImageStatus png_chunks_next(ImageReader *reader, PngChunks *chunks, bool keeps_data) {
-    chunks->has_control = chunks->has_data = false;
+    chunks->has_control &= reader->count == 0;
+    chunks->has_data = chunks->data_is_suspect = false;
     buffer_clear(&chunks->picture.data);
-    bool is_new_file = reader->count == 0;
     Chunk chunk;
     while (chunk_peek(reader, &chunk)) {
         bool is_end = chunk_is(&chunk, "IEND");
         if (chunks->has_data && (is_end || (chunks->animated && chunk_is(&chunk, "fcTL")))) {
+            chunks->is_last = is_end;
             return IMAGE_FRAME;
         }
-        if (is_end && (is_new_file || !another_follows(&reader->stream))) {
-            return finish(reader, chunks, is_new_file);
+        if (is_end && (reader->count == 0 || !another_follows(&reader->stream))) {
+            return finish(reader, chunks);
         }
-        is_new_file |= is_end;
         if (is_end ? !open_following(reader, chunks)
                    : !chunk_enter(reader, &chunk) || !read_chunk(reader, chunks, &chunk, keeps_data)) {
             break;
         }
     }
-    return IMAGE_FAILED;
+    /* The fault may lie after the picture's last pixel. */
+    reader->is_cut_short = chunks->is_last = chunks->has_data && decoder_salvages(reader);
+    return reader->is_cut_short ? IMAGE_FRAME : IMAGE_FAILED;
 }
 
 /* Only the start of the signature, so that png_open can say why the rest is wrong. */
@@ -414,39 +511,104 @@ static bool png_open(ImageReader *reader) {
         return decoder_fail(reader,
                             "the line ends in its signature were changed; copy it again, as a binary file");
     }
-    return png_chunks_open(reader, reader->state);
+    PngChunks *chunks = reader->state;
+    bool opened = png_chunks_open(reader, chunks);
+    reader->numbered = reader->is_animation = chunks->animated;
+    return opened;
 }
 
-static bool decode_picture(ImageReader *reader, Pixel *pixels, size_t stride) {
-    const PngPicture *picture = &((const PngChunks *)reader->state)->picture;
-    PngTarget target = {pixels, stride};
+static bool decode_as_stored(ImageReader *reader, const PngPicture *picture, PngTarget target) {
     PngFailure failure;
     if (png_picture_decode_quickly(picture, target, reader->has_avx2) ||
         png_picture_decode(picture, target, &failure)) {
         return true;
     }
-    return failure.out_of_memory ? report_no_memory(reader->diagnostics)
+    return failure.out_of_memory ? decoder_fail_memory(reader)
                                  : decoder_fail(reader, "its pixel data is damaged (%s)", failure.message);
+}
+
+static bool decode_picture(ImageReader *reader, Pixel *pixels, size_t stride) {
+    PngChunks *chunks = reader->state;
+    PngTarget target = {pixels, stride};
+    if (decode_as_stored(reader, &chunks->picture, target)) {
+        return true;
+    }
+    if (!decoder_salvages(reader) || chunks->data_is_suspect) {
+        return false;
+    }
+    PngFailure failure;
+    return png_picture_mend(&chunks->picture, &failure)
+               ? decode_as_stored(reader, &chunks->picture, target)
+               : failure.out_of_memory && decoder_fail_memory(reader);
+}
+
+/* `stored` is a name, a NUL, a 0 for deflate, and the zlib stream. Damage leaves `profile` empty. */
+static bool inflate_profile(Str stored, Buffer *profile) {
+    size_t start = strnlen(stored.data, stored.length) + 2;
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    enum libdeflate_result result =
+        start < stored.length ? LIBDEFLATE_INSUFFICIENT_SPACE : LIBDEFLATE_BAD_DATA;
+    size_t size = 0;
+    for (size_t room = MAX_PROFILE_SIZE >> 10; inflater && result == LIBDEFLATE_INSUFFICIENT_SPACE &&
+                                               room <= MAX_PROFILE_SIZE && buffer_reserve(profile, room);
+         room *= 4) {
+        result = libdeflate_zlib_decompress(inflater, stored.data + start, stored.length - start,
+                                            profile->data, room, &size);
+    }
+    profile->length = result == LIBDEFLATE_SUCCESS ? size : 0;
+    bool had_memory = inflater && !profile->failed;
+    libdeflate_free_decompressor(inflater);
+    return had_memory;
+}
+
+/* cICP wins over iCCP, unless it names something that browsers don't know. gAMA and cHRM are ignored. */
+static bool choose_colors(ImageReader *reader, const PngChunks *chunks) {
+    const uint8_t *points = chunks->code_points;
+    if (chunks->has_code_points && points[2] == 0 && points[3] == 1) {
+        ProfileStatus status = color_converter_use_code_points(reader->converter, points[0], points[1]);
+        reader->converts = status == PROFILE_CONVERTS;
+        if (status != PROFILE_UNUSABLE) {
+            return status != PROFILE_NO_MEMORY || decoder_fail_memory(reader);
+        }
+    }
+    if (chunks->profile.length == 0) {
+        return true;
+    }
+    Buffer profile = {0};
+    SampleKind samples = chunks->picture.color_type & PNG_COLOR_MASK_COLOR ? SAMPLES_RGB : SAMPLES_GREY;
+    bool chosen = inflate_profile(buffer_str(&chunks->profile), &profile)
+                      ? decoder_use_profile(reader, buffer_str(&profile), samples)
+                      : decoder_fail_memory(reader);
+    buffer_free(&profile);
+    return chosen;
 }
 
 static ImageStatus png_next(ImageReader *reader, bool draws, PictureInfo *info) {
     PngChunks *chunks = reader->state;
-    ImageStatus status = png_chunks_next(reader, chunks, draws);
+    /* Stills that follow one another are like a folder, in which damage is an error. */
+    if (reader->count > 0 && !chunks->animated && reader->tolerance == IMAGE_ALLOW_DAMAGE) {
+        reader->tolerance = IMAGE_ALLOW_ODDITIES;
+    }
+    ImageStatus status = png_chunks_next(reader, chunks, draws || decoder_salvages(reader));
     if (status != IMAGE_FRAME) {
         return status;
+    }
+    if (draws && (reader->count == 0 || !chunks->animated) && !choose_colors(reader, chunks)) {
+        return IMAGE_FAILED;
     }
     bool has_alpha = (chunks->picture.color_type & PNG_COLOR_MASK_ALPHA) || chunks->picture.transparency_size;
     *info = (PictureInfo){.delay = chunks->delay,
                           .still_delay = chunks->animated ? 0 : chunks->still_delay,
                           .stands_alone = !chunks->animated,
                           .keeps_opaque = !has_alpha && decoder_keeps_opaque(reader, chunks->placement)};
-    return !draws || decoder_draw(reader, chunks->placement, has_alpha, decode_picture) ? IMAGE_FRAME
-                                                                                        : IMAGE_FAILED;
+    return decoder_give(
+        reader, (GatheredFrame){chunks->placement, decode_picture, has_alpha, chunks->is_last}, draws);
 }
 
 static void png_close(ImageReader *reader) {
     PngChunks *chunks = reader->state;
     buffer_free(&chunks->picture.data);
+    buffer_free(&chunks->profile);
 }
 
 const ImageDecoder png_decoder = {

@@ -337,3 +337,33 @@ bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target, boo
     free(rows);
     return decoded;
 }
+
+#define ZLIB_HEADER "\x78\x9c"
+#define ZLIB_HEADER_SIZE 2
+
+bool png_picture_mend(PngPicture *picture, PngFailure *failure) {
+    *failure = (PngFailure){0};
+    Buffer *data = &picture->data;
+    /* Interlacing makes up to four rows of one, each with a filter byte and a part-filled byte. */
+    size_t room = (png_picture_row_size(picture) + 8) * (size_t)picture->height, used = 0, size = 0;
+    if (data->length <= ZLIB_HEADER_SIZE || room > MAX_INFLATED_SIZE) {
+        return false;
+    }
+    uint8_t *rows = malloc(room);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool is_whole = rows && inflater &&
+                    libdeflate_deflate_decompress_ex(inflater, data->data + ZLIB_HEADER_SIZE,
+                                                     data->length - ZLIB_HEADER_SIZE, rows, room, &used,
+                                                     &size) == LIBDEFLATE_SUCCESS;
+    if (is_whole) {
+        uint8_t checksum[4];
+        png_save_uint_32(checksum, libdeflate_adler32(1, rows, size));
+        memcpy(data->data, ZLIB_HEADER, ZLIB_HEADER_SIZE);
+        data->length = ZLIB_HEADER_SIZE + used;
+        buffer_append(data, checksum, sizeof checksum);
+    }
+    failure->out_of_memory = !rows || !inflater || data->failed;
+    libdeflate_free_decompressor(inflater);
+    free(rows);
+    return is_whole && !failure->out_of_memory;
+}

@@ -43,5 +43,8 @@ typedef struct {
 bool png_picture_decode(const PngPicture *picture, PngTarget target, PngFailure *failure);
 /* The common kinds, through libdeflate. False for the rest and for any fault, which are left to libpng. */
 bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target, bool has_avx2);
+/* For data whose deflate stream is whole: gives it a sound zlib header and checksum, which browsers don't
+ * check. False for any other data. */
+bool png_picture_mend(PngPicture *picture, PngFailure *failure);
 
 #endif

@@ -106,17 +106,9 @@ static bool peek_features(ImageReader *reader, const Chunk *chunk, WebPBitstream
            decoder_fail(reader, "its pixel data is damaged");
 }
 
+/* Chromium ignores a WebP's Exif orientation. */
 static bool set_size(ImageReader *reader, int64_t width, int64_t height) {
-    if (!decoder_check_size(reader, width, height)) {
-        return false;
-    }
-    if (reader->count > 0 && (width != reader->width || height != reader->height)) {
-        return decoder_fail(reader, "it is %dx%d, but the first is %dx%d", (int)width, (int)height,
-                            reader->width, reader->height);
-    }
-    reader->width = (int)width;
-    reader->height = (int)height;
-    return true;
+    return decoder_set_size(reader, width, height, (Orientation){0});
 }
 
 /* Reads as far as the size. */
@@ -149,7 +141,7 @@ static bool webp_open(ImageReader *reader) {
     if (!read_file_head(reader, webp)) {
         return false;
     }
-    reader->numbered = webp->is_animated;
+    reader->numbered = reader->is_animation = webp->is_animated;
     return true;
 }
 
@@ -157,11 +149,22 @@ static bool keep_chunk(ImageReader *reader, Buffer *data, const Chunk *chunk) {
     size_t size = CHUNK_HEAD_SIZE + (size_t)chunk->size;
     uint8_t *room = buffer_reserve(data, size + 1);
     if (!room) {
-        return report_no_memory(reader->diagnostics);
+        return decoder_fail_memory(reader);
     }
     room[size] = 0;
     data->length += size + size % 2;
     return byte_stream_read(&reader->stream, room, size) || decoder_fail_cut_off(reader);
+}
+
+static bool read_profile(ImageReader *reader, const Chunk *chunk) {
+    Buffer data = {0};
+    bool used =
+        chunk->size > MAX_PROFILE_SIZE
+            ? decoder_use_profile(reader, (Str){0}, SAMPLES_RGB)
+            : keep_chunk(reader, &data, chunk) &&
+                  decoder_use_profile(reader, (Str){data.data + CHUNK_HEAD_SIZE, chunk->size}, SAMPLES_RGB);
+    buffer_free(&data);
+    return used;
 }
 
 static bool check_bitstream(ImageReader *reader, WebpState *webp, const Chunk *chunk) {
@@ -188,6 +191,9 @@ static bool gather_picture(ImageReader *reader, WebpState *webp, uint64_t limit,
         Chunk chunk;
         if (!chunk_peek(reader, limit, &chunk) ||
             (is_bitstream(&chunk) && !check_bitstream(reader, webp, &chunk))) {
+            return false;
+        }
+        if (keeps_data && !webp->is_animated && chunk_is(&chunk, "ICCP") && !read_profile(reader, &chunk)) {
             return false;
         }
         bool is_alpha = chunk_is(&chunk, "ALPH") && !webp->has_alpha;
@@ -218,7 +224,7 @@ static bool decode_picture(ImageReader *reader, Pixel *pixels, size_t stride) {
     VP8StatusCode status = WebPDecode((const uint8_t *)webp->data.data, webp->data.length, &config);
     WebPFreeDecBuffer(&config.output);
     if (status == VP8_STATUS_OUT_OF_MEMORY) {
-        return report_no_memory(reader->diagnostics);
+        return decoder_fail_memory(reader);
     }
     return status == VP8_STATUS_OK || decoder_fail(reader, "its pixel data is damaged");
 }
@@ -245,7 +251,7 @@ static bool gather_frame(ImageReader *reader, WebpState *webp, const Chunk *chun
     return gather_picture(reader, webp, chunk->end, keeps_data);
 }
 
-/* Passes over the rest of the file. Only an error in the next one's head is an error. */
+/* Passes over the rest of the file. */
 static bool another_follows(ImageReader *reader, const WebpState *webp) {
     ByteStream *stream = &reader->stream;
     uint64_t position = image_reader_position(reader);
@@ -254,7 +260,7 @@ static bool another_follows(ImageReader *reader, const WebpState *webp) {
            webp_sniff((Str){(const char *)stream->next, FILE_HEAD_SIZE});
 }
 
-static ImageStatus next_frame(ImageReader *reader, WebpState *webp, bool keeps_data, PictureInfo *info) {
+static ImageStatus next_frame(ImageReader *reader, WebpState *webp, bool draws, PictureInfo *info) {
     while (has_chunk_before(reader, webp->end)) {
         Chunk chunk;
         if (!chunk_peek(reader, webp->end, &chunk)) {
@@ -267,8 +273,11 @@ static ImageStatus next_frame(ImageReader *reader, WebpState *webp, bool keeps_d
             }
             reader->plays = (int)little_endian(animation + 4, 2);
         }
+        if (draws && reader->count == 0 && chunk_is(&chunk, "ICCP") && !read_profile(reader, &chunk)) {
+            return IMAGE_FAILED;
+        }
         bool is_frame = chunk_is(&chunk, "ANMF");
-        if (is_frame && !gather_frame(reader, webp, &chunk, keeps_data, info)) {
+        if (is_frame && !gather_frame(reader, webp, &chunk, draws || decoder_salvages(reader), info)) {
             return IMAGE_FAILED;
         }
         chunk_leave(reader, &chunk, webp->end);
@@ -304,8 +313,17 @@ static ImageStatus next_still(ImageReader *reader, WebpState *webp, bool keeps_d
         return IMAGE_FAILED;
     }
     /* A reader that is moved here to read the next picture cannot know where this file ends. */
-    byte_stream_skip(&reader->stream, webp->end - image_reader_position(reader));
+    if (!byte_stream_skip(&reader->stream, webp->end - image_reader_position(reader)) &&
+        !decoder_allows_oddities(reader)) {
+        decoder_fail_cut_off(reader);
+        return IMAGE_FAILED;
+    }
     return IMAGE_FRAME;
+}
+
+static bool frame_follows(ImageReader *reader, const WebpState *webp) {
+    return has_chunk_before(reader, webp->end) && byte_stream_fetch(&reader->stream, 4) &&
+           memcmp(reader->stream.next, "ANMF", 4) == 0;
 }
 
 static ImageStatus webp_next(ImageReader *reader, bool draws, PictureInfo *info) {
@@ -317,8 +335,8 @@ static ImageStatus webp_next(ImageReader *reader, bool draws, PictureInfo *info)
     }
     info->stands_alone = !webp->is_animated;
     info->keeps_opaque = !webp->has_alpha && decoder_keeps_opaque(reader, webp->placement);
-    return !draws || decoder_draw(reader, webp->placement, webp->has_alpha, decode_picture) ? IMAGE_FRAME
-                                                                                            : IMAGE_FAILED;
+    GatheredFrame frame = {webp->placement, decode_picture, webp->has_alpha, !frame_follows(reader, webp)};
+    return decoder_give(reader, frame, draws);
 }
 
 static void webp_close(ImageReader *reader) {
