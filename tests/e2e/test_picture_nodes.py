@@ -300,3 +300,27 @@ def test_a_sprite_that_is_too_large_points_to_video(animc, scene, tmp_path):
     (tmp_path / "long.gif").write_bytes(b"GIF89a\0\4\0\4\x80\0\0" + bytes(6) + dot * 200 + b";")
     assert "with `video`" in animc("check", scene('sprite { image: "long.gif" }'), status=1).stderr
     assert json.loads(animc("info", "--json", scene('video { file: "long.gif" }')).stdout)["frames"] == 500
+
+
+@pytest.mark.parametrize("node", ['video { file: "a.gif" }', 'sprite { image: "a.gif" }'])
+def test_an_animation_that_is_cut_off_gives_its_whole_frames(animc, scene, tmp_path, node):
+    save_gif(tmp_path / "a.gif", [RED, GREEN, BLUE])
+    (tmp_path / "a.gif").write_bytes((tmp_path / "a.gif").read_bytes()[:-5])
+    errors = animc(scene("scene { size: 4x4; fps: 10 }\n" + node), "-o", "out/").stderr
+    assert errors.count("warning") == 1
+    assert [colour_at(frame) for frame in read_folder(tmp_path / "out")] == [RED, GREEN]
+
+
+@pytest.mark.parametrize("node", ['image { file: "a.gif" }', 'sprite { image: "a.gif" }'])
+def test_a_still_that_lacks_only_its_end_mark_opens(still, tmp_path, node):
+    save_gif(tmp_path / "a.gif", [RED])
+    (tmp_path / "a.gif").write_bytes((tmp_path / "a.gif").read_bytes()[:-1])
+    assert colour_at(still("scene { size: 4x4 }\n" + node)) == RED
+
+
+@pytest.mark.parametrize("node", ['image a { file: "a.jpg" }', 'sprite a { image: "a.jpg" }'])
+def test_a_photo_comes_upright(animc, scene, tmp_path, node):
+    exif = Image.Exif()
+    exif[0x112] = 6  # the camera was on its side
+    Image.new("RGB", (16, 8), RED).save(tmp_path / "a.jpg", exif=exif)
+    animc("check", scene(node + "\nassert a.size == 8x16"))
