@@ -381,7 +381,7 @@ EmulatorStatus emulator_start(Emulator *emulator, int columns, int rows, const P
     return emulator->status;
 }
 
-static bool resize_around(Page *page, Position *cursor, int columns, int rows) {
+static bool crop_around(Page *page, Position *cursor, int columns, int rows) {
     int first_kept = larger(cursor->row + 1 - rows, 0);
     cursor->row -= first_kept;
     cursor->column = columns < page->columns ? smaller(cursor->column, columns - 1) : cursor->column;
@@ -399,12 +399,16 @@ EmulatorStatus emulator_resize(Emulator *emulator, int columns, int rows) {
     emulator->columns = columns;
     emulator->rows = rows;
     emulator->last.cell.length = 0;
-    if (!resize_around(&emulator->screen.page, &modes->cursor.at, columns, rows) ||
-        (emulator->is_alternate &&
-         !resize_around(&emulator->hidden.page, &modes->saved_for_alternate.at, columns, rows))) {
+    Page *page = &emulator->screen.page;
+    /* A full-screen program draws its screen again, so only the main one is wrapped again. */
+    bool is_resized = emulator->is_alternate ? crop_around(page, &modes->cursor.at, columns, rows) &&
+                                                   page_rewrap(&emulator->hidden.page, columns, rows,
+                                                               &modes->saved_for_alternate.at)
+                                             : page_rewrap(page, columns, rows, &modes->cursor.at);
+    if (!is_resized) {
         emulator->status = EMULATOR_NO_MEMORY;
     }
-    page_mark_dirty(&emulator->screen.page, 0, ENDLESS);
+    page_mark_dirty(page, 0, ENDLESS);
     return emulator->status;
 }
 

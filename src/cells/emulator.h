@@ -30,7 +30,7 @@ void emulator_free(Emulator *emulator);
 EmulatorStatus emulator_start(Emulator *emulator, int columns, int rows, const Pixel *colors);
 /* `text` is UTF-8. An escape, or a character's marks, may go on in the next call. */
 EmulatorStatus emulator_write(Emulator *emulator, Str text);
-/* Lines are cut off, not wrapped again. If the cursor would be cut off, lines leave at the top instead. */
+/* Lines wrap again at the new width. Those that have scrolled away do not come back. */
 EmulatorStatus emulator_resize(Emulator *emulator, int columns, int rows);
 EmulatorStatus emulator_copy(Emulator *emulator, const Emulator *other);
 /* Replaces every cell of a grid that is at least as large as the screen. */

@@ -211,12 +211,19 @@ static void switch_screen(Emulator *emulator, bool to_alternate) {
 static void set_alternate(Emulator *emulator, bool is_on, bool with_cursor) {
     Modes *modes = &emulator->modes;
     if (is_on && !emulator->is_alternate) {
+        Position earlier = modes->saved_for_alternate.at;
         save_cursor(emulator, &modes->saved_for_alternate);
-        modes->has_saved_for_alternate = with_cursor;
+        if (!with_cursor && modes->has_saved_for_alternate) {
+            modes->saved_for_alternate.at = earlier;
+        }
+        modes->has_saved_for_alternate |= with_cursor;
     }
     switch_screen(emulator, is_on);
     if (!is_on && with_cursor && modes->has_saved_for_alternate) {
-        restore_cursor(emulator, &modes->saved_for_alternate);
+        Cursor restored = modes->cursor;
+        restored.at = modes->saved_for_alternate.at;
+        restored.style = modes->saved_for_alternate.style;
+        restore_cursor(emulator, &restored);
     }
 }
 

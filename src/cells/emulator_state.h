@@ -12,11 +12,6 @@
 #define TAB_WIDTH 8
 #define MOVABLE_TAB_COLUMNS 1024
 
-/* After a character in the last column, `column` is one past it. The line wraps only if another follows. */
-typedef struct {
-    int column, row;
-} Position;
-
 /* All that `ESC 7` saves. */
 typedef struct {
     Position at;

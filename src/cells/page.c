@@ -34,6 +34,62 @@ bool page_resize(Page *page, int columns, int rows, int first_kept) {
     return true;
 }
 
+/* The cells of a line that hold its text. A wide character that did not fit leaves a gap that is no part of
+ * it. */
+static int text_length(const Page *page, int row) {
+    const PageLine *line = &page->lines[row];
+    bool goes_on = line->wraps && row + 1 < page->rows;
+    int least = !goes_on ? 0 : page->columns - ((line[1].cells[0].flags & CELL_WIDE) != 0);
+    int length = page->columns;
+    while (length > least && memcmp(&line->cells[length - 1], &CELL_SPACE, sizeof(Cell)) == 0) {
+        length--;
+    }
+    return length;
+}
+
+/* Lays the text out `columns` wide, and returns where the cursor goes. Rows from `first_kept` on go to `out`.
+ */
+static Position lay_out(const Page *page, Position cursor, int columns, Page *out, int first_kept) {
+    Position at = {0}, moved = {0};
+    for (int row = 0; row < page->rows; row++) {
+        const PageLine *line = &page->lines[row];
+        int length = text_length(page, row);
+        for (int column = 0, width; column < length; column += width) {
+            width = line->cells[column].flags & CELL_WIDE ? 2 : 1;
+            if (at.column > 0 && at.column + width > columns) {
+                if (at.row >= first_kept && at.row - first_kept < out->rows) {
+                    out->lines[at.row - first_kept].wraps = true;
+                }
+                at = (Position){0, at.row + 1};
+            }
+            moved = row == cursor.row && column <= cursor.column ? at : moved;
+            if (at.row >= first_kept) {
+                page_put(out, at.column, at.row - first_kept, &line->cells[column]);
+            }
+            at.column += width;
+        }
+        if (row == cursor.row && cursor.column >= length) {
+            moved = (Position){smaller(at.column + cursor.column - length, columns), at.row};
+        }
+        at = line->wraps ? at : (Position){0, at.row + 1};
+    }
+    return moved;
+}
+
+bool page_rewrap(Page *page, int columns, int rows, Position *cursor) {
+    Page next = {0};
+    Position moved = lay_out(page, *cursor, columns, &next, 0);
+    int first_kept = larger(moved.row + 1 - rows, 0);
+    if (!page_resize(&next, columns, rows, 0)) {
+        return false;
+    }
+    lay_out(page, *cursor, columns, &next, first_kept);
+    *cursor = (Position){moved.column, moved.row - first_kept};
+    page_free(page);
+    *page = next;
+    return true;
+}
+
 bool page_copy(Page *page, const Page *other) {
     if ((page->columns != other->columns || page->rows != other->rows) &&
         !page_resize(page, other->columns, other->rows, 0)) {

@@ -4,6 +4,12 @@
 
 #include "cells/cells.h"
 
+/* After a character in the last column, a cursor's `column` is one past it. The line wraps only if another
+ * follows. */
+typedef struct {
+    int column, row;
+} Position;
+
 typedef struct {
     Cell *cells;
     bool wraps; /* its text ran on into the next line */
@@ -21,6 +27,9 @@ typedef struct {
 
 /* Keeps the cells from row `first_kept` on that still fit. False without memory, when nothing changes. */
 bool page_resize(Page *page, int columns, int rows, int first_kept);
+/* Resizes, and breaks the lines again at the new width. The cursor stays at its character, and lines leave at
+ * the top if it would be cut off. False without memory. */
+bool page_rewrap(Page *page, int columns, int rows, Position *cursor);
 /* Makes `page` equal to `other`. False without memory. */
 bool page_copy(Page *page, const Page *other);
 void page_free(Page *page);

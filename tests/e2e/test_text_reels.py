@@ -149,7 +149,7 @@ def test_styles_cross_lines_but_not_frames(convert):
     ("long line\nabcdefgh\x1b[3G\x1b[2@XY\n", ["long line ", "abXYcdefgh"]),
     ("abcd\x1b[2G\x1b[4hX\x1b[4l\x1b[2P\n", ["aXd  "]),
     ("a\nb\nc\x1b[2H\x1b[Lx", ["a", "x", "b", "c"]),
-    ("a\x1bM\rb", ["b", "a"]),
+    ("a\x1bM\rb\n", ["b", "a"]),
     ("top\x1b[2;3r\x1b[2H1\n2\n3", ["top", "2  ", "3  "]),
     ("─\x1b[3b|\x1b[8msecret\x1b[28m|", ["────|      |"]),
     ("\x1b[3g\x1b[3C\x1bH\x1b[Ga\tb\tc", ["a  bc"]),
