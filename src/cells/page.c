@@ -91,9 +91,11 @@ bool page_rewrap(Page *page, int columns, int rows, Position *cursor) {
 }
 
 bool page_copy(Page *page, const Page *other) {
-    if ((page->columns != other->columns || page->rows != other->rows) &&
-        !page_resize(page, other->columns, other->rows, 0)) {
-        return false;
+    if (page->columns != other->columns || page->rows != other->rows) {
+        page_free(page);
+        if (!page_resize(page, other->columns, other->rows, 0)) {
+            return false;
+        }
     }
     for (int row = 0; row < page->rows; row++) {
         memcpy(page->lines[row].cells, other->lines[row].cells, (size_t)page->columns * sizeof(Cell));
@@ -106,7 +108,7 @@ bool page_copy(Page *page, const Page *other) {
 void page_free(Page *page) {
     free(page->lines);
     free(page->storage);
-    *page = (Page){0};
+    memset(page, 0, sizeof *page);
 }
 
 void page_mark_dirty(Page *page, int top, int end) {

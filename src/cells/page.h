@@ -30,7 +30,7 @@ bool page_resize(Page *page, int columns, int rows, int first_kept);
 /* Resizes, and breaks the lines again at the new width. The cursor stays at its character, and lines leave at
  * the top if it would be cut off. False without memory. */
 bool page_rewrap(Page *page, int columns, int rows, Position *cursor);
-/* Makes `page` equal to `other`. False without memory. */
+/* Makes `page` equal to `other`. False without memory, when it is left with no cells. */
 bool page_copy(Page *page, const Page *other);
 void page_free(Page *page);
 

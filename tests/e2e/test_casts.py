@@ -107,6 +107,7 @@ def test_any_frame_of_a_long_cast_can_be_taken_first(play):
     frames = play(text, to="ans").frames
     for first in (50, 100, 299):
         assert play(text, "--frames", f"{first}:last", to="ans").frames == frames[first:]
+    assert play(text, "--reverse", to="ans").frames == frames[::-1]
 
 
 @pytest.mark.parametrize("output, screen", [
@@ -207,7 +208,7 @@ def test_a_bad_theme_in_a_cast_is_left_out_with_a_warning(play):
 
 
 def test_bad_themes_are_refused(play, tmp_path):
-    error = play(V2, "--theme", "darcula", status=1).stderr
+    error = play(V2, "--theme", "darcula", status=2).stderr
     assert "did you mean `dracula`" in error and "solarized-light" in error
     (tmp_path / "t.json").write_text(json.dumps({**THEME, "bg": "#12"}, indent=1))
     assert "t.json:3:8: error: expected an opaque colour" in play(V2, "--theme", "t.json", status=1).stderr

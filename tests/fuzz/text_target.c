@@ -75,7 +75,7 @@ void fuzz_text(Str input) {
                                     .foreground = pixel_rgba(255, 255, 255, 255),
                                     .background = PIXEL_BLACK},
                            .diagnostics = diagnostics_create()};
-    ReelFiles files = {&name, 1, file};
+    ReelFiles files = {.paths = &name, .count = 1, .spool = file};
     FrameSource *source = choice & AS_CAST ? cast_source(&request, file) : text_reel_create(&request, &files);
     bool shown = source && show_frames(source);
     if (source) {

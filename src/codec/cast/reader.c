@@ -27,6 +27,12 @@
 #define CHECKPOINT_CELLS ((int64_t)1 << 18)       /* in all of them together */
 #define CHECKPOINT_LEAST_GAP ((uint64_t)64 << 10) /* bytes */
 
+/* Going back also leaves a trail of them, each halfway from the one before to the frame that is wanted.
+ * Playing backwards then reads each event only a few times. */
+#define MOST_TRAIL 20
+#define TRAIL_CELLS ((int64_t)1 << 19)
+#define TRAIL_LEAST_GAP 512 /* bytes */
+
 typedef struct {
     double time;
     uint64_t end_offset; /* just past its last event */
@@ -51,6 +57,8 @@ typedef struct {
     Arena labels;
     Checkpoint checkpoints[MOST_CHECKPOINTS];
     size_t checkpoint_count;
+    Checkpoint trail[MOST_TRAIL]; /* those past the count keep their memory for reuse */
+    size_t trail_count;
 } Cast;
 
 static const CastFrame *frame_at(const Cast *cast, int64_t index) {
@@ -137,6 +145,13 @@ static void drop_every_other_checkpoint(Scan *scan) {
     scan->checkpoint_gap *= 2;
 }
 
+static bool checkpoint_save(Cast *cast, Checkpoint *checkpoint) {
+    checkpoint->place = cast_file_place(&cast->file);
+    checkpoint->emulator = checkpoint->emulator ? checkpoint->emulator : emulator_create();
+    return check_status(cast, checkpoint->emulator ? emulator_copy(checkpoint->emulator, cast->emulator)
+                                                   : EMULATOR_NO_MEMORY);
+}
+
 static bool keep_checkpoint(Scan *scan) {
     Cast *cast = scan->cast;
     size_t count = cast->checkpoint_count,
@@ -150,12 +165,8 @@ static bool keep_checkpoint(Scan *scan) {
         drop_every_other_checkpoint(scan);
         return true;
     }
-    Emulator *copy = emulator_create();
-    if (!copy) {
-        return report_no_memory(cast->request.diagnostics);
-    }
-    cast->checkpoints[cast->checkpoint_count++] = (Checkpoint){copy, place};
-    return check_status(cast, emulator_copy(copy, cast->emulator));
+    cast->checkpoints[cast->checkpoint_count++] = (Checkpoint){0};
+    return checkpoint_save(cast, &cast->checkpoints[count]);
 }
 
 /* Makes a frame of the pending events, if they changed the screen. */
@@ -293,15 +304,27 @@ typedef struct {
     Snapshot *held; /* the picture's cells are in it */
 } CastViewer;
 
+/* How many of them are at or before that offset. */
+static size_t count_up_to(const Checkpoint *checkpoints, size_t count, uint64_t offset) {
+    while (count > 0 && checkpoints[count - 1].place.offset > offset) {
+        count--;
+    }
+    return count;
+}
+
 /* Brings the terminal to the nearest state that it can reach at once, at or before that offset. */
 static bool jump_towards(Cast *cast, uint64_t end_offset) {
     uint64_t offset = cast_file_place(&cast->file).offset;
     bool can_go_on = !cast->must_restart && offset <= end_offset;
-    size_t count = cast->checkpoint_count;
-    while (count > 0 && cast->checkpoints[count - 1].place.offset > end_offset) {
-        count--;
-    }
+    size_t count = count_up_to(cast->checkpoints, cast->checkpoint_count, end_offset);
     const Checkpoint *checkpoint = count > 0 ? &cast->checkpoints[count - 1] : NULL;
+    cast->trail_count = count_up_to(cast->trail, cast->trail_count, end_offset);
+    const Checkpoint *nearer = cast->trail_count > 0 ? &cast->trail[cast->trail_count - 1] : NULL;
+    if (nearer && (!checkpoint || nearer->place.offset >= checkpoint->place.offset)) {
+        checkpoint = nearer;
+    } else {
+        cast->trail_count = 0;
+    }
     if (!checkpoint || (can_go_on && checkpoint->place.offset <= offset)) {
         return can_go_on || restart(cast);
     }
@@ -309,8 +332,18 @@ static bool jump_towards(Cast *cast, uint64_t end_offset) {
     return check_status(cast, emulator_copy(cast->emulator, checkpoint->emulator));
 }
 
-static bool play_to(Cast *cast, uint64_t end_offset) {
-    while (cast_file_place(&cast->file).offset < end_offset) {
+static bool play_to(Cast *cast, uint64_t end_offset, bool leaves_trail) {
+    int64_t room = leaves_trail ? TRAIL_CELLS / ((int64_t)cast->columns * cast->rows) : 0;
+    uint64_t offset, distance = end_offset - cast_file_place(&cast->file).offset;
+    while ((offset = cast_file_place(&cast->file).offset) < end_offset) {
+        if (distance > TRAIL_LEAST_GAP && end_offset - offset <= distance / 2 &&
+            cast->trail_count < MOST_TRAIL && (int64_t)cast->trail_count < room) {
+            if (!checkpoint_save(cast, &cast->trail[cast->trail_count])) {
+                return false;
+            }
+            cast->trail_count++;
+            distance = end_offset - offset;
+        }
         CastEvent event = cast_file_next(&cast->file);
         if (event.kind == CAST_FAILED) {
             return false;
@@ -329,7 +362,8 @@ static bool play_to(Cast *cast, uint64_t end_offset) {
 static Snapshot *cast_take(FrameSource *source, int64_t index) {
     Cast *cast = (Cast *)source;
     uint64_t end_offset = frame_at(cast, index)->end_offset;
-    cast->must_restart = !jump_towards(cast, end_offset) || !play_to(cast, end_offset);
+    bool goes_back = end_offset < cast_file_place(&cast->file).offset;
+    cast->must_restart = !jump_towards(cast, end_offset) || !play_to(cast, end_offset, goes_back);
     if (cast->must_restart) {
         return NULL;
     }
@@ -390,6 +424,9 @@ static void cast_free(FrameSource *source) {
     Cast *cast = (Cast *)source;
     for (size_t i = 0; i < cast->checkpoint_count; i++) {
         emulator_free(cast->checkpoints[i].emulator);
+    }
+    for (size_t i = 0; i < MOST_TRAIL; i++) {
+        emulator_free(cast->trail[i].emulator);
     }
     emulator_free(cast->emulator);
     cast_file_free(&cast->file);
