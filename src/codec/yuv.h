@@ -30,7 +30,7 @@ typedef struct {
     YuvMatrix matrix;
 } YuvLayout;
 
-/* What Chromium assumes of a film that doesn't say. */
+/* What Chromium assumes of H.264 that doesn't say. */
 static inline YuvMatrix yuv_guess_matrix(int height) {
     return height < 720 ? YUV_BT601 : YUV_BT709;
 }

@@ -116,19 +116,20 @@ int process_start(Process *process, const ProcessRequest *request) {
     return error;
 }
 
-static void pass_on_log(Process *process) {
+static int pass_on_log(Process *process) {
     for (int i = 0; i < LOG_PIECES && process->errors >= 0; i++) {
         char piece[LOG_PIECE];
         ssize_t got = read(process->errors, piece, sizeof piece);
         if (got > 0) {
             process->log(process->log_context, piece, (size_t)got);
-        } else if (got < 0 && errno == EAGAIN) {
-            return;
-        } else if (got == 0 || errno != EINTR) {
+        } else if (got == 0) {
             descriptor_close(process->errors);
             process->errors = -1;
+        } else if (errno != EINTR) {
+            return errno == EAGAIN ? 0 : errno;
         }
     }
+    return 0;
 }
 
 /* May return before the data is ready for `events`. */
@@ -141,10 +142,7 @@ static int await(Process *process, short events, int milliseconds, Cancel cancel
     if (poll(watched, 2, milliseconds) < 0 && errno != EINTR) {
         return errno;
     }
-    if (watched[1].revents) {
-        pass_on_log(process);
-    }
-    return 0;
+    return watched[1].revents ? pass_on_log(process) : 0;
 }
 
 int process_read(Process *process, void *out, size_t size, size_t *count, Cancel cancel) {
@@ -162,8 +160,7 @@ int process_read(Process *process, void *out, size_t size, size_t *count, Cancel
             return errno;
         }
     }
-    pass_on_log(process);
-    return 0;
+    return pass_on_log(process);
 }
 
 int process_write(Process *process, const void *data, size_t size, Cancel cancel) {
@@ -197,9 +194,9 @@ int process_finish(Process *process, ProcessEnd *end, Cancel cancel) {
     *end = ended < 0             ? (ProcessEnd){.status = -1}
            : WIFSIGNALED(status) ? (ProcessEnd){.signal = WTERMSIG(status)}
                                  : (ProcessEnd){.status = WEXITSTATUS(status)};
-    pass_on_log(process);
+    int error = pass_on_log(process);
     forget(process);
-    return 0;
+    return error;
 }
 
 void process_stop(Process *process) {

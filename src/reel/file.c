@@ -129,6 +129,10 @@ bool reel_report_mixture(const char *first, const char *odd, ReelContent odd_con
                          Diagnostics *diagnostics) {
     const char *text = odd_content == CONTENT_TEXT ? odd : first;
     const char *image = odd_content == CONTENT_TEXT ? first : odd;
+    const Format *named = format_of_path(text);
+    if (named && named->recording) {
+        return reel_report_recording(text, named, diagnostics);
+    }
     report_file(diagnostics, SEVERITY_ERROR, text,
                 "this is not an image, but `%s` is; a reel cannot mix text and images", image);
     return false;

@@ -51,7 +51,9 @@ static void end_line(Ffmpeg *ffmpeg) {
     ffmpeg->line[ffmpeg->line_length] = '\0';
     ffmpeg->line_length = 0;
     const char *words = ffmpeg->line;
-    LineKind kind = line_kind(&words);
+    /* Recorders do give two frames one time. Raw pictures have no times, so ffmpeg goes on unharmed. */
+    bool is_harmless = !ffmpeg->is_writing && strstr(words, "non monotonically increasing dts");
+    LineKind kind = is_harmless ? LINE_REMARK : line_kind(&words);
     if (kind == LINE_ERROR || (kind == LINE_UNMARKED && !ffmpeg->has_complained)) {
         if (kind == LINE_ERROR && !ffmpeg->has_complained) {
             memset(ffmpeg->last_words, 0, sizeof ffmpeg->last_words);
@@ -181,6 +183,8 @@ bool ffmpeg_report_failure(const Ffmpeg *ffmpeg) {
     if (ffmpeg_said(ffmpeg, "Unknown encoder") || ffmpeg_said(ffmpeg, "Unknown decoder") ||
         ffmpeg_said(ffmpeg, "Unrecognized option")) {
         diagnostic_hint(error, "install ffmpeg 4.4 or later, in a build that has libx264 and libvpx");
+    } else if (ffmpeg_said(ffmpeg, "moov atom not found")) {
+        diagnostic_hint(error, "it lacks an index, as when a recording or a download is cut off");
     } else if (ffmpeg->is_writing && ffmpeg_said(ffmpeg, "No space left")) {
         diagnostic_hint(error, "set TMPDIR to a folder with room for the film");
     }

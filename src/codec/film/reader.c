@@ -4,6 +4,7 @@
  * and never by counting. The same times prove that a seek has landed well. */
 #include "codec/film/film.h"
 
+#include "codec/color_profile.h"
 #include "codec/film/survey.h"
 #include "codec/format.h"
 #include "platform/cpu.h"
@@ -41,7 +42,8 @@ typedef struct {
     Film *film;
     FilmPicture *shown; /* or NULL */
     Pixmap canvas;
-    bool has_avx2;
+    ColorConverter converter;
+    bool converts, has_avx2;
 } FilmViewer;
 
 static void picture_release(FilmPicture *picture) {
@@ -220,15 +222,31 @@ static double film_time_of(const FrameSource *base, int64_t index) {
     return film_seconds(survey, time - film_frame(survey, 0)->time);
 }
 
+static void film_viewer_free(Viewer *base) {
+    FilmViewer *viewer = (FilmViewer *)base;
+    if (viewer) {
+        picture_release(viewer->shown);
+        pixmap_free(&viewer->canvas);
+        color_converter_free(&viewer->converter);
+        free(viewer);
+    }
+}
+
 static Viewer *film_viewer_create(FrameSource *base, unsigned wants) {
     (void)wants;
+    Film *film = (Film *)base;
     FilmViewer *viewer = calloc(1, sizeof *viewer);
-    if (!viewer || !pixmap_create(&viewer->canvas, base->width, base->height)) {
-        free(viewer);
-        report_no_memory(((Film *)base)->ffmpeg.diagnostics);
+    ProfileStatus status = viewer && pixmap_create(&viewer->canvas, base->width, base->height)
+                               ? color_converter_use_code_points(&viewer->converter, film->survey.primaries,
+                                                                 film->survey.transfer)
+                               : PROFILE_NO_MEMORY;
+    if (status == PROFILE_NO_MEMORY) {
+        film_viewer_free((Viewer *)viewer);
+        report_no_memory(film->ffmpeg.diagnostics);
         return NULL;
     }
-    viewer->film = (Film *)base;
+    viewer->film = film;
+    viewer->converts = status == PROFILE_CONVERTS;
     viewer->has_avx2 = cpu_has_avx2();
     return (Viewer *)viewer;
 }
@@ -250,6 +268,10 @@ static bool update_rows(FilmViewer *viewer, const FilmPicture *picture, int top,
         }
         yuv_to_pixels(&survey->layout, picture->bytes, &viewer->canvas, top, bottom, viewer->has_avx2);
     }
+    if (viewer->converts) {
+        color_converter_apply(&viewer->converter, pixmap_row(&viewer->canvas, top),
+                              (size_t)(bottom - top) * (size_t)viewer->canvas.width);
+    }
     return true;
 }
 
@@ -268,15 +290,6 @@ static bool film_viewer_show(Viewer *base, Snapshot *snapshot, Picture *out) {
     picture_release(viewer->shown);
     viewer->shown = picture;
     return true;
-}
-
-static void film_viewer_free(Viewer *base) {
-    FilmViewer *viewer = (FilmViewer *)base;
-    if (viewer) {
-        picture_release(viewer->shown);
-        pixmap_free(&viewer->canvas);
-        free(viewer);
-    }
 }
 
 static void film_discard(FrameSource *base, Snapshot *snapshot) {

@@ -13,6 +13,8 @@
 #define DURATION_PRECISION 0.02 /* seconds: the log gives the film's length in hundredths */
 #define LATEST_TIME ((int64_t)1 << 60)
 #define WORD_SIZE 24
+#define SRGB_PRIMARIES 1
+#define SRGB_TRANSFER 13
 
 enum {
     PACKET_KEY = 1,
@@ -24,7 +26,7 @@ typedef struct {
     FilmSurvey *survey;
     Ffmpeg *ffmpeg;
     /* From the packets and their log. */
-    int64_t stored_height;
+    int64_t stored_height, stored_aspect[2]; /* before it is turned upright */
     char codec[WORD_SIZE];
     bool lacks_times, has_alpha_stream, has_other_streams;
     double duration; /* of the whole file, or 0 */
@@ -127,6 +129,7 @@ static bool parse_listing_line(Findings *findings, const char *line, bool is_dec
     int64_t numbers[4];
     if (line[0] == '#') {
         parse_numbers(after(line, "#tb 0:"), findings->survey->tick, 2);
+        parse_numbers(after(line, "#sar 0:"), findings->stored_aspect, 2);
         parse_word(line, "#codec_id 0: ", findings->codec);
         if (!is_decoded && parse_numbers(after(line, "#dimensions 0:"), numbers, 2) == 2) {
             findings->stored_height = numbers[1];
@@ -186,7 +189,7 @@ static bool list_frames(Findings *findings, bool is_decoded) {
         !ffmpeg_finish(ffmpeg)) {
         return false;
     }
-    if (ffmpeg_said(ffmpeg, "matches no streams")) {
+    if (ffmpeg_said(ffmpeg, "matches no streams") || ffmpeg_said(ffmpeg, "for option 'map'")) {
         return fail(findings, "it holds no video");
     }
     bool has_frames = film_count(survey) > 0 || (findings->lacks_times && !is_decoded);
@@ -273,10 +276,14 @@ static bool describe_picture(Findings *findings) {
     return (findings->size[0] > 0 && findings->size[1] > 0) || ffmpeg_report_failure(ffmpeg);
 }
 
+/* A pixel's width, if its height is 1. */
+static double pixel_shape(const int64_t aspect[2]) {
+    return aspect[0] > 0 && aspect[1] > 0 ? (double)aspect[0] / (double)aspect[1] : 1;
+}
+
 /* As in browsers, one side grows. */
 static bool choose_size(const Findings *findings, YuvLayout *layout) {
-    const int64_t *aspect = findings->aspect;
-    double shape = aspect[0] > 0 && aspect[1] > 0 ? (double)aspect[0] / (double)aspect[1] : 1;
+    double shape = pixel_shape(findings->aspect);
     double width = number_round((double)findings->size[0] * fmax(shape, 1));
     double height = number_round((double)findings->size[1] / fmin(shape, 1));
     if (!check_size(findings, width, height)) {
@@ -326,19 +333,38 @@ static void choose_pixel_format(const Findings *findings, FilmSurvey *survey) {
 
 typedef struct {
     const char *name; /* ffmpeg's */
-    int number;       /* in H.273 */
+    uint8_t number;   /* in H.273 */
 } Tag;
 
-static int tag_number(const char *name, const Tag *tags, size_t count) {
+static uint8_t tag_number(const char *name, const Tag *tags, size_t count, uint8_t otherwise) {
     for (size_t i = 0; i < count; i++) {
         if (strcmp(name, tags[i].name) == 0) {
             return tags[i].number;
         }
     }
-    return 0;
+    return otherwise;
 }
 
-static void choose_colors(const Findings *findings, FilmSurvey *survey) {
+/* Chromium shows the primaries and curves of ordinary television as if they were sRGB's, so those are left
+ * out. */
+static void choose_color_space(const Findings *findings, FilmSurvey *survey) {
+    static const Tag primaries[] = {{"bt470m", 4},    {"bt470bg", 5},   {"film", 8},      {"bt2020", 9},
+                                    {"smpte428", 10}, {"smpte431", 11}, {"smpte432", 12}, {"ebu3213", 22}};
+    static const Tag transfers[] = {{"bt470m", 4},     {"bt470bg", 5},   {"smpte240m", 7},    {"linear", 8},
+                                    {"smpte2084", 16}, {"smpte428", 17}, {"arib-std-b67", 18}};
+    survey->primaries = tag_number(findings->primaries, primaries, COUNT_OF(primaries), SRGB_PRIMARIES);
+    survey->transfer = tag_number(findings->transfer, transfers, COUNT_OF(transfers), SRGB_TRANSFER);
+}
+
+/* As Chromium does, which takes the newer codecs for BT.601 at any size. */
+static YuvMatrix guess_matrix(const Findings *findings) {
+    double height = (double)findings->stored_height / fmin(pixel_shape(findings->stored_aspect), 1);
+    return strcmp(findings->codec, "vp9") == 0 || strcmp(findings->codec, "av1") == 0
+               ? YUV_BT601
+               : yuv_guess_matrix((int)number_clamp(number_round(height), 0, INT32_MAX));
+}
+
+static void choose_matrix(const Findings *findings, FilmSurvey *survey) {
     const struct {
         const char *name;
         YuvMatrix matrix;
@@ -346,20 +372,14 @@ static void choose_colors(const Findings *findings, FilmSurvey *survey) {
         {"bt709", YUV_BT709},           {"bt470bg", YUV_BT601},          {"smpte170m", YUV_BT601},
         {"fcc", {0.30F, 0.11F}},        {"smpte240m", {0.212F, 0.087F}}, {"bt2020nc", {0.2627F, 0.0593F}},
         {"bt2020c", {0.2627F, 0.0593F}}};
-    static const Tag primaries[] = {{"bt709", 1},     {"bt470m", 4},    {"bt470bg", 5},
-                                    {"smpte170m", 6}, {"smpte240m", 7}, {"film", 8},
-                                    {"bt2020", 9},    {"smpte431", 11}, {"smpte432", 12}};
-    static const Tag transfers[] = {{"bt709", 1},      {"bt470m", 4},       {"bt470bg", 5},
-                                    {"smpte170m", 6},  {"linear", 8},       {"iec61966-2-1", 13},
-                                    {"smpte2084", 16}, {"arib-std-b67", 18}};
-    survey->layout.matrix = yuv_guess_matrix((int)findings->stored_height);
+    /* ffmpeg's VP8 decoder names one matrix whatever the file says, but the primaries tell which is meant. */
+    const char *matrix = strcmp(findings->codec, "vp8") == 0 ? findings->primaries : findings->matrix;
+    survey->layout.matrix = guess_matrix(findings);
     for (size_t i = 0; i < COUNT_OF(matrices); i++) {
-        if (strcmp(findings->matrix, matrices[i].name) == 0) {
+        if (strcmp(matrix, matrices[i].name) == 0) {
             survey->layout.matrix = matrices[i].matrix;
         }
     }
-    survey->primaries = tag_number(findings->primaries, primaries, COUNT_OF(primaries));
-    survey->transfer = tag_number(findings->transfer, transfers, COUNT_OF(transfers));
 }
 
 bool film_survey(FilmSurvey *survey, Ffmpeg *ffmpeg) {
@@ -381,7 +401,8 @@ bool film_survey(FilmSurvey *survey, Ffmpeg *ffmpeg) {
         order_frames(survey);
         find_end(&findings);
         choose_pixel_format(&findings, survey);
-        choose_colors(&findings, survey);
+        choose_matrix(&findings, survey);
+        choose_color_space(&findings, survey);
     }
     return described;
 }

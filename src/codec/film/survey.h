@@ -20,8 +20,8 @@ typedef struct {
     /* Upright and with square pixels. With `is_rgb` only its size counts, and the bytes are Pixels. */
     YuvLayout layout;
     bool is_rgb;
-    char pixel_format[24];   /* ffmpeg's name for that */
-    int primaries, transfer; /* as numbered in H.273 */
+    char pixel_format[24];       /* ffmpeg's name for that */
+    uint8_t primaries, transfer; /* as numbered in H.273 */
 } FilmSurvey;
 
 static inline int64_t film_count(const FilmSurvey *survey) {
