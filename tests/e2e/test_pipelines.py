@@ -27,8 +27,8 @@ def run(animc_path, scene, tmp_path):
     return lambda *command, **options: run_tool(animc_path, tmp_path, *command, **options)
 
 
-def video_frames(run, name):
-    return int(run("ffprobe", "-v", "error", "-show_entries", "stream=nb_frames", "-of", "csv=p=0", name))
+def video_seconds(run, name):
+    return float(run("ffprobe", "-v", "error", "-show_entries", "format=duration", "-of", "csv=p=0", name))
 
 
 def assert_equals_one_render(animc, tmp_path):
@@ -53,12 +53,15 @@ def test_build_recipe(run, scene, tmp_path, heading, file, idle):
 
 
 @pytest.mark.tools
-def test_mp4_recipe(run, scene):
+@pytest.mark.parametrize("heading", ["MP4", "Piping frames to ffmpeg"])
+def test_mp4_recipe(animc, run, scene, heading):
     run("ffmpeg", "-version")
-    run("bash", "-c", recipe("MP4"))
-    assert video_frames(run, "intro.mp4") == 30
+    run("bash", "-c", recipe(heading))
+    assert video_seconds(run, "intro.mp4") == 1
+    run("bash", "-c", recipe("Piping frames from ffmpeg"))
+    assert json.loads(animc("info", "flipped.gif", "--json").stdout)["duration"] == 1
     scene("let r = [3][floor(t * 2)]\n", "theme.anim")
-    run("bash", "-c", recipe("MP4"), status=1)
+    run("bash", "-c", recipe(heading), status=1)
 
 
 @pytest.mark.tools
@@ -67,7 +70,7 @@ def test_shared_render_recipe(animc, run, scene, tmp_path):
     scene(recipe("Sharing out a long render"), "Makefile")
     run("make", "-j4")
     assert "up to date" in run("make", "-j4")
-    assert video_frames(run, "long.mp4") == 1000
+    assert video_seconds(run, "long.mp4") == 20
     assert_equals_one_render(animc, tmp_path)
 
 
@@ -83,7 +86,7 @@ def test_commands_of_the_actions_recipe(animc, run, scene, tmp_path):
     for frames in json.loads(re.search(r"frames: (\[.*\])", workflow)[1]):
         run("bash", "-c", render.replace("${{ matrix.frames }}", frames))
     run("bash", "-c", join)
-    assert video_frames(run, "long.mp4") == 1000
+    assert video_seconds(run, "long.mp4") == 20
     assert_equals_one_render(animc, tmp_path)
 
 
