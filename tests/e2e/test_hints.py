@@ -141,6 +141,6 @@ def test_a_missing_extension_is_suggested(animc, tmp_path):
     assert "did you mean `rain.anim`?" in animc("rain", status=1).stderr
 
 
-def test_a_video_output_points_to_ffmpeg(animc, tmp_path):
+def test_an_unknown_video_output_points_to_ffmpeg(animc, tmp_path):
     (tmp_path / "rain.anim").write_text(BALL)
-    assert "| ffmpeg" in animc("rain.anim", "-o", "rain.mp4", status=2).stderr
+    assert "| ffmpeg" in animc("rain.anim", "-o", "rain.avi", status=2).stderr

@@ -10,6 +10,7 @@
 #include <ftw.h>
 #include <libdeflate.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_DESCRIPTORS 64
@@ -53,15 +54,9 @@ static int open_descriptors(void) {
     return count;
 }
 
+/* Standard input is copied as a pipe is, whatever it is. A real pipe would hold too little. */
 static void pipe_to_standard_input(const char *path) {
-    Buffer contents = test_file_read(path);
-    int ends[2];
-    assert_int_equal(pipe(ends), 0);
-    assert_int_equal(write(ends[1], contents.data, contents.length), contents.length);
-    assert_int_equal(dup2(ends[0], STDIN_FILENO), STDIN_FILENO);
-    close(ends[0]);
-    close(ends[1]);
-    buffer_free(&contents);
+    assert_non_null(freopen(path, "r", stdin));
 }
 
 static size_t list_length(const char *const *list) {
@@ -200,6 +195,7 @@ static int job_fail_in_turn(const FaultJob *job, FaultKind kind) {
     }
     assert_true(failures > 0 || (kind == FAULT_CANCEL && job->verb == JOB_FORMAT));
     assert_int_equal(open_descriptors(), descriptors);
+    assert_int_equal(waitpid(-1, NULL, WNOHANG), -1); /* no child is left */
     return flaws;
 }
 

@@ -3,6 +3,8 @@
 #include "anim/anim.h"
 #include "test_folder.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 static const char rich[] =
@@ -43,6 +45,17 @@ static const char colorful[] =
     "scene { size: 24x20; fps: 60; duration: 4f; clear: false }\n"
     "rect { size: 24x20; fill: linear_gradient((0, 0), (23, 7), [hsl(90 * frame, 1, 0.5), blue, gold]) }\n";
 
+/* It stands in for ffmpeg. It reads any film as two frames of 2x2, and writes the same word for any. */
+static const char ffmpeg[] =
+    "#!/bin/sh\n"
+    "frame() { echo \"[info] n: 0 pts: $1 pts_time:0 fmt:yuv420p sar:1/1 s:2x2 i:P\" >&2; }\n"
+    "case \"$*\" in\n"
+    "*pipe:0*) while read -r line; do :; done; echo film >&3 ;;\n"
+    "*framecrc*) printf '#tb 0: 1/10\\n0, 0, 0, 1, 9, 0x0\\n0, 1, 1, 1, 9, 0x0\\n' ;;\n"
+    "*null*) frame 0 ;;\n"
+    "*) frame 0; frame 1; printf abcdefABCDEF ;;\n"
+    "esac\n";
+
 /* clang-format off */
 const FaultJob fault_jobs[] = {
     {"a scene with everything", JOB_EXPORT, {"rich.anim"}, {"out/old.ppm"}, {"-title", "Hey", "root", "frames"}, NULL},
@@ -68,6 +81,11 @@ const FaultJob fault_jobs[] = {
     {"an APNG", JOB_EXPORT, {"reel.apng"}, {"out/old.ppm"}, {"frames", "1:last"}, NULL},
     {"a PPM stream", JOB_EXPORT, {"reel.ppm"}, {"out/old.gif"}, {NULL}, NULL},
     {"a piped reel", JOB_EXPORT, {"-"}, {"out/old.gif"}, {NULL}, "reel.ppm"},
+    {"a long piped Y4M", JOB_EXPORT, {"-"}, {"out/old.ppm"}, {"frames", "last"}, "long.y4m"},
+    {"a film", JOB_EXPORT, {"film.mp4"}, {"out/old.ppm", "out/a.webm"}, {NULL}, NULL},
+    {"a WebP", JOB_EXPORT, {"reel.webp"}, {"out/a.webp"}, {NULL}, NULL},
+    {"edits", JOB_EXPORT, {"reel.gif"}, {"out/old.ppm"},
+     {"crop", "6x4+1+1", "max-idle", "50ms", "speed", "2", "bounce", "true", "overlay", "video.anim", "width", "9"}, NULL},
     {"a piped scene", JOB_EXPORT, {"-"}, {"out/old.png"}, {"frames", "last"}, "small.anim"},
     {"tracing", JOB_TRACE, {"small.anim"}, {"box.position", "\"x={box.x}\"", "[t, 1]"}, {NULL}, NULL},
     {"inspecting a scene", JOB_INSPECT, {"grid.anim"}, {NULL}, {NULL}, NULL},
@@ -78,7 +96,7 @@ const FaultJob fault_jobs[] = {
 const size_t fault_job_count = COUNT_OF(fault_jobs);
 
 static void write_reels(void) {
-    const char *reels[] = {"reel.gif", "reel.apng", "reel.ppm", "reel.ans", "frames/"};
+    const char *reels[] = {"reel.gif", "reel.apng", "reel.ppm", "reel.ans", "reel.webp", "frames/"};
     const char *sheet = "sheet.png";
     AnimContext *context = anim_context_create();
     AnimInput *input;
@@ -90,13 +108,31 @@ static void write_reels(void) {
     anim_context_free(context);
 }
 
+/* The stream is long enough for a part of its temporary copy to be compressed. */
+static void write_films(void) {
+    FILE *stream = fopen("long.y4m", "w");
+    assert_non_null(stream);
+    fputs("YUV4MPEG2 W64 H64 F10:1 C444\n", stream);
+    for (int frame = 0; frame < 11; frame++) {
+        fprintf(stream, "FRAME\n%*d", 3 * 64 * 64, frame);
+    }
+    assert_int_equal(fclose(stream), 0);
+    test_file_write("film.mp4", "Only ffmpeg reads this.");
+    test_file_write("ffmpeg", ffmpeg);
+    assert_int_equal(chmod("ffmpeg", 0755), 0);
+    assert_int_equal(setenv("PATH", ".", 1), 0);
+}
+
 void fault_jobs_write_inputs(void) {
+    write_films();
     test_file_write("rich.anim", rich);
     test_file_write("parts.anim", "fn wobble(phase) = 2 * sin(tau * t + phase)\n"
                                   "component Dot(index, color = tomato) {\n"
                                   "  ellipse { size: 4x3; fill: color; y: wobble(index) }\n"
                                   "}\n");
     test_file_write("rows.json", "[{\"x\": 3, \"name\": \"a\"}, {\"x\": 20, \"name\": \"b\"}]");
+    test_file_write("video.anim",
+                    "video { file: \"reel.apng\"; width: 4 }\nimage { file: \"sheet.png\"; x: 4 }\n");
     test_file_write("grid.anim", grid);
     test_file_write("small.anim", small);
     test_file_write("colorful.anim", colorful);
