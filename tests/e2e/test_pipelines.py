@@ -61,7 +61,7 @@ def test_mp4_recipe(animc, run, scene, heading):
     run("bash", "-c", recipe("Piping frames from ffmpeg"))
     assert json.loads(animc("info", "flipped.gif", "--json").stdout)["duration"] == 1
     scene("let r = [3][floor(t * 2)]\n", "theme.anim")
-    run("bash", "-c", recipe(heading), status=1)
+    assert "out of range" in run("bash", "-c", recipe(heading) + "[ $? != 0 ]")
 
 
 @pytest.mark.tools
