@@ -107,6 +107,8 @@ def decode(path: Path) -> tuple[list[Pixels], list[float], int | None]:
     with Image.open(path) as image:
         if image.format == "PNG" and "loop" not in image.info:
             return [pixels_of(image)], [], None
+        if image.format == "WEBP" and b"ANIM" not in path.read_bytes()[:34]:
+            return [pixels_of(image)], [], None
         plays = image.info.get("loop", 1)
         if image.format == "GIF" and image.info.get("loop"):
             plays += 1
@@ -150,7 +152,7 @@ def describe_pictures(path: Path, mark: str, recording: bool) -> list[str]:
 
 
 def describe_file(path: Path, mark: str, recording: bool) -> list[str]:
-    if path.suffix in (".gif", ".apng", ".png", ".ppm", ".image"):
+    if path.suffix in (".gif", ".apng", ".png", ".ppm", ".webp", ".image"):
         return describe_pictures(path, mark, recording)
     text = path.read_bytes().decode("utf-8")
     if path.suffix == ".txt":
