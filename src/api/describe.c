@@ -17,19 +17,6 @@ static double frame_delay(const AnimInput *input, int64_t index) {
     return round((anim_frame_time(input, index + 1) - anim_frame_time(input, index)) * 1e9) / 1e9;
 }
 
-/* The scene's parameters, then the overlay's. NULL after the last. */
-static const SceneParam *input_param(const AnimInput *input, size_t index) {
-    const Scene *scenes[] = {input->scene, input->overlay.scene};
-    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
-        size_t count = scenes[i] ? scene_info(scenes[i])->param_count : 0;
-        if (index < count) {
-            return &scene_info(scenes[i])->params[index];
-        }
-        index -= count;
-    }
-    return NULL;
-}
-
 /* To the nanosecond, as for delays. */
 static double mark_time(const Mark *mark) {
     return round(mark->time * 1e9) / 1e9;

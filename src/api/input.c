@@ -5,6 +5,7 @@
 #include "api/sizing.h"
 #include "base/limits.h"
 #include "base/number.h"
+#include "base/utf8.h"
 #include "codec/format.h"
 #include "text/font.h"
 
@@ -274,6 +275,37 @@ static AnimStatus input_allow_roots(AnimInput *input, const char *path) {
     return ANIM_OK;
 }
 
+const SceneParam *input_param(const AnimInput *input, size_t index) {
+    const Scene *scenes[] = {input->scene, input->overlay.scene};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        size_t count = scenes[i] ? scene_info(scenes[i])->param_count : 0;
+        if (index < count) {
+            return &scene_info(scenes[i])->params[index];
+        }
+        index -= count;
+    }
+    return NULL;
+}
+
+/* For a scene with an overlay. Reports a `-D` that neither has. */
+static bool input_takes_define(const AnimInput *input, const char *name) {
+    Suggestion suggestion = {.typed = str_from(name)};
+    for (size_t i = 0; input_param(input, i); i++) {
+        Str param = str_from(input_param(input, i)->name);
+        if (utf8_equivalent(param, suggestion.typed)) {
+            return true;
+        }
+        suggestion_offer(&suggestion, param);
+    }
+    Diagnostic *error =
+        report_file(input->context->diagnostics, SEVERITY_ERROR, input->name,
+                    "-D sets `%s`, but neither the scene nor its overlay has such a `param`", name);
+    if (suggestion.best.data) {
+        diagnostic_hint(error, "did you mean `%.*s`?", STR_ARGS(suggestion.best));
+    }
+    return false;
+}
+
 AnimStatus input_check_scene(AnimInput *input, const char *path, Str bytes, const Underlay *underlay) {
     AnimContext *context = input->context;
     AnimStatus status = input_allow_roots(input, path);
@@ -286,6 +318,7 @@ AnimStatus input_check_scene(AnimInput *input, const char *path, Str bytes, cons
         .bytes = bytes,
         .defines = context->defines,
         .define_count = context->define_count,
+        .shares_defines = input->overlay.path && (!underlay || input->scene),
         .traced = (const char *const *)context->traced.items,
         .traced_count = underlay ? 0 : context->traced.count,
         .underlay = underlay,
@@ -299,6 +332,11 @@ AnimStatus input_check_scene(AnimInput *input, const char *path, Str bytes, cons
     *(underlay ? &input->overlay.scene : &input->scene) = scene;
     if (!scene) {
         return request.bad_define ? ANIM_BAD_ARGUMENT : ANIM_FAILED;
+    }
+    for (size_t i = 0; underlay && input->scene && i < context->define_count; i++) {
+        if (!input_takes_define(input, context->defines[i].name)) {
+            return ANIM_BAD_ARGUMENT;
+        }
     }
     return ANIM_OK;
 }

@@ -79,6 +79,9 @@ AnimStatus input_open_reel(AnimInput *input, const char *const *paths, size_t co
 /* Fills in `scene`, or with an `underlay`, `overlay.scene`. Reports failure. */
 AnimStatus input_check_scene(AnimInput *input, const char *path, Str bytes, const Underlay *underlay);
 
+/* The scene's parameters, then the overlay's. NULL after the last. */
+const SceneParam *input_param(const AnimInput *input, size_t index);
+
 /* The frames of a scene at a lower rate, with every edit and the same total time. The caller frees the result
  * before the input. Reports and returns NULL on failure. */
 FrameSource *input_frames_at_rate(AnimInput *input, double fps);

@@ -24,6 +24,7 @@ typedef struct {
     Str bytes;        /* as stored; copied */
     const Define *defines;
     size_t define_count;
+    bool shares_defines;       /* with another scene, so one that it has no `param` for is no error */
     const char *const *traced; /* expressions to trace, read as if at the end of the file */
     size_t traced_count;
     const Underlay *underlay; /* NULL unless the scene is an overlay */

@@ -247,6 +247,14 @@ def test_an_overlay_takes_the_edited_input_and_is_drawn_at_the_final_size(scene,
     assert [tuple(pixel) for pixel in picture[4]] == [RED] * 6 + [BLUE] + [RED] * 9
 
 
+def test_a_scene_and_its_overlay_share_the_defines(animc, scene, frames):
+    scene("param paper = white\nscene { size: 2x1; duration: 1f; background: paper }", "under.anim")
+    scene("param ink = white\nrect { size: 1x1; fill: ink }", "over.anim")
+    flags = ["under.anim", "--overlay=over.anim", "-Dpaper=red"]
+    assert [tuple(pixel) for pixel in frames(*flags, "-Dink=blue")[0, 0]] == [BLUE, RED]
+    assert "did you mean `ink`" in animc("info", *flags, "-Dinc=blue", status=2).stderr
+
+
 def test_an_overlay_of_its_own_length(animc, scene, frames, info, tmp_path):
     blink = """scene {{ fps: 5; duration: 0.4s; plays: {} }}
                rect {{ size: 8x4; fill: t < 0.2s ? white : #0000 }}"""

@@ -203,7 +203,7 @@ static void check_define_name(Checker *checker, const char *name) {
 }
 
 void finish_params(Checker *checker) {
-    for (size_t i = 0; i < checker->request->define_count; i++) {
+    for (size_t i = 0; !checker->request->shares_defines && i < checker->request->define_count; i++) {
         check_define_name(checker, checker->request->defines[i].name);
     }
     SceneParam *params = arena_array(checker->scene_arena, checker->params.count, sizeof *params);
