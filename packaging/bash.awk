@@ -3,7 +3,7 @@
 function print_value_case(flag) {
     printf "    --%s%s) ", flag, letter[flag] != "" ? " | -" letter[flag] : ""
     if (has_tag(flag, "file")) {
-        print "compopt -o default ;;"
+        print "compopt -o default" (choices(flag) == "" ? "" : "; words='" choices(flag) "'") " ;;"
     } else if (has_tag(flag, "folder")) {
         print "compopt -o dirnames ;;"
     } else {

@@ -11,7 +11,11 @@ function field(text,    result, i, c) {
 
 function print_specs(flag,    how, repeats, rest) {
     how = choices(flag) == "" ? " " : "(" choices(flag) ")"
-    how = has_tag(flag, "file") ? "_files" : has_tag(flag, "folder") ? "_path_files -/" : how
+    if (has_tag(flag, "file")) {
+        how = choices(flag) == "" ? "_files" : "{compadd " choices(flag) "; _files}"
+    } else if (has_tag(flag, "folder")) {
+        how = "_path_files -/"
+    }
     repeats = has_tag(flag, "repeatable") ? "*" : ""
     rest = "[" field(help_without_tags(flag)) "]" (value[flag] != "" ? ":" field(value[flag]) ":" how : "")
     print "        '" repeats "--" flag (value[flag] != "" ? "=" : "") rest "'"

@@ -393,7 +393,7 @@ static const Option rows[] = {
      .expected = "an opaque colour, such as `black` or `#33ff66`"},
     {"theme", "NAME|FILE", GROUP_TEXT, RENDER | PLAY, "the colours of a cast or other reel of text",
      STRING(IN_LIBRARY, theme), .accepts = is_file_name, .completion = COMPLETE_FILE,
-     .expected = "the name of a theme or of its file"},
+     .choice_at = theme_name_at, .expected = "the name of a theme or of its file"},
     {"encoding", "NAME", GROUP_TEXT, READERS & ~TRACE, "the character set of text frames",
      CUSTOM(IN_LIBRARY, encoding, EncodingChoice, parse_encoding),
      CHOICES("utf-8", "cp437", "latin1", "cp1252")},

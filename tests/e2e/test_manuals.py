@@ -115,6 +115,7 @@ def test_completion(complete, helps):
         assert {word for word in complete(f"animc {verb} --") if re.match(r"--\w", word)} == flags_for(verb)
     assert "--max-size" in complete("animc intro.anim --max")
     assert {"gif", "apng", "png", "ppm", "txt", "ans"} <= complete("animc --format ")
+    assert "dracula" in complete("animc --theme dra")
     assert "apng" in complete("animc --format=ap")
     assert {"text", "json"} <= complete("animc check --diagnostics ")
     assert {"utf-8", "cp1252"} <= complete("animc --encoding ")
@@ -127,8 +128,8 @@ def test_completion(complete, helps):
 def test_completion_of_every_value(complete, helps):
     for row in (row for row in ROWS if row.placeholder):
         verb = min(row.verbs)
-        text = re.findall(rf"{row.flag} .*(?:\n {{28}}.*)?", helps[verb])[0]
-        choices = re.findall(r"[\w-]+", "".join(re.findall(r"\[one of: (.*?)\]", text)))
+        text = re.findall(rf"{row.flag} .*(?:\n {{28}}.*)*", helps[verb])[0]
+        choices = re.findall(r"[\w-]+", "".join(re.findall(r"\[one of: ([^]]*)\]", text)))
         assert set(choices) <= complete(f"animc {verb} {row.flag} "), row
         assert ("intro.anim" in complete(f"animc {verb} {row.flag} int")) == (row.completion == "FILE"), row
         assert ("inner/" in complete(f"animc {verb} {row.flag} inn")) == bool(row.completion), row
