@@ -90,6 +90,7 @@ const FaultJob fault_jobs[] = {
     {"edits", JOB_EXPORT, {"reel.gif"}, {"out/old.ppm"},
      {"crop", "6x4+1+1", "max-idle", "50ms", "speed", "2", "bounce", "true", "overlay", "video.anim", "width", "9"}, NULL},
     {"a piped scene", JOB_EXPORT, {"-"}, {"out/old.png"}, {"frames", "last"}, "small.anim"},
+    {"images and videos", JOB_EXPORT, {"pictures.anim"}, {"out/old.ppm"}, {NULL}, NULL},
     {"tracing", JOB_TRACE, {"small.anim"}, {"box.position", "\"x={box.x}\"", "[t, 1]"}, {NULL}, NULL},
     {"inspecting a scene", JOB_INSPECT, {"grid.anim"}, {NULL}, {NULL}, NULL},
     {"inspecting a reel", JOB_INSPECT, {"reel.gif"}, {NULL}, {NULL}, NULL},
@@ -139,6 +140,10 @@ void fault_jobs_write_inputs(void) {
     test_file_write("grid.anim", grid);
     test_file_write("small.anim", small);
     test_file_write("colorful.anim", colorful);
+    test_file_write("pictures.anim", "scene { size: 8x6; fps: 10; duration: 2f }\n"
+                                     "image { file: \"sheet.png\"; width: 3; corner_radius: 1 }\n"
+                                     "for i in range(2) { video { file: \"reel.gif\"; from: i * 1f } }\n"
+                                     "video { file: \"reel.ans\"; width: 8 }\n");
     test_file_write("one.txt", "ab\r\n\xdb\r\n");
     test_file_write("two.txt", "\033[31mc\td\n");
     write_reels();
