@@ -118,10 +118,6 @@ ImageReader *image_reader_tolerant_from_stream(const char *name, ByteStream *str
     return reader;
 }
 
-ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, Diagnostics *diagnostics) {
-    return image_reader_tolerant_from_stream(name, stream, IMAGE_ALLOW_NOTHING, diagnostics);
-}
-
 ImageReader *image_reader_from_memory(const char *name, Str bytes, Diagnostics *diagnostics) {
     return image_reader_tolerant_from_memory(name, bytes, IMAGE_ALLOW_NOTHING, diagnostics);
 }

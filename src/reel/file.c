@@ -36,16 +36,16 @@ void reel_file_close(ReelFile *file) {
     file->descriptor = -1;
 }
 
-ImageReader *reel_file_reader(const ReelFile *file, Diagnostics *diagnostics) {
+ImageReader *reel_file_reader(const ReelFile *file, ImageTolerance tolerance, Diagnostics *diagnostics) {
     if (!file->compressed) {
-        return image_reader_from_file(file->path, file->descriptor, diagnostics);
+        return image_reader_tolerant_from_file(file->path, file->descriptor, tolerance, diagnostics);
     }
     ByteStream stream;
     if (!spool_open_stream(file->compressed, &stream)) {
         report_no_memory(diagnostics);
         return NULL;
     }
-    return image_reader_from_stream(file->path, &stream, diagnostics);
+    return image_reader_tolerant_from_stream(file->path, &stream, tolerance, diagnostics);
 }
 
 const Format *reel_file_recording(const ReelFile *file, const ReelRequest *request) {
@@ -84,7 +84,7 @@ static ReelContent try_as_image(const ReelFile *file, Diagnostics *diagnostics) 
         return CONTENT_UNUSABLE;
     }
     ImageFrame frame;
-    ImageReader *reader = reel_file_reader(file, ignored);
+    ImageReader *reader = reel_file_reader(file, IMAGE_ALLOW_ODDITIES, ignored);
     bool is_image = reader && image_reader_skip(reader, &frame) == IMAGE_FRAME;
     image_reader_free(reader);
     diagnostics_free(ignored);

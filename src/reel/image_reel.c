@@ -134,18 +134,6 @@ static bool scan_pictures(Scan *scan, size_t file, ImageReader *reader) {
     return true;
 }
 
-static ImageReader *open_reader(const ReelFile *file, ImageTolerance tolerance, Diagnostics *diagnostics) {
-    if (!file->compressed) {
-        return image_reader_tolerant_from_file(file->path, file->descriptor, tolerance, diagnostics);
-    }
-    ByteStream stream;
-    if (!spool_open_stream(file->compressed, &stream)) {
-        report_no_memory(diagnostics);
-        return NULL;
-    }
-    return image_reader_tolerant_from_stream(file->path, &stream, tolerance, diagnostics);
-}
-
 static bool scan_file(Scan *scan, size_t number) {
     Diagnostics *diagnostics = scan->request->diagnostics;
     ReelFile file;
@@ -157,7 +145,7 @@ static bool scan_file(Scan *scan, size_t number) {
         reel_report_mixture(scan->files->paths[0], file.path, content, diagnostics);
     }
     ImageReader *reader =
-        content == CONTENT_IMAGE ? open_reader(&file, scan->index->tolerance, diagnostics) : NULL;
+        content == CONTENT_IMAGE ? reel_file_reader(&file, scan->index->tolerance, diagnostics) : NULL;
     bool scanned = reader && scan_pictures(scan, number, reader);
     image_reader_free(reader);
     reel_file_close(&file);
@@ -314,7 +302,7 @@ static bool image_open(const ImageReel *reel, size_t file, OpenImage *image) {
     if (!reel_file_open(reel->files, file, &image->file, reel->diagnostics)) {
         return false;
     }
-    image->reader = open_reader(&image->file, reel->index.tolerance, reel->diagnostics);
+    image->reader = reel_file_reader(&image->file, reel->index.tolerance, reel->diagnostics);
     if (!image->reader) {
         reel_file_close(&image->file);
         return false;
