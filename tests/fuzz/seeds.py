@@ -86,6 +86,13 @@ def texts() -> Iterator[bytes]:
     for text in frames:
         yield from (b"0" + text.encode(), b"<" + text.encode("utf-16"), b"0" + text.encode("utf-32"))
         yield from (b"9" + text.encode() + sauce, b"7" + text.encode())
+        events = [[0, "o", text], [0.5, "m", "a"], [1, "r", "5x4"],
+                  [2, "o", "\x1b[?1049h\x1b[2;3r\x1b[L\x1b[2@x\x1b[3b\x1bM"], [3, "o", "\x1b[?1049l"]]
+        theme = {"fg": "#fff", "bg": "#000", "palette": ":".join(["#123456"] * 8)}
+        for lines in ([{"version": 1, "width": 8, "height": 3, "stdout": [[0.5, text], [1, text]]}],
+                      [{"version": 2, "width": 8, "height": 3, "theme": theme}, *events],
+                      [{"version": 3, "term": {"cols": 8, "rows": 3}, "idle_time_limit": 1}, *events]):
+            yield b"@" + "\n".join(map(json.dumps, lines)).encode()
 
 
 def sheets() -> Iterator[bytes]:
@@ -198,6 +205,7 @@ def literals(*globs: str) -> list[str]:
 
 def main(folder: Path) -> None:
     escapes = ["\x1b[", "\x1b]", "\x1b[38;2;", "\x1b[48;5;", "999", "\f", "\n---\n", "\u200d", "漢", "COMNT"]
+    escapes += ["\\u001b[", "\\u001b[?", "\\r\\n", "\\u0000", "\\ud83d", '\n[9, "r", "2x2"]\n']
     targets = {
         "scene": (scenes(), language_words()),
         "path": (paths(), NUMBERS + ["e9", "e-9", "e99", "e300", "e-300"]),
