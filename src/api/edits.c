@@ -96,7 +96,9 @@ static bool chain_turn(SourceChain *chain, const AnimInput *input, Mark *marks, 
     }
     PumpSettings pump = input_pump(input);
     pump.progress = quiet_progress;
-    return chain_add(chain, frame_filter_spool(chain_top(chain), &pump)) &&
+    /* A reel of text goes back quickly by itself. */
+    bool needs_spool = input->scene || chain_top(chain)->columns == 0;
+    return (!needs_spool || chain_add(chain, frame_filter_spool(chain_top(chain), &pump))) &&
            (!edits->reverse || chain_add(chain, frame_filter_reverse(chain_top(chain), diagnostics))) &&
            (!edits->bounce ||
             chain_add(chain, frame_filter_bounce(chain_top(chain), input->name, diagnostics)));
