@@ -34,7 +34,7 @@ find_package(Threads REQUIRED)
 find_package(GIF REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ANIM_DEPS REQUIRED IMPORTED_TARGET
-                  libpng libjpeg libwebp libwebpdemux lcms2 libdeflate freetype2 harfbuzz fribidi libutf8proc)
+                  libpng libjpeg libwebp lcms2 libdeflate freetype2 harfbuzz fribidi libutf8proc)
 set(anim_dependencies PkgConfig::ANIM_DEPS GIF::GIF Threads::Threads m)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)

@@ -316,7 +316,7 @@ static const Option rows[] = {
      CUSTOM(IN_LIBRARY, format, const Format *, parse_format), .choice_at = writable_format_name},
     {"strip", NULL, GROUP_OUTPUT, RENDER, "all frames side by side, in one image or text",
      SWITCH(IN_LIBRARY, strip)},
-    {"sheet", "COLUMNS", GROUP_OUTPUT, RENDER, "all frames in a grid; a PNG gets JSON beside it",
+    {"sheet", "COLUMNS", GROUP_OUTPUT, RENDER, "all frames in a grid; an image gets JSON beside it",
      INTEGER(IN_LIBRARY, sheet, 1, LIMIT_FRAMES),
      .expected = "a number of columns from 1 to " DIGITS(LIMIT_FRAMES)},
     {"depfile", "FILE", GROUP_OUTPUT, RENDER, "list every file read, for Make and Ninja",

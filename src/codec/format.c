@@ -33,7 +33,7 @@ static const Format formats[] = {
     {"mp4", "MP4", .input_extensions = "mov m4v", .recording = &mp4_reader, .encoder_create = mp4_encoder_create,
      .quality = TAKES_EFFORT | TAKES_LEVEL, .is_video = true, .is_timed = true},
     {"webm", "WebM", .input_extensions = "mkv", .recording = &webm_reader, .encoder_create = webm_encoder_create,
-     .quality = TAKES_EFFORT | TAKES_LEVEL, .is_video = true, .is_timed = true},
+     .quality = TAKES_EFFORT | TAKES_LEVEL, .is_video = true, .is_timed = true, .has_alpha = true},
     {"cast", "asciicast", .recording = &cast_reader, .is_text = true, .is_timed = true, .is_last_resort = true},
     {"txt", "text", .input_extensions = "asc text", .still = &txt_still, .is_text = true, .is_default = true},
     {"ans", "ANSI text", .input_extensions = "ansi", .still = &ans_still, .is_text = true},
@@ -54,8 +54,8 @@ const Format *format_at(size_t index) {
 }
 
 bool format_has(const Format *format, unsigned abilities) {
-    unsigned own = format->quality | (format->decoder ? CAN_READ : 0) | (format->still ? CAN_WRITE : 0) |
-                   (format->encoder_create ? CAN_WRITE | CAN_ANIMATE : 0);
+    unsigned own = format->quality | (format->decoder && !format->is_video ? CAN_READ : 0) |
+                   (format->still ? CAN_WRITE : 0) | (format->encoder_create ? CAN_WRITE | CAN_ANIMATE : 0);
     return (own & abilities) == abilities;
 }
 

@@ -58,9 +58,12 @@ void image_report_unsupported(const char *name, Str head, Diagnostics *diagnosti
         diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name,
                                     "this is a %s image, which cannot be read", format->title),
                         "convert it to %s", format_titles(CAN_READ).text);
+    } else if (named && named->is_video && named->decoder) {
+        report_file(diagnostics, SEVERITY_ERROR, name, "this is not a %s video", named->title);
     } else if (named && named->is_video) {
-        diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name, "a video cannot be read"),
-                        "turn it into frames: ffmpeg -i VIDEO -f image2pipe -c:v ppm frames.ppm");
+        diagnostic_hint(
+            report_file(diagnostics, SEVERITY_ERROR, name, "%s videos cannot be read", named->title),
+            "let ffmpeg decode it: ffmpeg -i VIDEO -f yuv4mpegpipe - | animc - -o out.gif");
     } else {
         report_file(diagnostics, SEVERITY_ERROR, name, "this is not a %s image",
                     format_titles(CAN_READ).text);

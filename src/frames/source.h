@@ -2,7 +2,6 @@
 #ifndef ANIM_FRAMES_SOURCE_H
 #define ANIM_FRAMES_SOURCE_H
 
-#include "base/mark.h"
 #include "base/pixmap.h"
 #include "cells/cells.h"
 
@@ -30,6 +29,12 @@ static inline Snapshot *snapshot_share(Snapshot *snapshot) {
 static inline bool snapshot_release(Snapshot *snapshot) {
     return atomic_fetch_sub(&snapshot->extra_owners, 1) == 0;
 }
+
+/* A named moment of a scene or a reel. */
+typedef struct {
+    const char *name;
+    double time; /* seconds */
+} Mark;
 
 enum {
     WANT_PIXELS = 1,

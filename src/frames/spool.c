@@ -139,9 +139,9 @@ typedef struct {
     Buffer record, differences;
     struct libdeflate_decompressor *decompressor;
     uint64_t offsets[]; /* of each record, and of the end */
-} Spool;
+} FrameSpool;
 
-static bool spool_fill(Spool *spool) {
+static bool spool_fill(FrameSpool *spool) {
     FrameSource *inner = spool->copies.wrapper.inner;
     SpoolWriter writer = {
         .base = {.wants = plane_wants(inner),
@@ -168,7 +168,7 @@ static bool spool_fill(Spool *spool) {
     return true;
 }
 
-static bool spool_read(const Spool *spool, int64_t frame, void *out, size_t size) {
+static bool spool_read(const FrameSpool *spool, int64_t frame, void *out, size_t size) {
     size_t count;
     int error = descriptor_read_at(spool->descriptor, spool->offsets[frame], out, size, &count);
     return (!error && count == size) || report_scratch_failure(spool->pump.diagnostics, error ? error : EIO);
@@ -181,7 +181,7 @@ static void bytes_add(uint8_t *restrict out, const uint8_t *restrict differences
 }
 
 /* Moves `plane` one frame in the direction of `sign`, and adds what that changed to `changed`. */
-static bool spool_step(Spool *spool, int sign, Damage *changed) {
+static bool spool_step(FrameSpool *spool, int sign, Damage *changed) {
     Diagnostics *diagnostics = spool->pump.diagnostics;
     int64_t frame = sign > 0 ? spool->frame + 1 : spool->frame;
     size_t length = (size_t)(spool->offsets[frame + 1] - spool->offsets[frame]);
@@ -219,12 +219,12 @@ static bool spool_step(Spool *spool, int sign, Damage *changed) {
     return true;
 }
 
-static bool spool_keeps_going(const Spool *spool, int64_t done, int64_t total) {
+static bool spool_keeps_going(const FrameSpool *spool, int64_t done, int64_t total) {
     const PumpSettings *pump = &spool->pump;
     return !pump->progress || pump->progress(pump->progress_context, "reversing", done, total);
 }
 
-static bool spool_seek(Spool *spool, int64_t frame, Damage *changed) {
+static bool spool_seek(FrameSpool *spool, int64_t frame, Damage *changed) {
     /* It starts from zeros at first, and again when that is the shorter way back. */
     if (!spool->plane.bytes || frame + 1 < spool->frame - frame) {
         plane_free(&spool->plane);
@@ -251,7 +251,7 @@ static bool spool_seek(Spool *spool, int64_t frame, Damage *changed) {
 }
 
 static Snapshot *spool_take(FrameSource *base, int64_t index) {
-    Spool *spool = (Spool *)base;
+    FrameSpool *spool = (FrameSpool *)base;
     if (spool->descriptor < 0 && !spool_fill(spool)) {
         return NULL;
     }
@@ -263,7 +263,7 @@ static Snapshot *spool_take(FrameSource *base, int64_t index) {
 }
 
 static void spool_free(FrameSource *base) {
-    Spool *spool = (Spool *)base;
+    FrameSpool *spool = (FrameSpool *)base;
     descriptor_close(spool->descriptor);
     plane_free(&spool->plane);
     buffer_free(&spool->record);
@@ -273,7 +273,7 @@ static void spool_free(FrameSource *base) {
 }
 
 FrameSource *frame_filter_spool(FrameSource *inner, const PumpSettings *pump) {
-    Spool *spool = calloc(1, sizeof *spool + ((size_t)inner->count + 1) * sizeof(uint64_t));
+    FrameSpool *spool = calloc(1, sizeof *spool + ((size_t)inner->count + 1) * sizeof(uint64_t));
     if (spool) {
         spool->decompressor = libdeflate_alloc_decompressor();
     }

@@ -19,11 +19,13 @@ static Diagnostic *complain(const Destination *destination, Diagnostics *diagnos
                        message);
 }
 
-/* Splits the name at its number. `%%` is one `%`, and any other `%` is itself. Returns a mistake or NULL. */
+/* Splits the name at its number. `%%` is one `%`, and any other `%` is itself, as is one in a folder that
+ * exists. Returns a mistake or NULL. */
 static const char *pattern_split(Destination *destination) {
     char *out = destination->path, *end = out + sizeof destination->path - 1;
+    const char *literal_end = destination->given + path_existing_folders_length(destination->given);
     for (const char *text = destination->given; *text;) {
-        size_t mark = str_number_mark_length(text);
+        size_t mark = text < literal_end ? 0 : str_number_mark_length(text);
         if (mark > 0) {
             long digits = strtol(text + 1, NULL, 10);
             if (destination->is_sequence) {

@@ -94,3 +94,17 @@ size_t path_folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
+
+size_t path_existing_folders_length(const char *path) {
+    char folders[PATH_MAX];
+    size_t length = 0;
+    for (size_t i = 0; path[i] && i + 1 < sizeof folders; i++) {
+        folders[i] = path[i];
+        folders[i + 1] = '\0';
+        if (path[i] == '/' && access(folders, F_OK) != 0) {
+            break;
+        }
+        length = path[i] == '/' ? i + 1 : length;
+    }
+    return length;
+}

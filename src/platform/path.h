@@ -13,5 +13,7 @@ int path_resolve(const char *path, char resolved[PATH_MAX]);
 bool path_is_within(const char *path, const char *folder);
 /* The length up to and including the last slash. */
 size_t path_folder_length(const char *path);
+/* The length of the leading folders that exist, with their last slash. */
+size_t path_existing_folders_length(const char *path);
 
 #endif

@@ -2,12 +2,12 @@
 #include "reel/listing.h"
 
 #include "codec/format.h"
+#include "platform/path.h"
 #include "reel/file.h"
 #include "reel/names.h"
 #include "reel/order.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct Listing Listing;
@@ -303,6 +303,14 @@ static void append_remainder(Buffer *text, size_t count) {
 }
 
 static bool report_no_sequence(const Folder *folder) {
+    const Format *lone = folder->other_count == 1 ? format_of_path(folder->others[0]) : NULL;
+    if (lone && lone->is_timed) {
+        diagnostic_hint(report_file(folder->listing.request->diagnostics, SEVERITY_ERROR,
+                                    folder->listing.input, "this folder holds no numbered frames, only `%s`",
+                                    folder->others[0]),
+                        "give that file itself");
+        return false;
+    }
     Buffer text = {0};
     buffer_append_text(&text, folder->other_count ? ", only " : "");
     for (size_t i = 0; i < folder->other_count && i < NAMES_SHOWN; i++) {
@@ -454,21 +462,9 @@ static Str find_placeholder(const char *text) {
     return (Str){text, 0};
 }
 
-/* The length of the leading folders that exist as they are written. A `%` there is part of a name, as in
- * `50%done/`. */
-static size_t literal_length(const char *path) {
-    char folder[PATH_MAX];
-    size_t literal = 0;
-    for (const char *slash = strchr(path, '/'); slash && slash + 1 - path < PATH_MAX;
-         slash = strchr(slash + 1, '/')) {
-        snprintf(folder, sizeof folder, "%.*s", (int)(slash + 1 - path), path);
-        literal = strchr(folder + literal, '%') && file_is(folder, FILE_FOLDER) ? strlen(folder) : literal;
-    }
-    return literal;
-}
-
+/* A `%` in a folder that exists is part of its name, as in `50%done/`. */
 bool reel_is_pattern(const char *path) {
-    return find_placeholder(path + literal_length(path)).length > 0;
+    return find_placeholder(path + path_existing_folders_length(path)).length > 0;
 }
 
 /* A copy with each `%%` as `%`, but for those in the first `literal` bytes. */
@@ -482,7 +478,7 @@ static char *unescape(Arena *arena, Str text, size_t literal) {
 }
 
 const char *reel_pattern_folder(Arena *arena, const char *pattern) {
-    size_t literal = literal_length(pattern);
+    size_t literal = path_existing_folders_length(pattern);
     const char *slash =
         str_find_last((Str){pattern, (size_t)(find_placeholder(pattern + literal).data - pattern)}, '/');
     return unescape(arena, (Str){pattern, slash ? (size_t)(slash + 1 - pattern) : 0}, literal);
@@ -491,7 +487,7 @@ const char *reel_pattern_folder(Arena *arena, const char *pattern) {
 static bool pattern_parse(Pattern *pattern, const char *text) {
     Arena *arena = pattern->listing.arena;
     Diagnostics *diagnostics = pattern->listing.request->diagnostics;
-    size_t literal = literal_length(text);
+    size_t literal = path_existing_folders_length(text);
     Str placeholder = find_placeholder(text + literal);
     const char *rest = placeholder.data + placeholder.length;
     if (find_placeholder(rest).length > 0) {

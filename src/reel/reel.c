@@ -205,7 +205,10 @@ static bool is_out_of_numeric_order(const char *first, const char *second) {
         high = digits_next(&a);
         low = digits_next(&b);
     }
-    return order > 0 && !digits_are_consecutive(low, high);
+    /* After a point, a shell's order is right: 0.15 comes before 0.2. */
+    bool is_fraction =
+        high.data && high.data - first >= 2 && high.data[-1] == '.' && is_decimal_digit(high.data[-2]);
+    return order > 0 && !is_fraction && !digits_are_consecutive(low, high);
 }
 
 static void warn_of_order(const ReelRequest *request) {

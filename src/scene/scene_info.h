@@ -4,7 +4,7 @@
 
 #include "base/color.h"
 #include "base/geometry.h"
-#include "base/mark.h"
+#include "frames/source.h"
 
 typedef struct Scene Scene;
 

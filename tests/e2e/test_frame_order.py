@@ -90,6 +90,16 @@ def test_photos_count_where_there_is_no_other_sequence(play):
     assert play(["p1.jpg", "p2.jpg", "thumbnail_1"])[0] == [0, 1]
 
 
+def test_decimals_as_a_shell_lists_them_get_no_warning(play):
+    played, said = play(["t_0.15", "t_0.2"], "in/t_0.15.png", "in/t_0.2.png")
+    assert played == [0, 1] and "warning" not in said
+
+
+def test_a_folder_of_one_film_points_to_it(animc, scene):
+    scene("", "in/demo.webm")
+    assert "only `demo.webm`\n  hint: give that file itself" in animc("in", status=1).stderr
+
+
 def test_patterns_take_negative_numbers(play):
     assert play(["f_-2", "f_-1", "f_0", "f_1", "g_2"], "in/f_%d.png")[0] == [0, 1, 2, 3]
     assert play(["g1", "g2", "g-1", "g-2"], "in/g%d.png")[0] == [0, 1]

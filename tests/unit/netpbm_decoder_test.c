@@ -98,8 +98,8 @@ static void explains_faults(void **state) {
 
 static void names_other_kinds_of_file(void **state) {
     assert_image_fails(*state, BYTES(""), "the file is empty");
-    assert_image_fails(*state, BYTES("P1 wins"), "not a GIF, APNG, PNG or Netpbm image");
-    assert_image_fails(*state, BYTES("P7 332\n"), "not a GIF, APNG, PNG or Netpbm image");
+    assert_image_fails(*state, BYTES("P1 wins"), "not a GIF, APNG, PNG, Netpbm, WebP or JPEG image");
+    assert_image_fails(*state, BYTES("P7 332\n"), "not a GIF, APNG, PNG, Netpbm, WebP or JPEG image");
     assert_image_fails(*state, BYTES("\xff\xd8\xff\xe0"), "a JPEG image");
     assert_image_fails(*state, BYTES("RIFF\1\2\0\0WEBPVP8 "), "a WebP image");
     assert_image_fails(*state, BYTES("<!DOCTYPE html>"), "a web page");

@@ -5,7 +5,7 @@
 #include "codec/film/film.h"
 
 #include "codec/color_profile.h"
-#include "codec/film/survey.h"
+#include "codec/film/info.h"
 #include "codec/format.h"
 #include "platform/cpu.h"
 #include "platform/file.h"
@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     FrameSource base;
-    FilmSurvey survey;
+    FilmInfo info;
     size_t picture_size;
     Ffmpeg ffmpeg;
     bool has_skipped, has_warned;
@@ -91,8 +91,8 @@ static void film_stop(Film *film) {
     buffer_clear(&film->logged_times);
 }
 
-static int64_t key_frame_of(const FilmSurvey *survey, int64_t index) {
-    while (index > 0 && !film_frame(survey, index)->is_key) {
+static int64_t key_frame_of(const FilmInfo *info, int64_t index) {
+    while (index > 0 && !film_frame(info, index)->is_key) {
         index--;
     }
     return index;
@@ -100,27 +100,27 @@ static int64_t key_frame_of(const FilmSurvey *survey, int64_t index) {
 
 /* Starts ffmpeg so that its first picture should be frame `first`. */
 static bool film_start(Film *film, int64_t first) {
-    const FilmSurvey *survey = &film->survey;
+    const FilmInfo *info = &film->info;
     film_stop(film);
     film->has_skipped = first > 0;
     FfmpegCommand command = {""}, trim = {""};
-    int64_t key = key_frame_of(survey, first);
-    double microseconds = ceil(film_seconds(survey, film_frame(survey, key)->time) * 1e6);
+    int64_t key = key_frame_of(info, first);
+    double microseconds = ceil(film_seconds(info, film_frame(info, key)->time) * 1e6);
     if (key > 0 && microseconds > 0) {
         ffmpeg_add(&command, "-seek_timestamp 1 -noaccurate_seek -ss %.0fus", microseconds);
     }
-    film_add_input(survey, &command);
-    film_add_passthrough(survey, &command);
+    film_add_input(info, &command);
+    film_add_passthrough(info, &command);
     if (first > 0) {
-        ffmpeg_add(&trim, "trim=start_pts=%" PRId64 ",", film_frame(survey, first)->time);
+        ffmpeg_add(&trim, "trim=start_pts=%" PRId64 ",", film_frame(info, first)->time);
     }
     /* The scaler passes on untouched what has the size and the format already. */
-    const char *range = survey->is_rgb ? "auto" : survey->layout.is_full_range ? "pc" : "tv";
+    const char *range = info->is_rgb ? "auto" : info->layout.is_full_range ? "pc" : "tv";
     ffmpeg_add(
         &command,
         "-vf%sshowinfo=checksum=0,scale=%d:%d:in_range=%s:out_range=%s:flags=bicubic+accurate_rnd+bitexact"
         " -pix_fmt %s -f rawvideo pipe:1",
-        first > 0 ? trim.text : " ", film->base.width, film->base.height, range, range, survey->pixel_format);
+        first > 0 ? trim.text : " ", film->base.width, film->base.height, range, range, info->pixel_format);
     return ffmpeg_start(&film->ffmpeg, "info", &command);
 }
 
@@ -167,11 +167,11 @@ static bool is_worth_restarting(const Film *film, int64_t index) {
     double cost = fmax((double)film->picture_size, LEAST_FRAME_BYTES);
     return film->position < 0 || index < film->position ||
            ((double)(index - film->position) * cost > RESTART_BYTES &&
-            (double)(key_frame_of(&film->survey, index) - film->position) * cost > RESTART_BYTES);
+            (double)(key_frame_of(&film->info, index) - film->position) * cost > RESTART_BYTES);
 }
 
 static bool decode_frame(Film *film, int64_t index) {
-    int64_t time = film_frame(&film->survey, index)->time;
+    int64_t time = film_frame(&film->info, index)->time;
     if ((is_worth_restarting(film, index) && !film_start(film, index)) || !advance_to(film, time)) {
         return false;
     }
@@ -186,7 +186,7 @@ static bool decode_frame(Film *film, int64_t index) {
  * start borrows the one after. Only the last frame may lack both its own and a later one. */
 static FilmPicture *picture_of(Film *film, int64_t index) {
     Ffmpeg *ffmpeg = &film->ffmpeg;
-    bool has_own = film->current && film->current->time == film_frame(&film->survey, index)->time;
+    bool has_own = film->current && film->current->time == film_frame(&film->info, index)->time;
     bool is_spared =
         film->current && index == film->base.count - 1 && ffmpeg_succeeded(ffmpeg) && ffmpeg->has_complained;
     if (!has_own && !film->ahead && !is_spared) {
@@ -217,9 +217,9 @@ static Snapshot *film_take(FrameSource *base, int64_t index) {
 }
 
 static double film_time_of(const FrameSource *base, int64_t index) {
-    const FilmSurvey *survey = &((const Film *)base)->survey;
-    int64_t time = index < base->count ? film_frame(survey, index)->time : survey->end;
-    return film_seconds(survey, time - film_frame(survey, 0)->time);
+    const FilmInfo *info = &((const Film *)base)->info;
+    int64_t time = index < base->count ? film_frame(info, index)->time : info->end;
+    return film_seconds(info, time - film_frame(info, 0)->time);
 }
 
 static void film_viewer_free(Viewer *base) {
@@ -236,10 +236,10 @@ static Viewer *film_viewer_create(FrameSource *base, unsigned wants) {
     (void)wants;
     Film *film = (Film *)base;
     FilmViewer *viewer = calloc(1, sizeof *viewer);
-    ProfileStatus status = viewer && pixmap_create(&viewer->canvas, base->width, base->height)
-                               ? color_converter_use_code_points(&viewer->converter, film->survey.primaries,
-                                                                 film->survey.transfer)
-                               : PROFILE_NO_MEMORY;
+    ProfileStatus status =
+        viewer && pixmap_create(&viewer->canvas, base->width, base->height)
+            ? color_converter_use_code_points(&viewer->converter, film->info.primaries, film->info.transfer)
+            : PROFILE_NO_MEMORY;
     if (status == PROFILE_NO_MEMORY) {
         film_viewer_free((Viewer *)viewer);
         report_no_memory(film->ffmpeg.diagnostics);
@@ -253,8 +253,8 @@ static Viewer *film_viewer_create(FrameSource *base, unsigned wants) {
 
 /* False if those rows are as they were. */
 static bool update_rows(FilmViewer *viewer, const FilmPicture *picture, int top, int bottom) {
-    const FilmSurvey *survey = &viewer->film->survey;
-    if (survey->is_rgb) {
+    const FilmInfo *info = &viewer->film->info;
+    if (info->is_rgb) {
         size_t row = (size_t)viewer->canvas.width * sizeof(Pixel);
         size_t start = (size_t)top * row, size = (size_t)(bottom - top) * row;
         if (viewer->shown && memcmp(viewer->shown->bytes + start, picture->bytes + start, size) == 0) {
@@ -263,10 +263,10 @@ static bool update_rows(FilmViewer *viewer, const FilmPicture *picture, int top,
         memcpy(pixmap_row(&viewer->canvas, top), picture->bytes + start, size);
     } else {
         if (viewer->shown &&
-            !yuv_rows_differ(&survey->layout, viewer->shown->bytes, picture->bytes, top, bottom)) {
+            !yuv_rows_differ(&info->layout, viewer->shown->bytes, picture->bytes, top, bottom)) {
             return false;
         }
-        yuv_to_pixels(&survey->layout, picture->bytes, &viewer->canvas, top, bottom, viewer->has_avx2);
+        yuv_to_pixels(&info->layout, picture->bytes, &viewer->canvas, top, bottom, viewer->has_avx2);
     }
     if (viewer->converts) {
         color_converter_apply(&viewer->converter, pixmap_row(&viewer->canvas, top),
@@ -301,7 +301,7 @@ static void film_free(FrameSource *base) {
     Film *film = (Film *)base;
     film_stop(film);
     buffer_free(&film->logged_times);
-    buffer_free(&film->survey.frames);
+    buffer_free(&film->info.frames);
     free(film);
 }
 
@@ -370,28 +370,28 @@ static bool film_open(const RecordingRequest *request, const char *demuxer, Reco
     if (!film) {
         return report_no_memory(request->diagnostics);
     }
-    FilmSurvey *survey = &film->survey;
-    survey->demuxer = demuxer;
+    FilmInfo *info = &film->info;
+    info->demuxer = demuxer;
     film->position = -1;
     film->ffmpeg = (Ffmpeg){.path = request->path,
                             .file = request->descriptor,
                             .diagnostics = request->diagnostics,
                             .cancel = request->cancel};
-    if (!film_survey(survey, &film->ffmpeg)) {
+    if (!film_read_info(info, &film->ffmpeg)) {
         film_free(&film->base);
         return false;
     }
     film->ffmpeg.listen = hear_of_picture;
     film->ffmpeg.context = film;
-    const YuvLayout *layout = &survey->layout;
+    const YuvLayout *layout = &info->layout;
     film->picture_size =
-        survey->is_rgb ? (size_t)layout->width * (size_t)layout->height * sizeof(Pixel) : yuv_size(layout);
+        info->is_rgb ? (size_t)layout->width * (size_t)layout->height * sizeof(Pixel) : yuv_size(layout);
     film->base = (FrameSource){.type = &film_type,
                                .width = layout->width,
                                .height = layout->height,
-                               .count = film_count(survey),
-                               .whole_count = film_count(survey),
-                               .opaque = !survey->is_rgb && !layout->has_alpha};
+                               .count = film_count(info),
+                               .whole_count = film_count(info),
+                               .opaque = !info->is_rgb && !layout->has_alpha};
     *recording = (Recording){.source = &film->base};
     return true;
 }

@@ -1,7 +1,7 @@
 /* Writing an APNG. A first pass chooses the layout. Then each thread compresses what its frames change,
  * and each image is held back until the next change tells how long it stays. */
 #include "base/number.h"
-#include "codec/changes.h"
+#include "codec/changed_area.h"
 #include "codec/png/delay.h"
 #include "codec/png/encoder.h"
 #include "codec/png/png.h"

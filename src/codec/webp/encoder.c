@@ -1,7 +1,7 @@
 /* Writing a WebP. Each thread compresses what its frames change (image_coder.c), and each image is held back
  * until the next change tells how long it stays. */
 #include "base/number.h"
-#include "codec/changes.h"
+#include "codec/changed_area.h"
 #include "codec/webp/image_coder.h"
 #include "codec/webp/webp.h"
 
@@ -11,8 +11,9 @@
 #define MOST_MILLISECONDS 0xffffff
 #define LEAST_LEFT_MILLISECONDS 500 /* of a delay that is split, since browsers stretch very short ones */
 #define MOST_FILE_BYTES (UINT32_MAX - 9)
-#define LONGEST_SECONDS 1000000000 /* each 4.6 hours takes a frame, so a mistyped time could fill the disk   \
-                                    */
+#define LONGEST_SECONDS                                                                                      \
+    1000000000 /* each 4.6 hours takes a frame, so a mistyped time could fill the disk                       \
+                */
 
 /* The container */
 

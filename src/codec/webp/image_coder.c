@@ -2,7 +2,7 @@
  * nothing changed, and is blended over the canvas; that is exact only if all that it paints is opaque. */
 #include "codec/webp/image_coder.h"
 
-#include "codec/changes.h"
+#include "codec/changed_area.h"
 
 #include <webp/encode.h>
 

@@ -1,6 +1,6 @@
 /* What a picture changes of the one before it, for writers that store only that. */
-#ifndef ANIM_CODEC_CHANGES_H
-#define ANIM_CODEC_CHANGES_H
+#ifndef ANIM_CODEC_CHANGED_AREA_H
+#define ANIM_CODEC_CHANGED_AREA_H
 
 #include "frames/source.h"
 

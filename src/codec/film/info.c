@@ -1,6 +1,6 @@
 /* Two short runs of ffmpeg. The first copies the packets into the `framecrc` format, which is a line of text
  * for each. The second decodes one picture, and the `showinfo` filter describes it in the log. */
-#include "codec/film/survey.h"
+#include "codec/film/info.h"
 
 #include "base/limits.h"
 #include "base/number.h"
@@ -23,7 +23,7 @@ enum {
 };
 
 typedef struct {
-    FilmSurvey *survey;
+    FilmInfo *info;
     Ffmpeg *ffmpeg;
     /* From the packets and their log. */
     int64_t stored_height, stored_aspect[2]; /* before it is turned upright */
@@ -37,20 +37,20 @@ typedef struct {
     YuvSiting siting;
 } Findings;
 
-void film_add_input(const FilmSurvey *survey, FfmpegCommand *command) {
-    if (survey->decoder) {
-        ffmpeg_add(command, "-c:v %s", survey->decoder);
+void film_add_input(const FilmInfo *info, FfmpegCommand *command) {
+    if (info->decoder) {
+        ffmpeg_add(command, "-c:v %s", info->decoder);
     }
     /* `V` leaves out cover art. */
     ffmpeg_add(command,
                "-copyts -protocol_whitelist file -f %s -i " FFMPEG_FILE " -map 0:V:0 -map_metadata -1",
-               survey->demuxer);
+               info->demuxer);
 }
 
 /* `-fps_mode` replaces `-vsync` only from 5.1 on. */
-void film_add_passthrough(const FilmSurvey *survey, FfmpegCommand *command) {
-    ffmpeg_add(command, "-vsync passthrough -enc_time_base %" PRId64 "/%" PRId64, survey->tick[0],
-               survey->tick[1]);
+void film_add_passthrough(const FilmInfo *info, FfmpegCommand *command) {
+    ffmpeg_add(command, "-vsync passthrough -enc_time_base %" PRId64 "/%" PRId64, info->tick[0],
+               info->tick[1]);
 }
 
 /* What follows `key` in the line, or NULL. */
@@ -114,21 +114,21 @@ static bool check_size(const Findings *findings, double width, double height) {
 }
 
 static bool add_frame(Findings *findings, FilmFrame frame) {
-    FilmSurvey *survey = findings->survey;
-    if (film_count(survey) == LIMIT_FRAMES) {
+    FilmInfo *info = findings->info;
+    if (film_count(info) == LIMIT_FRAMES) {
         char cause[64];
         snprintf(cause, sizeof cause, "it is over the limit of %d frames", LIMIT_FRAMES);
         return fail(findings, cause);
     }
-    buffer_append(&survey->frames, &frame, sizeof frame);
-    return !survey->frames.failed || report_no_memory(findings->ffmpeg->diagnostics);
+    buffer_append(&info->frames, &frame, sizeof frame);
+    return !info->frames.failed || report_no_memory(findings->ffmpeg->diagnostics);
 }
 
 /* A packet is `stream, dts, pts, duration, size, checksum`, and then `F=flags` unless it is only a key. */
 static bool parse_listing_line(Findings *findings, const char *line, bool is_decoded) {
     int64_t numbers[4];
     if (line[0] == '#') {
-        parse_numbers(after(line, "#tb 0:"), findings->survey->tick, 2);
+        parse_numbers(after(line, "#tb 0:"), findings->info->tick, 2);
         parse_numbers(after(line, "#sar 0:"), findings->stored_aspect, 2);
         parse_word(line, "#codec_id 0: ", findings->codec);
         if (!is_decoded && parse_numbers(after(line, "#dimensions 0:"), numbers, 2) == 2) {
@@ -175,15 +175,15 @@ static bool read_listing(Findings *findings, bool is_decoded) {
 }
 
 static bool list_frames(Findings *findings, bool is_decoded) {
-    FilmSurvey *survey = findings->survey;
+    FilmInfo *info = findings->info;
     Ffmpeg *ffmpeg = findings->ffmpeg;
     FfmpegCommand command = {""};
-    film_add_input(survey, &command);
+    film_add_input(info, &command);
     if (is_decoded) {
-        film_add_passthrough(survey, &command);
+        film_add_passthrough(info, &command);
     }
     ffmpeg_add(&command, "%s -f framecrc pipe:1", is_decoded ? "-vf scale=2:2" : "-c copy");
-    buffer_clear(&survey->frames);
+    buffer_clear(&info->frames);
     ffmpeg->listen = hear_of_file;
     if (!ffmpeg_start(ffmpeg, "info", &command) || !read_listing(findings, is_decoded) ||
         !ffmpeg_finish(ffmpeg)) {
@@ -192,11 +192,11 @@ static bool list_frames(Findings *findings, bool is_decoded) {
     if (ffmpeg_said(ffmpeg, "matches no streams") || ffmpeg_said(ffmpeg, "for option 'map'")) {
         return fail(findings, "it holds no video");
     }
-    bool has_frames = film_count(survey) > 0 || (findings->lacks_times && !is_decoded);
+    bool has_frames = film_count(info) > 0 || (findings->lacks_times && !is_decoded);
     if (!ffmpeg_succeeded(ffmpeg) || (!has_frames && ffmpeg->has_complained)) {
         return ffmpeg_report_failure(ffmpeg);
     }
-    if (!has_frames || survey->tick[0] < 1 || survey->tick[1] < 1) {
+    if (!has_frames || info->tick[0] < 1 || info->tick[1] < 1) {
         return fail(findings, "ffmpeg finds no frames in it");
     }
     if (ffmpeg->has_complained) {
@@ -213,31 +213,31 @@ static int compare_frames(const void *a, const void *b) {
 }
 
 /* Packets come in the order of decoding. Of several at one time, only one can show. */
-static void order_frames(FilmSurvey *survey) {
-    qsort(survey->frames.data, (size_t)film_count(survey), sizeof(FilmFrame), compare_frames);
+static void order_frames(FilmInfo *info) {
+    qsort(info->frames.data, (size_t)film_count(info), sizeof(FilmFrame), compare_frames);
     int64_t kept = 1;
-    for (int64_t i = 1; i < film_count(survey); i++) {
-        if (film_frame(survey, i)->time > film_frame(survey, kept - 1)->time) {
-            *film_frame(survey, kept++) = *film_frame(survey, i);
+    for (int64_t i = 1; i < film_count(info); i++) {
+        if (film_frame(info, i)->time > film_frame(info, kept - 1)->time) {
+            *film_frame(info, kept++) = *film_frame(info, i);
         }
     }
-    survey->frames.length = (size_t)kept * sizeof(FilmFrame);
+    info->frames.length = (size_t)kept * sizeof(FilmFrame);
 }
 
 /* Where frames are stored out of order, a packet's duration is only ffmpeg's guess from the rate. A recording
  * that ends on a long still picture then shows it only in the length of the file. */
 static void find_end(const Findings *findings) {
-    FilmSurvey *survey = findings->survey;
-    const FilmFrame *last = film_frame(survey, film_count(survey) - 1);
-    double tick = film_seconds(survey, 1);
-    survey->end =
-        last->time + (last->duration > 0       ? last->duration
-                      : film_count(survey) > 1 ? last->time - last[-1].time
-                                               : (int64_t)number_clamp(LAST_DELAY / tick, 1, INT32_MAX));
-    if (!findings->has_other_streams && film_frame(survey, 0)->time == 0 &&
-        findings->duration > film_seconds(survey, survey->end) + DURATION_PRECISION &&
+    FilmInfo *info = findings->info;
+    const FilmFrame *last = film_frame(info, film_count(info) - 1);
+    double tick = film_seconds(info, 1);
+    info->end =
+        last->time + (last->duration > 0     ? last->duration
+                      : film_count(info) > 1 ? last->time - last[-1].time
+                                             : (int64_t)number_clamp(LAST_DELAY / tick, 1, INT32_MAX));
+    if (!findings->has_other_streams && film_frame(info, 0)->time == 0 &&
+        findings->duration > film_seconds(info, info->end) + DURATION_PRECISION &&
         findings->duration / tick < (double)LATEST_TIME) {
-        survey->end = (int64_t)number_round(findings->duration / tick);
+        info->end = (int64_t)number_round(findings->duration / tick);
     }
 }
 
@@ -266,8 +266,8 @@ static void hear_of_picture(void *context, const char *line) {
 static bool describe_picture(Findings *findings) {
     Ffmpeg *ffmpeg = findings->ffmpeg;
     FfmpegCommand command = {""};
-    film_add_input(findings->survey, &command);
-    film_add_passthrough(findings->survey, &command);
+    film_add_input(findings->info, &command);
+    film_add_passthrough(findings->info, &command);
     ffmpeg_add(&command, "-vf showinfo=checksum=0 -frames:v 1 -f null -");
     ffmpeg->listen = hear_of_picture;
     if (!ffmpeg_start(ffmpeg, "verbose", &command) || !ffmpeg_finish(ffmpeg)) {
@@ -316,19 +316,19 @@ static bool parse_planar_format(const char *name, YuvLayout *layout) {
     return true;
 }
 
-static void choose_pixel_format(const Findings *findings, FilmSurvey *survey) {
+static void choose_pixel_format(const Findings *findings, FilmInfo *info) {
     static const char *const rgb_parts[] = {"rgb", "bgr", "gbr", "pal", "gray", "ya", "mono", "xyz"};
     const char *name = findings->format;
-    survey->layout.is_full_range = strcmp(findings->range, "pc") == 0 || strncmp(name, "yuvj", 4) == 0;
-    survey->layout.siting = findings->siting;
+    info->layout.is_full_range = strcmp(findings->range, "pc") == 0 || strncmp(name, "yuvj", 4) == 0;
+    info->layout.siting = findings->siting;
     for (size_t i = 0; i < COUNT_OF(rgb_parts); i++) {
-        survey->is_rgb |= strstr(name, rgb_parts[i]) != NULL;
+        info->is_rgb |= strstr(name, rgb_parts[i]) != NULL;
     }
-    if (!parse_planar_format(name, &survey->layout)) {
-        name = survey->is_rgb ? "rgba" : "yuv444p";
-        parse_planar_format(name, &survey->layout);
+    if (!parse_planar_format(name, &info->layout)) {
+        name = info->is_rgb ? "rgba" : "yuv444p";
+        parse_planar_format(name, &info->layout);
     }
-    snprintf(survey->pixel_format, sizeof survey->pixel_format, "%s", name);
+    snprintf(info->pixel_format, sizeof info->pixel_format, "%s", name);
 }
 
 typedef struct {
@@ -347,13 +347,13 @@ static uint8_t tag_number(const char *name, const Tag *tags, size_t count, uint8
 
 /* Chromium shows the primaries and curves of ordinary television as if they were sRGB's, so those are left
  * out. */
-static void choose_color_space(const Findings *findings, FilmSurvey *survey) {
+static void choose_color_space(const Findings *findings, FilmInfo *info) {
     static const Tag primaries[] = {{"bt470m", 4},    {"bt470bg", 5},   {"film", 8},      {"bt2020", 9},
                                     {"smpte428", 10}, {"smpte431", 11}, {"smpte432", 12}, {"ebu3213", 22}};
     static const Tag transfers[] = {{"bt470m", 4},     {"bt470bg", 5},   {"smpte240m", 7},    {"linear", 8},
                                     {"smpte2084", 16}, {"smpte428", 17}, {"arib-std-b67", 18}};
-    survey->primaries = tag_number(findings->primaries, primaries, COUNT_OF(primaries), SRGB_PRIMARIES);
-    survey->transfer = tag_number(findings->transfer, transfers, COUNT_OF(transfers), SRGB_TRANSFER);
+    info->primaries = tag_number(findings->primaries, primaries, COUNT_OF(primaries), SRGB_PRIMARIES);
+    info->transfer = tag_number(findings->transfer, transfers, COUNT_OF(transfers), SRGB_TRANSFER);
 }
 
 /* As Chromium does, which takes the newer codecs for BT.601 at any size. */
@@ -364,7 +364,7 @@ static YuvMatrix guess_matrix(const Findings *findings) {
                : yuv_guess_matrix((int)number_clamp(number_round(height), 0, INT32_MAX));
 }
 
-static void choose_matrix(const Findings *findings, FilmSurvey *survey) {
+static void choose_matrix(const Findings *findings, FilmInfo *info) {
     const struct {
         const char *name;
         YuvMatrix matrix;
@@ -374,35 +374,35 @@ static void choose_matrix(const Findings *findings, FilmSurvey *survey) {
         {"bt2020c", {0.2627F, 0.0593F}}};
     /* ffmpeg's VP8 decoder names one matrix whatever the file says, but the primaries tell which is meant. */
     const char *matrix = strcmp(findings->codec, "vp8") == 0 ? findings->primaries : findings->matrix;
-    survey->layout.matrix = guess_matrix(findings);
+    info->layout.matrix = guess_matrix(findings);
     for (size_t i = 0; i < COUNT_OF(matrices); i++) {
         if (strcmp(matrix, matrices[i].name) == 0) {
-            survey->layout.matrix = matrices[i].matrix;
+            info->layout.matrix = matrices[i].matrix;
         }
     }
 }
 
-bool film_survey(FilmSurvey *survey, Ffmpeg *ffmpeg) {
-    Findings findings = {.survey = survey, .ffmpeg = ffmpeg};
+bool film_read_info(FilmInfo *info, Ffmpeg *ffmpeg) {
+    Findings findings = {.info = info, .ffmpeg = ffmpeg};
     ffmpeg->context = &findings;
     /* Some old files say only when each packet is decoded. Their times are known only by decoding them. */
     bool listed = list_frames(&findings, false) && (!findings.lacks_times || list_frames(&findings, true));
     if (listed && findings.has_alpha_stream) {
         /* ffmpeg's own decoders for these ignore the alpha. */
-        survey->decoder = strcmp(findings.codec, "vp9") == 0   ? "libvpx-vp9"
-                          : strcmp(findings.codec, "vp8") == 0 ? "libvpx"
-                                                               : NULL;
+        info->decoder = strcmp(findings.codec, "vp9") == 0   ? "libvpx-vp9"
+                        : strcmp(findings.codec, "vp8") == 0 ? "libvpx"
+                                                             : NULL;
     }
-    bool described = listed && describe_picture(&findings) && choose_size(&findings, &survey->layout);
+    bool described = listed && describe_picture(&findings) && choose_size(&findings, &info->layout);
     process_stop(&ffmpeg->process);
     ffmpeg->listen = NULL;
     ffmpeg->context = NULL;
     if (described) {
-        order_frames(survey);
+        order_frames(info);
         find_end(&findings);
-        choose_pixel_format(&findings, survey);
-        choose_matrix(&findings, survey);
-        choose_color_space(&findings, survey);
+        choose_pixel_format(&findings, info);
+        choose_matrix(&findings, info);
+        choose_color_space(&findings, info);
     }
     return described;
 }

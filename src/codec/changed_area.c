@@ -1,4 +1,4 @@
-#include "codec/changes.h"
+#include "codec/changed_area.h"
 
 static Rect row_changes(const Pixel *before, const Pixel *after, int y, int left, int right) {
     if (memcmp(before + left, after + left, (size_t)(right - left) * sizeof(Pixel)) == 0) {

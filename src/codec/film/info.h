@@ -1,6 +1,6 @@
 /* Learns a film's times from its packets, and its size and colours from its first picture. */
-#ifndef ANIM_CODEC_FILM_SURVEY_H
-#define ANIM_CODEC_FILM_SURVEY_H
+#ifndef ANIM_CODEC_FILM_INFO_H
+#define ANIM_CODEC_FILM_INFO_H
 
 #include "codec/film/ffmpeg.h"
 #include "codec/yuv.h"
@@ -22,26 +22,26 @@ typedef struct {
     bool is_rgb;
     char pixel_format[24];       /* ffmpeg's name for that */
     uint8_t primaries, transfer; /* as numbered in H.273 */
-} FilmSurvey;
+} FilmInfo;
 
-static inline int64_t film_count(const FilmSurvey *survey) {
-    return (int64_t)(survey->frames.length / sizeof(FilmFrame));
+static inline int64_t film_count(const FilmInfo *info) {
+    return (int64_t)(info->frames.length / sizeof(FilmFrame));
 }
 
-static inline FilmFrame *film_frame(const FilmSurvey *survey, int64_t index) {
-    return (FilmFrame *)survey->frames.data + index;
+static inline FilmFrame *film_frame(const FilmInfo *info, int64_t index) {
+    return (FilmFrame *)info->frames.data + index;
 }
 
-static inline double film_seconds(const FilmSurvey *survey, int64_t ticks) {
-    return (double)ticks * (double)survey->tick[0] / (double)survey->tick[1];
+static inline double film_seconds(const FilmInfo *info, int64_t ticks) {
+    return (double)ticks * (double)info->tick[0] / (double)info->tick[1];
 }
 
 /* Runs `ffmpeg` to its end, and sets its listener. Reports a failure, unless it is cancelled. */
-bool film_survey(FilmSurvey *survey, Ffmpeg *ffmpeg);
+bool film_read_info(FilmInfo *info, Ffmpeg *ffmpeg);
 /* Adds the words that open the film and choose its video, with its times left as they are. */
-void film_add_input(const FilmSurvey *survey, FfmpegCommand *command);
+void film_add_input(const FilmInfo *info, FfmpegCommand *command);
 /* Adds the words that make every decoded frame come out once. */
-void film_add_passthrough(const FilmSurvey *survey, FfmpegCommand *command);
+void film_add_passthrough(const FilmInfo *info, FfmpegCommand *command);
 /* Whether `line` is what the showinfo filter logs of a frame. A frame without a time has INT64_MIN. */
 bool film_parse_frame_line(const char *line, int64_t *time);
 
