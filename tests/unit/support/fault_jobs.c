@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include <jpeglib.h>
+#include <lcms2.h>
+
 static const char rich[] =
     "import \"parts.anim\"\n"
     "scene { size: 32x24; fps: 10; duration: 3f; background: linear_gradient((0, 0), (32, 0), [red, blue]) "
@@ -86,7 +89,9 @@ const FaultJob fault_jobs[] = {
     {"a piped reel", JOB_EXPORT, {"-"}, {"out/old.gif"}, {NULL}, "reel.ppm"},
     {"a long piped Y4M", JOB_EXPORT, {"-"}, {"out/old.ppm"}, {"frames", "last"}, "long.y4m"},
     {"a film", JOB_EXPORT, {"film.mp4"}, {"out/old.ppm", "out/a.webm"}, {NULL}, NULL},
-    {"a WebP", JOB_EXPORT, {"reel.webp"}, {"out/a.webp"}, {NULL}, NULL},
+    {"a photo", JOB_EXPORT, {"photo.jpg"}, {"out/old.ppm"}, {NULL}, NULL},
+    {"a cast", JOB_EXPORT, {"reel.cast"}, {"out/a.ans"}, {"theme", "nord", "frames", "go:last", "reverse", "true"}, NULL},
+    {"a WebP reel", JOB_EXPORT, {"reel.webp"}, {"out/a.webp"}, {NULL}, NULL},
     {"edits", JOB_EXPORT, {"reel.gif"}, {"out/old.ppm"},
      {"crop", "6x4+1+1", "max-idle", "50ms", "speed", "2", "bounce", "true", "overlay", "video.anim", "width", "9"}, NULL},
     {"a piped scene", JOB_EXPORT, {"-"}, {"out/old.png"}, {"frames", "last"}, "small.anim"},
@@ -127,7 +132,42 @@ static void write_films(void) {
     assert_int_equal(setenv("PATH", ".", 1), 0);
 }
 
+/* It lies on its side, and has a linear grey profile. */
+static void write_photo(void) {
+    static const char exif[] = "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    uint8_t profile[1024], row[] = {0, 99, 200};
+    cmsUInt32Number size = sizeof profile;
+    cmsToneCurve *curve = cmsBuildGamma(NULL, 1);
+    cmsHPROFILE grey = cmsCreateGrayProfile(cmsD50_xyY(), curve);
+    assert_true(cmsSaveProfileToMem(grey, profile, &size));
+    cmsCloseProfile(grey);
+    cmsFreeToneCurve(curve);
+
+    FILE *file = fopen("photo.jpg", "w");
+    assert_non_null(file);
+    struct jpeg_error_mgr errors;
+    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    jpeg_create_compress(&jpeg);
+    jpeg_stdio_dest(&jpeg, file);
+    jpeg.image_width = sizeof row;
+    jpeg.image_height = jpeg.input_components = 1;
+    jpeg.in_color_space = JCS_GRAYSCALE;
+    jpeg_set_defaults(&jpeg);
+    jpeg_start_compress(&jpeg, TRUE);
+    jpeg_write_marker(&jpeg, JPEG_APP0 + 1, (const JOCTET *)exif, sizeof exif - 1);
+    jpeg_write_icc_profile(&jpeg, profile, size);
+    jpeg_write_scanlines(&jpeg, (JSAMPROW[]){row}, 1);
+    jpeg_finish_compress(&jpeg);
+    jpeg_destroy_compress(&jpeg);
+    assert_int_equal(fclose(file), 0);
+}
+
 void fault_jobs_write_inputs(void) {
+    write_photo();
+    test_file_write(
+        "reel.cast",
+        "{\"version\": 2, \"width\": 4, \"height\": 2}\n[0, \"o\", \"abcde\"]\n[1, \"m\", \"go\"]\n"
+        "[1, \"r\", \"5x3\"]\n[2, \"o\", \"\\u001b[?1049h\\u001b[31mf\"]\n");
     write_films();
     test_file_write("rich.anim", rich);
     test_file_write("parts.anim", "fn wobble(phase) = 2 * sin(tau * t + phase)\n"
