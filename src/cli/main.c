@@ -2,6 +2,7 @@
 #include "cli/help.h"
 #include "cli/verbs.h"
 #include "platform/file.h"
+#include "platform/memory.h"
 #include "platform/signals.h"
 
 #include <errno.h>
@@ -29,6 +30,7 @@ static AnimStatus run(const Command *command, AnimStatus parsed, Reporter *repor
 }
 
 int main(int argc, char **argv) {
+    memory_tune_allocator();
     signals_ignore_write_faults();
     AnimContext *context = anim_context_create();
     if (!context) {

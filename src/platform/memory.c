@@ -1,6 +1,7 @@
 #include "platform/memory.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -32,6 +33,15 @@ const char *memory_find(const char *data, size_t size, const char *part, size_t 
     }
     return NULL;
 #endif
+}
+
+/* At first, glibc gives back after each frame the few megabytes that an encoder needs again for the next.
+ * Once it has freed one large block, it keeps up to twice that size; see mallopt(3). That saves a tenth of
+ * the CPU time of the benchmark's `pixel` and `text` as WebP: 4,000 page faults instead of 50,000. Calling
+ * mallopt would fix the size for good, which makes trails at 1920x1080 take 2.7 times as long. */
+void memory_tune_allocator(void) {
+    void *volatile block = malloc((size_t)3840 << 10);
+    free(block);
 }
 
 void memory_ask_for_huge_pages(void *block, size_t size) {
