@@ -7,8 +7,12 @@
 
 #include <stdlib.h>
 
-#define LARGE_PICTURE 500000 /* pixels */
-#define LEAST_SPREAD_CELL 4  /* pixels; in a smaller cell, one more would distort the character */
+#define LARGE_PICTURE 500000             /* pixels */
+#define LANES_BYTES ((double)(76 << 20)) /* for all the threads that encode an edited recording */
+#define LANE_BYTES_PER_PIXEL 32          /* a picture, its changes, and what the hungriest encoder needs */
+#define LANE_FIXED_BYTES (4 << 20)       /* tables, snapshots and packets */
+#define MOST_BOUNDED_PIXELS 2000000      /* larger pictures pass 128 MB even on one thread */
+#define LEAST_SPREAD_CELL 4              /* pixels; in a smaller cell, one more would distort the character */
 
 bool chain_add(SourceChain *chain, FrameSource *source) {
     if (source) {
@@ -34,9 +38,34 @@ static bool quiet_progress(void *context, const char *stage, int64_t done, int64
     return context_keeps_going(context);
 }
 
-PumpSettings input_pump(const AnimInput *input) {
+static double pixels_in(const FrameSource *source) {
+    return (double)source->width * source->height;
+}
+
+static bool is_large_animation(const char *path, double pixels) {
+    const Format *format = format_of_path(path);
+    return pixels >= LARGE_PICTURE && format && format->is_timed && format->decoder && !format->is_video;
+}
+
+/* Whether `edited` is made from a large animated image no smaller than itself, which is much of the work. */
+static bool comes_from_large_animation(const FrameSource *edited, const AnimInput *input) {
+    return !input->scene && is_large_animation(input->name, pixels_in(input->whole)) &&
+           pixels_in(edited) <= pixels_in(input->whole);
+}
+
+/* How many threads keep an edited recording under 128 MB. Where none would, 0 puts no limit on them. */
+static int lanes_fitting(const FrameSource *source) {
+    double pixels = pixels_in(source);
+    return pixels > MOST_BOUNDED_PIXELS
+               ? 0
+               : (int)(LANES_BYTES / (pixels * LANE_BYTES_PER_PIXEL + LANE_FIXED_BYTES));
+}
+
+PumpSettings input_pump(const AnimInput *input, const FrameSource *edited) {
     AnimContext *context = input->context;
-    return (PumpSettings){.threads = context->options.jobs > 0 ? context->options.jobs : cpu_count(),
+    int threads = context->options.jobs > 0 ? context->options.jobs : cpu_count();
+    int most = comes_from_large_animation(edited, input) ? lanes_fitting(edited) : 0;
+    return (PumpSettings){.threads = most > 0 && most < threads ? most : threads,
                           .diagnostics = context->diagnostics,
                           .progress = context_progress,
                           .progress_context = context};
@@ -63,7 +92,7 @@ static bool chain_crop(SourceChain *chain, const AnimInput *input) {
 
 static bool chain_limit_idle(SourceChain *chain, const AnimInput *input, Mark *marks, size_t mark_count) {
     double limit = moment_seconds(input->edits.max_idle, input->own_fps);
-    PumpSettings pump = input_pump(input);
+    PumpSettings pump = input_pump(input, chain_top(chain));
     return limit == 0 ||
            chain_add(chain, frame_filter_limit_idle(chain_top(chain), limit, marks, mark_count, &pump));
 }
@@ -94,7 +123,7 @@ static bool chain_turn(SourceChain *chain, const AnimInput *input, Mark *marks, 
     if (edits->reverse) {
         marks_reverse(marks, mark_count, frame_duration(chain_top(chain)));
     }
-    PumpSettings pump = input_pump(input);
+    PumpSettings pump = input_pump(input, chain_top(chain));
     pump.progress = quiet_progress;
     /* A reel of text goes back quickly by itself. */
     bool needs_spool = input->scene || chain_top(chain)->columns == 0;
@@ -116,15 +145,19 @@ static bool chain_resize_pixels(SourceChain *chain, const AnimInput *input) {
            chain_add(chain, frame_filter_scale(top, sizing->scale, input->name, diagnostics));
 }
 
-/* An animated image is composited frame by frame on one thread. Shrinking it there too keeps its large
- * pictures from the other threads, whose number then adds little memory. */
-static bool chain_shrink_early(SourceChain *chain, const AnimInput *input) {
-    const Format *format = input->scene ? NULL : format_of_path(input->name);
-    FrameSource *top = chain_top(chain);
-    double pixels = (double)input->whole->width * input->whole->height;
-    bool gains = pixels >= LARGE_PICTURE && (double)top->width * top->height <= pixels / 2;
-    return !gains || !format || !format->is_timed || !format->decoder || format->is_video ||
-           chain_add(chain, frame_filter_show_early(top, input->context->diagnostics));
+/* An animated image is composited frame by frame on one thread. Editing it there too keeps its large pictures
+ * from the other threads. They only encode, so that few are needed to keep up, and memory can be bounded. */
+static bool chain_show_early(SourceChain *chain, const AnimInput *input) {
+    const FrameSource *top = chain_top(chain);
+    bool is_redrawn = input->overlay.path || pixels_in(top) < pixels_in(input->whole);
+    if (!is_redrawn || !comes_from_large_animation(top, input)) {
+        return true;
+    }
+    if (!chain_add(chain, frame_filter_show_early(chain_top(chain), input->context->diagnostics))) {
+        return false;
+    }
+    chain_top(chain)->most_lanes = lanes_fitting(top);
+    return true;
 }
 
 static bool chain_paint_cells(SourceChain *chain, const AnimInput *input, int cell_width, int cell_height) {
@@ -161,13 +194,20 @@ static bool chain_edit(SourceChain *chain, const AnimInput *input, Mark *marks, 
     const Sizing *sizing = &input->sizing;
     bool is_text = chain_top(chain)->columns > 0;
     bool shrinks = !is_text && (sizing->width > 0 ? sizing->width < sizing->own.x : sizing->scale < 1);
+    bool turns = input->edits.reverse || input->edits.bounce;
     if (!chain_crop(chain, input) || !chain_limit_idle(chain, input, marks, mark_count) ||
         !chain_change_speed(chain, input, marks, mark_count) ||
-        (shrinks && !chain_resize_pixels(chain, input)) || !chain_shrink_early(chain, input) ||
+        (shrinks && !chain_resize_pixels(chain, input)) || (turns && !chain_show_early(chain, input)) ||
         !chain_turn(chain, input, marks, mark_count)) {
         return false;
     }
     return is_text ? chain_paint_text(chain, input) : shrinks || chain_resize_pixels(chain, input);
+}
+
+/* A spool's pictures are finished already, unless something is drawn over them. */
+static bool chain_finish(SourceChain *chain, const AnimInput *input) {
+    return ((input->edits.reverse || input->edits.bounce) && !input->overlay.path) ||
+           chain_show_early(chain, input);
 }
 
 static bool has_rate(const FrameSource *source, double fps) {
@@ -205,6 +245,9 @@ AnimStatus input_apply_edits(AnimInput *input) {
         return ANIM_FAILED;
     }
     AnimStatus status = input->overlay.path ? chain_add_overlay(chain, input, options->fps) : ANIM_OK;
+    if (status == ANIM_OK && !chain_finish(chain, input)) {
+        return ANIM_FAILED;
+    }
     if (status == ANIM_OK) {
         input->frames = chain_top(chain);
         input->fps = options->fps > 0 ? options->fps : input_edited_rate(input);
@@ -239,7 +282,8 @@ static bool chain_edit_at_rate(SourceChain *chain, AnimInput *input, double fps)
             return false;
         }
     }
-    return !input->overlay.path || chain_add_overlay(chain, input, fps) == ANIM_OK;
+    return (!input->overlay.path || chain_add_overlay(chain, input, fps) == ANIM_OK) &&
+           chain_finish(chain, input);
 }
 
 FrameSource *input_frames_at_rate(AnimInput *input, double fps) {

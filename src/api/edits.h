@@ -18,8 +18,8 @@ static inline FrameSource *chain_top(const SourceChain *chain) {
     return chain->sources[chain->count - 1];
 }
 
-/* For the edits that look at every frame. */
-PumpSettings input_pump(const AnimInput *input);
+/* For the edits that look at every frame of `edited`, or of something its size. */
+PumpSettings input_pump(const AnimInput *input, const FrameSource *edited);
 
 /* In overlay_scene.c. Draws the overlay over the top of `chain`, which has `fps` frames a second, or with 0,
  * may be given more. The first call checks its scene. Reports failure. */

@@ -113,7 +113,7 @@ static bool chain_composite(SourceChain *chain, const AnimInput *input, const do
     }
     FrameTimes times = {
         .fps = info->fps, .count = count, .total = (double)count / info->fps, .listed = chain->overlay_times};
-    PumpSettings pump = input_pump(input);
+    PumpSettings pump = input_pump(input, under);
     return chain_draw_overlay(chain, input, under, &times) &&
            chain_add(chain, frame_filter_overlay(under, chain_top(chain), moments, &pump));
 }

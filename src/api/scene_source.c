@@ -162,9 +162,18 @@ static bool show_list(SceneViewer *viewer, const DrawList *list, Picture *pictur
         return report_no_memory(viewer->diagnostics);
     }
     picture->pixels = &viewer->canvas;
-    const DrawList *shown = viewer->shown ? viewer->shown->list : NULL;
-    return viewer_need_canvas(viewer) &&
-           painter_update(viewer->painter, &viewer->canvas, shown, list, &picture->damage);
+    /* A new canvas is clear. Painting only the items leaves the rest of its pages without memory behind them.
+     */
+    DrawList clear = {0};
+    const DrawList *shown = viewer->shown ? viewer->shown->list : viewer->canvas.pixels ? NULL : &clear;
+    if (!viewer_need_canvas(viewer) ||
+        !painter_update(viewer->painter, &viewer->canvas, shown, list, &picture->damage)) {
+        return false;
+    }
+    if (shown == &clear) {
+        picture->damage = (Damage){1, {pixmap_rect(&viewer->canvas)}};
+    }
+    return true;
 }
 
 static void show_trails(const SceneViewer *viewer, const SceneSnapshot *snapshot, Picture *picture) {

@@ -63,7 +63,8 @@ Player *player_create(const Video *video, uint64_t *latest_stamp) {
     player->latest_stamp = latest_stamp;
     FrameSource *source = player->source = video_open(video);
     if (source) {
-        player->viewer = source->type->viewer_create(source, source->columns > 0 ? WANT_CELLS : WANT_PIXELS);
+        unsigned wants = source->columns > 0 ? WANT_CELLS : WANT_PIXELS | WANT_ALONE | WANT_ROUGH_DAMAGE;
+        player->viewer = source->type->viewer_create(source, wants);
     }
     if (!player->viewer) {
         player_free(player);

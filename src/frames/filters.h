@@ -64,8 +64,8 @@ FrameSource *frame_filter_bounce(FrameSource *inner, const char *name, Diagnosti
  * text it stores and serves only the cells, so frame_filter_paint_cells must follow it. */
 FrameSource *frame_filter_spool(FrameSource *inner, const PumpSettings *pump);
 
-/* The same pictures, shown in `take` by one viewer and copied. Where `inner` shrinks large pictures that
- * `take` has had to make anyway, other threads then hold only small ones. Not for text. */
+/* The same pictures, shown in `take` by one viewer and copied. Other threads then hold one finished picture
+ * each, and none of those that it is made from. Not for text. */
 FrameSource *frame_filter_show_early(FrameSource *inner, Diagnostics *diagnostics);
 
 /* The pixels of `area`, which lies inside the pictures. Not for text. */

@@ -130,7 +130,6 @@ static void overlay_viewer_free(Viewer *base) {
 }
 
 static Viewer *overlay_viewer_create(FrameSource *base, unsigned wants) {
-    (void)wants;
     Overlay *overlay = (Overlay *)base;
     FrameSource *under = overlay->wrapper.inner;
     OverlayViewer *viewer = calloc(1, sizeof *viewer);
@@ -140,7 +139,7 @@ static Viewer *overlay_viewer_create(FrameSource *base, unsigned wants) {
         return NULL;
     }
     viewer->overlay = overlay;
-    viewer->under = under->type->viewer_create(under, WANT_PIXELS);
+    viewer->under = under->type->viewer_create(under, WANT_PIXELS | (wants & WANT_ALONE));
     viewer->over = viewer->under ? overlay->over->type->viewer_create(overlay->over, WANT_PIXELS) : NULL;
     if (!viewer->over) {
         overlay_viewer_free((Viewer *)viewer);

@@ -171,10 +171,11 @@ static int run_length(const Pump *pump) {
 
 static void run_take(Lane *lane, Run *run, int wanted) {
     Pump *pump = lane->pump;
-    size_t weight = 0;
+    /* A source limits its lanes to save memory. */
+    size_t weight = 0, most_weight = LANE_SNAPSHOT_BYTES / (pump->source->most_lanes > 0 ? 4 : 1);
     run->context = pump->last_taken;
     pump->last_taken = NULL;
-    while (run->length < wanted && weight < LANE_SNAPSHOT_BYTES && !pump->stopped) {
+    while (run->length < wanted && weight < most_weight && !pump->stopped) {
         Snapshot *snapshot = pump->source->type->take(pump->source, index_at(pump, run->first + run->length));
         if (!snapshot) {
             pump_stop(pump, true);
@@ -384,6 +385,7 @@ static void lanes_run(Pump *pump, Lane *lanes) {
 static int lanes_allowed(const Pump *pump) {
     int64_t pixels = pump->wants & WANT_PIXELS ? (int64_t)pump->source->width * pump->source->height : 0;
     const int64_t bounds[] = {pump->settings->threads, pump->total,
+                              pump->source->most_lanes > 0 ? pump->source->most_lanes : MAX_LANES,
                               (int64_t)(LIMIT_LIVE_BYTES / 2) / (pixels * LANE_BYTES_PER_PIXEL + 1)};
     int64_t count = MAX_LANES;
     for (size_t i = 0; i < COUNT_OF(bounds); i++) {

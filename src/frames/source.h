@@ -38,7 +38,12 @@ typedef struct {
 
 enum {
     WANT_PIXELS = 1,
-    WANT_CELLS = 2
+    WANT_CELLS = 2,
+    /* Two hints, which let a source keep fewer copies. With the first, this is the only viewer, and is shown
+     * each snapshot as soon as it is taken. With the second, it also finds out for itself what has changed.
+     */
+    WANT_ALONE = 4,
+    WANT_ROUGH_DAMAGE = 8
 };
 
 /* It belongs to the viewer, and is valid until that shows another. */
@@ -72,6 +77,7 @@ struct FrameSource {
     int64_t first_number; /* what frame 0 is called in file names and messages */
     int64_t whole_count;  /* of the input that these frames are a range of */
     int plays;            /* 0 is forever */
+    int most_lanes;       /* how many threads may show it at once; 0 for any number */
     bool opaque;          /* every pixel is known to have full alpha; false promises nothing */
 };
 

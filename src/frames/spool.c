@@ -1,7 +1,8 @@
 /* Keeps a source's frames in a scratch file, to be played in either direction.
  *
  * Each frame is a record of its bytes minus those of the frame before, deflated. Adding a record steps
- * forwards and subtracting it steps back, so no whole frames are needed to start from. */
+ * forwards and subtracting it steps back, so the only whole frames are the two to start from:
+ * the first, and one more record that holds the last. */
 #include "frames/copies.h"
 #include "frames/filters.h"
 #include "platform/file.h"
@@ -26,6 +27,7 @@ typedef struct {
     const PumpSettings *pump;
     int descriptor;
     uint64_t *offsets;
+    size_t closing_length; /* of the record that follows the last frame's in its packet */
 } SpoolWriter;
 
 typedef struct {
@@ -108,6 +110,15 @@ static bool record_append(WriterLane *lane, const Plane *plane, const Damage *da
     return true;
 }
 
+static bool closing_record_append(SpoolWriter *writer, WriterLane *lane, const Plane *plane, Buffer *packet) {
+    size_t start = packet->length;
+    Damage whole = plane_whole(plane);
+    memset(lane->last.bytes, 0, plane_size(plane));
+    bool ok = record_append(lane, plane, &whole, packet);
+    writer->closing_length = packet->length - start;
+    return ok || report_no_memory(writer->pump->diagnostics);
+}
+
 static bool writer_encode(Consumer *consumer, void *opaque, const LaneFrame *frame, Buffer *packet) {
     SpoolWriter *writer = (SpoolWriter *)consumer;
     WriterLane *lane = opaque;
@@ -117,6 +128,9 @@ static bool writer_encode(Consumer *consumer, void *opaque, const LaneFrame *fra
     if (packet && !record_append(lane, &plane, &damage, packet)) {
         return report_no_memory(writer->pump->diagnostics);
     }
+    if (packet && frame->index + 1 == writer->source->count) {
+        return closing_record_append(writer, lane, &plane, packet);
+    }
     plane_copy(&lane->last, &plane, &damage);
     return true;
 }
@@ -124,6 +138,10 @@ static bool writer_encode(Consumer *consumer, void *opaque, const LaneFrame *fra
 static bool writer_write(Consumer *consumer, int64_t index, Str packet) {
     SpoolWriter *writer = (SpoolWriter *)consumer;
     writer->offsets[index + 1] = writer->offsets[index] + packet.length;
+    if (index + 1 == writer->source->count) {
+        writer->offsets[index + 2] = writer->offsets[index + 1];
+        writer->offsets[index + 1] -= writer->closing_length;
+    }
     int error = descriptor_write(writer->descriptor, packet.data, packet.length, (Cancel){0});
     return !error || report_scratch_failure(writer->pump->diagnostics, error);
 }
@@ -180,10 +198,9 @@ static void bytes_add(uint8_t *restrict out, const uint8_t *restrict differences
     }
 }
 
-/* Moves `plane` one frame in the direction of `sign`, and adds what that changed to `changed`. */
-static bool spool_step(FrameSpool *spool, int sign, Damage *changed) {
+/* Adds a record to `plane`, or with a `sign` of -1 subtracts it, and adds what that changed to `changed`. */
+static bool spool_apply(FrameSpool *spool, int64_t frame, int sign, Damage *changed) {
     Diagnostics *diagnostics = spool->pump.diagnostics;
-    int64_t frame = sign > 0 ? spool->frame + 1 : spool->frame;
     size_t length = (size_t)(spool->offsets[frame + 1] - spool->offsets[frame]);
     buffer_clear(&spool->record);
     uint8_t *record = buffer_reserve(&spool->record, length);
@@ -215,6 +232,13 @@ static bool spool_step(FrameSpool *spool, int sign, Damage *changed) {
         }
         damage_add(changed, *area);
     }
+    return true;
+}
+
+static bool spool_step(FrameSpool *spool, int sign, Damage *changed) {
+    if (!spool_apply(spool, sign > 0 ? spool->frame + 1 : spool->frame, sign, changed)) {
+        return false;
+    }
     spool->frame += sign;
     return true;
 }
@@ -224,15 +248,29 @@ static bool spool_keeps_going(const FrameSpool *spool, int64_t done, int64_t tot
     return !pump->progress || pump->progress(pump->progress_context, "reversing", done, total);
 }
 
-static bool spool_seek(FrameSpool *spool, int64_t frame, Damage *changed) {
-    /* It starts from zeros at first, and again when that is the shorter way back. */
-    if (!spool->plane.bytes || frame + 1 < spool->frame - frame) {
-        plane_free(&spool->plane);
-        spool->frame = -1;
-        if (!plane_create(&spool->plane, &spool->copies.wrapper.base)) {
-            return report_no_memory(spool->pump.diagnostics);
+/* Starts again from zeros, at whichever end is nearer to `frame`. */
+static bool spool_restart(FrameSpool *spool, int64_t frame, Damage *changed) {
+    const FrameSource *source = &spool->copies.wrapper.base;
+    plane_free(&spool->plane);
+    spool->frame = -1;
+    if (!plane_create(&spool->plane, source)) {
+        return report_no_memory(spool->pump.diagnostics);
+    }
+    *changed = plane_whole(&spool->plane);
+    if (frame + 1 > source->count - frame) {
+        if (!spool_apply(spool, source->count, 1, changed)) {
+            return false;
         }
-        *changed = plane_whole(&spool->plane);
+        spool->frame = source->count - 1;
+    }
+    return true;
+}
+
+static bool spool_seek(FrameSpool *spool, int64_t frame, Damage *changed) {
+    int64_t distance = llabs(frame - spool->frame), count = spool->copies.wrapper.base.count;
+    if ((!spool->plane.bytes || frame + 1 < distance || count - frame < distance) &&
+        !spool_restart(spool, frame, changed)) {
+        return false;
     }
     int64_t steps = llabs(frame - spool->frame);
     for (int64_t step = 0; step < steps; step++) {
@@ -255,11 +293,12 @@ static Snapshot *spool_take(FrameSource *base, int64_t index) {
     if (spool->descriptor < 0 && !spool_fill(spool)) {
         return NULL;
     }
-    int64_t earlier = spool->frame;
     Damage damage = {0};
-    return spool_seek(spool, index, &damage)
-               ? copy_source_snapshot(&spool->copies, &spool->plane, index, earlier, &damage)
-               : NULL;
+    if (!spool_seek(spool, index, &damage)) {
+        copy_source_forget(&spool->copies);
+        return NULL;
+    }
+    return copy_source_snapshot(&spool->copies, &spool->plane, &damage);
 }
 
 static void spool_free(FrameSource *base) {
@@ -273,7 +312,7 @@ static void spool_free(FrameSource *base) {
 }
 
 FrameSource *frame_filter_spool(FrameSource *inner, const PumpSettings *pump) {
-    FrameSpool *spool = calloc(1, sizeof *spool + ((size_t)inner->count + 1) * sizeof(uint64_t));
+    FrameSpool *spool = calloc(1, sizeof *spool + ((size_t)inner->count + 2) * sizeof(uint64_t));
     if (spool) {
         spool->decompressor = libdeflate_alloc_decompressor();
     }

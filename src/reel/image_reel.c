@@ -1,5 +1,6 @@
 /* Image files as a frame source. A picture that stands alone is decoded in `show`, on any thread. A frame of
- * an animation is composited in `take`, and its snapshot carries a copy. */
+ * an animation is composited in `take`, and its snapshot carries a copy; but a viewer that is alone
+ * composites for itself. */
 #include "reel/image_reel.h"
 
 #include "base/limits.h"
@@ -253,8 +254,9 @@ static Damage picture_diff(const Pixmap *before, const Pixmap *after, Rect area)
 typedef struct ImageSnapshot {
     Snapshot base;
     size_t frame;
-    Pixmap pixels; /* these two only for a composited frame */
-    Rect changed;  /* since the frame before */
+    bool has_copy; /* of a composited frame, in the next two */
+    Pixmap pixels;
+    Rect changed; /* since the frame before */
     struct ImageSnapshot *next_spare;
 } ImageSnapshot;
 
@@ -263,21 +265,29 @@ typedef struct {
     ImageReader *reader; /* NULL when closed */
 } OpenImage;
 
+/* A place in the animation that is being composited. */
+typedef struct {
+    OpenImage animation;
+    ImageFrame composited; /* its latest picture */
+    size_t next_frame;     /* the one that it would give next */
+    ColorConverter converter;
+} Playhead;
+
 typedef struct {
     FrameSource base;
     const ReelFiles *files;
     Diagnostics *diagnostics;
     ImageIndex index;
-    OpenImage animation;      /* the one being composited */
-    ImageFrame composited;    /* its latest picture */
-    size_t next_frame;        /* the one that it would give next */
-    ColorConverter converter; /* for `animation` */
+    Playhead playhead;
+    atomic_int lone_viewers;
     Mutex spares_lock;
     ImageSnapshot *spares; /* finished snapshots, kept for their pixels */
 } ImageReel;
 
 typedef struct {
     ImageReel *reel;
+    unsigned wants;
+    Playhead playhead;       /* for snapshots without a copy */
     ImageSnapshot *snapshot; /* of the last picture, or NULL */
     const Pixmap *last;
     Pixmap canvases[2]; /* decoded into by turns */
@@ -320,25 +330,33 @@ static bool expect_picture(const ImageReel *reel, const OpenImage *image, ImageS
     return status == IMAGE_END ? report_changed(reel, image) : status == IMAGE_FRAME;
 }
 
-static bool composite_up_to(ImageReel *reel, size_t frame) {
+/* Adds to `changed` where the picture may differ from the playhead's last one. */
+static bool composite_up_to(const ImageReel *reel, Playhead *playhead, size_t frame, Rect *changed) {
     const IndexEntry *entry = image_index_entry(&reel->index, frame);
     size_t first = frame - entry->number;
-    OpenImage *animation = &reel->animation;
-    if (!animation->reader || reel->next_frame <= first || reel->next_frame > frame + 1) {
+    OpenImage *animation = &playhead->animation;
+    if (!animation->reader || playhead->next_frame <= first || playhead->next_frame > frame + 1) {
         image_close(animation);
-        reel->next_frame = first;
+        playhead->next_frame = first;
         if (!image_open(reel, entry->file, animation)) {
             return false;
         }
-        image_reader_use_converter(animation->reader, &reel->converter);
+        image_reader_use_converter(animation->reader, &playhead->converter);
+        *changed = (Rect){0, 0, reel->base.width, reel->base.height};
     }
-    for (; reel->next_frame <= frame; reel->next_frame++) {
-        if (!expect_picture(reel, animation, image_reader_next(animation->reader, &reel->composited))) {
+    for (; playhead->next_frame <= frame; playhead->next_frame++) {
+        if (!expect_picture(reel, animation, image_reader_next(animation->reader, &playhead->composited))) {
             image_close(animation);
             return false;
         }
+        *changed = rect_union(*changed, playhead->composited.changed);
     }
     return true;
+}
+
+static void playhead_free(Playhead *playhead) {
+    image_close(&playhead->animation);
+    color_converter_free(&playhead->converter);
 }
 
 static ImageSnapshot *snapshot_create(ImageReel *reel) {
@@ -377,13 +395,16 @@ static Snapshot *image_reel_take(FrameSource *base, int64_t index) {
         return NULL;
     }
     snapshot->frame = (size_t)index;
-    if (image_index_entry(&reel->index, snapshot->frame)->is_composited) {
-        if (!composite_up_to(reel, snapshot->frame) || !ensure_canvas(reel, &snapshot->pixels)) {
+    snapshot->has_copy =
+        image_index_entry(&reel->index, snapshot->frame)->is_composited && reel->lone_viewers == 0;
+    if (snapshot->has_copy) {
+        if (!composite_up_to(reel, &reel->playhead, snapshot->frame, &(Rect){0}) ||
+            !ensure_canvas(reel, &snapshot->pixels)) {
             image_reel_discard(base, &snapshot->base);
             return NULL;
         }
-        pixmap_copy(&snapshot->pixels, reel->composited.pixels, pixmap_rect(&snapshot->pixels));
-        snapshot->changed = reel->composited.changed;
+        pixmap_copy(&snapshot->pixels, reel->playhead.composited.pixels, pixmap_rect(&snapshot->pixels));
+        snapshot->changed = reel->playhead.composited.changed;
     }
     snapshot->base.weight =
         sizeof *snapshot + (size_t)snapshot->pixels.width * (size_t)snapshot->pixels.height * sizeof(Pixel);
@@ -396,13 +417,14 @@ static double image_reel_time_of(const FrameSource *base, int64_t index) {
 }
 
 static Viewer *image_viewer_create(FrameSource *base, unsigned wants) {
-    (void)wants;
     ImageViewer *viewer = calloc(1, sizeof *viewer);
     if (!viewer) {
         report_no_memory(((ImageReel *)base)->diagnostics);
         return NULL;
     }
     viewer->reel = (ImageReel *)base;
+    viewer->wants = wants;
+    viewer->reel->lone_viewers += (wants & WANT_ALONE) != 0;
     return (Viewer *)viewer;
 }
 
@@ -432,6 +454,47 @@ static Damage damage_since_last(const ImageViewer *viewer, const ImageSnapshot *
     return picture_diff(viewer->last, pixels, follows ? snapshot->changed : pixmap_rect(pixels));
 }
 
+static bool needs_compositing(const ImageReel *reel, const ImageSnapshot *snapshot) {
+    return !snapshot->has_copy && image_index_entry(&reel->index, snapshot->frame)->is_composited;
+}
+
+/* The first canvas follows the playhead, only to tell which of the pixels that it paints are new. */
+static bool show_from_playhead(ImageViewer *viewer, size_t frame, Picture *picture) {
+    const ImageReel *reel = viewer->reel;
+    bool follows = viewer->snapshot && needs_compositing(reel, viewer->snapshot);
+    Rect changed = follows ? (Rect){0} : (Rect){0, 0, reel->base.width, reel->base.height};
+    if (!composite_up_to(reel, &viewer->playhead, frame, &changed)) {
+        return false;
+    }
+    *picture = (Picture){.pixels = viewer->playhead.composited.pixels};
+    damage_add(&picture->damage, changed);
+    if (viewer->wants & WANT_ROUGH_DAMAGE) {
+        return true;
+    }
+    if (!ensure_canvas(reel, viewer->canvases)) {
+        return false;
+    }
+    if (follows) {
+        picture->damage = picture_diff(viewer->canvases, picture->pixels, changed);
+    }
+    for (int i = 0; i < picture->damage.count; i++) {
+        pixmap_copy(viewer->canvases, picture->pixels, picture->damage.rects[i]);
+    }
+    return true;
+}
+
+static bool show_new_frame(ImageViewer *viewer, const ImageSnapshot *snapshot, Picture *picture) {
+    if (needs_compositing(viewer->reel, snapshot)) {
+        return show_from_playhead(viewer, snapshot->frame, picture);
+    }
+    const IndexEntry *entry = image_index_entry(&viewer->reel->index, snapshot->frame);
+    const Pixmap *pixels = snapshot->has_copy ? &snapshot->pixels : decode_alone(viewer, entry);
+    if (pixels) {
+        *picture = (Picture){.pixels = pixels, .damage = damage_since_last(viewer, snapshot, pixels)};
+    }
+    return pixels != NULL;
+}
+
 static bool image_viewer_show(Viewer *base, Snapshot *shown, Picture *picture) {
     ImageViewer *viewer = (ImageViewer *)base;
     ImageSnapshot *snapshot = (ImageSnapshot *)shown;
@@ -441,23 +504,22 @@ static bool image_viewer_show(Viewer *base, Snapshot *shown, Picture *picture) {
         *picture = (Picture){.pixels = viewer->last};
         return true;
     }
-    const IndexEntry *entry = image_index_entry(&viewer->reel->index, snapshot->frame);
-    const Pixmap *pixels = entry->is_composited ? &snapshot->pixels : decode_alone(viewer, entry);
-    if (!pixels) {
-        image_reel_discard(source, shown);
-        return false;
-    }
-    *picture = (Picture){.pixels = pixels, .damage = damage_since_last(viewer, snapshot, pixels)};
+    bool is_shown = show_new_frame(viewer, snapshot, picture);
     image_reel_discard(source, (Snapshot *)viewer->snapshot);
-    viewer->snapshot = snapshot;
-    viewer->last = pixels;
-    return true;
+    viewer->snapshot = is_shown ? snapshot : NULL;
+    viewer->last = is_shown ? picture->pixels : NULL;
+    if (!is_shown) {
+        image_reel_discard(source, shown);
+    }
+    return is_shown;
 }
 
 static void image_viewer_free(Viewer *base) {
     ImageViewer *viewer = (ImageViewer *)base;
     if (viewer) {
         image_reel_discard(&viewer->reel->base, (Snapshot *)viewer->snapshot);
+        viewer->reel->lone_viewers -= (viewer->wants & WANT_ALONE) != 0;
+        playhead_free(&viewer->playhead);
         pixmap_free(&viewer->canvases[0]);
         pixmap_free(&viewer->canvases[1]);
         color_converter_free(&viewer->converter);
@@ -473,8 +535,7 @@ static void image_reel_free(FrameSource *base) {
         pixmap_free(&spare->pixels);
         free(spare);
     }
-    image_close(&reel->animation);
-    color_converter_free(&reel->converter);
+    playhead_free(&reel->playhead);
     buffer_free(&reel->index.entries);
     mutex_destroy(&reel->spares_lock);
     free(reel);

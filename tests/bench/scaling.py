@@ -1,14 +1,15 @@
-"""The parts that need no peer: latency, and growth with the size of the work."""
+"""The parts that need no peer: latency, growth with the size of the work, and memory."""
 
 from pathlib import Path
 
 import peer
 from case import Bench
-from timing import median_seconds, peak_megabytes
+from timing import median_seconds, peak_megabytes, run
 
 SMALL_SCENE_MS, CHECK_MS, CHECK_LINES = 20, 1000, 100_000
 TIME_GROWTH = 13  # for ten times the work, with room for noise and for outgrowing a cache
 MEMORY_GROWTH = 1.5  # for ten times the frames
+RECORDING_MB = 128
 
 # Five lines, with formulas that refer to another node.
 SOURCE_BLOCK = """\
@@ -60,4 +61,14 @@ def growth(bench: Bench, scratch: Path) -> None:
             bench.report.add("Growth", row, "peak memory, ×", memory, most=MEMORY_GROWTH)
 
 
-PARTS = {part.__name__: part for part in (latency, growth)}
+def recording(bench: Bench, scratch: Path) -> None:
+    screen, caption = scratch / "screen.gif", scratch / "caption.anim"
+    run(bench.animc, "-q", peer.SCENES / "recording.anim", "-o", screen)
+    caption.write_text('text { content: "Run the tests"; position: (40, 40); font_size: 64; start: 1s }\n')
+    for output in ("out.gif", "out.webp"):
+        command = [bench.animc, "-q", screen, "--overlay", caption, "--width", 1280, "-j8", "-o"]
+        bench.report.add("Recording", f"to `{output}`", "peak memory, MB",
+                         peak_megabytes([*command, scratch / output]), most=RECORDING_MB)
+
+
+PARTS = {part.__name__: part for part in (latency, growth, recording)}
