@@ -4,6 +4,8 @@
 #include "codec/format.h"
 #include "frames/wrapper.h"
 #include "platform/cpu.h"
+#include "scene/scene.h"
+#include "scene/video.h"
 
 #include <stdlib.h>
 
@@ -47,9 +49,24 @@ static bool is_large_animation(const char *path, double pixels) {
     return pixels >= LARGE_PICTURE && format && format->is_timed && format->decoder && !format->is_video;
 }
 
+/* One with at least `least` pixels. */
+static bool plays_large_animation(const Scene *scene, double least) {
+    for (const Asset *asset = scene->assets; asset; asset = asset->next) {
+        const Video *video = video_of_asset(asset);
+        double pixels = asset->size.x * asset->size.y;
+        if (video && pixels >= least && is_large_animation(video->request.path, pixels)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Whether `edited` is made from a large animated image no smaller than itself, which is much of the work. */
 static bool comes_from_large_animation(const FrameSource *edited, const AnimInput *input) {
-    return !input->scene && is_large_animation(input->name, pixels_in(input->whole)) &&
+    if (input->scene) {
+        return input->whole->columns == 0 && plays_large_animation(input->scene, pixels_in(edited));
+    }
+    return is_large_animation(input->name, pixels_in(input->whole)) &&
            pixels_in(edited) <= pixels_in(input->whole);
 }
 
@@ -149,7 +166,7 @@ static bool chain_resize_pixels(SourceChain *chain, const AnimInput *input) {
  * from the other threads. They only encode, so that few are needed to keep up, and memory can be bounded. */
 static bool chain_show_early(SourceChain *chain, const AnimInput *input) {
     const FrameSource *top = chain_top(chain);
-    bool is_redrawn = input->overlay.path || pixels_in(top) < pixels_in(input->whole);
+    bool is_redrawn = input->scene || input->overlay.path || pixels_in(top) < pixels_in(input->whole);
     if (!is_redrawn || !comes_from_large_animation(top, input)) {
         return true;
     }

@@ -139,6 +139,7 @@ typedef struct {
     AnimContext *context;
     Diagnostics *diagnostics;
     unsigned wants;
+    Engine *engine; /* only for a viewer that is alone, since no other thread can be using it */
     /* Each is made when a snapshot first needs it. */
     Painter *painter;
     CellPainter *cell_painter;
@@ -246,6 +247,9 @@ static void scene_viewer_free(Viewer *opaque) {
     pixmap_free(&viewer->canvas);
     cell_grid_free(&viewer->grid);
     scene_snapshot_release(viewer->shown);
+    if (viewer->engine) {
+        engine_close_videos(viewer->engine);
+    }
     free(viewer);
 }
 
@@ -331,7 +335,8 @@ static Viewer *scene_source_viewer_create(FrameSource *base, unsigned wants) {
     *viewer = (SceneViewer){.look = &source->look,
                             .context = source->context,
                             .diagnostics = source->context->diagnostics,
-                            .wants = wants};
+                            .wants = wants,
+                            .engine = wants & WANT_ALONE ? source->engine : NULL};
     return (Viewer *)viewer;
 }
 

@@ -322,6 +322,10 @@ Engine *engine_create(const Scene *scene, Diagnostics *diagnostics) {
     return engine;
 }
 
+void engine_close_videos(Engine *engine) {
+    players_close(&engine->players);
+}
+
 void engine_free(Engine *engine) {
     if (engine) {
         forget_state(engine);

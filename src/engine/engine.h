@@ -12,6 +12,8 @@ typedef struct Engine Engine;
 /* Both are borrowed. Failures, here and below, are reported to `diagnostics`. */
 Engine *engine_create(const Scene *scene, Diagnostics *diagnostics);
 void engine_free(Engine *engine);
+/* Frees the memory of its videos. They open again when they are next drawn. */
+void engine_close_videos(Engine *engine);
 
 /* Moves to `time` seconds, on a frame or between two, checking the assertions of the frames on the way.
  * Going back starts over. A time past the last frame is fine. */

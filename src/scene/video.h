@@ -22,5 +22,7 @@ struct Video {
 /* A source of its own, for the caller to free before the scene. NULL after a report, or if it was cancelled.
  */
 FrameSource *video_open(const Video *video);
+/* NULL if the asset is of another sort. */
+const Video *video_of_asset(const Asset *asset);
 
 #endif

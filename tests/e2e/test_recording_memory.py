@@ -40,6 +40,15 @@ def test_a_captioned_recording_fits_in_128_mb(animc_path, recording, flags, outp
     check_peak(animc_path, recording, "screen.gif", "--overlay=caption.anim", *flags.split(), "-o", output)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("output", ["out.gif", "out.webp"])
+@pytest.mark.parametrize("width", [640, 1280])
+def test_a_recording_in_a_video_node_fits_in_128_mb(animc_path, recording, width, output):
+    video = f'scene {{ size: demo.size }}\nvideo demo {{ file: "screen.gif"; width: {width} }}\n'
+    (recording / "video.anim").write_text(video + CAPTION)
+    check_peak(animc_path, recording, "video.anim", "-j8", "-o", output)
+
+
 def pictures(path):
     with Image.open(path) as image:
         return [frame.convert("RGBA").tobytes() for frame in ImageSequence.Iterator(image)]

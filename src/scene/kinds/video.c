@@ -95,6 +95,10 @@ FrameSource *video_open(const Video *video) {
 
 static const AssetType video_asset = {video_load, video_free};
 
+const Video *video_of_asset(const Asset *asset) {
+    return asset->type == &video_asset ? (const Video *)asset : NULL;
+}
+
 static Value derive_duration(const Call *call) {
     return value_number(((const Video *)call->args[0].internal)->duration);
 }
