@@ -40,7 +40,7 @@ Depends: ${depends#shlibs:Depends=}
 Suggests: ffmpeg, libdeflate-dev, libfreetype-dev, libfribidi-dev, libgif-dev, libharfbuzz-dev, libjpeg-dev, liblcms2-dev, libpng-dev, libutf8proc-dev, libwebp-dev
 Section: graphics
 Priority: optional
-Description: compiler from scene files to GIF, APNG, PNG, PPM and text
+Description: compiler from scene files to GIF, APNG, WebP, MP4 and text
  animc compiles a short text file into an animation, and converts existing
  frames. This package also holds libanim, with its header and its pkg-config
  and CMake files. Only static linking needs the suggested -dev packages.

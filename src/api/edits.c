@@ -14,7 +14,7 @@
 #define LANE_BYTES_PER_PIXEL 32          /* a picture, its changes, and what the hungriest encoder needs */
 #define LANE_FIXED_BYTES (4 << 20)       /* tables, snapshots and packets */
 #define MOST_BOUNDED_PIXELS 2000000      /* larger pictures pass 128 MB even on one thread */
-#define LEAST_SPREAD_CELL 4              /* pixels; in a smaller cell, one more would distort the character */
+#define MOST_SPREAD 1.05                 /* cells that are widened by more than this make words look loose */
 
 bool chain_add(SourceChain *chain, FrameSource *source) {
     if (source) {
@@ -44,8 +44,7 @@ static double pixels_in(const FrameSource *source) {
     return (double)source->width * source->height;
 }
 
-static bool is_large_animation(const char *path, double pixels) {
-    const Format *format = format_of_path(path);
+static bool is_large_animation(const Format *format, double pixels) {
     return pixels >= LARGE_PICTURE && format && format->is_timed && format->decoder && !format->is_video;
 }
 
@@ -54,7 +53,7 @@ static bool plays_large_animation(const Scene *scene, double least) {
     for (const Asset *asset = scene->assets; asset; asset = asset->next) {
         const Video *video = video_of_asset(asset);
         double pixels = asset->size.x * asset->size.y;
-        if (video && pixels >= least && is_large_animation(video->request.path, pixels)) {
+        if (video && pixels >= least && is_large_animation(format_of_path(video->request.path), pixels)) {
             return true;
         }
     }
@@ -66,7 +65,7 @@ static bool comes_from_large_animation(const FrameSource *edited, const AnimInpu
     if (input->scene) {
         return input->whole->columns == 0 && plays_large_animation(input->scene, pixels_in(edited));
     }
-    return is_large_animation(input->name, pixels_in(input->whole)) &&
+    return is_large_animation(input->format, pixels_in(input->whole)) &&
            pixels_in(edited) <= pixels_in(input->whole);
 }
 
@@ -195,7 +194,8 @@ static bool chain_paint_text(SourceChain *chain, const AnimInput *input) {
     if (sizing->width % text->columns == 0 && sizing->height % text->rows == 0) {
         return chain_paint_cells(chain, input, width, height);
     }
-    if (width < LEAST_SPREAD_CELL || height < LEAST_SPREAD_CELL) {
+    if (sizing->width > MOST_SPREAD * width * text->columns ||
+        sizing->height > MOST_SPREAD * (height + 0.5) * text->rows || height == 0) {
         return chain_paint_cells(chain, input, 2 * sizing->width / text->columns + 1,
                                  2 * sizing->height / text->rows + 1) &&
                chain_resize_pixels(chain, input);

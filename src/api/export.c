@@ -204,7 +204,7 @@ static AnimStatus export_write(Export *export) {
         .columns = options->columns,
         .hold = hold,
         .hold_frames = number_round(hold * (input->fps > 0 ? input->fps : input->own_fps)),
-        .keeps_delays = !input->scene && input->fps == 0,
+        .keeps_delays = input->is_timed_reel || (!input->scene && input->fps == 0),
         .strip = options->strip,
         .sheet = options->sheet,
         .depfile = options->verify ? NULL : options->depfile,

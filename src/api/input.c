@@ -394,16 +394,17 @@ static bool names_frame_number(const FrameEnd *end) {
     return !*end->mark && end->moment.unit == MOMENT_INDEX && end->moment.amount > 0;
 }
 
-/* A terminal's frames are its events, which have no rate even if they happen to be evenly spaced. */
-static bool reel_is_terminal(const Reel *reel) {
-    return reel->is_timed && reel->source->columns > 0;
+/* A film or a cast is cut at times even if its frames are evenly spaced, which often depends only on how its
+ * file rounds them. */
+static bool reel_is_recording(const Reel *reel) {
+    return reel->format && (reel->format->is_video || reel->format->recording);
 }
 
 /* Without an edit of time, `--frames` numbers the frames at the rate of `--fps`, so that comes first. */
 static bool input_time_reel(AnimInput *input, const Reel *reel, double untimed_fps) {
     const Options *options = &input->context->options;
     const FrameChoice *choice = &options->frames;
-    bool is_cut_first = choice->given && reel_is_terminal(reel) && !names_frame_number(&choice->first) &&
+    bool is_cut_first = choice->given && reel_is_recording(reel) && !names_frame_number(&choice->first) &&
                         !names_frame_number(&choice->last);
     input->resamples_last = options->fps > 0 && (edits_change_time(&input->edits) || is_cut_first);
     if (!reel->is_timed) {
@@ -435,6 +436,8 @@ static bool input_fits_cell(const AnimInput *input) {
 static AnimStatus input_edit_reel(AnimInput *input, const Reel *reel, double untimed_fps) {
     const Options *options = &input->context->options;
     bool is_text = reel->source->columns > 0;
+    input->format = reel->format;
+    input->is_timed_reel = reel->is_timed;
     if (!input_suits_options(input, is_text)) {
         return ANIM_BAD_ARGUMENT;
     }
@@ -447,7 +450,7 @@ static AnimStatus input_edit_reel(AnimInput *input, const Reel *reel, double unt
     }
     AnimStatus status = input_size_reel(input, options_cell(options, REEL_CELL, 1));
     if (status == ANIM_OK) {
-        bool is_uneven = input->fps == 0 && (reel_is_terminal(reel) || !has_even_delays(input->whole));
+        bool is_uneven = input->fps == 0 && (reel_is_recording(reel) || !has_even_delays(input->whole));
         status = input_choose_frames(input, reel->marks, reel->mark_count, is_uneven);
     }
     return status == ANIM_OK ? input_apply_edits(input) : status;

@@ -40,6 +40,8 @@ struct AnimInput {
     AnimContext *context;
     char *name; /* for diagnostics */
     const char *kind;
+    const Format *format; /* as in Reel */
+    bool is_timed_reel;
     Files *files;
     Arena arena;     /* holds the fonts and the list of marks */
     FontFiles fonts; /* of the "font" and "fallback-font" options */

@@ -39,4 +39,9 @@ bool color_from_name(Str name, Pixel *pixel);
 bool color_parse(Str text, Pixel *pixel);
 void color_suggest_name(Suggestion *suggestion);
 
+/* Invisible colours are all alike. */
+static inline bool pixels_match(Pixel a, Pixel b) {
+    return a == b || pixel_alpha(a | b) == 0;
+}
+
 #endif

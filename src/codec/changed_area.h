@@ -4,11 +4,6 @@
 
 #include "frames/source.h"
 
-/* Invisible colours are all alike. */
-static inline bool pixels_match(Pixel a, Pixel b) {
-    return a == b || pixel_alpha(a | b) == 0;
-}
-
 /* The smallest rectangle around the changes within `area`. */
 Rect changes_within(const Pixmap *before, const Pixmap *after, Rect area);
 /* The same for a whole picture, so it does not depend on how loose the damage is. */

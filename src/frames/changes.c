@@ -67,7 +67,7 @@ Damage damage_trimmed(const Damage *damage, const Plane *before, const Plane *af
 /* Colour that hides under an alpha of 0 is no difference. */
 static bool pixels_look_alike(const Pixel *a, const Pixel *b, int count) {
     for (int i = 0; i < count; i++) {
-        if (a[i] != b[i] && pixel_alpha(a[i] | b[i]) != 0) {
+        if (!pixels_match(a[i], b[i])) {
             return false;
         }
     }

@@ -29,7 +29,8 @@ typedef struct {
     double duration;
     bool is_timed, opaque;
     ImageTolerance tolerance;
-    char kind[48]; /* as in Reel */
+    const Format *format; /* as in Reel */
+    char kind[48];        /* as in Reel */
 } ImageIndex;
 
 static size_t image_index_count(const ImageIndex *index) {
@@ -171,6 +172,7 @@ static void describe_kind(const Scan *scan) {
     ImageIndex *index = scan->index;
     bool is_one_file = scan->files->count == 1;
     const Format *format = format_of_decoder(scan->decoder, is_one_file && scan->has_animation);
+    index->format = is_one_file ? format : NULL;
     bool is_stream = !scan->has_animation && !format->is_video && image_index_count(index) > 1;
     snprintf(index->kind, sizeof index->kind, "%s%s", scan->formats_differ ? "image" : format->title,
              !is_one_file ? " frames"
@@ -573,6 +575,7 @@ bool image_reel_open(const ReelRequest *request, const ReelFiles *files, Reel *r
         .plays = index->plays,
         .opaque = index->opaque,
     };
-    *reel = (Reel){.source = &source->base, .kind = index->kind, .is_timed = index->is_timed};
+    *reel = (Reel){
+        .source = &source->base, .kind = index->kind, .format = index->format, .is_timed = index->is_timed};
     return true;
 }

@@ -377,6 +377,27 @@ static void warn_of_misnamed(const Listing *listing, Sequence chosen) {
     }
 }
 
+/* Frames that are named alike, but are of a format that ranks lower, such as JPEG beside PNG. */
+static void warn_of_other_format(const Listing *listing, const ListedFile *frame) {
+    bool has_warned = false;
+    for (ListedFile *file = listing_files(listing); file < listing_files(listing) + listing_count(listing);
+         file++) {
+        if (file->is_frame || file->class != CLASS_LAST_RESORT ||
+            stem_compare_shapes(file->stem, frame->stem) != 0) {
+            continue;
+        }
+        if (!has_warned) {
+            diagnostic_hint(
+                report_file(listing->request->diagnostics, SEVERITY_WARNING, listing->input,
+                            "`%s` and any others of its format are left out, in favour of those like `%s`",
+                            file->stem.data, frame->stem.data),
+                "choose the frames with a pattern, or list them in order on the command line");
+        }
+        has_warned = true;
+        file->class = CLASS_UNKNOWN; /* so that it is not named again */
+    }
+}
+
 /* Names the files that a person might have expected among the frames. */
 static void note_left_out(const Listing *listing, const ListedFile *frame) {
     const ListedFile *first = NULL;
@@ -426,6 +447,7 @@ static bool folder_finish(const Folder *folder, ReelFiles *files) {
             return false;
         }
     }
+    warn_of_other_format(listing, chosen.files);
     note_left_out(listing, chosen.files);
     return listing_hand_over(listing, chosen.files, chosen.count, files);
 }

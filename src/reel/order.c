@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "reel/names.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #define DAY_SECONDS 86400
@@ -137,8 +138,17 @@ static bool read_year_first(Field *field) {
     if (take_number(at, 8, 8, &day)) {
         return finish_date(field, day / 10000, day / 100 % 100, day % 100);
     }
-    return take_number(at, 4, 4, &year) && take_one_of(at, DATE_PARTS) && take_month(at, &month) &&
-           take_one_of(at, DATE_PARTS) && take_number(at, 1, 2, &day) && finish_date(field, year, month, day);
+    if (!take_number(at, 4, 4, &year) || !take_one_of(at, DATE_PARTS)) {
+        return false;
+    }
+    bool may_lack_day = count_digits(*at) != 1; /* `2024_7` is more likely a counter */
+    if (!take_month(at, &month)) {
+        return false;
+    }
+    Str after = *at;
+    bool has_day = take_one_of(&after, DATE_PARTS) && take_number(&after, 1, 2, &day);
+    *at = has_day ? after : *at;
+    return (has_day || may_lack_day) && finish_date(field, year, month, has_day ? day : 1);
 }
 
 static bool read_day_first(Field *field) {
@@ -151,10 +161,14 @@ static bool read_day_first(Field *field) {
 
 static bool read_month_first(Field *field) {
     Str *at = &field->rest;
-    int year, month, day;
-    return take_month(at, &month) && take_one_of(at, DATE_PARTS) && take_number(at, 1, 2, &day) &&
-           (take_word(at, ", ") || take_one_of(at, DATE_PARTS)) && take_number(at, 4, 4, &year) &&
-           finish_date(field, year, month, day);
+    int year, month, day = 1;
+    if (!take_month(at, &month) || !take_one_of(at, DATE_PARTS)) {
+        return false;
+    }
+    if (take_number(at, 1, 2, &day) && !take_word(at, ", ") && !take_one_of(at, DATE_PARTS)) {
+        return false;
+    }
+    return take_number(at, 4, 4, &year) && finish_date(field, year, month, day);
 }
 
 static bool read_decimal(Field *field) {
@@ -321,16 +335,23 @@ static bool has_signs(const Search *search, size_t start, bool has_fractions) {
     return is_parted && has_fractions;
 }
 
-/* `1.9`, `1.10` and `1.11` count after the point, and `0.1`, `0.15` and `0.2` don't. A decimal is written
- * with a zero at its end only to make all alike in length, or as in `1.0`. */
+/* `1.9`, `1.10` and `1.11` count after the point, and `0.1`, `0.15` and `0.2` don't. Among fractions of
+ * several lengths, a counter shows by a last zero, which a decimal would lack, or by leaving almost no gaps.
+ */
 static bool counts_after_the_point(const Search *search) {
-    bool lengths_differ = false, has_idle_zero = false;
+    bool lengths_differ = false, has_last_zero = false, are_counters = true;
+    int least = INT_MAX, most = 0;
     for (size_t i = 0; i < search->found; i++) {
         Str digits = search->fields[i].fraction;
         lengths_differ |= digits.length != search->fields[0].fraction.length;
-        has_idle_zero |= digits.length > 1 && digits.data[digits.length - 1] == '0';
+        has_last_zero |= digits.length > 1 && digits.data[digits.length - 1] == '0';
+        int counter = 0;
+        are_counters &= floor(search->fields[i].value) == floor(search->fields[0].value) &&
+                        !(digits.length > 1 && digits.data[0] == '0') && take_number(&digits, 1, 9, &counter);
+        least = counter < least ? counter : least;
+        most = counter > most ? counter : most;
     }
-    return lengths_differ && has_idle_zero;
+    return lengths_differ && (has_last_zero || (are_counters && (size_t)(most - least) <= search->found + 1));
 }
 
 static void note_decimal_order(const Search *search) {
@@ -353,14 +374,24 @@ static bool try_decimals(Search *search, size_t start) {
     bool has_fractions = false;
     for (size_t i = 0; i < search->found; i++) {
         has_fractions |= search->fields[i].fraction.length > 0;
-        if (i > 0 && search->fields[i - 1].value == search->fields[i].value) {
-            return false; /* a later number counts the frames of several sequences */
+        const Field *field = &search->fields[i];
+        int later_order = 0;
+        if (i > 0) {
+            stem_first_difference(field[-1].rest, field->rest, &later_order);
+        }
+        if (i > 0 && (field[-1].value == field->value || later_order > 0)) {
+            return false; /* a later number may be the one that counts the frames */
         }
     }
     bool has_minus = search->fields[0].is_minus;
     if (counts_after_the_point(search) ||
         !(has_minus ? has_signs(search, start, has_fractions) : has_fractions)) {
         return false;
+    }
+    if (has_minus) {
+        report_file(search->diagnostics, SEVERITY_NOTE, search->input,
+                    "the dash is read as a minus sign: `%s` comes before `%s`", name_at(search, 0),
+                    name_at(search, 1));
     }
     if (has_fractions) {
         note_decimal_order(search);

@@ -286,7 +286,7 @@ static bool open_recording(const ReelRequest *request, const ReelFile *file, con
     if (!format->recording->open(&asked, &recording)) {
         return false;
     }
-    *reel = (Reel){recording.source, format->title, true, recording.marks, recording.mark_count};
+    *reel = (Reel){recording.source, format->title, format, true, recording.marks, recording.mark_count};
     return true;
 }
 

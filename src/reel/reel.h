@@ -3,7 +3,7 @@
 #define ANIM_REEL_REEL_H
 
 #include "base/files.h"
-#include "codec/recording.h"
+#include "codec/format.h"
 #include "reel/spool.h"
 
 typedef struct {
@@ -23,10 +23,11 @@ typedef struct {
 } ReelRequest;
 
 typedef struct {
-    FrameSource *source; /* the caller frees it */
-    const char *kind;    /* "text frames", "PNG frames", "GIF"… */
-    bool is_timed;       /* its frames have delays of their own */
-    const Mark *marks;   /* as in Recording */
+    FrameSource *source;  /* the caller frees it */
+    const char *kind;     /* "text frames", "PNG frames", "GIF"… */
+    const Format *format; /* of a reel that is one image file, film or cast; else NULL */
+    bool is_timed;        /* its frames have delays of their own */
+    const Mark *marks;    /* as in Recording */
     size_t mark_count;
 } Reel;
 

@@ -12,7 +12,8 @@ SPEED = 5
 
 
 def scene_names() -> list[str]:
-    return re.findall(r"\]\(images/([\w-]+)\.gif\)", (ROOT / "docs" / "gallery.md").read_text("utf-8"))
+    names = re.findall(r"\]\(images/([\w-]+)\.gif\)", (ROOT / "docs" / "gallery.md").read_text("utf-8"))
+    return [name for name in names if (ROOT / "scenes" / f"{name}.anim").exists()]
 
 
 def open_case(bench: Bench, name: str, scratch: Path) -> Case:

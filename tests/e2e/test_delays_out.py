@@ -107,7 +107,8 @@ def test_only_a_reels_own_delays_are_carried(animc, scene, tmp_path):
     animc("in.apng", "--fps", 3, "-o", "rate/")
     animc("scene", "-o", "untimed/")
     assert carried_delays(tmp_path / "own") == [Fraction(1001, 30000)] * 50
-    for folder in ("scene", "rate", "untimed"):
+    assert carried_delays(tmp_path / "rate") == [Fraction(1, 3)] * 5 + [Fraction(1, 600)]
+    for folder in ("scene", "untimed"):
         assert set(carried_delays(tmp_path / folder)) == {None}
 
 

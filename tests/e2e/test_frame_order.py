@@ -35,6 +35,8 @@ def play(animc, tmp_path):
     ["03-04-2023", "03-05-2023", "02-01-2024"],
     ["31-Jan-2024", "1-Feb-2024", "1-April-2024"],
     ["site Dec 30, 2023", "site Dec 31, 2023", "site Jan 1, 2024"],
+    ["sst_2023_11", "sst_2023_12", "sst_2024_01"],
+    ["11-2023", "12-2023", "01-2024"],
     ["t_0.1", "t_0.15", "t_0.2", "t_0.25", "t_0.3"],
     ["t=0s", "t=0.05s", "t=0.5s", "t=1s", "t=1.5s", "t=10s"],
     ["t_0.50", "t_0.75", "t_1.00"],
@@ -68,6 +70,8 @@ def test_a_date_that_reads_two_ways_is_an_error(play):
 @pytest.mark.parametrize("names, message", [
     (["t_0.15", "t_0.2"], "note: the numbers are read as decimals: `t_0.15.png` comes before `t_0.2.png`"),
     (["f_-1", "f_-2"], "note: the dash is not read as a minus sign"),
+    (["img-2", "img-1", "img0"], "note: the dash is read as a minus sign: `img-2.png` comes before"),
+    (["v1.8", "v1.9", "v1.11", "v1.12"], "warning: the numbering has a gap between `v1.9.png` and"),
     (["f_-3", "f_-1", "f_0"], "warning: the numbering has a gap between `f_-3.png` and `f_-1.png`"),
     (["a", "a (2)", "a (4)"], "warning: the numbering has a gap between `a (2).png` and `a (4).png`"),
 ])
@@ -79,11 +83,20 @@ def test_a_doubtful_order_is_told(play, names, message):
 @pytest.mark.parametrize("others, message", [
     (["walk"], "note: `walk.png` is left out, since it is not named like `walk_1.png`"),
     (["walk_2 (1)", "walk-1"], "and 1 more are left out"),
-    (["walk_1.jpg", "walk_2.jpg", "walk_3.jpg"], "`walk_1.jpg` and 2 more are left out"),
+    (["run_1.jpg", "run_2.jpg", "run_3.jpg"], "`run_1.jpg` and 2 more are left out"),
 ])
 def test_what_is_left_out_is_named(play, others, message):
     played, said = play(["walk_1", "walk_2", *others])
     assert played == [0, 1] and message in said and "warning" not in said
+
+
+def test_frames_of_another_format_get_a_warning(play):
+    played, said = play(["f1", "f2", "f3.jpg", "f4.jpg"])
+    assert played == [0, 1] and "warning: `f3.jpg` and any others of its format are left out" in said
+
+
+def test_a_later_number_that_runs_against_decimals_is_not_passed_over(play):
+    assert "warning: the numbering" in play(["loss0.9_epoch1", "loss0.5_epoch2", "loss0.1_epoch3"])[1]
 
 
 def test_photos_count_where_there_is_no_other_sequence(play):

@@ -116,6 +116,8 @@ def test_stills_numbered_files_and_sheets(animc, scene, tmp_path):
     assert_same_frames(read_folder(tmp_path / "f"), frames)
     animc(name, "--frames", 3, "-o", "one.webp")
     assert (tmp_path / "one.webp").read_bytes() == (tmp_path / "f" / "03.webp").read_bytes()
+    animc(name, "--frames", 3, "--hold", "2s", "-o", "held.webp")
+    assert json.loads(animc("info", "held.webp", "--json").stdout)["duration"] > 2
     animc(name, "--strip", "-o", "strip.webp")
     assert_same_frames([read_image(tmp_path / "strip.webp")], [np.hstack(frames)])
     animc(name, "--sheet", 1, "-o", "sheet.webp")

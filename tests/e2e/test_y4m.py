@@ -99,6 +99,19 @@ def test_bad_streams(animc, rest, message):
     assert message in animc("info", "-", stdin="YUV4MPEG2 " + rest, status=1).stderr
 
 
+@pytest.mark.parametrize("end", ["FRA", "FRAME\n", "FRAME\na"])
+def test_an_interrupted_stream_keeps_its_whole_frames(animc, end):
+    result = animc("info", "-", "--json", stdin="YUV4MPEG2 W2 H1 Cmono\nFRAME\nabFRAME\ncd" + end)
+    assert json.loads(result.stdout)["frames"] == 2 and "warning: cannot read frame 3" in result.stderr
+
+
+@pytest.mark.parametrize("flags, seconds", [("0s:1s", 1), ("0.2s:0.6s", 0.4), ("0.2s:0.6s --fps 10", 0.4)])
+def test_a_range_of_an_evenly_timed_film_lasts_as_long_as_asked(animc, flags, seconds):
+    stream = "YUV4MPEG2 W1 H1 F25:1 Cmono\n" + "FRAME\na" * 25
+    info = json.loads(animc("info", "-", "--json", "--frames", *flags.split(), stdin=stream).stdout)
+    assert info["duration"] == pytest.approx(seconds)
+
+
 def footage(kind, count):
     """Frames of 160x120 that no two blocks share."""
     random = np.random.default_rng(1)

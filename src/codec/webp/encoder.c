@@ -135,6 +135,10 @@ static double end_time(const EncoderSetup *setup) {
     return setup->source->type->time_of(setup->source, setup->source->count) + setup->options->hold;
 }
 
+static bool is_still(const EncoderSetup *setup) {
+    return setup->source->count == 1 && setup->options->hold == 0;
+}
+
 /* The encoder */
 
 typedef struct {
@@ -207,7 +211,7 @@ static bool frame_write(Consumer *consumer, int64_t index, Str packet) {
     WebpEncoder *webp = (WebpEncoder *)consumer;
     const FrameSource *source = webp->setup.source;
     Str file = packet_file(packet);
-    if (source->count == 1) {
+    if (is_still(&webp->setup)) {
         return sink_write(webp->setup.sink, file.data, file.length);
     }
     if (file.length == 0) {
@@ -276,7 +280,7 @@ Encoder *webp_encoder_create(const EncoderSetup *setup) {
                                            .lane_free = lane_free,
                                            .write = frame_write},
                               .free = encoder_free};
-    if (setup->source->count > 1 && !animation_begin(webp)) {
+    if (!is_still(setup) && !animation_begin(webp)) {
         encoder_free(&webp->encoder);
         return NULL;
     }

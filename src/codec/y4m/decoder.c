@@ -206,7 +206,11 @@ static ImageStatus y4m_next(ImageReader *reader, bool draws, PictureInfo *info) 
     reader->numbered = true;
     size_t size = yuv_size(&y4m->layout);
     *info = (PictureInfo){.delay = y4m->delay, .stands_alone = true, .keeps_opaque = !y4m->layout.has_alpha};
-    bool read = read_frame_line(reader) && decoder_check_room(reader, reader->width, reader->height, size) &&
+    bool has_line = read_frame_line(reader);
+    /* A stream that was interrupted keeps its whole frames. Any other fault means that the header is wrong.
+     */
+    reader->is_animation = byte_stream_left(&reader->stream) < (has_line ? size : 1);
+    bool read = has_line && decoder_check_room(reader, reader->width, reader->height, size) &&
                 (draws ? draw_frame(reader, y4m, size) : byte_stream_skip(&reader->stream, size));
     return read ? IMAGE_FRAME : IMAGE_FAILED;
 }
