@@ -140,6 +140,17 @@ ErrorText read_error_text(int error) {
     }
 }
 
+bool report_scratch_failure(Diagnostics *diagnostics, const char *name, int error) {
+    if (error == ENOMEM) {
+        return report_no_memory(diagnostics);
+    }
+    diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name, "cannot keep a temporary copy in `%s`: %s",
+                                scratch_folder(),
+                                error == ENOSPC ? "the disk is full" : read_error_text(error).text),
+                    "set TMPDIR to a folder with enough room");
+    return false;
+}
+
 bool files_allow_root(Files *files, const char *folder, Diagnostics *diagnostics) {
     char resolved[PATH_MAX];
     FileStatus status;

@@ -37,6 +37,8 @@ const char *files_path(const Files *files, size_t index);
 bool files_contains(const Files *files, const char *path);
 
 bool file_identity(const char *path, FileIdentity *identity);
+/* Says that a temporary file in TMPDIR failed, under `name`, which may be NULL. Returns false. */
+bool report_scratch_failure(Diagnostics *diagnostics, const char *name, int error);
 /* Why a file cannot be read. The common causes are in our own words, which no locale changes. */
 ErrorText read_error_text(int error);
 

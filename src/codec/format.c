@@ -101,22 +101,12 @@ const Format *format_of_path(const char *path) {
     return format_of_extension(path_extension(path));
 }
 
-static bool has_signature(Str head, const char *signature) {
-    for (size_t i = 0; signature[i]; i++) {
-        if (i == head.length || (signature[i] != '?' && signature[i] != head.data[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 const Format *format_of_content(Str head) {
     head.length = head.length < IMAGE_SNIFF_BYTES ? head.length : IMAGE_SNIFF_BYTES;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const Format *format = &formats[i];
-        if (format->decoder     ? format->decoder->sniff(head)
-            : format->recording ? format->recording->sniff(head)
-                                : format->signature && has_signature(head, format->signature)) {
+        if (format->decoder ? format->decoder->sniff(head)
+                            : format->recording && format->recording->sniff(head)) {
             return format;
         }
     }

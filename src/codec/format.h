@@ -39,8 +39,6 @@ struct Format {
     const ImageDecoder *decoder;
     /* In place of that, for a format whose one file is a whole reel. */
     const RecordingReader *recording;
-    /* For a format with neither: how its files start, so that an error can name it. `?` is any byte. */
-    const char *signature;
 
     /* Writes each frame on its own. */
     const StillFormat *still;
@@ -72,7 +70,7 @@ const Format *format_named(Str name);
 /* The format that a file's extension suggests, whether or not it can be read or written; else NULL. */
 const Format *format_of_extension(Str extension);
 const Format *format_of_path(const char *path);
-/* The format of a file that starts with `head`, whether or not it can be read; else NULL. */
+/* The format of a file that starts with `head`; else NULL. */
 const Format *format_of_content(Str head);
 /* Formats may share a decoder, as PNG and APNG do. `is_timed` then chooses between them. */
 const Format *format_of_decoder(const ImageDecoder *decoder, bool is_timed);

@@ -41,8 +41,7 @@ bool image_sniff(Str head) {
 }
 
 bool image_is_unsupported(Str head) {
-    const Format *format = format_of_content(head);
-    return format ? !format->decoder && !format->recording : find_mistaken_file(head) != NULL;
+    return find_mistaken_file(head) != NULL;
 }
 
 void image_report_unsupported(const char *name, Str head, Diagnostics *diagnostics) {
@@ -56,8 +55,8 @@ void image_report_unsupported(const char *name, Str head, Diagnostics *diagnosti
                         "%s", mistaken->hint);
     } else if (format) {
         diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name,
-                                    "this is a %s image, which cannot be read", format->title),
-                        "convert it to %s", format_titles(CAN_READ).text);
+                                    "this %s file holds a recording, not an image", format->title),
+                        "give it alone as the input, or play it in a `video` node");
     } else if (named && named->is_video && named->decoder) {
         report_file(diagnostics, SEVERITY_ERROR, name, "this is not a %s video", named->title);
     } else if (named && named->is_video) {

@@ -14,7 +14,7 @@ typedef struct ImageReader ImageReader;
 
 /* Whether a file that starts with `head` is of a kind that can be read. */
 bool image_sniff(Str head);
-/* Whether it is a picture of a kind that cannot be read, or something saved in a picture's place. */
+/* Whether it is something that is often saved in a picture's place. */
 bool image_is_unsupported(Str head);
 /* Reports that the file is no image that can be read, with the cause if it is a common one. */
 void image_report_unsupported(const char *name, Str head, Diagnostics *diagnostics);

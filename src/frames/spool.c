@@ -3,9 +3,9 @@
  * Each frame is a record of its bytes minus those of the frame before, deflated. Adding a record steps
  * forwards and subtracting it steps back, so the only whole frames are the two to start from:
  * the first, and one more record that holds the last. */
+#include "base/files.h"
 #include "frames/copies.h"
 #include "frames/filters.h"
-#include "platform/file.h"
 
 #include <errno.h>
 #include <libdeflate.h>
@@ -35,14 +35,6 @@ typedef struct {
     Buffer differences;
     struct libdeflate_compressor *compressor;
 } WriterLane;
-
-static bool report_scratch_failure(Diagnostics *diagnostics, int error) {
-    diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, NULL,
-                                "cannot keep the frames in `%s` to play them backwards: %s", scratch_folder(),
-                                error_text(error).text),
-                    "`TMPDIR` names the folder for scratch files");
-    return false;
-}
 
 static void writer_lane_free(Consumer *consumer, void *opaque) {
     (void)consumer;
@@ -143,7 +135,7 @@ static bool writer_write(Consumer *consumer, int64_t index, Str packet) {
         writer->offsets[index + 1] -= writer->closing_length;
     }
     int error = descriptor_write(writer->descriptor, packet.data, packet.length, (Cancel){0});
-    return !error || report_scratch_failure(writer->pump->diagnostics, error);
+    return !error || report_scratch_failure(writer->pump->diagnostics, NULL, error);
 }
 
 /* ---- Reading ---- */
@@ -174,7 +166,7 @@ static bool spool_fill(FrameSpool *spool) {
     };
     int error = scratch_create(&writer.descriptor);
     if (error) {
-        return report_scratch_failure(spool->pump.diagnostics, error);
+        return report_scratch_failure(spool->pump.diagnostics, NULL, error);
     }
     Consumer *consumer = &writer.base;
     PumpPass pass = {.stage = "reversing", .consumers = &consumer, .consumer_count = 1};
@@ -189,7 +181,8 @@ static bool spool_fill(FrameSpool *spool) {
 static bool spool_read(const FrameSpool *spool, int64_t frame, void *out, size_t size) {
     size_t count;
     int error = descriptor_read_at(spool->descriptor, spool->offsets[frame], out, size, &count);
-    return (!error && count == size) || report_scratch_failure(spool->pump.diagnostics, error ? error : EIO);
+    return (!error && count == size) ||
+           report_scratch_failure(spool->pump.diagnostics, NULL, error ? error : EIO);
 }
 
 static void bytes_add(uint8_t *restrict out, const uint8_t *restrict differences, size_t count, int sign) {
@@ -223,7 +216,7 @@ static bool spool_apply(FrameSpool *spool, int64_t frame, int sign, Damage *chan
     }
     if (size > 0 && libdeflate_deflate_decompress(spool->decompressor, record + used, length - used, next,
                                                   size, NULL) != LIBDEFLATE_SUCCESS) {
-        return report_scratch_failure(diagnostics, EIO);
+        return report_scratch_failure(diagnostics, NULL, EIO);
     }
     for (const Rect *area = damage.rects; area < damage.rects + damage.count; area++) {
         size_t span = plane_span(&spool->plane, *area);

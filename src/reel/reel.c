@@ -58,17 +58,6 @@ static bool record(const ReelRequest *request, const char *path) {
            (files_record(request->files, path) || report_no_memory(request->diagnostics));
 }
 
-static bool report_unwritable(const ReelRequest *request, const char *name, int error) {
-    if (error == ENOMEM) {
-        return report_no_memory(request->diagnostics);
-    }
-    diagnostic_hint(report_file(request->diagnostics, SEVERITY_ERROR, name,
-                                "cannot keep a temporary copy in `%s`: %s", scratch_folder(),
-                                error == ENOSPC ? "the disk is full" : read_error_text(error).text),
-                    "set TMPDIR to a folder with room for all of the input");
-    return false;
-}
-
 /* The request's `input_head`, and then all that comes from `descriptor`. */
 typedef struct {
     const ReelRequest *request;
@@ -128,14 +117,14 @@ static bool copy_stream(Inflow *inflow, ReelFiles *files, uint8_t *block) {
         int error = files->compressed ? spool_append(files->compressed, block, size)
                                       : descriptor_write(files->spool, block, size, (Cancel){0});
         if (error) {
-            return report_unwritable(request, inflow->name, error);
+            return report_scratch_failure(request->diagnostics, inflow->name, error);
         }
         if (!inflow_fill(inflow, block, &size)) {
             return false;
         }
     }
     int error = descriptor_seek(files->spool, 0);
-    return !error || report_unwritable(request, inflow->name, error);
+    return !error || report_scratch_failure(request->diagnostics, inflow->name, error);
 }
 
 /* A frame source must be able to rewind, so what comes down a pipe is kept in a temporary file. */
@@ -145,7 +134,7 @@ static bool gather_stream(OpenReel *reel, const ReelRequest *request, int input,
     }
     int error = scratch_create(&reel->files.spool);
     if (error) {
-        return report_unwritable(request, name, error);
+        return report_scratch_failure(request->diagnostics, name, error);
     }
     uint8_t *block = malloc(SPOOL_BLOCK_BYTES);
     Inflow inflow = {request, name, request->input_head, input, false};

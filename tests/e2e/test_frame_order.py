@@ -14,7 +14,8 @@ def play(animc, tmp_path):
             name += "" if name.endswith((".jpg", ".webp")) else ".png"
             Image.new("RGB", (2, 2), (place, 0, 0)).save(tmp_path / folder / name, "PNG")
         said = animc(*(inputs or [folder]), "-o", "out.ppm", status=status).stderr
-        return [int(frame[0, 0, 0]) for frame in ([] if status else read_ppm_stream(tmp_path / "out.ppm"))], said
+        frames = [] if status else read_ppm_stream(tmp_path / "out.ppm")
+        return [int(frame[0, 0, 0]) for frame in frames], said
 
     return run
 

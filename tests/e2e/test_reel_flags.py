@@ -132,7 +132,8 @@ def test_fps_sets_the_rate_of_untimed_frames(animc, tmp_path):
 
 
 @pytest.mark.parametrize("flags, shown", [
-    ([], [0, 1, 2]), (["--fps=10"], [0, 1, 1, 1, 1, 2]), (["--frames=0.1s"], [1]), (["--frames=0.3s:"], [1, 2]),
+    ([], [0, 1, 2]), (["--fps=10"], [0, 1, 1, 1, 1, 2]), (["--frames=0.1s"], [1]),
+    (["--frames=0.3s:"], [1, 2]),
     (["--fps=10", "--frames=4:"], [1, 2])])
 def test_a_sequence_from_a_timed_reel(animc, tmp_path, flags, shown):
     animc("timed.gif", "-o", "out/", *flags)

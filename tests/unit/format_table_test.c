@@ -111,10 +111,6 @@ static void rows_have_what_their_abilities_need(void **state) {
         assert_true(format->is_timed || !format_has(format, CAN_ANIMATE));
         assert_true(format_can_write(format) || format->quality == 0);
         assert_int_equal(format_has(format, TAKES_COLORS), format->count_colors != NULL);
-        if (format->signature) {
-            assert_ptr_equal(format_of_content(str_from(format->signature)), format);
-            assert_true(image_is_unsupported(str_from(format->signature)));
-        }
     }
     assert_int_equal(defaults[false], 1);
     assert_int_equal(defaults[true], 1);

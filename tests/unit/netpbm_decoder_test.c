@@ -100,8 +100,8 @@ static void names_other_kinds_of_file(void **state) {
     assert_image_fails(*state, BYTES(""), "the file is empty");
     assert_image_fails(*state, BYTES("P1 wins"), "not a GIF, APNG, PNG, Netpbm, WebP or JPEG image");
     assert_image_fails(*state, BYTES("P7 332\n"), "not a GIF, APNG, PNG, Netpbm, WebP or JPEG image");
-    assert_image_fails(*state, BYTES("\xff\xd8\xff\xe0"), "a JPEG image");
-    assert_image_fails(*state, BYTES("RIFF\1\2\0\0WEBPVP8 "), "a WebP image");
+    assert_image_fails(*state, BYTES("\xff\xd8\xff\xe0"), "this JPEG: the file is cut off");
+    assert_image_fails(*state, BYTES("RIFF\1\2\0\0WEBPVP8 "), "this WebP: the file is cut off");
     assert_image_fails(*state, BYTES("<!DOCTYPE html>"), "a web page");
     assert_image_fails(*state, BYTES("version https://"), "git lfs pull");
 }

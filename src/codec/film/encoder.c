@@ -135,13 +135,7 @@ static bool film_write(Consumer *consumer, int64_t index, Str packet) {
 
 /* `error` is 0 or an errno value. */
 static bool check_scratch(const FilmEncoder *encoder, int error) {
-    if (error) {
-        diagnostic_hint(report_file(encoder->ffmpeg.diagnostics, SEVERITY_ERROR, encoder->setup.path,
-                                    "cannot keep a temporary copy in `%s`: %s", scratch_folder(),
-                                    error_text(error).text),
-                        "set TMPDIR to a folder with room for the film");
-    }
-    return !error;
+    return !error || report_scratch_failure(encoder->ffmpeg.diagnostics, encoder->setup.path, error);
 }
 
 static bool copy_to_sink(FilmEncoder *encoder) {
