@@ -89,9 +89,11 @@ def texts() -> Iterator[bytes]:
         events = [[0, "o", text], [0.5, "m", "a"], [1, "r", "5x4"],
                   [2, "o", "\x1b[?1049h\x1b[2;3r\x1b[L\x1b[2@x\x1b[3b\x1bM"], [3, "o", "\x1b[?1049l"]]
         theme = {"fg": "#fff", "bg": "#000", "palette": ":".join(["#123456"] * 8)}
-        for lines in ([{"version": 1, "width": 8, "height": 3, "stdout": [[0.5, text], [1, text]]}],
-                      [{"version": 2, "width": 8, "height": 3, "theme": theme}, *events],
-                      [{"version": 3, "term": {"cols": 8, "rows": 3}, "idle_time_limit": 1}, *events]):
+        casts: list[list[object]] = [
+            [{"version": 1, "width": 8, "height": 3, "stdout": [[0.5, text], [1, text]]}],
+            [{"version": 2, "width": 8, "height": 3, "theme": theme}, *events],
+            [{"version": 3, "term": {"cols": 8, "rows": 3}, "idle_time_limit": 1}, *events]]
+        for lines in casts:
             yield b"@" + "\n".join(map(json.dumps, lines)).encode()
 
 
