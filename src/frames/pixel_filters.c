@@ -206,21 +206,31 @@ static void spread_cells(const PixelFilter *filter, const Pixmap *from, const Pi
     }
 }
 
-FrameSource *frame_filter_spread_cells(FrameSource *inner, int width, int height, const char *name,
-                                       Diagnostics *diagnostics) {
+/* A filter of that size, whose `redraw` is still to be set. */
+static PixelFilter *sized_filter_create(FrameSource *inner, int width, int height, const char *name,
+                                        Diagnostics *diagnostics) {
     if (!frame_size_fits(width, height, name, diagnostics)) {
         return NULL;
     }
-    PixelFilter *filter = malloc(sizeof *filter);
+    PixelFilter *filter = calloc(1, sizeof *filter);
     if (!filter) {
         report_no_memory(diagnostics);
         return NULL;
     }
-    *filter = (PixelFilter){.redraw = spread_cells};
     pixel_filter_init(filter, inner, diagnostics);
-    filter->map = map_cells;
     filter->wrapper.base.width = width;
     filter->wrapper.base.height = height;
+    return filter;
+}
+
+FrameSource *frame_filter_spread_cells(FrameSource *inner, int width, int height, const char *name,
+                                       Diagnostics *diagnostics) {
+    PixelFilter *filter = sized_filter_create(inner, width, height, name, diagnostics);
+    if (!filter) {
+        return NULL;
+    }
+    filter->redraw = spread_cells;
+    filter->map = map_cells;
     return &filter->wrapper.base;
 }
 
@@ -341,22 +351,14 @@ bool frame_size_fits(double width, double height, const char *name, Diagnostics 
 
 FrameSource *frame_filter_resize(FrameSource *inner, int width, int height, const char *name,
                                  Diagnostics *diagnostics) {
-    if (!frame_size_fits(width, height, name, diagnostics)) {
-        return NULL;
-    }
-    PixelFilter *filter = malloc(sizeof *filter);
+    PixelFilter *filter = sized_filter_create(inner, width, height, name, diagnostics);
     if (!filter) {
-        report_no_memory(diagnostics);
         return NULL;
     }
     bool is_whole = width % inner->width == 0 && height == (int64_t)inner->height * (width / inner->width);
-    *filter = (PixelFilter){.redraw = is_whole ? repeat_pixels : average_areas};
+    filter->redraw = is_whole ? repeat_pixels : average_areas;
     if (width == inner->width && height == inner->height) {
-        frame_wrapper_init(&filter->wrapper, inner);
-    } else {
-        pixel_filter_init(filter, inner, diagnostics);
-        filter->wrapper.base.width = width;
-        filter->wrapper.base.height = height;
+        frame_wrapper_init(&filter->wrapper, inner); /* the pictures pass through */
     }
     return &filter->wrapper.base;
 }
