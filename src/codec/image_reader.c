@@ -97,8 +97,8 @@ static bool start_decoder(ImageReader *reader) {
     return opened;
 }
 
-ImageReader *image_reader_tolerant_from_stream(const char *name, ByteStream *stream, ImageTolerance tolerance,
-                                               Diagnostics *diagnostics) {
+ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, ImageTolerance tolerance,
+                                      Diagnostics *diagnostics) {
     ImageReader *reader = malloc(sizeof *reader);
     if (!reader) {
         byte_stream_free(stream);
@@ -120,23 +120,15 @@ ImageReader *image_reader_tolerant_from_stream(const char *name, ByteStream *str
     return reader;
 }
 
-ImageReader *image_reader_from_memory(const char *name, Str bytes, Diagnostics *diagnostics) {
-    return image_reader_tolerant_from_memory(name, bytes, IMAGE_ALLOW_NOTHING, diagnostics);
-}
-
-ImageReader *image_reader_from_file(const char *name, int descriptor, Diagnostics *diagnostics) {
-    return image_reader_tolerant_from_file(name, descriptor, IMAGE_ALLOW_NOTHING, diagnostics);
-}
-
-ImageReader *image_reader_tolerant_from_memory(const char *name, Str bytes, ImageTolerance tolerance,
-                                               Diagnostics *diagnostics) {
+ImageReader *image_reader_from_memory(const char *name, Str bytes, ImageTolerance tolerance,
+                                      Diagnostics *diagnostics) {
     ByteStream stream;
     byte_stream_from_memory(&stream, bytes);
-    return image_reader_tolerant_from_stream(name, &stream, tolerance, diagnostics);
+    return image_reader_from_stream(name, &stream, tolerance, diagnostics);
 }
 
-ImageReader *image_reader_tolerant_from_file(const char *name, int descriptor, ImageTolerance tolerance,
-                                             Diagnostics *diagnostics) {
+ImageReader *image_reader_from_file(const char *name, int descriptor, ImageTolerance tolerance,
+                                    Diagnostics *diagnostics) {
     FileStatus status;
     ByteStream stream;
     int error = descriptor_status(descriptor, &status);
@@ -147,7 +139,7 @@ ImageReader *image_reader_tolerant_from_file(const char *name, int descriptor, I
     } else if (!byte_stream_from_file(&stream, descriptor, status.size)) {
         report_no_memory(diagnostics);
     } else {
-        return image_reader_tolerant_from_stream(name, &stream, tolerance, diagnostics);
+        return image_reader_from_stream(name, &stream, tolerance, diagnostics);
     }
     return NULL;
 }

@@ -26,19 +26,16 @@ typedef enum {
     IMAGE_ALLOW_DAMAGE    /* those too, and a damaged file gives its whole frames and a warning */
 } ImageTolerance;
 
-/* Both borrow their arguments, and read as far as the size. Failures, here and below, are reported under
+/* These borrow their arguments, and read as far as the size. Failures, here and below, are reported under
  * `name`. */
-ImageReader *image_reader_from_memory(const char *name, Str bytes, Diagnostics *diagnostics);
+ImageReader *image_reader_from_memory(const char *name, Str bytes, ImageTolerance tolerance,
+                                      Diagnostics *diagnostics);
 /* Reads a regular file from its start, in bounded memory. Several readers may share one descriptor. */
-ImageReader *image_reader_from_file(const char *name, int descriptor, Diagnostics *diagnostics);
-/* Those two allow nothing. These are the same for other people's files. */
-ImageReader *image_reader_tolerant_from_memory(const char *name, Str bytes, ImageTolerance tolerance,
-                                               Diagnostics *diagnostics);
-ImageReader *image_reader_tolerant_from_file(const char *name, int descriptor, ImageTolerance tolerance,
-                                             Diagnostics *diagnostics);
+ImageReader *image_reader_from_file(const char *name, int descriptor, ImageTolerance tolerance,
+                                    Diagnostics *diagnostics);
 /* Takes over the stream, even when it fails. */
-ImageReader *image_reader_tolerant_from_stream(const char *name, ByteStream *stream, ImageTolerance tolerance,
-                                               Diagnostics *diagnostics);
+ImageReader *image_reader_from_stream(const char *name, ByteStream *stream, ImageTolerance tolerance,
+                                      Diagnostics *diagnostics);
 /* Before the first picture. The reader borrows `converter`, so that files with one profile share its set-up.
  */
 void image_reader_use_converter(ImageReader *reader, ColorConverter *converter);

@@ -82,8 +82,9 @@ typedef struct {
 } Playback;
 
 static ImageReader *contents_reader(Contents contents, Diagnostics *diagnostics) {
-    return contents.descriptor < 0 ? image_reader_from_memory("", contents.bytes, diagnostics)
-                                   : image_reader_from_file("", contents.descriptor, diagnostics);
+    return contents.descriptor < 0
+               ? image_reader_from_memory("", contents.bytes, IMAGE_ALLOW_NOTHING, diagnostics)
+               : image_reader_from_file("", contents.descriptor, IMAGE_ALLOW_NOTHING, diagnostics);
 }
 
 static bool player_advance(Playback *playback, Player *player) {

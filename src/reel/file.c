@@ -38,14 +38,14 @@ void reel_file_close(ReelFile *file) {
 
 ImageReader *reel_file_reader(const ReelFile *file, ImageTolerance tolerance, Diagnostics *diagnostics) {
     if (!file->compressed) {
-        return image_reader_tolerant_from_file(file->path, file->descriptor, tolerance, diagnostics);
+        return image_reader_from_file(file->path, file->descriptor, tolerance, diagnostics);
     }
     ByteStream stream;
     if (!spool_open_stream(file->compressed, &stream)) {
         report_no_memory(diagnostics);
         return NULL;
     }
-    return image_reader_tolerant_from_stream(file->path, &stream, tolerance, diagnostics);
+    return image_reader_from_stream(file->path, &stream, tolerance, diagnostics);
 }
 
 const Format *reel_file_recording(const ReelFile *file, const ReelRequest *request) {

@@ -15,7 +15,7 @@ typedef struct {
 /* Reports anything but a readable regular file, without waiting on a pipe. Any thread. */
 bool reel_file_open(const ReelFiles *files, size_t index, ReelFile *file, Diagnostics *diagnostics);
 void reel_file_close(ReelFile *file);
-/* As image_reader_tolerant_from_file. The file stays open while the reader lives. */
+/* As image_reader_from_file. The file stays open while the reader lives. */
 ImageReader *reel_file_reader(const ReelFile *file, ImageTolerance tolerance, Diagnostics *diagnostics);
 
 typedef enum {

@@ -34,7 +34,7 @@ static void require_true_claims(const ImageFrame *frame, Pixel *before, bool is_
 static int count_pictures(Str file, ImageTolerance tolerance, bool draws) {
     static Pixel before[MOST_COMPARED_PIXELS];
     Diagnostics *diagnostics = diagnostics_create();
-    ImageReader *reader = image_reader_tolerant_from_memory("fuzz", file, tolerance, diagnostics);
+    ImageReader *reader = image_reader_from_memory("fuzz", file, tolerance, diagnostics);
     int64_t pixels = reader ? (int64_t)image_reader_width(reader) * image_reader_height(reader) : 0;
     ImageStatus status = reader ? IMAGE_FRAME : IMAGE_FAILED;
     int count = 0;

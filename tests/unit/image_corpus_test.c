@@ -27,7 +27,8 @@ static void check_against_json(Reporting *reporting, const char *path) {
     snprintf(json_path, sizeof json_path, "%s/pngsuite/json/%.*s.json", data_folder(), (int)strlen(name) - 4,
              name);
     Buffer file = test_file_read(path), json = test_file_read(json_path);
-    ImageReader *reader = image_reader_from_memory(name, buffer_str(&file), reporting->diagnostics);
+    ImageReader *reader =
+        image_reader_from_memory(name, buffer_str(&file), IMAGE_ALLOW_NOTHING, reporting->diagnostics);
     assert_non_null(reader);
     ImageFrame frame;
     assert_int_equal(image_reader_next(reader, &frame), IMAGE_FRAME);
@@ -105,7 +106,8 @@ static void matches_wuffs(void **state) {
         }
         snprintf(path, sizeof path, "%s/wuffs-images/%s", data_folder(), name);
         int descriptor = open(path, O_RDONLY);
-        ImageReader *reader = image_reader_from_file(name, descriptor, reporting->diagnostics);
+        ImageReader *reader =
+            image_reader_from_file(name, descriptor, IMAGE_ALLOW_NOTHING, reporting->diagnostics);
         assert_non_null(reader);
         /* Wuffs gives its stills no delay and no play count. */
         Buffer nia = convert_to_nia(reader, strncmp(name, "hippopotamus", 12) != 0);

@@ -46,8 +46,10 @@ static void reads_a_file_larger_than_its_window(void **state) {
         fwrite(&i, 3, 1, file);
     }
     assert_int_equal(fflush(file), 0);
-    ImageReader *reader = image_reader_from_file("picture", fileno(file), reporting->diagnostics);
-    ImageReader *skipper = image_reader_from_file("picture", fileno(file), reporting->diagnostics);
+    ImageReader *reader =
+        image_reader_from_file("picture", fileno(file), IMAGE_ALLOW_NOTHING, reporting->diagnostics);
+    ImageReader *skipper =
+        image_reader_from_file("picture", fileno(file), IMAGE_ALLOW_NOTHING, reporting->diagnostics);
     Pixel count = 0;
     ImageFrame frame;
     while (image_reader_skip(skipper, &frame) == IMAGE_FRAME) {
@@ -70,7 +72,8 @@ static void caps_the_frames(void **state) {
     for (int i = 0; i <= LIMIT_FRAMES; i++) {
         buffer_append_text(&file, "P4 1 1\n0");
     }
-    ImageReader *reader = image_reader_from_memory("picture", buffer_str(&file), reporting->diagnostics);
+    ImageReader *reader =
+        image_reader_from_memory("picture", buffer_str(&file), IMAGE_ALLOW_NOTHING, reporting->diagnostics);
     int count = 0;
     for (ImageFrame frame; image_reader_skip(reader, &frame) == IMAGE_FRAME;) {
         count++;

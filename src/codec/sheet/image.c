@@ -38,7 +38,7 @@ static bool count_pictures(ImageFile *file, ImageReader *reader) {
 
 static bool measure(ImageFile *file) {
     ImageReader *reader =
-        image_reader_tolerant_from_memory(file->name, file->bytes, IMAGE_ALLOW_DAMAGE, file->diagnostics);
+        image_reader_from_memory(file->name, file->bytes, IMAGE_ALLOW_DAMAGE, file->diagnostics);
     if (!reader) {
         return false;
     }
@@ -88,7 +88,7 @@ const Sheet *sheet_from_image(Arena *arena, const char *name, Str bytes, Diagnos
     for (size_t i = 0; i < file.count; i++) {
         pixmaps[i] = (Pixmap){file.width, file.height, pixels + i * picture_pixels(&file)};
     }
-    ImageReader *reader = image_reader_tolerant_from_memory(name, bytes, IMAGE_ALLOW_DAMAGE, diagnostics);
+    ImageReader *reader = image_reader_from_memory(name, bytes, IMAGE_ALLOW_DAMAGE, diagnostics);
     if (!reader) {
         return NULL;
     }

@@ -31,7 +31,7 @@ static void report_no_image(const AssetRequest *request, Str bytes) {
 
 static bool is_still(const AssetRequest *request, Str bytes) {
     ImageReader *reader =
-        image_reader_tolerant_from_memory(request->path, bytes, IMAGE_ALLOW_DAMAGE, request->diagnostics);
+        image_reader_from_memory(request->path, bytes, IMAGE_ALLOW_DAMAGE, request->diagnostics);
     ImageFrame frame;
     ImageStatus second = reader && image_reader_skip(reader, &frame) == IMAGE_FRAME
                              ? image_reader_skip(reader, &frame)
@@ -47,7 +47,7 @@ static bool is_still(const AssetRequest *request, Str bytes) {
 
 static Mipmap *decode(const AssetRequest *request, Str bytes) {
     ImageReader *reader =
-        image_reader_tolerant_from_memory(request->path, bytes, IMAGE_ALLOW_DAMAGE, request->diagnostics);
+        image_reader_from_memory(request->path, bytes, IMAGE_ALLOW_DAMAGE, request->diagnostics);
     if (!reader) {
         return NULL;
     }

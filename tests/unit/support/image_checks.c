@@ -37,7 +37,8 @@ static void record_frame(Decoded *decoded, const ImageFrame *frame, Pixmap *befo
 }
 
 static void assert_skips_alike(Reporting *reporting, Str bytes, const Decoded *decoded) {
-    ImageReader *reader = image_reader_from_memory("picture", bytes, reporting->diagnostics);
+    ImageReader *reader =
+        image_reader_from_memory("picture", bytes, IMAGE_ALLOW_NOTHING, reporting->diagnostics);
     ImageFrame frame;
     for (int i = 0; i < decoded->count; i++) {
         assert_int_equal(image_reader_skip(reader, &frame), IMAGE_FRAME);
@@ -50,7 +51,8 @@ static void assert_skips_alike(Reporting *reporting, Str bytes, const Decoded *d
 
 Decoded decode_image(Reporting *reporting, Str bytes) {
     Decoded decoded = {.status = IMAGE_FAILED};
-    ImageReader *reader = image_reader_from_memory("picture", bytes, reporting->diagnostics);
+    ImageReader *reader =
+        image_reader_from_memory("picture", bytes, IMAGE_ALLOW_NOTHING, reporting->diagnostics);
     if (reader) {
         int width = image_reader_width(reader), height = image_reader_height(reader);
         Pixmap before; /* a damaged header can make the picture huge, so only a corner is examined */
