@@ -34,8 +34,11 @@ find_package(Threads REQUIRED)
 find_package(GIF REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ANIM_DEPS REQUIRED IMPORTED_TARGET
-                  libpng libjpeg libwebp lcms2 libdeflate freetype2 harfbuzz fribidi libutf8proc)
-set(anim_dependencies PkgConfig::ANIM_DEPS GIF::GIF Threads::Threads m)
+                  libpng libjpeg libwebp lcms2 libdeflate freetype2 harfbuzz fribidi libutf8proc expat)
+# libcsv has no pkg-config file.
+find_library(ANIM_CSV_LIBRARY csv REQUIRED)
+find_path(ANIM_CSV_INCLUDE_DIR csv.h REQUIRED)
+set(anim_dependencies PkgConfig::ANIM_DEPS GIF::GIF ${ANIM_CSV_LIBRARY} Threads::Threads m)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 # The library leaves signals and the terminal to its host.
@@ -51,16 +54,11 @@ anim_set_flags(anim_objects)
 set_target_properties(anim_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # The static library hides its internal names with objcopy, which needs machine code.
 target_compile_options(anim_objects PRIVATE -fno-lto)
-target_include_directories(anim_objects PRIVATE include src)
+target_include_directories(anim_objects PRIVATE include src ${ANIM_CSV_INCLUDE_DIR})
 target_link_libraries(anim_objects PRIVATE ${anim_dependencies})
 set_source_files_properties(src/api/context.c PROPERTIES COMPILE_DEFINITIONS ANIM_VERSION="${PROJECT_VERSION}")
 
-find_path(ANIM_FONT_DIR DejaVuSansMono-Bold.ttf REQUIRED
-          PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu TTF)
-anim_embed(anim_objects font_sans "${ANIM_FONT_DIR}/DejaVuSans.ttf")
-anim_embed(anim_objects font_sans_bold "${ANIM_FONT_DIR}/DejaVuSans-Bold.ttf")
-anim_embed(anim_objects font_mono "${ANIM_FONT_DIR}/DejaVuSansMono.ttf")
-anim_embed(anim_objects font_mono_bold "${ANIM_FONT_DIR}/DejaVuSansMono-Bold.ttf")
+include(src/text/fonts.cmake)
 
 # For the command and the unit tests. The libraries that users link are in packaging/libraries.cmake.
 add_library(anim_core STATIC $<TARGET_OBJECTS:anim_objects>)

@@ -14,7 +14,7 @@ add_custom_command(OUTPUT "${sealed_object}"
 add_library(anim_static STATIC "${sealed_object}")
 set_target_properties(anim_static PROPERTIES LINKER_LANGUAGE C)
 # Once installed they are plain linker flags, so that find_package(anim) needs no other package.
-set(anim_other_flags -lgif -lpthread -lm)
+set(anim_other_flags -lgif -lcsv -lpthread -lm)
 target_link_libraries(anim_static PRIVATE "$<BUILD_INTERFACE:${anim_dependencies}>"
                       "$<INSTALL_INTERFACE:${ANIM_DEPS_LDFLAGS};${anim_other_flags}>")
 

@@ -37,7 +37,7 @@ Architecture: $architecture
 Maintainer: The animc authors <authors@animc.invalid>
 Installed-Size: $(du -sk --apparent-size usr | cut -f1)
 Depends: ${depends#shlibs:Depends=}
-Suggests: ffmpeg, libdeflate-dev, libfreetype-dev, libfribidi-dev, libgif-dev, libharfbuzz-dev, libjpeg-dev, liblcms2-dev, libpng-dev, libutf8proc-dev, libwebp-dev
+Suggests: ffmpeg, libcsv-dev, libdeflate-dev, libexpat1-dev, libfreetype-dev, libfribidi-dev, libgif-dev, libharfbuzz-dev, libjpeg-dev, liblcms2-dev, libpng-dev, libutf8proc-dev, libwebp-dev
 Section: graphics
 Priority: optional
 Description: compiler from scene files to GIF, APNG, WebP, MP4 and text

@@ -80,6 +80,18 @@ bool draw_list_mask(DrawList *list, size_t first, size_t first_mask) {
     return true;
 }
 
+bool draw_list_apply(DrawList *list, size_t first, const Effect *effect, const Matrix *transform) {
+    if (first >= list->count) {
+        return true;
+    }
+    DrawItem *layer = insert_layer(list, first);
+    if (layer) {
+        layer->layer.effect = effect;
+        layer->transform = *transform;
+    }
+    return layer != NULL;
+}
+
 /* Comparing */
 
 static bool stop_equal(const GradientStop *a, const GradientStop *b) {
@@ -89,7 +101,8 @@ static bool stop_equal(const GradientStop *a, const GradientStop *b) {
 
 static bool gradient_equal(const Gradient *a, const Gradient *b) {
     bool equal = a->radial == b->radial && a->from.x == b->from.x && a->from.y == b->from.y &&
-                 a->count == b->count &&
+                 a->count == b->count && a->straight_alpha == b->straight_alpha && a->spread == b->spread &&
+                 a->focus.x == b->focus.x && a->focus.y == b->focus.y && a->focus_radius == b->focus_radius &&
                  (a->radial ? a->radius == b->radius : a->to.x == b->to.x && a->to.y == b->to.y);
     for (size_t i = 0; equal && a->stops != b->stops && i < a->count; i++) {
         equal = stop_equal(&a->stops[i], &b->stops[i]);
@@ -110,8 +123,8 @@ bool stroke_equal(const Stroke *a, const Stroke *b) {
         return a == b;
     }
     bool equal = a->width == b->width && a->cap == b->cap && a->join == b->join &&
-                 a->dash_count == b->dash_count && a->dash_offset == b->dash_offset &&
-                 a->trim_from == b->trim_from && a->trim_to == b->trim_to;
+                 a->miter_limit == b->miter_limit && a->dash_count == b->dash_count &&
+                 a->dash_offset == b->dash_offset && a->trim_from == b->trim_from && a->trim_to == b->trim_to;
     for (size_t i = 0; equal && i < a->dash_count; i++) {
         equal = a->dashes[i] == b->dashes[i];
     }

@@ -16,11 +16,23 @@ typedef struct {
     Color color;
 } GradientStop;
 
-/* The end colours go on past the ends. Stops blend premultiplied. */
+/* What lies past a gradient's ends. */
+typedef enum {
+    SPREAD_PAD, /* the end colours */
+    SPREAD_REPEAT,
+    SPREAD_REFLECT
+} GradientSpread;
+
 typedef struct {
     bool radial;
+    bool straight_alpha; /* stops blend as in SVG; else premultiplied, as in CSS */
+    bool spans_box;      /* as a value, it is placed on the box of the node that it paints */
+    GradientSpread spread;
     Vec2 from, to; /* linear; `from` is also a radial gradient's centre */
     double radius;
+    /* A radial gradient starts from this circle, whose centre is given from `from`. */
+    Vec2 focus;
+    double focus_radius;
     size_t count; /* at least 1 */
     const GradientStop *stops;
 } Gradient;
@@ -44,13 +56,14 @@ typedef enum {
     JOIN_MITER,
     JOIN_ROUND,
     JOIN_BEVEL
-} LineJoin; /* a mitre past 4 widths is bevelled, as in SVG */
+} LineJoin;
 
 /* Lengths are in the item's own space, so the pen scales with it. */
 typedef struct {
     double width; /* above 0 */
     LineCap cap;
     LineJoin join;
+    double miter_limit;   /* a mitre past this many widths is bevelled; 0 stands for 4, as in SVG */
     const double *dashes; /* none negative, total above 0; an odd count repeats, as in SVG */
     size_t dash_count;
     double dash_offset;
@@ -58,6 +71,37 @@ typedef struct {
      * > trim_from; (0, 1) is all of it. Dashes stay where they lie on the whole outline. */
     double trim_from, trim_to;
 } Stroke;
+
+/* As in CSS. */
+typedef enum {
+    BLEND_NORMAL,
+    BLEND_MULTIPLY,
+    BLEND_SCREEN,
+    BLEND_OVERLAY,
+    BLEND_DARKEN,
+    BLEND_LIGHTEN,
+    BLEND_DIFFERENCE,
+    BLEND_ADD
+} BlendMode;
+
+/* The shape of a layer's picture, grown by `spread`, moved and blurred. */
+typedef struct {
+    Pixel color;
+    Vec2 sigma, offset;
+    double spread;
+    bool inner;       /* cast by what is outside the shape, and shown over the picture, inside it */
+    bool hard;        /* the shape is solid wherever the picture is not clear */
+    bool knocked_out; /* an outer shadow that doesn't show under the shape */
+} Shadow;
+
+/* What is done to a layer, in the order mask, blur, shadows, opacity, blend. Lengths are in the space of the
+ * layer's `transform`. */
+typedef struct {
+    Vec2 blur;             /* the Gaussian's sigma along each axis */
+    const Shadow *shadows; /* back to front */
+    size_t shadow_count;
+    BlendMode blend;
+} Effect;
 
 typedef enum {
     DRAW_RECT,    /* (0, 0)…size */
@@ -97,6 +141,8 @@ typedef struct {
         struct {
             uint32_t count, mask_count;
             bool masked;
+            bool by_luminance;    /* the mask's brightness counts, as well as its alpha */
+            const Effect *effect; /* NULL for none */
         } layer;
     };
 } DrawItem;
@@ -128,6 +174,9 @@ DrawItem *draw_list_add(DrawList *list);
 bool draw_list_fade(DrawList *list, size_t first, float opacity);
 /* Makes the items from `first_mask` on the mask of those from `first` up to them. False without memory. */
 bool draw_list_mask(DrawList *list, size_t first, size_t first_mask);
+/* Puts the items from `first` on in a layer with this effect, which must last as long as the list. False
+ * without memory. */
+bool draw_list_apply(DrawList *list, size_t first, const Effect *effect, const Matrix *transform);
 
 /* Either may be NULL. */
 bool stroke_equal(const Stroke *a, const Stroke *b);

@@ -8,10 +8,12 @@
 #include <stdlib.h>
 
 static const char *const word_names[WORD_COUNT] = {
-    "top_left", "top",          "top_right", "left",    "center",  "right", "bottom_left",
-    "bottom",   "bottom_right", "none",      "bounce",  "wrap",    "clamp", "destroy",
-    "nonzero",  "evenodd",      "butt",      "round",   "square",  "miter", "bevel",
-    "forward",  "reverse",      "pingpong",  "forever", "contain", "cover", "stretch",
+    "top_left",      "top",      "top_right",      "left",    "center", "right",    "bottom_left", "bottom",
+    "bottom_right",  "none",     "bounce",         "wrap",    "clamp",  "destroy",  "nonzero",     "evenodd",
+    "butt",          "round",    "square",         "miter",   "bevel",  "forward",  "reverse",     "pingpong",
+    "forever",       "contain",  "cover",          "stretch", "normal", "multiply", "screen",      "overlay",
+    "darken",        "lighten",  "difference",     "add",     "arrow",  "triangle", "dot",         "bar",
+    "baseline_left", "baseline", "baseline_right", "start",   "end",    "between",
 };
 
 const char *word_name(int word) {
