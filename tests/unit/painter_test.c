@@ -100,10 +100,14 @@ static DrawItem random_shape(uint64_t seed, Arena *arena, Fonts *fonts, Diagnost
     item.paint.gradient = pick(&seed, 6) ? NULL : &placed[v[7] < 0.5];
     item.opacity = pick(&seed, 4) ? 1 : 0.6F;
     if (pick(&seed, 3) == 0) {
-        Stroke pen = {0.3 + v[6] * 8,       (int)(v[5] * 3),
-                      (int)(v[2] * 3),      dashes,
-                      pick(&seed, 4),       v[1],
-                      v[7] < 0.3 ? 0.4 : 0, 1.2};
+        Stroke pen = {.width = 0.3 + v[6] * 8,
+                      .cap = (int)(v[5] * 3),
+                      .join = (int)(v[2] * 3),
+                      .dashes = dashes,
+                      .dash_count = pick(&seed, 4),
+                      .dash_offset = v[1],
+                      .trim_from = v[7] < 0.3 ? 0.4 : 0,
+                      .trim_to = 1.2};
         item.stroke = arena_copy(arena, &pen, sizeof pen);
     }
     return item;
