@@ -449,8 +449,8 @@ static void write_key(Buffer *key, const DrawItem *shape, Rect canvas) {
     buffer_append(key, head, sizeof head);
     buffer_append(key, &shape->transform, sizeof shape->transform);
     if (stroke) {
-        const double pen[] = {stroke->width,       stroke->cap,       stroke->join,
-                              stroke->dash_offset, stroke->trim_from, stroke->trim_to};
+        const double pen[] = {stroke->width,     stroke->cap,     stroke->join,       stroke->dash_offset,
+                              stroke->trim_from, stroke->trim_to, stroke->miter_limit};
         buffer_append(key, pen, sizeof pen);
         append_array(key, stroke->dashes, stroke->dash_count, sizeof(double));
     }

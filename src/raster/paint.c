@@ -17,14 +17,51 @@ Shader shader_make(const PlacedGradient *placed) {
     Shader shader = {.gradient = gradient};
     if (!matrix_invert(&to_canvas, &shader.to_unit) || !transform_is_finite(&shader.to_unit)) {
         shader.to_unit = (Matrix){.e = 2};
+        return shader;
     }
+    shader.spread = gradient->spread;
+    shader.has_focus =
+        gradient->radial && (gradient->focus.x != 0 || gradient->focus.y != 0 || gradient->focus_radius > 0);
     return shader;
+}
+
+/* A circle moves and grows from the focus, at offset 0, to the gradient's own, at 1. This is the last offset
+ * at which it passes through `point`. NaN if it never does, as can be when the focus lies outside. */
+static double offset_from_focus(const Gradient *gradient, Vec2 point) {
+    Vec2 focus = {gradient->focus.x / gradient->radius, gradient->focus.y / gradient->radius};
+    Vec2 away = point_difference(point, focus);
+    double start = fmax(gradient->focus_radius, 0) / gradient->radius, growth = 1 - start;
+    /* The offset solves a t² - 2 b t + c = 0. This form of the roots also holds where a is 0. */
+    double a = focus.x * focus.x + focus.y * focus.y - growth * growth;
+    double b = start * growth - away.x * focus.x - away.y * focus.y;
+    double c = away.x * away.x + away.y * away.y - start * start;
+    double q = b + copysign(sqrt(b * b - a * c), b);
+    const double roots[] = {q / a, q == 0 && c == 0 ? 0 : c / q};
+    double last = NAN;
+    for (int i = 0; i < 2; i++) {
+        if (isfinite(roots[i]) && start + roots[i] * growth >= 0 && !(roots[i] < last)) {
+            last = roots[i];
+        }
+    }
+    return last;
+}
+
+static float spread_offset(GradientSpread spread, float offset) {
+    if (spread == SPREAD_REPEAT) {
+        return offset - floorf(offset);
+    }
+    return 1 - fabsf(offset - 2 * floorf(offset / 2) - 1);
 }
 
 static void find_offsets(const Shader *shader, int x, int y, int count, float *offsets) {
     const Matrix *m = &shader->to_unit;
     Vec2 start = matrix_apply(m, (Vec2){0.5, y + 0.5});
-    if (shader->gradient->radial) {
+    if (shader->has_focus) {
+        for (int i = 0; i < count; i++) {
+            Vec2 point = {start.x + m->a * (x + i), start.y + m->b * (x + i)};
+            offsets[i] = (float)offset_from_focus(shader->gradient, point);
+        }
+    } else if (shader->gradient->radial) {
         for (int i = 0; i < count; i++) {
             float u = (float)(start.x + m->a * (x + i)), v = (float)(start.y + m->b * (x + i));
             offsets[i] = sqrtf(u * u + v * v);
@@ -34,7 +71,13 @@ static void find_offsets(const Shader *shader, int x, int y, int count, float *o
             offsets[i] = (float)(start.x + m->a * (x + i));
         }
     }
-    /* Only to keep them finite. A loop of its own, or the compiler makes vector code of neither. */
+}
+
+static void limit_offsets(GradientSpread spread, int count, float *offsets) {
+    for (int i = 0; spread != SPREAD_PAD && i < count; i++) {
+        offsets[i] = spread_offset(spread, offsets[i]);
+    }
+    /* Only to keep them finite. A loop of its own, or the compiler makes no vector code of it. */
     for (int i = 0; i < count; i++) {
         offsets[i] = fabsf(offsets[i]) < 2 ? offsets[i] : copysignf(2, offsets[i]);
     }
@@ -63,9 +106,9 @@ static Pixel pack_channels(float r, float g, float b, int alpha) {
     return pixel_rgba(round_level(r), round_level(g), round_level(b), alpha);
 }
 
-/* Both loops are free of branches, so that the compiler makes vector code of them. */
-static void shade_between(const GradientStop *from, const GradientStop *to, const float *offsets, int count,
-                          Pixel *out) {
+/* The loops are free of branches, so that the compiler makes vector code of them. */
+static void shade_between(const GradientStop *from, const GradientStop *to, bool straight_alpha,
+                          const float *offsets, int count, Pixel *out) {
     Color a = from->color, b = to->color, change = {b.r - a.r, b.g - a.g, b.b - a.b, b.a - a.a};
     float start = (float)from->offset, width = (float)to->offset - start;
     float scale = width > FLT_MIN ? 1 / width : 0;
@@ -73,6 +116,15 @@ static void shade_between(const GradientStop *from, const GradientStop *to, cons
         for (int i = 0; i < count; i++) {
             float u = (offsets[i] - start) * scale;
             out[i] = pack_channels(a.r + change.r * u, a.g + change.g * u, a.b + change.b * u, 255);
+        }
+        return;
+    }
+    if (straight_alpha) {
+        for (int i = 0; i < count; i++) {
+            float u = (offsets[i] - start) * scale;
+            int level = round_level((a.a + change.a * u) * 255);
+            out[i] = pack_channels(a.r + change.r * u, a.g + change.g * u, a.b + change.b * u, level) &
+                     -(Pixel)(level > 0);
         }
         return;
     }
@@ -97,7 +149,13 @@ static bool all_within(const float *offsets, int count, float low, float high) {
 void shader_row(const Shader *shader, int x, int y, int count, Pixel *out) {
     const Gradient *gradient = shader->gradient;
     float offsets[SHADER_MOST_PIXELS];
+    bool unreached[SHADER_MOST_PIXELS];
+    const bool has_focus = shader->has_focus;
     find_offsets(shader, x, y, count, offsets);
+    for (int i = 0; has_focus && i < count; i++) {
+        unreached[i] = isnan(offsets[i]);
+    }
+    limit_offsets(shader->spread, count, offsets);
     for (int first = 0, end = 1; first < count; first = end++) {
         size_t passed = stops_up_to(gradient, offsets[first]);
         const GradientStop *from = &gradient->stops[passed > 0 ? passed - 1 : 0];
@@ -110,7 +168,10 @@ void shader_row(const Shader *shader, int x, int y, int count, Pixel *out) {
         while (end < count && offsets[end] >= low && offsets[end] < high) {
             end++;
         }
-        shade_between(from, to, offsets + first, end - first, out + first);
+        shade_between(from, to, gradient->straight_alpha, offsets + first, end - first, out + first);
+    }
+    for (int i = 0; has_focus && i < count; i++) {
+        out[i] = unreached[i] ? 0 : out[i];
     }
 }
 

@@ -34,6 +34,8 @@ static inline void cover_pixel(Pixel *pixel, Pixel color, unsigned coverage) {
 typedef struct {
     const Gradient *gradient;
     Matrix to_unit; /* from the canvas to where the offset is x, or if radial, the distance from (0, 0) */
+    GradientSpread spread;
+    bool has_focus; /* radial, and not from its centre */
 } Shader;
 
 /* A gradient with no extent shows its last colour. */

@@ -30,7 +30,7 @@ typedef struct {
     const FlatPoint *points;
     size_t count;
     bool closed;
-    double half_width, tolerance;
+    double half_width, miter_limit, tolerance;
     Vec2 origin;
     double unit; /* fixed-point steps in a length of 1 */
 } FixedContour;
@@ -99,7 +99,8 @@ static bool choose_space(FixedContour *contour) {
     }
     double extent = fmax(box.max.x - box.min.x, box.max.y - box.min.y);
     /* A power of two keeps whole coordinates exact. */
-    contour->unit = exp2(floor(log2(FIXED_RANGE / (extent + STROKE_MITER_LIMIT * contour->half_width))));
+    contour->unit =
+        exp2(floor(log2(FIXED_RANGE / (extent + fmax(contour->miter_limit, 2) * contour->half_width))));
     double slip = (1 + contour->half_width / shortest) / contour->unit;
     return isnormal(contour->unit) && slip * 16 < contour->tolerance && shortest * contour->unit > 64;
 }
@@ -147,7 +148,7 @@ static FT_Error feed_contour(FT_Stroker stroker, const FixedContour *contour, Li
                                                 [JOIN_ROUND] = FT_STROKER_LINEJOIN_ROUND,
                                                 [JOIN_BEVEL] = FT_STROKER_LINEJOIN_BEVEL};
     FT_Stroker_Set(stroker, lrint(contour->half_width * contour->unit), caps[cap], joins[join],
-                   STROKE_MITER_LIMIT * 0x10000L);
+                   lrint(contour->miter_limit * 0x10000));
     FT_Error error = FT_Stroker_BeginSubPath(stroker, &(FT_Vector){0, 0}, !contour->closed);
     for (size_t i = 0; i < contour->count - !contour->closed && !error; i++) {
         error = feed_line(stroker, contour, i);
@@ -219,8 +220,9 @@ static void add_result(Stroker *stroker, const FixedContour *contour, const Matr
 static bool stroker_trace(Stroker *stroker, const Stroke *stroke, const FlatPoint *points, size_t count,
                           bool closed, const Matrix *transform, Polylines *area) {
     double scale = stroke_scale(transform);
-    FixedContour contour = {points,       count, closed, stroke->width / 2, area->tolerance / scale,
-                            points[0].at, 0};
+    FixedContour contour = {
+        points,       count, closed, stroke->width / 2, stroke_miter_limit(stroke), area->tolerance / scale,
+        points[0].at, 0};
     LineJoin join;
     if (stroke->width * scale > WIDEST_PEN || count > MOST_POINTS / 2 || (closed && count == 2) ||
         !choose_space(&contour) || !choose_join(&contour, stroke->join, &join)) {
@@ -258,9 +260,10 @@ typedef struct {
 } Leg;
 
 double stroke_reach(const Stroke *stroke) {
-    double half_widths = stroke->join == JOIN_MITER  ? STROKE_MITER_LIMIT
-                         : stroke->cap == CAP_SQUARE ? M_SQRT2
-                                                     : 1;
+    double half_widths = stroke->cap == CAP_SQUARE ? M_SQRT2 : 1;
+    if (stroke->join == JOIN_MITER) {
+        half_widths = fmax(half_widths, stroke_miter_limit(stroke));
+    }
     return fmin(stroke->width / 2 * half_widths, FLAT_FAR);
 }
 
@@ -306,8 +309,8 @@ static void pen_join(Pen *pen, const FlatPoint *corner, Leg in, Leg out) {
         pointed = along > -0.999 && -turn * pen->half_width <= (1 + along) * fmin(in.length, out.length) / 2;
     } else {
         bool slight = stroke_turn_is_slight(turn, along, pen->half_width, pen->tolerance);
-        pointed =
-            slight || (join == JOIN_MITER && 1 + along >= 2.0 / (STROKE_MITER_LIMIT * STROKE_MITER_LIMIT));
+        double limit = stroke_miter_limit(pen->stroke);
+        pointed = slight || (join == JOIN_MITER && 1 + along >= 2 / (limit * limit));
     }
     Vec2 from = left_of(in.heading), to = left_of(out.heading);
     if (pointed) {

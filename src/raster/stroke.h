@@ -5,8 +5,6 @@
 #include "draw/draw_list.h"
 #include "draw/flatten.h"
 
-#define STROKE_MITER_LIMIT 4
-
 typedef struct Stroker Stroker;
 
 /* NULL without memory. */
@@ -16,6 +14,11 @@ void stroker_free(Stroker *stroker);
 /* About the most that `m` magnifies a pen. */
 static inline double stroke_scale(const Matrix *m) {
     return fmax(point_norm((Vec2){m->a, m->b}), point_norm((Vec2){m->c, m->d}));
+}
+
+/* In widths. The sharpest mitre allowed turns back to within a tenth of a degree. */
+static inline double stroke_miter_limit(const Stroke *stroke) {
+    return stroke->miter_limit > 0 ? fmin(fmax(stroke->miter_limit, 1), 1000) : 4;
 }
 
 /* Whether every join looks the same at a turn with this sine and cosine. */
