@@ -27,8 +27,8 @@ struct Font {
 };
 
 struct Fonts {
-    Font builtins[2];
-    FontFace builtin_faces[2][FACE_COUNT];
+    Font builtins[BUILTIN_FONT_COUNT];
+    FontFace builtin_faces[BUILTIN_FONT_COUNT][FACE_COUNT];
     Font *loaded;
     Arena arena; /* the loaded fonts */
     GlyphLoader loader;
@@ -51,7 +51,7 @@ static void font_close(Font *font) {
 
 Fonts *fonts_create(void) {
     Fonts *fonts = calloc(1, sizeof *fonts);
-    for (BuiltinFont which = FONT_SANS; fonts && which <= FONT_MONO; which++) {
+    for (BuiltinFont which = FONT_SANS; fonts && which < BUILTIN_FONT_COUNT; which++) {
         font_init(&fonts->builtins[which], which == FONT_SANS ? "sans" : "mono", fonts->builtin_faces[which],
                   font_data(which, false), font_data(which, true));
     }
@@ -75,6 +75,7 @@ void fonts_free(Fonts *fonts) {
     glyph_loader_free(&fonts->loader);
     font_close(&fonts->builtins[FONT_SANS]);
     font_close(&fonts->builtins[FONT_MONO]);
+    font_close(&fonts->builtins[FONT_INTER]);
     for (Font *font = fonts->loaded; font; font = font->next) {
         font_close(font);
     }

@@ -10,7 +10,9 @@ typedef struct Font Font;
 
 typedef enum {
     FONT_SANS,
-    FONT_MONO
+    FONT_MONO,
+    FONT_INTER,
+    BUILTIN_FONT_COUNT
 } BuiltinFont;
 
 /* Cheap: nothing is opened until it is used. */

@@ -14,6 +14,17 @@ typedef struct {
     bool thickened; /* a bold made from the regular outlines, with the same advances */
 } Typeface;
 
+#define WEIGHT_STEPS 64
+#define OPTICAL_SIZE_STEPS 16
+
+/* How a typeface's outlines are varied. Zeroed, they are as the file has them. */
+typedef struct {
+    uint16_t weight;       /* in WEIGHT_STEPS to one */
+    uint16_t optical_size; /* in OPTICAL_SIZE_STEPS to one */
+    uint8_t italic;        /* along the font's own axis */
+    uint8_t slanted;       /* by a shear */
+} Variation;
+
 /* Zeroed, it is ready. It must not move once used. */
 typedef struct {
     struct FT_MemoryRec_ memory;

@@ -335,6 +335,7 @@ static void glyphs_arrange(const TextSetter *setter, LineMetrics metrics, double
                      {snapped(box->max.x + indent, size), snapped((row + 1) * metrics.pitch, size)}};
         ink_add(layout, &inks, *box);
     }
+    layout->baseline = snapped(metrics.baseline, size);
     layout->size = (Vec2){widest * size, setter->line * metrics.pitch * size};
 }
 
@@ -419,6 +420,10 @@ const TextLayout *text_layout(Fonts *fonts, const TextRequest *request, Arena *a
 
 Vec2 text_layout_size(const TextLayout *layout) {
     return layout->size;
+}
+
+double text_layout_baseline(const TextLayout *layout) {
+    return layout->baseline;
 }
 
 static bool arrays_equal(const void *a, size_t a_count, const void *b, size_t b_count, size_t item_size) {

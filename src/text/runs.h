@@ -17,15 +17,22 @@ typedef struct {
     double scale;  /* layout units per font unit */
     Box ink;       /* around all the glyphs, in font units from the origin */
     Box glyph_ink; /* around any one of them, in font units from its own place */
-    uint32_t first, count;
-    uint32_t has_fill;
+    uint32_t first;
     Pixel fill;
+    uint8_t count, has_fill;
+    Variation variation;
 } GlyphRun;
+
+typedef enum {
+    BOX_BACKGROUND,
+    BOX_UNDERLINE,        /* in the item's paint */
+    BOX_FILLED_UNDERLINE, /* in its span's own fill */
+} SpanBoxKind;
 
 typedef struct {
     Box box;
     Pixel color;
-    uint32_t line;
+    uint32_t line : 30, kind : 2;
 } SpanBox;
 
 /* One grapheme on a grid. Spaces without a background are left out. */
@@ -33,20 +40,46 @@ typedef struct {
     int32_t column, row;
     uint32_t offset, length; /* in the layout's `text` */
     Pixel fill, background;
-    uint16_t has_fill, bold;
+    uint8_t has_fill, bold, italic, underline;
 } PlacedCell;
+
+#define NO_BOX UINT32_MAX
+
+/* Where a grapheme lies. A ligature's advance is shared among its graphemes, and the first has its glyphs. */
+typedef struct {
+    uint32_t offset, length; /* bytes of the spans, one after another */
+    uint32_t line;
+    uint32_t first, count;          /* its glyphs, or on a grid its cells; none if it is blank */
+    uint32_t background, underline; /* among the boxes, or NO_BOX */
+    double left, right;             /* its advance */
+    double box_left, box_right;     /* the same, rounded as the boxes are */
+} PlacedGrapheme;
+
+typedef struct {
+    uint32_t start, end; /* bytes, without the line break or the spaces at which it wraps */
+    Box box;             /* its advance by its height */
+    double baseline;
+} PlacedLine;
+
+typedef struct {
+    const PlacedGrapheme *graphemes; /* by rising offset, spaces too, but only those within a line */
+    const PlacedLine *lines;         /* at least one */
+    size_t grapheme_count, line_count;
+} TextIndex;
 
 struct TextLayout {
     Vec2 size;
+    const TextIndex *index; /* NULL unless the request was `indexed` */
     /* For pixels. */
-    Box ink; /* around the glyphs and backgrounds */
+    double baseline; /* of the first line */
+    Box ink;         /* around the glyphs and backgrounds */
     const GlyphRun *runs;
     const PlacedGlyph *glyphs;
     const SpanBox *boxes;
-    size_t run_count, glyph_count, box_count;
+    uint32_t run_count, glyph_count, box_count;
     /* For a grid, in reading order. */
+    uint32_t cell_count;
     const PlacedCell *cells;
-    size_t cell_count;
     Str text;
 };
 

@@ -276,7 +276,7 @@ static void pen_move(TextSetter *setter, const TextSpan *span, double to) {
     if (last && last->line == setter->line && last->color == span->background && last->box.max.x == from) {
         last->box.max.x = to;
     } else {
-        SpanBox box = {{{from, 0}, {to, 0}}, span->background, setter->line};
+        SpanBox box = {{{from, 0}, {to, 0}}, span->background, setter->line, BOX_BACKGROUND};
         buffer_append(boxes, &box, sizeof box);
     }
 }

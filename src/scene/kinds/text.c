@@ -1,18 +1,7 @@
 /* Text, plain or in styled spans. */
-#include "base/number.h"
-#include "scene/style.h"
+#include "scene/kinds/text.h"
 
-enum {
-    TEXT_CONTENT = STYLE_OWN,
-    TEXT_FONT,
-    TEXT_FONT_SIZE,
-    TEXT_BOLD,
-    TEXT_ALIGN,
-    TEXT_LINE_HEIGHT,
-    TEXT_WRAP,
-    TEXT_FONTS,
-    TEXT_LAYOUT
-};
+#include "base/number.h"
 
 static TextSpan read_span(Value value, bool bold) {
     if (value.kind == TYPE_STRING) {
@@ -36,41 +25,58 @@ static size_t shaping_work(size_t bytes) {
     return 1 + bytes + (bytes > 16 ? (bytes - 16) * 3 / 2 : 0);
 }
 
-static Value derive_layout(const Call *call) {
-    const Value *args = call->args;
-    bool is_list = args[0].kind == TYPE_LIST;
-    size_t span_count = is_list ? args[0].items->count : 1;
-    TextSpan *spans = arena_array(call->arena, span_count, sizeof *spans);
-    for (size_t i = 0; i < span_count; i++) {
-        spans[i] = read_span(is_list ? args[0].items->values[i] : args[0], args[3].boolean);
-        call_charge(call, shaping_work(spans[i].text.length));
-    }
-    const Items *chosen = args[1].items;
+TextRequest text_font_request(const Call *call, const Value *font, TextSpan *plain) {
+    const Items *chosen = font[0].items;
     const Font **fonts = arena_array(call->arena, chosen->count, sizeof *fonts);
     for (size_t i = 0; i < chosen->count; i++) {
         fonts[i] = chosen->values[i].internal;
     }
-    const Scene *scene = call->eval->scene;
     const Node *node = call->data;
-    TextRequest request = {
-        .spans = spans,
-        .span_count = span_count,
+    *plain = (TextSpan){.bold = font[2].boolean};
+    return (TextRequest){
         .fonts = fonts,
         .font_count = chosen->count,
-        .font_size = fmax(args[2].number, 0),
-        .align = args[4].word == WORD_CENTER  ? ALIGN_CENTER
-                 : args[4].word == WORD_RIGHT ? ALIGN_RIGHT
-                                              : ALIGN_LEFT,
-        .line_height = fmax(args[5].number, 0),
-        .wrap = fmax(args[6].number, 0),
-        .on_grid = scene->info.on_grid,
+        .font_size = fmax(font[1].number, 0),
+        .line_height = fmax(font[3].number, 0),
+        .on_grid = call->eval->scene->info.on_grid,
         .origin = node->values[TEXT_CONTENT]->span,
     };
-    const TextLayout *layout = text_layout(scene->fonts, &request, call->arena, call->eval->diagnostics);
+}
+
+TextRequest text_request(const Call *call) {
+    Value content = call->args[0];
+    const Value *own = call->args + 1 + TEXT_FONT_READ_COUNT;
+    TextSpan plain;
+    TextRequest request = text_font_request(call, call->args + 1, &plain);
+    bool is_list = content.kind == TYPE_LIST;
+    request.span_count = is_list ? content.items->count : 1;
+    TextSpan *spans = arena_array(call->arena, request.span_count, sizeof *spans);
+    for (size_t i = 0; i < request.span_count; i++) {
+        spans[i] = read_span(is_list ? content.items->values[i] : content, plain.bold);
+    }
+    request.spans = spans;
+    request.align = own[0].word == WORD_CENTER  ? ALIGN_CENTER
+                    : own[0].word == WORD_RIGHT ? ALIGN_RIGHT
+                                                : ALIGN_LEFT;
+    request.wrap = fmax(own[1].number, 0);
+    return request;
+}
+
+const TextLayout *text_request_layout(const Call *call, const TextRequest *request) {
+    for (size_t i = 0; i < request->span_count; i++) {
+        call_charge(call, shaping_work(request->spans[i].text.length));
+    }
+    const TextLayout *layout =
+        text_layout(call->eval->scene->fonts, request, call->arena, call->eval->diagnostics);
     if (!layout) {
         call_fail(call, "out of memory");
     }
-    return value_internal(layout);
+    return layout;
+}
+
+static Value derive_layout(const Call *call) {
+    TextRequest request = text_request(call);
+    return value_internal(text_request_layout(call, &request));
 }
 
 static Value derive_size(const Call *call) {
@@ -83,31 +89,17 @@ static const Property properties[] = {
     [TEXT_CONTENT] = {"content", TYPE_STRING, .form = FORM_CONTENT, .required = true,
                       .doc = "A string, or a list of strings and styled spans such as `{ text: \"ok\", fill: "
                              "green }`. A span may also set `background` and `bold`."},
-    [TEXT_FONT] = {"font", TYPE_STRING, TYPE_STRING, .pixels_only = true, .constant = true,
-                   .fallback = "\"sans\"",
-                   .doc = "`\"sans\"`, `\"mono\"` or a font file. With a list of those, each character comes "
-                          "from the first font that has it."},
-    [TEXT_FONT_SIZE] = {"font_size", TYPE_NUMBER, .pixels_only = true, .fallback = "16",
-                        .validate = validate_not_negative,
-                        .doc = "The size of the letters, like `font-size` in CSS."},
-    [TEXT_BOLD] = {"bold", TYPE_BOOL, .fallback = "false",
-                   .doc = "Whether it is bold. With a font file, bold is made by thickening the letters."},
+    TEXT_FONT_PROPERTIES("\"sans\""),
     [TEXT_ALIGN] = {"align", TYPE_WORD,
                     .words = WORD_MASK(WORD_LEFT) | WORD_MASK(WORD_CENTER) | WORD_MASK(WORD_RIGHT),
                     .fallback = "left",
                     .doc = "How its lines are aligned with each other. To centre the whole text on its "
                            "`position`, use `anchor`."},
-    [TEXT_LINE_HEIGHT] = {"line_height", TYPE_NUMBER, .pixels_only = true, .fallback = "0", .stands_in = true,
-                          .default_doc = "`0`, which uses the font's own spacing",
-                          .validate = validate_not_negative,
-                          .doc = "The distance between lines, as a multiple of `font_size`."},
     [TEXT_WRAP] = {"wrap", TYPE_NUMBER, .fallback = "0", .stands_in = true,
                    .default_doc = "`0`, for no wrapping", .validate = validate_not_negative,
                    .doc = "The width at which lines break."},
-    [TEXT_FONTS] = {" font", TYPE_LIST, .form = FORM_FONTS, .reads = {TEXT_FONT}},
     [TEXT_LAYOUT] = {" layout", TYPE_INTERNAL, .derive = derive_layout, .drawn = true,
-                     .reads = {TEXT_CONTENT, TEXT_FONTS, TEXT_FONT_SIZE, TEXT_BOLD, TEXT_ALIGN,
-                               TEXT_LINE_HEIGHT, TEXT_WRAP}},
+                     .reads = {TEXT_LAYOUT_READS}},
 };
 
 static void draw(const NodeDrawing *drawing) {

@@ -1,0 +1,67 @@
+/* The properties of `text`, for the kinds and functions that build on it. */
+#ifndef ANIM_SCENE_KINDS_TEXT_H
+#define ANIM_SCENE_KINDS_TEXT_H
+
+#include "scene/style.h"
+#include "text/layout.h"
+
+enum {
+    TEXT_CONTENT = STYLE_OWN,
+    TEXT_FONT,
+    TEXT_FONT_SIZE,
+    TEXT_BOLD,
+    TEXT_ALIGN,
+    TEXT_LINE_HEIGHT,
+    TEXT_WRAP,
+    TEXT_FONT_WEIGHT,
+    TEXT_ITALIC,
+    TEXT_LETTER_SPACING,
+    TEXT_FONT_FEATURES,
+    TEXT_FONTS,
+    TEXT_LAYOUT,
+    TEXT_OWN /* the first number for a kind that builds on text */
+};
+
+/* The rows that choose and space the letters. `default_font` is source text. */
+#define TEXT_FONT_PROPERTIES(default_font)                                                                   \
+    [TEXT_FONT] = {"font",                                                                                   \
+                   TYPE_STRING,                                                                              \
+                   TYPE_STRING,                                                                              \
+                   .pixels_only = true,                                                                      \
+                   .constant = true,                                                                         \
+                   .fallback = (default_font),                                                               \
+                   .doc = "`\"sans\"`, `\"mono\"`, `\"inter\"` or a font file. With a list of those, each "  \
+                          "character comes from the first font that has it."},                               \
+    [TEXT_FONT_SIZE] = {"font_size",                                                                         \
+                        TYPE_NUMBER,                                                                         \
+                        .pixels_only = true,                                                                 \
+                        .fallback = "16",                                                                    \
+                        .validate = validate_not_negative,                                                   \
+                        .doc = "The size of the letters, like `font-size` in CSS."},                         \
+    [TEXT_BOLD] = {"bold", TYPE_BOOL, .fallback = "false",                                                   \
+                   .doc = "Whether it is bold. With a font file, bold is made by thickening the letters."},  \
+    [TEXT_LINE_HEIGHT] = {"line_height",                                                                     \
+                          TYPE_NUMBER,                                                                       \
+                          .pixels_only = true,                                                               \
+                          .fallback = "0",                                                                   \
+                          .stands_in = true,                                                                 \
+                          .default_doc = "`0`, which uses the font's own spacing",                           \
+                          .validate = validate_not_negative,                                                 \
+                          .doc = "The distance between lines, as a multiple of `font_size`."},               \
+    [TEXT_FONTS] = {" font", TYPE_LIST, .form = FORM_FONTS, .reads = {TEXT_FONT}}
+
+/* What a row that lays text out reads, after its content and before anything of its own. */
+#define TEXT_FONT_READS TEXT_FONTS, TEXT_FONT_SIZE, TEXT_BOLD, TEXT_LINE_HEIGHT
+#define TEXT_FONT_READ_COUNT 4
+/* What TEXT_LAYOUT reads. */
+#define TEXT_LAYOUT_READS TEXT_CONTENT, TEXT_FONT_READS, TEXT_ALIGN, TEXT_WRAP
+
+/* A request without spans, from the values of TEXT_FONT_READS at `font`. `*plain` becomes a span without
+ * text, in the node's own weight and slant. */
+TextRequest text_font_request(const Call *call, const Value *font, TextSpan *plain);
+/* The whole request of a call whose arguments start with TEXT_LAYOUT_READS. */
+TextRequest text_request(const Call *call);
+/* Lays it out in the call's arena, and charges for that. */
+const TextLayout *text_request_layout(const Call *call, const TextRequest *request);
+
+#endif
