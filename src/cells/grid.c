@@ -489,7 +489,8 @@ static void text_draw(GridSurface *surface, const DrawItem *item) {
         Cell cell = cell_from_grapheme((Str){layout->text.data + placed->offset, placed->length});
         cell.foreground = placed->has_fill ? placed->fill : grid_paint_at(&ink, column, row);
         cell.background = placed->background;
-        cell.flags |= placed->bold ? CELL_BOLD : 0;
+        cell.flags |= (placed->bold ? CELL_BOLD : 0) | (placed->italic ? CELL_ITALIC : 0) |
+                      (placed->underline ? CELL_UNDERLINE : 0);
         surface_stamp(surface, column, row, cell, item->opacity);
     }
 }

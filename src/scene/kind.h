@@ -6,7 +6,7 @@
 #include "scene/eval.h"
 #include "scene/value.h"
 
-#define PROPERTY_MAX_READS 8
+#define PROPERTY_MAX_READS 14
 
 /* What needs the checker's own code, in check/assets: converting `content`, or computing a hidden row. */
 typedef enum {
