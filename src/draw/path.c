@@ -90,22 +90,41 @@ static const Path *shape_close(ShapeBuilder *shape, Arena *arena) {
     return path_create(arena, shape->verbs, shape->verb_count, shape->points, shape->point_count);
 }
 
-const Path *path_rect(Arena *arena, Vec2 size, double corner_radius) {
-    double w = size.x, h = size.y, r = fmin(corner_radius, fmin(w, h) / 2);
-    if (!(r > 0)) {
-        return path_polygon(arena, (Vec2[]){{0, 0}, {w, 0}, {w, h}, {0, h}}, 4, true);
-    }
+/* The radii fit. */
+static const Path *rounded_rect(Arena *arena, Vec2 size, const double r[4]) {
+    double w = size.x, h = size.y;
+    const Vec2 corners[] = {{0, 0}, {w, 0}, {w, h}, {0, h}};
+    const Vec2 entries[] = {{0, r[0]}, {w - r[1], 0}, {w, h - r[2]}, {r[3], h}};
+    const Vec2 exits[] = {{r[0], 0}, {w, r[1]}, {w - r[2], h}, {0, h - r[3]}};
     ShapeBuilder shape = {0};
-    shape_point(&shape, PATH_MOVE, (Vec2){r, 0});
-    shape_point(&shape, PATH_LINE, (Vec2){w - r, 0});
-    shape_quarter(&shape, (Vec2){w, 0}, (Vec2){w, r});
-    shape_point(&shape, PATH_LINE, (Vec2){w, h - r});
-    shape_quarter(&shape, (Vec2){w, h}, (Vec2){w - r, h});
-    shape_point(&shape, PATH_LINE, (Vec2){r, h});
-    shape_quarter(&shape, (Vec2){0, h}, (Vec2){0, h - r});
-    shape_point(&shape, PATH_LINE, (Vec2){0, r});
-    shape_quarter(&shape, (Vec2){0, 0}, (Vec2){r, 0});
+    shape_point(&shape, PATH_MOVE, exits[0]);
+    for (int side = 1; side <= 4; side++) {
+        int corner = side % 4;
+        if (corner > 0 || r[0] > 0) {
+            shape_point(&shape, PATH_LINE, entries[corner]);
+        }
+        if (r[corner] > 0) {
+            shape_quarter(&shape, corners[corner], exits[corner]);
+        }
+    }
     return shape_close(&shape, arena);
+}
+
+const Path *path_rect(Arena *arena, Vec2 size, double corner_radius) {
+    double r = fmax(fmin(corner_radius, fmin(size.x, size.y) / 2), 0);
+    return rounded_rect(arena, size, (double[]){r, r, r, r});
+}
+
+const Path *path_rect_with_radii(Arena *arena, Vec2 size, const double radii[4]) {
+    double scale = 1, fitted[4];
+    for (int i = 0; i < 4; i++) {
+        double mean = radii[i] / 2 + radii[(i + 1) % 4] / 2, half_side = (i % 2 ? size.y : size.x) / 2;
+        scale = mean > half_side ? fmin(scale, half_side / mean) : scale;
+    }
+    for (int i = 0; i < 4; i++) {
+        fitted[i] = radii[i] * scale;
+    }
+    return rounded_rect(arena, size, fitted);
 }
 
 const Path *path_ellipse(Arena *arena, Vec2 size) {

@@ -30,6 +30,9 @@ const Path *path_adopt(Arena *arena, const uint8_t *verbs, size_t verb_count, co
 const Path *path_polygon(Arena *arena, const Vec2 *points, size_t count, bool closed);
 /* Fills (0, 0)…size, clockwise from the top left. The radius is cut down to half the shorter side. */
 const Path *path_rect(Arena *arena, Vec2 size, double corner_radius);
+/* The same with a radius for each corner, clockwise from the top left, and none negative. If two overlap, all
+ * shrink in proportion, as in CSS. */
+const Path *path_rect_with_radii(Arena *arena, Vec2 size, const double radii[4]);
 /* Fills (0, 0)…size, clockwise from the top. */
 const Path *path_ellipse(Arena *arena, Vec2 size);
 

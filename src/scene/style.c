@@ -51,6 +51,50 @@ Vec2 size_drawn(Vec2 size) {
     return (Vec2){size.x > 0 ? size.x : 0, size.y > 0 ? size.y : 0};
 }
 
+#define RADII_FORM "must be one number, or a list of four, clockwise from the top left"
+
+const char *validate_corner_radius(Value value) {
+    if (value.kind != TYPE_LIST) {
+        return validate_not_negative(value);
+    }
+    const char *problem = value.items->count == 4 ? NULL : RADII_FORM;
+    for (size_t i = 0; !problem && i < 4; i++) {
+        problem = validate_not_negative(value.items->values[i]);
+    }
+    return problem;
+}
+
+/* Radii that change have not been validated, and an easing may take them below zero. */
+static DrawItem rounded_box(Eval *eval, Arena *arena, Vec2 size, Value radius, Span span) {
+    if (radius.kind != TYPE_LIST) {
+        return (DrawItem){DRAW_RECT, .box = {size, radius.number > 0 ? radius.number : 0}};
+    }
+    if (radius.items->count != 4) {
+        eval_fail(eval, span, "`corner_radius` " RADII_FORM);
+    }
+    double radii[4];
+    bool alike = true;
+    for (int i = 0; i < 4; i++) {
+        radii[i] = fmax(radius.items->values[i].number, 0);
+        alike &= radii[i] == radii[0];
+    }
+    return alike ? (DrawItem){DRAW_RECT, .box = {size, radii[0]}}
+                 : (DrawItem){DRAW_PATH, .path = path_rect_with_radii(arena, size, radii)};
+}
+
+DrawItem style_rounded_box(const NodeDrawing *drawing, Vec2 size, int property) {
+    const Expr *radius = drawing->node->values[property];
+    return rounded_box(drawing->eval, &drawing->list->arena, size, eval_value(drawing->eval, radius),
+                       radius->span);
+}
+
+Value derive_rounded_outline(const Call *call) {
+    DrawItem box =
+        rounded_box(call->eval, call->arena, size_drawn(call->args[0].vector), call->args[1], call->span);
+    return value_internal(
+        box.kind == DRAW_PATH ? box.path : path_rect(call->arena, box.box.size, box.box.corner_radius));
+}
+
 /* The checker can only validate constants. */
 static Value read_validated(const NodeDrawing *drawing, int number) {
     const Expr *expr = drawing->node->values[number];

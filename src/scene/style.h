@@ -13,6 +13,13 @@ void style_stroke(const NodeDrawing *drawing, const DrawItem *shape, int propert
 /* A size as it is drawn: an easing that overshoots below zero shows nothing. */
 Vec2 size_drawn(Vec2 size);
 
+/* A box of this size, rounded as the node's CORNER_RADIUS_PROPERTY with this number says, for style_draw. It
+ * is a DRAW_RECT if the corners are alike, and else a DRAW_PATH. */
+DrawItem style_rounded_box(const NodeDrawing *drawing, Vec2 size, int property);
+/* The same as a NODE_OUTLINE, which reads NODE_SIZE and that property. */
+CallFunction derive_rounded_outline;
+const char *validate_corner_radius(Value value);
+
 /* The rows of a kind whose size is written, and of one that is an outline in its own space. */
 #define WRITTEN_SIZE_PROPERTIES                                                                              \
     [NODE_SIZE] = {"size",                                                                                   \
@@ -34,6 +41,14 @@ Vec2 size_drawn(Vec2 size);
                      .from_word = anchor_from_word,                                                          \
                      .fallback = "center",                                                                   \
                      .doc = "The point of its box that sits at `position`."}
+#define CORNER_RADIUS_PROPERTY                                                                               \
+    {                                                                                                        \
+        "corner_radius", TYPE_NUMBER, TYPE_NUMBER,                                                           \
+            .fallback = "0", .validate = validate_corner_radius,                                             \
+            .doc = "Rounds its corners: one radius, or a list of four, clockwise from the top left. Radii "  \
+                   "that are too "                                                                           \
+                   "large for a side all shrink in proportion."                                              \
+    }
 #define PAINT_PROPERTY(label) label, TYPE_PAINT, .words = WORD_MASK(WORD_NONE), .from_word = paint_from_word
 
 #endif
