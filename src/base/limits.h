@@ -13,6 +13,7 @@
 #define LIMIT_LIST_ITEMS 10000000
 #define LIMIT_FRAMES 1000000
 #define LIMIT_FPS 1000
+#define LIMIT_HISTORY_FRAMES 100000 /* that `glide` or `ago` looks back over */
 #define LIMIT_IMAGE_PIXELS ((int64_t)1 << 27)
 #define LIMIT_GIF_SIDE 65535
 #define LIMIT_FRAME_OPERATIONS 100000000

@@ -78,6 +78,7 @@ typedef struct SourceFile SourceFile;
 typedef struct LoadedFile LoadedFile;
 typedef struct KindDefaults KindDefaults;
 typedef struct Global Global;
+typedef struct IdleEasing IdleEasing;
 
 struct Checker {
     CheckRequest *request;
@@ -93,8 +94,9 @@ struct Checker {
     Span explained; /* one error has said all that is wrong in here */
 
     Context context;
-    uint32_t random_calls; /* so far in the present thunk */
-    int depth;             /* of the checker's own recursion */
+    uint32_t random_calls;  /* so far in the present thunk */
+    int depth;              /* of the checker's own recursion */
+    const Property *wanted; /* on entering a special function: what belongs at its call, or NULL */
     bool expanding;
     bool targeting; /* finding what a step changes */
     Eval constants; /* folds constant expressions */
@@ -112,6 +114,7 @@ struct Checker {
     Plan *plans;
     size_t step_count;
     ARENA_LIST(Motion) motions;
+    IdleEasing *idle_easings;
     ARENA_LIST(Origin) origins;
     ARENA_LIST(NodeNaming *) namings; /* by symbol */
     ARENA_LIST(const AstFile *) trees;

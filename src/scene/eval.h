@@ -40,6 +40,7 @@ typedef struct {
 } BodyState;
 
 typedef struct Playback Playback;
+typedef struct History History;
 
 struct Eval {
     const Scene *scene;
@@ -67,6 +68,7 @@ struct Eval {
     Playback *playbacks;
     KeptValue *last_values, *onces; /* of kind TYPE_ERROR until taken */
     double *sinces;                 /* the scene's time, or NAN for never */
+    History *histories;             /* one for each of Scene.sampled */
 
     const Slot *active[EVAL_MAX_ACTIVE];
     int active_count;

@@ -10,6 +10,7 @@
 #include "text/font.h"
 
 typedef struct Kind Kind;
+typedef struct Sampled Sampled;
 
 /* A node's own time is (the scene's time - origin) * rate. */
 typedef struct {
@@ -110,6 +111,7 @@ struct Scene {
     ARENA_LIST(const Body *) bodies;      /* in file order */
     ARENA_LIST(const Remembered *) onces;
     ARENA_LIST(const Remembered *) sinces;
+    ARENA_LIST(const Sampled *) sampled;
     ARENA_LIST(const Node *) sprites; /* those whose states depend on the past */
     ARENA_LIST(Timeline) timelines;
     ARENA_LIST(Assertion) assertions; /* by frame */
