@@ -127,7 +127,10 @@ void node_complete(Checker *checker, Node *node) {
             checker_error(checker, thunk->name.span, "a grid of characters can't show `%s`",
                           thunk->name.symbol->text.data);
         }
-        thunk_force(checker, thunk, (Span){0});
+        if (term_kind(thunk_force(checker, thunk, (Span){0})) == TYPE_PAINT && node->parent) {
+            need(checker, node, NODE_CORNER); /* a gradient may span the box */
+            need(checker, node, NODE_SIZE);
+        }
     }
     for (int number = 1; number < kind->property_count; number++) {
         if (kind->properties[number].drawn) {

@@ -1,5 +1,6 @@
 /* Checks each definition when it is first needed, and reports cycles. */
 #include "check/thunk.h"
+#include "check/expr/convert.h"
 
 #include "check/expr/expr.h"
 #include "check/identity.h"
@@ -77,9 +78,8 @@ static Term with_track(Checker *checker, Term term, int32_t *track) {
 
 /* Steps may give it a form that it wasn't written in. */
 static Term widen(Checker *checker, const Thunk *thunk, Term term) {
-    if (thunk->as_vector && term_kind(term) == TYPE_NUMBER) {
-        term = term_share(checker, term);
-        return term_vector(checker, term, term, term.span);
+    if ((thunk->as_vector || thunk->as_corners) && term_kind(term) == TYPE_NUMBER) {
+        return term_repeated(checker, term, thunk->as_vector ? TYPE_VECTOR : TYPE_LIST);
     }
     if (term_kind(term) == TYPE_LIST && thunk->property &&
         kind_property(thunk->node->kind, thunk->property)->form == FORM_CONTENT) {

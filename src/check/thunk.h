@@ -15,17 +15,18 @@ typedef Term ThunkFunction(Checker *checker, Thunk *thunk);
 
 struct Thunk {
     ThunkFunction *compute;
-    uint8_t state;      /* a ThunkState */
-    uint8_t property;   /* its number, or 0 for a `let` and the like */
-    uint8_t axis;       /* which part of `other` it is */
-    bool targeted : 1;  /* by a timeline step */
-    bool requested : 1; /* a sprite's `state`, by a step */
-    bool as_vector : 1; /* a `scale` that steps treat as two numbers */
-    bool is_let : 1;    /* rather than an argument */
-    bool is_whole : 1;  /* a vector that is only there to be taken apart */
-    bool yields : 1;    /* set by a component's body */
-    bool bare_zero : 1; /* as in its Term */
-    int32_t tracks[2];  /* once a targeted one is done: one for each part of a vector, else one */
+    uint8_t state;       /* a ThunkState */
+    uint8_t property;    /* its number, or 0 for a `let` and the like */
+    uint8_t axis;        /* which part of `other` it is */
+    bool targeted : 1;   /* by a timeline step */
+    bool requested : 1;  /* a sprite's `state`, by a step */
+    bool as_vector : 1;  /* a `scale` that steps treat as two numbers */
+    bool as_corners : 1; /* a `corner_radius` that they treat as four */
+    bool is_let : 1;     /* rather than an argument */
+    bool is_whole : 1;   /* a vector that is only there to be taken apart */
+    bool yields : 1;     /* set by a component's body */
+    bool bare_zero : 1;  /* as in its Term */
+    int32_t tracks[2];   /* once a targeted one is done: one for each part of a vector, else one */
     AstName name;
     const AstExpr *ast;
     Thunk *other; /* the whole that it is a part of, or the time that it follows */

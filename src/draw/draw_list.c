@@ -123,6 +123,7 @@ bool stroke_equal(const Stroke *a, const Stroke *b) {
         return a == b;
     }
     bool equal = a->width == b->width && a->cap == b->cap && a->join == b->join &&
+                 a->marker_start == b->marker_start && a->marker_end == b->marker_end &&
                  a->miter_limit == b->miter_limit && a->dash_count == b->dash_count &&
                  a->dash_offset == b->dash_offset && a->trim_from == b->trim_from && a->trim_to == b->trim_to;
     for (size_t i = 0; equal && i < a->dash_count; i++) {

@@ -30,6 +30,7 @@ typedef struct {
     GradientSpread spread;
     Vec2 from, to; /* linear; `from` is also a radial gradient's centre */
     double radius;
+    double angle; /* of a linear one that spans a box, in degrees */
     /* A radial gradient starts from this circle, whose centre is given from `from`. */
     Vec2 focus;
     double focus_radius;
@@ -57,6 +58,13 @@ typedef enum {
     JOIN_ROUND,
     JOIN_BEVEL
 } LineJoin;
+typedef enum {
+    MARKER_NONE,
+    MARKER_ARROW,
+    MARKER_TRIANGLE,
+    MARKER_DOT,
+    MARKER_BAR
+} Marker;
 
 /* Lengths are in the item's own space, so the pen scales with it. */
 typedef struct {
@@ -70,6 +78,7 @@ typedef struct {
     /* Fractions of the length, through subpaths in order and wrapping past 1. Nothing is drawn unless trim_to
      * > trim_from; (0, 1) is all of it. Dashes stay where they lie on the whole outline. */
     double trim_from, trim_to;
+    Marker marker_start, marker_end; /* of a path, where the trim begins and ends */
 } Stroke;
 
 /* As in CSS. */

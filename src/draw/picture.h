@@ -3,6 +3,7 @@
 #define ANIM_DRAW_PICTURE_H
 
 #include "draw/mipmap.h"
+#include "draw/path.h"
 
 #define PICTURE_MOST_TAPS 16 /* pixels of a level that one canvas pixel mixes, along one axis */
 
@@ -11,7 +12,8 @@ typedef struct Video Video;
 typedef struct {
     Vec2 size; /* of the rectangle, from (0, 0) of the item's space; above 0 */
     double corner_radius;
-    bool smooth; /* else each canvas pixel takes the picture's pixel under its centre */
+    const Path *outline; /* takes the rectangle's place if its corners differ; else NULL */
+    bool smooth;         /* else each canvas pixel takes the picture's pixel under its centre */
     Mipmap *mipmap;
     Box part; /* of the picture, in its pixels; it fills the rectangle */
     Box crop; /* holds `part`; pixels outside it are not mixed in */

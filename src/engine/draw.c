@@ -3,6 +3,7 @@
 #include "engine/state.h"
 #include "scene/placement.h"
 #include "scene/sprite.h"
+#include "scene/style.h"
 
 #include <stdlib.h>
 

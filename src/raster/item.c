@@ -395,7 +395,7 @@ static DrawItem picture_rect(const DrawItem *item) {
     rect.paint = (Paint){.color = PIXEL_BLACK};
     rect.box.size = view->size;
     rect.box.corner_radius = view->corner_radius;
-    if (!view->smooth && view->corner_radius == 0 && m->b == 0 && m->c == 0) {
+    if (!view->smooth && !view->outline && view->corner_radius == 0 && m->b == 0 && m->c == 0) {
         Box box = rect_bounds(&rect);
         rect.transform = (Matrix){1, 0, 0, 1, number_round(box.min.x), number_round(box.min.y)};
         rect.box.size =
@@ -420,7 +420,12 @@ static bool draw_picture(const ItemJob *job) {
         return job_fail(job, RASTER_NO_MEMORY);
     }
     DrawItem rect = picture_rect(job->item);
-    bool drawn = draw_rect(&(ItemJob){job->state, &rect, job->bounds, job->surface, shader});
+    if (job->item->picture->outline) {
+        rect.kind = DRAW_PATH;
+        rect.path = job->item->picture->outline;
+    }
+    bool drawn = (rect.kind == DRAW_PATH ? draw_outline : draw_rect)(
+        &(ItemJob){job->state, &rect, job->bounds, job->surface, shader});
     free(shader);
     return drawn;
 }

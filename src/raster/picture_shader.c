@@ -285,6 +285,8 @@ static bool are_frames_of_one_size(const Mipmap *a, const Mipmap *b) {
 bool pictures_equal(const DrawItem *a, const DrawItem *b) {
     const PictureView *first = a->picture, *second = b->picture;
     return points_equal(first->size, second->size) && first->corner_radius == second->corner_radius &&
+           (first->outline && second->outline ? path_equal(first->outline, second->outline)
+                                              : first->outline == second->outline) &&
            first->smooth == second->smooth && first->is_oversampled == second->is_oversampled &&
            boxes_equal(first->part, second->part) && boxes_equal(first->crop, second->crop) &&
            (first->mipmap == second->mipmap || are_frames_of_one_size(first->mipmap, second->mipmap));

@@ -91,19 +91,6 @@ DrawItem *drawing_add_copy(const NodeDrawing *drawing, const DrawItem *shape) {
     return place_item(drawing, item);
 }
 
-Paint drawing_paint(const NodeDrawing *drawing, Value paint) {
-    if (paint.kind == TYPE_COLOR) {
-        return (Paint){.color = color_to_pixel(paint.color)};
-    }
-    /* Copied, as it may belong to a timeline step that ends before the list is drawn. */
-    eval_charge(drawing->eval, paint.gradient->count, drawing->node->span);
-    Arena *arena = &drawing->list->arena;
-    Gradient *gradient = arena_copy(arena, paint.gradient, sizeof *gradient);
-    gradient->stops = arena_copy(arena, gradient->stops, gradient->count * sizeof *gradient->stops);
-    PlacedGradient placed = {gradient, drawing->space};
-    return (Paint){.gradient = arena_copy(arena, &placed, sizeof placed)};
-}
-
 Matrix drawing_flipped(const NodeDrawing *drawing, int flip_x, int flip_y) {
     bool across = node_value(drawing->eval, drawing->node, flip_x).boolean;
     bool down = node_value(drawing->eval, drawing->node, flip_y).boolean;

@@ -26,8 +26,9 @@ typedef struct {
     TypeKind type;
     TypeKind item; /* of a list; with another `type`, a list of these will do too */
     PropertyForm form;
-    bool is_time;   /* so a literal needs a unit */
-    bool or_vector; /* a number, or one for each axis */
+    bool is_time;    /* so a literal needs a unit */
+    bool or_vector;  /* a number, or one for each axis */
+    bool or_corners; /* a number, or a list of one for each corner */
     bool required, constant;
     bool physical;    /* means something only on a body */
     bool pixels_only; /* a grid can't show it */
@@ -209,7 +210,6 @@ CallFunction paint_from_word;
 DrawItem *drawing_add(const NodeDrawing *drawing, DrawKind kind);
 /* The same, with the kind and geometry of `shape`. */
 DrawItem *drawing_add_copy(const NodeDrawing *drawing, const DrawItem *shape);
-Paint drawing_paint(const NodeDrawing *drawing, Value paint);
 /* Its transform, mirrored within its box as these two bool properties say. */
 Matrix drawing_flipped(const NodeDrawing *drawing, int flip_x, int flip_y);
 

@@ -106,18 +106,65 @@ static Value read_validated(const NodeDrawing *drawing, int number) {
     return value;
 }
 
+/* Gives the gradient its place, and returns the way from its space to the canvas. It is never narrower than
+ * `pen_width`, so that it shows across a flat line. */
+static Matrix span_box(const NodeDrawing *drawing, Gradient *gradient, double pen_width) {
+    const SceneInfo *info = &drawing->eval->scene->info;
+    Vec2 corner = {0, 0}, size = {info->width, info->height};
+    const Matrix *transform = &drawing->space;
+    if (drawing->node->parent) {
+        corner = node_value(drawing->eval, drawing->node, NODE_CORNER).vector;
+        size = size_drawn(node_value(drawing->eval, drawing->node, NODE_SIZE).vector);
+        transform = &drawing->transform;
+    }
+    Vec2 center = {corner.x + size.x / 2, corner.y + size.y / 2};
+    Matrix unit;
+    if (gradient->radial) {
+        gradient->radius = 0.5;
+        unit = matrix_place(center, 0, (Vec2){fmax(size.x, pen_width), fmax(size.y, pen_width)});
+    } else {
+        gradient->from = (Vec2){-0.5, 0};
+        gradient->to = (Vec2){0.5, 0};
+        Matrix turn = matrix_place(center, gradient->angle, (Vec2){1, 1});
+        double length = fmax(fabs(size.x * turn.a) + fabs(size.y * turn.b), pen_width);
+        unit = matrix_place(center, gradient->angle, (Vec2){length, length});
+    }
+    gradient->spans_box = false;
+    return matrix_multiply(transform, &unit);
+}
+
+static Paint place_paint(const NodeDrawing *drawing, Value paint, double pen_width) {
+    if (paint.kind == TYPE_COLOR) {
+        return (Paint){.color = color_to_pixel(paint.color)};
+    }
+    /* Copied, as it may belong to a timeline step that ends before the list is drawn. */
+    eval_charge(drawing->eval, paint.gradient->count, drawing->node->span);
+    Arena *arena = &drawing->list->arena;
+    Gradient *gradient = arena_copy(arena, paint.gradient, sizeof *gradient);
+    gradient->stops = arena_copy(arena, gradient->stops, gradient->count * sizeof *gradient->stops);
+    PlacedGradient placed = {gradient,
+                             gradient->spans_box ? span_box(drawing, gradient, pen_width) : drawing->space};
+    return (Paint){.gradient = arena_copy(arena, &placed, sizeof placed)};
+}
+
+Paint drawing_paint(const NodeDrawing *drawing, Value paint) {
+    return place_paint(drawing, paint, 0);
+}
+
 static bool is_clear(Value paint) {
     return paint.kind == TYPE_COLOR && paint.color.a <= 0;
 }
 
-static DrawItem *add_painted(const NodeDrawing *drawing, const DrawItem *shape, Value paint) {
+static DrawItem *add_painted(const NodeDrawing *drawing, const DrawItem *shape, Value paint,
+                             const Stroke *stroke) {
     const Cell *stamp = NULL;
     if (drawing->eval->scene->info.on_grid) {
         Cell cell = cell_from_grapheme(read_validated(drawing, STYLE_CHAR).string);
         stamp = arena_copy(&drawing->list->arena, &cell, sizeof cell);
     }
     DrawItem *item = drawing_add_copy(drawing, shape);
-    item->paint = drawing_paint(drawing, paint);
+    item->paint = place_paint(drawing, paint, stroke ? stroke->width : 0);
+    item->stroke = stroke;
     item->stamp = stamp;
     return item;
 }
@@ -155,8 +202,7 @@ void style_stroke(const NodeDrawing *drawing, const DrawItem *shape, int propert
     Value paint = node_value(drawing->eval, drawing->node, property);
     double width = is_clear(paint) ? 0 : node_number(drawing->eval, drawing->node, STYLE_STROKE_WIDTH);
     if (width > 0) {
-        const Stroke *stroke = read_stroke(drawing, width);
-        add_painted(drawing, shape, paint)->stroke = stroke;
+        add_painted(drawing, shape, paint, read_stroke(drawing, width));
     }
 }
 
@@ -166,7 +212,7 @@ void style_draw(const NodeDrawing *drawing, const DrawItem *shape) {
     Value fill = node_value(eval, node, STYLE_FILL);
     if (!is_clear(fill) || shape->kind == DRAW_TEXT) { /* spans may have fills of their own */
         bool even_odd = node_value(eval, node, STYLE_FILL_RULE).word == WORD_EVEN_ODD;
-        add_painted(drawing, shape, fill)->even_odd = even_odd;
+        add_painted(drawing, shape, fill, NULL)->even_odd = even_odd;
     }
     style_stroke(drawing, shape, STYLE_STROKE);
 }

@@ -10,6 +10,8 @@ void style_draw(const NodeDrawing *drawing, const DrawItem *shape);
 void style_draw_outline(const NodeDrawing *drawing);
 /* Only the stroke, in the paint of `property`. */
 void style_stroke(const NodeDrawing *drawing, const DrawItem *shape, int property);
+/* A colour or a gradient, as it lies on the node. */
+Paint drawing_paint(const NodeDrawing *drawing, Value paint);
 /* A size as it is drawn: an easing that overshoots below zero shows nothing. */
 Vec2 size_drawn(Vec2 size);
 
@@ -44,7 +46,7 @@ const char *validate_corner_radius(Value value);
 #define CORNER_RADIUS_PROPERTY                                                                               \
     {                                                                                                        \
         "corner_radius", TYPE_NUMBER, TYPE_NUMBER,                                                           \
-            .fallback = "0", .validate = validate_corner_radius,                                             \
+            .or_corners = true, .fallback = "0", .validate = validate_corner_radius,                         \
             .doc = "Rounds its corners: one radius, or a list of four, clockwise from the top left. Radii "  \
                    "that are too "                                                                           \
                    "large for a side all shrink in proportion."                                              \

@@ -83,12 +83,12 @@ static bool vectors_equal(Vec2 a, Vec2 b) {
 }
 
 static bool gradients_match(const Gradient *a, const Gradient *b) {
-    return a->radial == b->radial && a->count == b->count;
+    return a->radial == b->radial && a->spans_box == b->spans_box && a->count == b->count;
 }
 
 static bool gradients_equal(const Call *call, const Gradient *a, const Gradient *b) {
     bool equal = gradients_match(a, b) && vectors_equal(a->from, b->from) && vectors_equal(a->to, b->to) &&
-                 number_equal(a->radius, b->radius);
+                 number_equal(a->radius, b->radius) && number_equal(a->angle, b->angle);
     call_charge(call, a->count);
     for (size_t i = 0; equal && i < a->count; i++) {
         equal = number_equal(a->stops[i].offset, b->stops[i].offset) &&
@@ -201,6 +201,8 @@ static Value lerp_paints(const Call *call, Value a, Value b, double u) {
         stops[i].color = color_lerp(stop_color(a, i), stop_color(b, i), u);
     }
     Gradient blend = {.radial = from->radial,
+                      .spans_box = from->spans_box,
+                      .angle = mix(from->angle, to->angle, u),
                       .from = mix_vectors(from->from, to->from, u),
                       .to = mix_vectors(from->to, to->to, u),
                       .radius = fmax(mix(from->radius, to->radius, u), 0),

@@ -366,18 +366,30 @@ static TypeKind leading_kind(const Term *terms, size_t count, const Property *wa
     for (size_t i = 0; i < count; i++) {
         TypeKind kind = term_kind(terms[i]);
         if (kind == TYPE_ANGLE || kind == TYPE_COLOR || kind == TYPE_PAINT ||
-            (kind == TYPE_VECTOR && want && want->or_vector)) {
+            (kind == TYPE_VECTOR && want && want->or_vector) ||
+            (kind == TYPE_LIST && want && want->or_corners)) {
             return kind;
         }
     }
     return TYPE_MIXED;
 }
 
+Term term_repeated(Checker *checker, Term number, TypeKind kind) {
+    number = term_share(checker, number);
+    if (kind == TYPE_VECTOR) {
+        return term_vector(checker, number, number, number.span);
+    }
+    size_t base = term_stack_height(checker);
+    for (int corner = 0; corner < 4; corner++) {
+        term_push(checker, number);
+    }
+    return term_collect(checker, base, NULL, number.span);
+}
+
 static Term follow_lead(Checker *checker, Term term, TypeKind lead) {
     TypeKind kind = term_kind(term);
-    if (lead == TYPE_VECTOR && kind == TYPE_NUMBER) {
-        term = term_share(checker, term);
-        return term_vector(checker, term, term, term.span);
+    if ((lead == TYPE_VECTOR || lead == TYPE_LIST) && kind == TYPE_NUMBER) {
+        return term_repeated(checker, term, lead);
     }
     bool converts = lead == TYPE_ANGLE
                         ? term.bare_zero

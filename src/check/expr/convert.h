@@ -28,5 +28,7 @@ Term term_map_choices(Checker *checker, Term term, TermMap *map, const void *dat
 
 /* Converts the `content` of a text; in assets/text.c. */
 Term convert_content(Checker *checker, Term term);
+/* A number as a vector, for both axes, or as a list, for four corners. */
+Term term_repeated(Checker *checker, Term number, TypeKind kind);
 
 #endif

@@ -234,6 +234,8 @@ static bool target_resolve(Checker *checker, const AstItem *step, StepTarget *ta
         (target->axis >= 0 || value == AST_VECTOR || value == AST_SIZE)) {
         target->thunks[0]->as_vector = true;
     }
+    target->thunks[0]->as_corners |=
+        target->property && target->property->or_corners && (value == AST_LIST || value == AST_COMPREHENSION);
     return true;
 }
 
@@ -428,9 +430,9 @@ static Term check_destination(Checker *checker, const PlannedStep *planned, Term
     own.item = type->item && type->item->kind <= TYPE_STRING ? type->item->kind : TYPE_ERROR;
     Term to = check_as(checker, planned->item->step.value,
                        target->property && target->axis < 0 ? target->property : &own);
-    if (type->kind == TYPE_VECTOR && term_kind(to) == TYPE_NUMBER) { /* a `scale` */
-        to = term_share(checker, to);
-        to = term_vector(checker, to, to, to.span);
+    bool is_corners = type->kind == TYPE_LIST && target->property && target->property->or_corners;
+    if ((type->kind == TYPE_VECTOR || is_corners) && term_kind(to) == TYPE_NUMBER) { /* one for all parts */
+        to = term_repeated(checker, to, type->kind);
     }
     if (!term_failed(to) && !type_accepts(checker, type, term_type(checker, to))) {
         const char *given =

@@ -37,8 +37,7 @@ static Value call_alpha(const Call *call) {
     return value_color(color);
 }
 
-static double stop_offset(const Call *call, size_t index, double previous) {
-    double offset = call->args[3].items->values[index].number;
+static double stop_offset(const Call *call, double offset, double previous) {
     char text[NUMBER_TEXT_SIZE], previous_text[NUMBER_TEXT_SIZE];
     if (number_less(offset, 0) || number_less(1, offset)) {
         call_fail(call, "a gradient's stops go from 0 to 1, but one is %s", number_text(offset, text));
@@ -50,22 +49,23 @@ static double stop_offset(const Call *call, size_t index, double previous) {
     return number_clamp(offset, previous, 1);
 }
 
-/* Completes a gradient with the colours and stops in the third and fourth arguments. */
-static Value with_stops(const Call *call, Gradient gradient) {
-    const Items *colors = call->args[2].items;
-    bool placed = call->count > 3;
+/* Completes a gradient with the colours and stops in the arguments from `first` on. */
+static Value with_stops(const Call *call, size_t first, Gradient gradient) {
+    const Items *colors = call->args[first].items;
+    const Items *placed = call->count > first + 1 ? call->args[first + 1].items : NULL;
     if (colors->count == 0) {
         call_fail(call, "a gradient needs at least one colour");
     }
-    if (placed && call->args[3].items->count != colors->count) {
-        call_fail(call, "a gradient needs as many stops as colours, but has %zu for %zu",
-                  call->args[3].items->count, colors->count);
+    if (placed && placed->count != colors->count) {
+        call_fail(call, "a gradient needs as many stops as colours, but has %zu for %zu", placed->count,
+                  colors->count);
     }
     call_charge(call, colors->count);
     GradientStop *stops = arena_array(call->arena, colors->count, sizeof *stops);
     for (size_t i = 0; i < colors->count; i++) {
         double even = i ? (double)i / (double)(colors->count - 1) : 0;
-        stops[i].offset = placed ? stop_offset(call, i, i ? stops[i - 1].offset : 0) : even;
+        stops[i].offset =
+            placed ? stop_offset(call, placed->values[i].number, i ? stops[i - 1].offset : 0) : even;
         stops[i].color = colors->values[i].color;
     }
     gradient.count = colors->count;
@@ -74,12 +74,20 @@ static Value with_stops(const Call *call, Gradient gradient) {
 }
 
 static Value call_linear_gradient(const Call *call) {
-    return with_stops(call, (Gradient){.from = call->args[0].vector, .to = call->args[1].vector});
+    return with_stops(call, 2, (Gradient){.from = call->args[0].vector, .to = call->args[1].vector});
 }
 
 static Value call_radial_gradient(const Call *call) {
     double radius = fmax(call->args[1].number, 0);
-    return with_stops(call, (Gradient){.radial = true, .from = call->args[0].vector, .radius = radius});
+    return with_stops(call, 2, (Gradient){.radial = true, .from = call->args[0].vector, .radius = radius});
+}
+
+static Value call_linear_across_box(const Call *call) {
+    return with_stops(call, 1, (Gradient){.spans_box = true, .angle = call->args[0].number});
+}
+
+static Value call_radial_across_box(const Call *call) {
+    return with_stops(call, 0, (Gradient){.radial = true, .spans_box = true});
 }
 
 const Builtin color_builtins[] = {
@@ -94,14 +102,21 @@ const Builtin color_builtins[] = {
     {"alpha", "cn>c", .function = call_alpha, .usage = "alpha(colour, a)",
      .doc = "The colour with its alpha set to `a`."},
     {"linear_gradient", "vvC>p", .function = call_linear_gradient,
-     .usage = "linear_gradient(from, to, colours[, stops])",
-     .doc = "A gradient through a list of colours, along the line between two points. `stops` lists where "
+     .usage = "linear_gradient(angle, colours[, stops]) or linear_gradient(from, to, colours[, stops])",
+     .doc = "A gradient through a list of colours: across the box of the node that it paints, where `0deg` "
+            "runs to the right "
+            "and `90deg` down, or along the line between two points. `stops` lists where "
             "each colour lies, rising from 0 to 1; by default they are evenly spaced."},
     {"linear_gradient", "vvCN>p", .function = call_linear_gradient},
+    {"linear_gradient", "aC>p", .function = call_linear_across_box},
+    {"linear_gradient", "aCN>p", .function = call_linear_across_box},
     {"radial_gradient", "vnC>p", .function = call_radial_gradient,
-     .usage = "radial_gradient(center, radius, colours[, stops])",
-     .doc = "A gradient through a list of colours, from `center` out to `radius`. `stops` is as in "
-            "`linear_gradient`."},
+     .usage = "radial_gradient(colours[, stops]) or radial_gradient(center, radius, colours[, stops])",
+     .doc = "A gradient through a list of colours: from the middle of the node that it paints to the ellipse "
+            "inside its box, "
+            "or from `center` out to `radius`. `stops` is as in `linear_gradient`."},
     {"radial_gradient", "vnCN>p", .function = call_radial_gradient},
+    {"radial_gradient", "C>p", .function = call_radial_across_box},
+    {"radial_gradient", "CN>p", .function = call_radial_across_box},
     {0},
 };

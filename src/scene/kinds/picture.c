@@ -99,8 +99,11 @@ PictureView *picture_draw(const NodeDrawing *drawing) {
     if (!box_has_area(shown)) {
         return NULL;
     }
-    PictureView view = {.size = {shown.max.x - shown.min.x, shown.max.y - shown.min.y},
-                        .corner_radius = fmax(node_number(eval, node, RASTER_CORNER_RADIUS), 0),
+    Vec2 size = {shown.max.x - shown.min.x, shown.max.y - shown.min.y};
+    DrawItem shape = style_rounded_box(drawing, size, RASTER_CORNER_RADIUS);
+    PictureView view = {.size = size,
+                        .corner_radius = shape.kind == DRAW_RECT ? shape.box.corner_radius : 0,
+                        .outline = shape.kind == DRAW_PATH ? shape.path : NULL,
                         .smooth = node_value(eval, node, RASTER_SMOOTH).boolean,
                         .part = matrix_apply_box(&to_pixels, shown),
                         .crop = present};

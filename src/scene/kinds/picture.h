@@ -2,7 +2,7 @@
 #ifndef ANIM_SCENE_KINDS_PICTURE_H
 #define ANIM_SCENE_KINDS_PICTURE_H
 
-#include "scene/kind.h"
+#include "scene/style.h"
 
 enum {
     PICTURE_FILE = NODE_OWN,
@@ -77,10 +77,7 @@ const char *validate_crop(Value value);
          .default_doc = "all of it",                                                                         \
          .doc =                                                                                              \
              "The part to show, as its top left and its size in the file's pixels: `[(40, 20), 320x180]`."}, \
-    [RASTER_CORNER_RADIUS] = {"corner_radius", TYPE_NUMBER, .fallback = "0",                                 \
-                              .validate = validate_not_negative,                                             \
-                              .doc =                                                                         \
-                                  "Rounds the picture's corners. At most half the shorter side is used."},   \
+    [RASTER_CORNER_RADIUS] = CORNER_RADIUS_PROPERTY,                                                         \
     [RASTER_SMOOTH] = {"smooth", TYPE_BOOL, .fallback = "true",                                              \
                        .doc = "Blends its pixels when it is scaled, turned or between whole pixels. "        \
                               "`false` keeps them crisp."}
