@@ -48,6 +48,8 @@ typedef struct {
     const char *kind_name;
     double plays_for; /* on its own clock, for a video that doesn't loop; else 0 */
 
+    uint32_t place; /* among the children of a layout, from 0 */
+
     bool unknown;  /* of no known kind: nothing more is said about it */
     bool misspelt; /* so a missing property may be the same mistake */
     bool may_end;  /* it or an ancestor may end or be destroyed */

@@ -1,6 +1,7 @@
 /* What a node needs once its block is expanded, and once all its properties can be checked. */
 #include "check/assets/sprites.h"
 #include "check/expr/convert.h"
+#include "check/layout.h"
 #include "check/properties.h"
 
 static bool is_given(const Checker *checker, const Node *node, int number) {
@@ -66,6 +67,9 @@ void node_close(Checker *checker, Node *node) {
     }
     if (node->kind == &sprite_kind) {
         sprite_close(checker, node);
+    }
+    if (node->kind->is_layout) {
+        layout_close(checker, node);
     }
     node->anchored = node->kind->always_anchored || property_is_set(checker, node, NODE_ANCHOR);
     node->parent->sorts_children |= property_is_set(checker, node, NODE_Z);
@@ -149,6 +153,9 @@ void node_complete(Checker *checker, Node *node) {
     }
     if (node->anchored) {
         need(checker, node, NODE_SHIFT);
+    }
+    if (node_has_offset(node)) {
+        need(checker, node, NODE_OFFSET);
     }
     node->destroyable = node->parent ? node->parent->destroyable : NULL;
     if (kind == &sprite_kind) {

@@ -5,6 +5,7 @@
 #include "check/expr/convert.h"
 #include "check/expr/expr.h"
 #include "check/identity.h"
+#include "check/layout.h"
 #include "scene/placement.h"
 #include "scene/primitives.h"
 #include "syntax/parser.h"
@@ -89,8 +90,13 @@ const Expr *const *kind_defaults(Checker *checker, const Kind *kind) {
 /* Computes a hidden row from its `form`. */
 static Term form_compute(Checker *checker, const Node *node, const Property *property) {
     static FormFunction *const functions[] = {
-        [FORM_FONTS] = form_fonts,           [FORM_SHEET_GRID] = form_sheet_grid, [FORM_SPRITE] = form_sprite,
-        [FORM_SPRITE_BOX] = form_sprite_box, [FORM_SHEET] = form_sheet,
+        [FORM_FONTS] = form_fonts,
+        [FORM_SHEET_GRID] = form_sheet_grid,
+        [FORM_SPRITE] = form_sprite,
+        [FORM_SPRITE_BOX] = form_sprite_box,
+        [FORM_SHEET] = form_sheet,
+        [FORM_LAYOUT_LINES] = form_layout_lines,
+        [FORM_LAYOUT_OFFSET] = form_layout_offset,
     };
     Term input =
         property->reads[0] ? property_read(checker, node, property->reads[0], (Span){0}) : TERM_ERROR;
@@ -119,9 +125,15 @@ static bool is_led_by(const Checker *checker, const Node *node, int other) {
     return property_is_set(checker, node, other) || (leader && leader->targeted && !(own && own->targeted));
 }
 
+/* Whether the row has an input at this index. An offset comes last, and only a layout's children have one. */
+static bool has_input(const Node *node, const Property *property, size_t index) {
+    int number = index < PROPERTY_MAX_READS ? property->reads[index] : 0;
+    return number && (number != NODE_OFFSET || node_has_offset(node));
+}
+
 static Term derive(Checker *checker, const Node *node, const Property *property) {
     size_t base = term_stack_height(checker);
-    for (size_t i = 0; i < PROPERTY_MAX_READS && property->reads[i]; i++) {
+    for (size_t i = 0; has_input(node, property, i); i++) {
         term_push(checker, property_read(checker, node, property->reads[i], (Span){0}));
     }
     if (property->follows && is_led_by(checker, node, property->follows)) {
@@ -288,7 +300,7 @@ static void keep_last_value(Checker *checker, const Node *node, int number, Term
     if (property->type == TYPE_INTERNAL) {
         /* An outline, a box or a matrix cannot be copied, so it is made again from its inputs' last values.
          */
-        for (size_t i = 0; property->derive && i < PROPERTY_MAX_READS && property->reads[i]; i++) {
+        for (size_t i = 0; property->derive && has_input(node, property, i); i++) {
             property_read(checker, node, property->reads[i], (Span){0});
         }
         return;
@@ -366,6 +378,12 @@ static const struct {
     {"bounce", "restitution"},
     {"elasticity", "restitution"},
     {"friction", "drag"},
+    {"spacing", "gap"},
+    {"align_items", "align"},
+    {"justify_content", "justify"},
+    {"flex_wrap", "wrap"},
+    {"target", "focus"},
+    {"look_at", "focus"},
     {"font_weight", "bold"},
 };
 

@@ -4,6 +4,7 @@
 
 #include "check/expr/expr.h"
 #include "check/identity.h"
+#include "check/layout.h"
 
 /* A long chain of definitions must not fill the C stack. This many levels down, the thunk that is needed is
  * left on `forcing` and the stack unwinds; the thunks are then finished from the innermost out, each starting
@@ -31,6 +32,12 @@ Thunk *thunk_create_let(Checker *checker, AstName name, const AstExpr *ast) {
     Thunk *thunk = thunk_create(checker, compute_let, name, ast);
     ARENA_PUSH(&checker->work, checker->lets, thunk);
     return thunk;
+}
+
+bool thunk_is_among_children(const Thunk *thunk) {
+    const Kind *kind = thunk->node->kind;
+    return kind->view &&
+           (thunk->property ? kind_property(kind, thunk->property)->among_children : thunk->is_let);
 }
 
 /* NULL for the engine's own properties, which mean nothing to authors. */
@@ -66,8 +73,10 @@ static void report_cycle(Checker *checker, const Thunk *thunk, Span read_at) {
         }
     }
     head = head ? head : "this";
-    checker_error(checker, read_at.source ? read_at : thunk->node->span,
-                  "`%s` depends on itself, in a cycle: %s%s", head, buffer_text(&checker->text), head);
+    Diagnostic *error =
+        checker_error(checker, read_at.source ? read_at : thunk->node->span,
+                      "`%s` depends on itself, in a cycle: %s%s", head, buffer_text(&checker->text), head);
+    hint_at_placement_cycle(checker, error, checker->forcing.items + first, checker->forcing.count - first);
 }
 
 static Term with_track(Checker *checker, Term term, int32_t *track) {
@@ -126,7 +135,7 @@ static void finish_innermost(Checker *checker) {
     checker->context = (Context){thunk->scope,
                                  node,
                                  on_parents_clock ? node->parent : node,
-                                 node->parent ? node->parent : node,
+                                 node->parent && !thunk_is_among_children(thunk) ? node->parent : node,
                                  thunk,
                                  thunk->identity,
                                  .role = ROLE_NODE};

@@ -44,6 +44,9 @@ static inline Term thunk_term(const Thunk *thunk) {
     return term;
 }
 
+/* Whether `point` answers it in its node's children's space, as for a camera's `focus` and `let`s. */
+bool thunk_is_among_children(const Thunk *thunk);
+
 /* In the present context. */
 Thunk *thunk_create(Checker *checker, ThunkFunction *compute, AstName name, const AstExpr *ast);
 /* A `let`, or an argument of a component. It is checked even if nothing reads it. */

@@ -150,6 +150,7 @@ typedef struct {
         struct {
             uint32_t count, mask_count;
             bool masked;
+            bool is_window;       /* its mask is one solid DRAW_RECT, and its items need not be one picture */
             bool by_luminance;    /* the mask's brightness counts, as well as its alpha */
             const Effect *effect; /* NULL for none */
         } layer;

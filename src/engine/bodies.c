@@ -1,5 +1,6 @@
 /* Physics: moves each body by one step, and stops it at its edges. */
 #include "base/number.h"
+#include "draw/cubic.h"
 #include "engine/collisions.h"
 #include "engine/state.h"
 #include "scene/placement.h"
@@ -31,8 +32,22 @@ static Box scaled_box(Eval *eval, const Node *node) {
 
 static void place_obstacle(Eval *eval, const Body *body) {
     Pose *pose = &eval->bodies[body->index].now;
-    pose->parts[BODY_X] = node_number(eval, body->node, NODE_X);
-    pose->parts[BODY_Y] = node_number(eval, body->node, NODE_Y);
+    Vec2 offset = layout_offset(eval, body->node);
+    pose->parts[BODY_X] = node_number(eval, body->node, NODE_X) + offset.x;
+    pose->parts[BODY_Y] = node_number(eval, body->node, NODE_Y) + offset.y;
+}
+
+static Box box_moved(Box box, Vec2 offset, double times) {
+    return (Box){point_step(box.min, offset, times), point_step(box.max, offset, times)};
+}
+
+/* In a layout, a body's position counts from its place, but its siblings and walls don't. */
+static void allow_for_layout(Eval *eval, Mover *mover) {
+    Vec2 offset = layout_offset(eval, mover->body->node);
+    mover->box = box_moved(mover->box, offset, 1);
+    if (mover->edges == WORD_WRAP) { /* which looks at the position, not the box */
+        mover->bounds = box_moved(mover->bounds, offset, -1);
+    }
 }
 
 static Mover read_mover(Eval *eval, const Body *body, double time) {
@@ -60,6 +75,9 @@ static Mover read_mover(Eval *eval, const Body *body, double time) {
     }
     if (mover.edges != WORD_NONE) {
         mover.bounds = body_bounds(eval, node);
+    }
+    if (!body->fixed && node_has_offset(node)) {
+        allow_for_layout(eval, &mover);
     }
     for (int part = 0; part < BODY_PARTS; part++) {
         mover.held[part] = body->tracks[part] >= 0 && eval->tracks[body->tracks[part]].active;

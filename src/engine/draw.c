@@ -1,5 +1,6 @@
 /* Walks the node tree to make a draw list. */
 #include "base/number.h"
+#include "draw/cubic.h"
 #include "engine/state.h"
 #include "scene/placement.h"
 #include "scene/sprite.h"
@@ -15,7 +16,8 @@ typedef struct DrawWalk {
     Eval *eval;
     DrawList *list;
     Box canvas;
-    double snap; /* the output pixels in a unit, if nodes snap to units; else 0 */
+    Box scene_area; /* the canvas before it is rounded up to whole pixels */
+    double snap;    /* the output pixels in a unit, if nodes snap to units; else 0 */
 } DrawWalk;
 
 typedef struct {
@@ -31,8 +33,18 @@ static Matrix place(Eval *eval, const Node *node, Vec2 position) {
                          : matrix_place(position, rotation, scale);
 }
 
-static Vec2 read_position(Eval *eval, const Node *node) {
-    return (Vec2){node_number(eval, node, NODE_X), node_number(eval, node, NODE_Y)};
+Vec2 layout_offset(Eval *eval, const Node *node) {
+    return node->values[NODE_OFFSET] ? node_value(eval, node, NODE_OFFSET).vector : (Vec2){0, 0};
+}
+
+static inline Vec2 read_position(Eval *eval, const Node *node) {
+    Vec2 position = {node_number(eval, node, NODE_X), node_number(eval, node, NODE_Y)};
+    return node->values[NODE_OFFSET] ? point_step(position, layout_offset(eval, node), 1) : position;
+}
+
+/* From a camera's children to where `window` leads. */
+static Matrix through_view(Eval *eval, const Node *node, const Matrix *window) {
+    return matrix_multiply(window, node_value(eval, node, node->kind->view).internal);
 }
 
 Matrix children_to_scene(Eval *eval, const Node *node) {
@@ -41,6 +53,7 @@ Matrix children_to_scene(Eval *eval, const Node *node) {
         Matrix local = place(eval, node, read_position(eval, node));
         if (node->kind->is_group) {
             local = matrix_translated(&local, node_value(eval, node, NODE_SHIFT).vector);
+            local = node->kind->view ? through_view(eval, node, &local) : local;
         } else if (node->holds_pictures) {
             NodeDrawing sprite = {eval, .node = pictures_owner(node)};
             sprite.transform = matrix_translated(&local, node_value(eval, sprite.node, NODE_SHIFT).vector);
@@ -117,6 +130,31 @@ static void draw_children(const DrawWalk *walk, const Node *node, const Matrix *
     }
 }
 
+static bool window_covers_canvas(const NodeDrawing *drawing, Vec2 size) {
+    Matrix back;
+    if (!matrix_invert(&drawing->transform, &back)) {
+        return false;
+    }
+    Box seen = matrix_apply_box(&back, drawing->walk->scene_area);
+    return !number_less(seen.min.x, 0) && !number_less(seen.min.y, 0) && !number_less(size.x, seen.max.x) &&
+           !number_less(size.y, seen.max.y);
+}
+
+/* Clips the items from `first` on to the node's box. */
+static void clip_to_window(const NodeDrawing *drawing, size_t first) {
+    DrawList *list = drawing->list;
+    Vec2 size = size_drawn(node_value(drawing->eval, drawing->node, NODE_SIZE).vector);
+    size_t pane = list->count;
+    if (pane == first || window_covers_canvas(drawing, size)) {
+        return;
+    }
+    drawing_add_copy(drawing, &(DrawItem){DRAW_RECT, .paint = {.color = PIXEL_BLACK}, .box = {.size = size}});
+    if (!draw_list_mask(list, first, pane)) {
+        eval_fail(drawing->eval, drawing->node->span, "out of memory");
+    }
+    list->items[first].layer.is_window = true;
+}
+
 static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *parent) {
     Eval *eval = walk->eval;
     if (!node_exists(eval, node) || !node_value(eval, node, NODE_VISIBLE).boolean) {
@@ -146,7 +184,13 @@ static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *pare
         node->kind->draw(&drawing);
     }
     const Matrix *inside = node->kind->is_group ? &drawing.transform : &drawing.space;
-    if (node->first_child) {
+    Matrix view;
+    if (node->kind->view) {
+        view = snapped(walk, through_view(eval, node, inside));
+        inside = &view;
+        draw_children(walk, node, inside);
+        clip_to_window(&drawing, first);
+    } else if (node->first_child) {
         draw_children(walk, node, inside);
     }
     bool has_memory = true;
@@ -169,6 +213,7 @@ static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *setti
     DrawWalk walk = {eval,
                      list,
                      {{0, 0}, {ceil(scene->info.width * scale), ceil(scene->info.height * scale)}},
+                     {{0, 0}, {scene->info.width * scale, scene->info.height * scale}},
                      scene->snap ? scale : 0};
 
     list->frame = eval->frame;

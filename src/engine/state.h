@@ -92,6 +92,8 @@ Box body_bounds(Eval *eval, const Node *node);
 
 /* draw.c */
 
+/* What its layout adds to its position; (0, 0) outside one. */
+Vec2 layout_offset(Eval *eval, const Node *node);
 /* From the space that `node`'s children are placed in to the scene's units. */
 Matrix children_to_scene(Eval *eval, const Node *node);
 

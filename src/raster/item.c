@@ -7,6 +7,7 @@
 #include "raster/kernels.h"
 #include "raster/picture_shader.h"
 #include "raster/stroke.h"
+#include "raster/window.h"
 
 #include <stdlib.h>
 
@@ -216,6 +217,9 @@ static void blend_layer(const ItemJob *job, const Surface *picture, const Surfac
 
 static bool draw_layer(const ItemJob *job) {
     const DrawItem *item = job->item;
+    if (layer_is_upright_window(item)) {
+        return window_draw(job->state, &job->surface, item, job->bounds);
+    }
     size_t count = item->layer.count;
     Surface picture = {0}, mask = {0};
     bool ok = open_layer(job, &picture) && items_draw(job->state, &picture, item + 1, job->bounds + 1, count);
@@ -232,7 +236,7 @@ static bool draw_layer(const ItemJob *job) {
 }
 
 static bool layers_equal(const DrawItem *a, const DrawItem *b) {
-    return a->layer.masked == b->layer.masked;
+    return a->layer.masked == b->layer.masked && a->layer.is_window == b->layer.is_window;
 }
 
 static Rect run_bounds(const DrawItem *items, size_t count, Rect canvas, Rect *all) {

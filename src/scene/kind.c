@@ -7,9 +7,9 @@
 #include "scene/sprite.h"
 
 const Kind *const node_kinds[] = {
-    &rect_kind,    &circle_kind, &ellipse_kind, &line_kind,   &polygon_kind, &path_kind,
-    &text_kind,    &image_kind,  &video_kind,   &sprite_kind, &state_kind,   &pixels_kind,
-    &tilemap_kind, &group_kind,  &mask_kind,    NULL,
+    &rect_kind,  &circle_kind, &ellipse_kind, &line_kind,   &polygon_kind, &path_kind,    &text_kind,
+    &image_kind, &video_kind,  &sprite_kind,  &state_kind,  &pixels_kind,  &tilemap_kind, &group_kind,
+    &mask_kind,  &row_kind,    &column_kind,  &camera_kind, NULL,
 };
 
 int kind_property_limit(const Kind *kind) {
@@ -167,8 +167,9 @@ const Property node_properties[NODE_OWN] = {
     [NODE_CORNER] = {" box", TYPE_VECTOR, .fallback = "(0, 0)"},
     [NODE_SHIFT] = {" anchor", TYPE_VECTOR, .fallback = "(0, 0)", .derive = derive_shift,
                     .reads = {NODE_ANCHOR, NODE_CORNER, NODE_SIZE}},
+    [NODE_OFFSET] = {" offset", TYPE_VECTOR, .form = FORM_LAYOUT_OFFSET},
     [NODE_SPACE] = {" transform", TYPE_INTERNAL, .derive = derive_space,
-                    .reads = {NODE_X, NODE_Y, NODE_ROTATION, NODE_SCALE}},
+                    .reads = {NODE_X, NODE_Y, NODE_ROTATION, NODE_SCALE, NODE_OFFSET}},
     [NODE_PLACEMENT] = {" placement", TYPE_INTERNAL, .derive = derive_placement,
                         .reads = {NODE_SPACE, NODE_SHIFT}},
     [NODE_EXTENT] = {" extent", TYPE_INTERNAL, .derive = derive_extent,

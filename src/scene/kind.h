@@ -12,6 +12,8 @@
 typedef enum {
     FORM_PLAIN,
     FORM_CONTENT,
+    FORM_LAYOUT_LINES,
+    FORM_LAYOUT_OFFSET,
     FORM_FONTS,
     FORM_SHEET,
     FORM_SHEET_GRID,
@@ -33,6 +35,7 @@ typedef struct {
     bool physical;    /* means something only on a body */
     bool pixels_only; /* a grid can't show it */
     bool rounds_up;
+    bool among_children; /* it is a place in its node's children's space, not in its parent's */
     WordSet words;
     CallFunction *from_word; /* if the type is not a word, what the words stand for */
 
@@ -85,6 +88,7 @@ enum {
     NODE_HEIGHT,
     NODE_CORNER,    /* the top left of its box, in its drawing's space */
     NODE_SHIFT,     /* of its drawing, by the anchor */
+    NODE_OFFSET,    /* what a layout adds to its child's position; other nodes have no value for it */
     NODE_SPACE,     /* the Matrix from its own space to its parent's */
     NODE_PLACEMENT, /* the Matrix from its drawing's space to its parent's */
     NODE_EXTENT,    /* the Box around its box, in its parent's space */
@@ -160,7 +164,11 @@ struct Kind {
     bool always_anchored; /* its default anchor shifts it */
     bool is_group;        /* its children are its drawing */
     bool pixels_only;     /* a grid can't show it */
+    bool is_layout;       /* it gives each child a NODE_OFFSET */
     bool is_round;        /* collides as a circle, not as a box */
+    /* For a window, which clips its children to its box: the row with the Matrix from their space to its
+     * drawing's. */
+    int view;
     void (*draw)(const NodeDrawing *drawing);
 };
 
@@ -168,7 +176,7 @@ struct Kind {
 
 /* Those that authors write by name; ends with NULL. */
 extern const Kind *const node_kinds[];
-extern const Kind scene_kind, group_kind, mask_kind;
+extern const Kind scene_kind, group_kind, mask_kind, row_kind, column_kind, camera_kind;
 extern const Kind rect_kind, circle_kind, ellipse_kind, line_kind, polygon_kind, path_kind, text_kind;
 extern const Kind pixels_kind, tilemap_kind, image_kind, video_kind;
 extern const Property node_properties[NODE_OWN], style_properties[STYLE_OWN];
@@ -190,6 +198,11 @@ static inline bool property_is_hidden(const Property *property) {
 
 static inline bool property_is_readonly(const Property *property) {
     return (property->derive && !property->settable) || property->stored;
+}
+
+/* Whether a layout places it. */
+static inline bool node_has_offset(const Node *node) {
+    return node->parent && node->parent->kind->is_layout && node->kind != &mask_kind;
 }
 
 static inline Value node_value(Eval *eval, const Node *node, int property) {

@@ -41,11 +41,14 @@ Value derive_shift_from_origin(const Call *call) {
     return anchor.x == origin.x && anchor.y == origin.y ? value_vector(0, 0) : derive_shift(call);
 }
 
-/* x, y, rotation, scale */
+/* x, y, rotation, scale, and in a layout the offset */
 Value derive_space(const Call *call) {
     const Value *args = call->args;
-    return value_matrix(
-        call, matrix_place((Vec2){args[0].number, args[1].number}, args[2].number, scale_axes(args[3])));
+    Vec2 position = {args[0].number, args[1].number};
+    if (call->count > 4) {
+        position = (Vec2){position.x + args[4].vector.x, position.y + args[4].vector.y};
+    }
+    return value_matrix(call, matrix_place(position, args[2].number, scale_axes(args[3])));
 }
 
 /* space, shift */

@@ -43,11 +43,12 @@ void node_append(Checker *checker, Node *parent, Node *child) {
 static void add_child(Checker *checker, Node *parent, Node *child) {
     if (child->kind != &mask_kind) {
         node_append(checker, parent, child);
-    } else if (parent->kind != &group_kind) {
-        diagnostic_hint(checker_error(checker, child->span, "a `mask` belongs directly in a `group`"),
+    } else if (!parent->kind->is_group || parent->kind == &mask_kind) {
+        diagnostic_hint(checker_error(checker, child->span,
+                                      "a `mask` belongs directly in a `group`, `row`, `column` or `camera`"),
                         "put the mask and what it clips in one `group`");
     } else if (parent->mask) {
-        diagnostic_trail(checker_error(checker, child->span, "a group has only one `mask`"),
+        diagnostic_trail(checker_error(checker, child->span, "a %s has only one `mask`", parent->kind->name),
                          parent->mask->span, "the first is here");
     } else {
         parent->mask = child;
@@ -68,10 +69,12 @@ static const Binding *find_component(const Checker *checker, const Symbol *name)
 void report_unknown_kind(Checker *checker, AstName name) {
     static const struct {
         const char *theirs, *ours;
-    } synonyms[] = {{"rectangle", "rect"},   {"square", "rect"},      {"box", "rect"},
-                    {"img", "image"},        {"picture", "image"},    {"photo", "image"},
-                    {"movie", "video"},      {"label", "text"},       {"oval", "ellipse"},
-                    {"polyline", "polygon"}, {"triangle", "polygon"}, {"g", "group"}};
+    } synonyms[] = {
+        {"rectangle", "rect"}, {"square", "rect"},      {"box", "rect"},         {"img", "image"},
+        {"picture", "image"},  {"photo", "image"},      {"movie", "video"},      {"label", "text"},
+        {"oval", "ellipse"},   {"polyline", "polygon"}, {"triangle", "polygon"}, {"g", "group"},
+        {"hstack", "row"},     {"flex", "row"},         {"layout", "row"},       {"vstack", "column"},
+        {"stack", "column"},   {"col", "column"},       {"viewport", "camera"}};
     Diagnostic *error =
         checker_error(checker, name.span, "unknown node kind or component `%s`", name.symbol->text.data);
     Suggestion suggestion = {.typed = name.symbol->text};

@@ -39,6 +39,9 @@ static Term climb(Checker *checker, size_t base, const Node *node, const Node *a
             term_push(checker, property_read(checker, pictures_owner(node), SPRITE_MIRROR, span));
             term_push(checker, property_read(checker, pictures_owner(node), NODE_SHIFT, span));
         }
+        if (node->kind->view) {
+            term_push(checker, property_read(checker, node, node->kind->view, span));
+        }
         term_push(checker,
                   property_read(checker, node, node->kind->is_group ? NODE_PLACEMENT : NODE_SPACE, span));
     }
@@ -63,6 +66,11 @@ Term matrix_to_reader(Checker *checker, const Node *node, Span span) {
     }
     Term up = climb(checker, base, ancestor == node ? node : node->parent, ancestor, span);
     Term down = climb(checker, base, space, ancestor, span);
+    if (ancestor == node && node->kind->view) { /* its window lies on the near side of its view */
+        Term steps[] = {down, property_read(checker, node, node->kind->view, span)};
+        down =
+            term_call(checker, place_chain, NULL, type_simple(TYPE_INTERNAL), steps, COUNT_OF(steps), span);
+    }
     return term_call(checker, place_relative, NULL, type_simple(TYPE_INTERNAL), (Term[]){up, down}, 2, span);
 }
 

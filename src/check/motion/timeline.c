@@ -467,7 +467,10 @@ static bool check_step(Checker *checker, const PlannedStep *planned, Step *step)
     const Node *reader = planned->target.node ? planned->target.node : checker->context.self;
     checker->context.scope = planned->scope;
     checker->context.identity = identity_mix(planned->identity, 0); /* apart from its length's */
-    checker->context.space = reader->parent ? reader->parent : reader;
+    const Thunk *target = planned->target.thunks[0];
+    checker->context.space = thunk_is_among_children(target) ? target->node
+                             : reader->parent                ? reader->parent
+                                                             : reader;
     checker->random_calls = 0;
     Term start = cue_time(checker, planned->start, item->span);
     Term end = cue_time(checker, planned->end, item->span);

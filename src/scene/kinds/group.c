@@ -17,6 +17,6 @@ const Kind group_kind = {"group",
                          "its children, even hidden ones.",
                          KIND_PROPERTIES(properties), .is_group = true};
 const Kind mask_kind = {"mask",
-                        "Written inside a group, it hides all of the group but what the mask's own nodes "
-                        "cover. A group may have one mask.",
+                        "Written inside a group, a layout or a camera, it hides all of that node but what "
+                        "the mask's own nodes cover. A node may have one mask.",
                         KIND_PROPERTIES(properties), .is_group = true};
