@@ -163,6 +163,10 @@ static const Value *read_slot(Eval *eval, const Slot *slot) {
     if (eval->active_count >= BACKLOG_STARTS_AT && !eval->backlog) {
         work_off_backlog(eval, slot);
     } else if (eval->active_count == EVAL_MAX_ACTIVE) {
+        /* Those on the way to it join too, so that each starts again with room for all else that it reads. */
+        for (int i = BACKLOG_STARTS_AT + 1; i < EVAL_MAX_ACTIVE; i++) {
+            ARENA_PUSH(eval->arena, eval->backlog->slots, eval->active[i]);
+        }
         ARENA_PUSH(eval->arena, eval->backlog->slots, slot);
         longjmp(eval->backlog->resume, 1);
     } else {
