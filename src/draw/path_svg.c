@@ -319,18 +319,26 @@ static bool read_data(PathReader *reader) {
     return true;
 }
 
-const Path *path_from_svg(Arena *arena, Str data, char problem[PATH_PROBLEM_SIZE]) {
+static const Path *read_path(Arena *arena, Str data, bool keeps_start, char problem[PATH_PROBLEM_SIZE]) {
     problem[0] = '\0';
     PathReader counter = {.data = data, .problem = problem};
-    if (!read_data(&counter)) {
+    if (!read_data(&counter) && (!keeps_start || counter.overflowed)) {
         return NULL;
     }
     PathReader reader = {.data = data,
                          .problem = problem,
                          .verbs = arena_alloc(arena, counter.verb_count),
                          .points = arena_array(arena, counter.point_count, sizeof(Vec2))};
-    if (!reader.verbs || !reader.points || !read_data(&reader)) {
+    if (!reader.verbs || !reader.points || (!read_data(&reader) && !keeps_start)) {
         return NULL;
     }
     return path_adopt(arena, reader.verbs, reader.verb_count, reader.points, reader.point_count);
+}
+
+const Path *path_from_svg(Arena *arena, Str data, char problem[PATH_PROBLEM_SIZE]) {
+    return read_path(arena, data, false, problem);
+}
+
+const Path *path_from_svg_until_mistake(Arena *arena, Str data, char problem[PATH_PROBLEM_SIZE]) {
+    return read_path(arena, data, true, problem);
 }
