@@ -89,6 +89,10 @@ static void run_phases(Checker *checker) {
     if (!checker_has_failed(checker)) {
         assertions_schedule(checker);
         timelines_list_marks(checker);
+        histories_check_windows(checker);
+    }
+    if (!checker_has_failed(checker)) {
+        notes_report(checker);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "engine/state.h"
+#include "scene/history.h"
 #include "scene/sprite.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 static void on_arena_failure(void *context, bool over_limit) {
     Engine *engine = context;
     Eval *eval = &engine->eval;
+    engine->out_of_room = true;
     Span span =
         eval->active_count > 0 ? eval->active[eval->active_count - 1]->expr->span : engine->scene->root->span;
     eval_fail(eval, span, "%s",
@@ -21,8 +23,7 @@ void engine_guard_arena(Engine *engine, Arena *arena) {
     arena->failure_context = engine;
 }
 
-void engine_charge_kept(Engine *engine, Value value, Span span) {
-    size_t size = value_kept_size(value);
+void engine_charge_bytes(Engine *engine, size_t size, Span span) {
     eval_charge(&engine->eval, size / 16, span);
     engine->kept_bytes += size;
     if (engine->kept_bytes > LIMIT_LIVE_BYTES) {
@@ -30,7 +31,11 @@ void engine_charge_kept(Engine *engine, Value value, Span span) {
     }
 }
 
-static void engine_keep(Engine *engine, KeptValue *kept, Value value, Span span) {
+void engine_charge_kept(Engine *engine, Value value, Span span) {
+    engine_charge_bytes(engine, value_kept_size(value), span);
+}
+
+void engine_keep(Engine *engine, KeptValue *kept, Value value, Span span) {
     engine_charge_kept(engine, value, span);
     engine->kept_bytes -= kept->size;
     if (!value_keep(kept, value)) {
@@ -103,6 +108,7 @@ static void forget_state(Engine *engine) {
     }
     free_kept(eval->last_values, scene->last_values.count);
     free_kept(eval->onces, scene->onces.count);
+    histories_free(engine);
     eval->tracks = NULL;
     eval->last_values = eval->onces = NULL;
     players_close(&engine->players);
@@ -117,6 +123,7 @@ static void start_over(Engine *engine) {
     engine->stepping = false;
     engine->next_start = 0;
     engine->kept_bytes = 0;
+    engine->out_of_room = false;
     eval->slots = arena_array(&engine->state, scene->slot_count, sizeof *eval->slots);
     eval->tracks = arena_array(&engine->state, scene->track_count, sizeof *eval->tracks);
     eval->bodies = arena_array(&engine->state, scene->bodies.count, sizeof *eval->bodies);
@@ -124,6 +131,7 @@ static void start_over(Engine *engine) {
     eval->last_values = arena_array(&engine->state, scene->last_values.count, sizeof *eval->last_values);
     eval->onces = arena_array(&engine->state, scene->onces.count, sizeof *eval->onces);
     eval->sinces = arena_array(&engine->state, scene->sinces.count, sizeof *eval->sinces);
+    eval->histories = arena_array(&engine->state, scene->sampled.count, sizeof *eval->histories);
     for (size_t i = 0; i < scene->sinces.count; i++) {
         eval->sinces[i] = NAN;
     }
@@ -259,6 +267,7 @@ static void complete_frame(Engine *engine) {
     }
     check_assertions(engine, engine->done + 1);
     remember_frame(engine);
+    histories_record(engine);
     engine->done++;
     engine->stepping = false;
 }
@@ -309,7 +318,7 @@ Engine *engine_create(const Scene *scene, Diagnostics *diagnostics) {
     engine->broken = true; /* so the first seek sets it up */
     engine->is_stateful = scene->bodies.count || scene->onces.count || scene->sinces.count ||
                           scene->last_values.count || scene->track_count || scene->assertions.count ||
-                          scene->sprites.count;
+                          scene->sprites.count || scene->sampled.count;
     engine->eval = (Eval){
         .scene = scene,
         .diagnostics = diagnostics,

@@ -28,8 +28,9 @@ struct Engine {
 
     bool is_stateful; /* a frame depends on those before it; else any can be reached at once */
     bool skips_assertions;
-    bool broken;   /* a failure left the state half stepped */
-    int64_t done;  /* the last frame that is complete, or -1 */
+    bool broken;      /* a failure left the state half stepped */
+    bool out_of_room; /* that failure was an arena's */
+    int64_t done;     /* the last frame that is complete, or -1 */
     bool stepping; /* the bodies have taken the step to the next frame, and some of its events may have run */
     double position; /* the time last sought */
 
@@ -38,7 +39,7 @@ struct Engine {
     Playhead *playheads;
     size_t playhead_count;
     size_t events;     /* in the frame being stepped */
-    size_t kept_bytes; /* in all KeptValues */
+    size_t kept_bytes; /* in all KeptValues and histories */
     size_t next_assertion;
     Buffer text;
     Players players;
@@ -48,6 +49,9 @@ struct Engine {
 void engine_guard_arena(Engine *engine, Arena *arena);
 /* Counts the work and the memory of keeping a value. */
 void engine_charge_kept(Engine *engine, Value value, Span span);
+void engine_charge_bytes(Engine *engine, size_t size, Span span);
+/* Charges, and replaces what `kept` holds. */
+void engine_keep(Engine *engine, KeptValue *kept, Value value, Span span);
 /* After a jump to `failure`: reports the problem with its frame. Returns false. */
 bool engine_report_failure(Engine *engine);
 
@@ -64,6 +68,12 @@ void sprite_start(Eval *eval, const Node *node);
 void sprites_settle(Engine *engine);
 /* In the scene's time; -INFINITY if none is playing. */
 double sprites_one_shots_end(Eval *eval);
+
+/* histories.c */
+
+/* Takes the samples of the present moment, which is a frame, and ends that moment. */
+void histories_record(Engine *engine);
+void histories_free(Engine *engine);
 
 /* bodies.c */
 

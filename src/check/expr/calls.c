@@ -1,6 +1,7 @@
 /* Calls: of the author's functions, which are inlined, of built-in ones, and of easings. */
 #include "check/expr/convert.h"
 #include "check/expr/special_functions.h"
+#include "check/motion/motion.h"
 
 #define FEW_ARGUMENTS 4
 
@@ -152,7 +153,7 @@ static void report_arguments(Checker *checker, const Builtin *forms, const Term 
     diagnostic_hint(error, "`%s`: %s", forms->usage, forms->doc);
 }
 
-static Term call_builtin(Checker *checker, const AstExpr *ast, const Builtin *forms) {
+static Term call_builtin(Checker *checker, const AstExpr *ast, const Builtin *forms, const Property *want) {
     Term few[FEW_ARGUMENTS];
     size_t count = ast->call.count;
     Term *args = count <= FEW_ARGUMENTS ? few : arena_array(&checker->work, count, sizeof *args);
@@ -167,10 +168,14 @@ static Term call_builtin(Checker *checker, const AstExpr *ast, const Builtin *fo
                              ast->span); /* constant, though the items are not */
     }
     Term result = TERM_ERROR;
-    if (!failed && !builtin_apply(checker, forms, args, count, ast->span, &result)) {
-        report_arguments(checker, forms, args, count, ast->span);
+    if (failed || builtin_apply(checker, forms, args, count, ast->span, &result)) {
+        return result;
     }
-    return result;
+    if (count == 3 && strcmp(forms->name, "lerp") == 0) {
+        return term_lerp(checker, args, want, ast->span); /* no signature can say "two lists of one shape" */
+    }
+    report_arguments(checker, forms, args, count, ast->span);
+    return TERM_ERROR;
 }
 
 static bool check_count(Checker *checker, const AstExpr *ast, const char *name, size_t least, size_t most,
@@ -244,13 +249,21 @@ static Term call_value(Checker *checker, const AstExpr *ast) {
     return term_call(checker, apply_easing, NULL, type_simple(TYPE_NUMBER), args, 2, ast->span);
 }
 
-static Term call_special(Checker *checker, const AstExpr *ast, const SpecialFunction *special) {
+/* A last argument that its usage puts in square brackets may be left out, and is then NULL. */
+static Term call_special(Checker *checker, const AstExpr *ast, const SpecialFunction *special,
+                         const Property *want) {
+    size_t most = special->argument_count, least = most - (strstr(special->usage, "[, ") != NULL);
     Diagnostic *error = NULL;
-    if (!check_count(checker, ast, special->name, special->argument_count, special->argument_count, &error)) {
+    if (!check_count(checker, ast, special->name, least, most, &error)) {
         diagnostic_hint(error, "`%s`: %s", special->usage, special->doc);
         return TERM_ERROR;
     }
-    return special->check(checker, ast->call.arguments, ast->span);
+    AstExpr **args = ast->call.arguments;
+    if (ast->call.count < most) {
+        args = memcpy(arena_array(&checker->work, most, sizeof(AstExpr *)), args, least * sizeof(AstExpr *));
+    }
+    checker->wanted = want;
+    return special->check(checker, args, ast->span);
 }
 
 Term check_call(Checker *checker, const AstExpr *ast, const Property *want) {
@@ -265,10 +278,10 @@ Term check_call(Checker *checker, const AstExpr *ast, const Property *want) {
     }
     const Global *global = global_find(checker, callee->name);
     if (global->special) {
-        return call_special(checker, ast, global->special);
+        return call_special(checker, ast, global->special, want);
     }
     if (global->forms) {
-        return call_builtin(checker, ast, global->forms);
+        return call_builtin(checker, ast, global->forms, want);
     }
     if (global->value.kind == TYPE_ERROR && !global->is_time && !global->is_frame) {
         report_unknown_name(checker, (AstName){callee->name, callee->span}, NULL, true);

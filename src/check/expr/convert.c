@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "check/expr/expr.h"
+#include "check/motion/motion.h"
 #include "scene/primitives.h"
 
 const char *want_subject(Checker *checker, const Property *want) {
@@ -62,6 +63,7 @@ static Term map_keys(Checker *checker, const Expr *keys, Span span, TermMap *map
     if (!mapped) {
         return TERM_ERROR;
     }
+    notes_convert_keys(checker, keys->span, type);
     mapped->keys = keys->keys;
     mapped->changes = true;
     return term_of(mapped);

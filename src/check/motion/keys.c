@@ -7,10 +7,13 @@
 
 typedef struct {
     const Property *want;
+    const AstExpr *ast;
     const Easing *easing;
     ARENA_LIST(double) times;
     ARENA_LIST(const Easing *) easings;
-    Span last; /* the latest key's time */
+    Span last;       /* the latest key's time */
+    Span eased;      /* the first easing that is written for a move, and is not `hold` */
+    bool is_literal; /* some value is a string or a bool as written */
     bool failed;
 } KeyList;
 
@@ -22,12 +25,23 @@ const Easing *check_easing(Checker *checker, const AstExpr *ast, const Easing *f
     return term_failed(term) ? NULL : term.value.easing;
 }
 
+static void find_written_easing(const AstItem *key, const Easing *easing, KeyList *list) {
+    const AstExpr *written = key->key.easing ? key->key.easing : list->ast->keys.easing;
+    AstExprKind form = key->key.value->kind;
+    list->is_literal |= form == AST_STRING || form == AST_TEMPLATE || form == AST_BOOL;
+    if (written && easing && list->times.count > 0 && !list->eased.source) {
+        Easing hold = easing_steps(1);
+        list->eased = easing_equal(easing, &hold) ? list->eased : written->span;
+    }
+}
+
 static void add_key(Checker *checker, const AstItem *item, KeyList *list) {
     bool guarded = checker->context.guarded;
     checker->context.guarded = false;
     Term time = check_time(checker, item->key.time, "a key's time");
     checker->context.guarded = guarded;
     const Easing *easing = check_easing(checker, item->key.easing, list->easing);
+    find_written_easing(item, easing, list);
     term_push(checker, check_expr(checker, item->key.value, list->want));
     if (!term_failed(time) && list->times.count > 0 &&
         !number_less(list->times.items[list->times.count - 1], time.value.number)) {
@@ -114,6 +128,9 @@ static Term build_keys(Checker *checker, const AstExpr *ast, const KeyList *list
     if (!type || !check_period(checker, ast, list, values)) {
         return TERM_ERROR;
     }
+    if (list->eased.source) {
+        notes_add_eased_keys(checker, ast->span, list->eased, type, list->is_literal);
+    }
     KeysRepeat repeat = ast->keys.mode == KEYS_LOOP       ? KEYS_REPEAT
                         : ast->keys.mode == KEYS_PINGPONG ? KEYS_MIRROR
                                                           : KEYS_HOLD_ENDS;
@@ -126,7 +143,7 @@ static Term build_keys(Checker *checker, const AstExpr *ast, const KeyList *list
 }
 
 Term check_keys(Checker *checker, const AstExpr *ast, const Property *want) {
-    KeyList list = {want, .easing = check_easing(checker, ast->keys.easing, easing_default())};
+    KeyList list = {want, ast, .easing = check_easing(checker, ast->keys.easing, easing_default())};
     size_t base = term_stack_height(checker);
     Scope *outer = checker->context.scope;
     Scope *scope = checker->context.scope = scope_create(checker, SCOPE_BLOCK, outer, (AstName){0});

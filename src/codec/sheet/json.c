@@ -16,6 +16,7 @@ typedef struct {
     const Json *root, *meta; /* `meta` may be NULL */
     SheetFrame *frames;      /* in document order; there may be none */
     size_t count;
+    bool may_pad; /* its untrimmed frames may hold inner padding */
     Symbols names;
     uint32_t *first_named; /* a frame's index, by the id of its name */
 } Atlas;
@@ -61,12 +62,34 @@ static Region without_padding(Region stored, Region kept) {
     return (Region){stored.x + extra / 2, stored.y + extra / 2, kept.width, kept.height};
 }
 
+/* A side of a size that nothing else checks; 0 if it is missing or unusable. */
+static int optional_side(const Json *size, const char *name) {
+    const Json *side = size && size->type == JSON_OBJECT ? json_member(size, name) : NULL;
+    bool usable = side && side->type == JSON_NUMBER && side->number >= 1 && side->number <= MOST_SIDE;
+    return usable ? (int)side->number : 0;
+}
+
+static Region optional_size(const Json *entry, const char *name) {
+    const Json *size = json_member(entry, name);
+    return (Region){.width = optional_side(size, "w"), .height = optional_side(size, "h")};
+}
+
+/* Some packers leave stray offsets and sizes on such a frame, so it counts as padded only when both of its
+ * sizes agree. */
+static Region untrimmed_without_padding(const Json *entry, Region stored) {
+    Region kept = optional_size(entry, "spriteSourceSize"), source = optional_size(entry, "sourceSize");
+    bool agree =
+        kept.width > 0 && kept.height > 0 && kept.width == source.width && kept.height == source.height;
+    return agree ? without_padding(stored, kept) : stored;
+}
+
 /* The untrimmed size, with the place of the stored pixels in it. */
-static Region read_box(FieldReader *reader, const Json *entry, Region *stored) {
+static Region read_box(FieldReader *reader, const Json *entry, bool may_pad, Region *stored) {
     Region box = {0, 0, stored->width, stored->height};
     const Json *trimmed = field_optional(reader, entry, "trimmed", JSON_BOOL);
     if (trimmed && !trimmed->boolean) {
-        return box; /* some packers leave stray offsets on such frames */
+        *stored = may_pad ? untrimmed_without_padding(entry, *stored) : *stored;
+        return (Region){0, 0, stored->width, stored->height};
     }
     const Json *kept =
         (trimmed ? field_required : field_optional)(reader, entry, "spriteSourceSize", JSON_OBJECT);
@@ -92,10 +115,18 @@ static Region read_box(FieldReader *reader, const Json *entry, Region *stored) {
     return box;
 }
 
-static SheetFrame read_frame(FieldReader *reader, const Json *entry, const Pixmap *image) {
+/* Other packers that name themselves don't pad so: a larger frame of theirs is a scaled one. */
+static bool may_be_aseprite(const Json *meta) {
+    const Json *app = meta ? json_member(meta, "app") : NULL;
+    return !app || app->type != JSON_STRING || strstr(app->string, "seprite") ||
+           strstr(app->string, "LibreSprite") || strstr(app->string, "libresprite");
+}
+
+static SheetFrame read_frame(Atlas *atlas, const Json *entry, const Pixmap *image) {
+    FieldReader *reader = &atlas->reader;
     const Json *rectangle = field_required(reader, entry, "frame", JSON_OBJECT);
     Region stored = read_region(reader, rectangle, 0);
-    Region box = read_box(reader, entry, &stored);
+    Region box = read_box(reader, entry, atlas->may_pad, &stored);
     SheetFrame frame = {
         .piece = {image, {stored.x, stored.y, stored.x + stored.width, stored.y + stored.height}},
         .place = {1, 0, 0, 1, box.x, box.y},
@@ -131,7 +162,7 @@ static bool add_frame(Atlas *atlas, const SheetLoader *loader, const Json *entry
         name = filename ? filename->string : "";
         fields_set_subject(reader, "frame", atlas->count, name);
     }
-    SheetFrame frame = read_frame(reader, entry, image);
+    SheetFrame frame = read_frame(atlas, entry, image);
     if (reader->failed) {
         return false;
     }
@@ -230,6 +261,7 @@ static bool atlas_read(Atlas *atlas, const SheetLoader *loader, const Source *so
     const Json *frames = field_optional(reader, atlas->root, "frames", JSON_OBJECT | JSON_ARRAY);
     const Json *textures = frames ? NULL : field_optional(reader, atlas->root, "textures", JSON_ARRAY);
     atlas->meta = field_optional(reader, atlas->root, "meta", JSON_OBJECT);
+    atlas->may_pad = may_be_aseprite(atlas->meta);
     if (!frames && !textures) {
         diagnostic_hint(field_error(reader, atlas->root, "this is not a sprite sheet: it has no \"frames\""),
                         "export it from Aseprite or TexturePacker as JSON, in the hash or the array form");
