@@ -169,7 +169,9 @@ bool scope_may_enter(Checker *checker, const AstItem *definition, AstName site) 
         if (scope->kind == kind && scope->definition == definition) {
             Diagnostic *error =
                 checker_error(checker, site.span, "`%s` uses itself, and nothing may recurse", name);
-            diagnostic_hint(error, "repeat things with `for`");
+            diagnostic_hint(error, "repeat things with `for`%s",
+                            kind == SCOPE_CALL ? ", or add them up with `sum([values[j] for j in range(i)])`"
+                                               : "");
             return false;
         }
         depth += scope->kind == kind;

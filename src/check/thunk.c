@@ -5,6 +5,7 @@
 #include "check/expr/expr.h"
 #include "check/identity.h"
 #include "check/layout.h"
+#include "check/motion/motion.h"
 
 /* A long chain of definitions must not fill the C stack. This many levels down, the thunk that is needed is
  * left on `forcing` and the stack unwinds; the thunks are then finished from the innermost out, each starting
@@ -77,6 +78,7 @@ static void report_cycle(Checker *checker, const Thunk *thunk, Span read_at) {
         checker_error(checker, read_at.source ? read_at : thunk->node->span,
                       "`%s` depends on itself, in a cycle: %s%s", head, buffer_text(&checker->text), head);
     hint_at_placement_cycle(checker, error, checker->forcing.items + first, checker->forcing.count - first);
+    hint_at_cycle_in_loop(checker, error, read_at);
 }
 
 static Term with_track(Checker *checker, Term term, int32_t *track) {

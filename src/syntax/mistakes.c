@@ -328,7 +328,8 @@ static const char *hint_for_second_token(const Parser *parser, bool touches) {
     case TOKEN_MINUS:
     case TOKEN_STAR:
         return parser_second(parser).kind == TOKEN_ASSIGN || parser_second(parser).kind == TOKEN_PLUS
-                   ? "a name is given its value once; to change with time, use `t`, as in `x: 10 * t`"
+                   ? "a name is given its value once; to change with time, use `t`, as in `x: 10 * t`, and "
+                     "for a total, `sum`"
                    : NULL;
     case TOKEN_OPEN_PAREN:
         return touches || !parser->in_node

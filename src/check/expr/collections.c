@@ -2,6 +2,7 @@
 #include "check/expand/loops.h"
 #include "check/expr/convert.h"
 #include "check/expr/expr.h"
+#include "check/motion/motion.h"
 #include "check/properties.h"
 #include "scene/primitives.h"
 
@@ -192,6 +193,7 @@ Term term_index(Checker *checker, Term whole, Term index, Span span) {
         } else if (kind == TYPE_NODE) {
             diagnostic_hint(
                 error, "inside its loop, a name means that pass's node; it is the list of them only outside");
+            hint_at_indexed_node(checker, error, whole.span);
         }
     }
     return TERM_ERROR;

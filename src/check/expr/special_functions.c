@@ -6,6 +6,7 @@
 #include "check/expr/convert.h"
 #include "check/expr/places.h"
 #include "check/identity.h"
+#include "check/motion/motion.h"
 #include "check/properties.h"
 #include "scene/primitives.h"
 
@@ -145,10 +146,19 @@ const SpecialFunction special_functions[] = {
     {"point", 2, check_point, "Points on other nodes", "point(node, anchor)",
      "A point of a node's box, as in `point(label, right)`, ready to use as the `position` of the node that "
      "asks."},
+    {"morph", 3, check_morph, "Outlines", "morph(a, b, u)",
+     "Path data for the shape a fraction `u` of the way from `a` to `b`, as in `d: morph(dot, square, 0.5)`. "
+     "Each is path data or a node, and they may differ in segments and subpaths."},
     {"once", 1, check_once, "Earlier values", "once(x)",
      "The value that `x` had when the node started. It doesn't change afterwards."},
     {"since", 1, check_since, "Earlier values", "since(condition)",
      "The seconds since the last frame in which the condition was true, or 1e9 if it has never been true."},
+    {"glide", 3, check_glide, "Earlier values", "glide(x, time[, easing])",
+     "Follows `x`, making each change in it an eased move that takes `time`: `y: 40 * glide(rank, 0.3s)`. "
+     "Moves that overlap add up."},
+    {"ago", 2, check_ago, "Earlier values", "ago(x, time)",
+     "The value that `x` had that long before, or its first: `position: ago(hero.position, 3f)` trails "
+     "behind `hero`."},
     {"data", 1, check_data, "Data", "data(\"file.json\")",
      "The contents of a JSON file. Its arrays become lists, and its objects become records."},
     {0},

@@ -9,7 +9,7 @@ typedef Term SpecialCheck(Checker *checker, AstExpr *const *args, Span span);
 
 struct SpecialFunction {
     const char *name;
-    size_t argument_count;
+    size_t argument_count; /* the last may be left out, as NULL, if `usage` puts it in square brackets */
     SpecialCheck *check;
     const char *group, *usage, *doc; /* for the reference */
 };

@@ -251,7 +251,7 @@ const Builtin maths_builtins[] = {
     {"clamp", "vnn>v", .function = call_clamp},
     {"lerp", "nnn>n", .function = call_lerp, .usage = "lerp(a, b, u)",
      .doc = "The value a fraction `u` of the way from `a` to `b`: `lerp(10, 20, 0.5)` is 15. It takes "
-            "numbers, angles, vectors or colours."},
+            "numbers, angles, vectors, colours and gradients, and lists and records of those."},
     {"lerp", "aan>a", .function = call_lerp},
     {"lerp", "vvn>v", .function = call_lerp},
     {"lerp", "ccn>c", .function = call_lerp},
