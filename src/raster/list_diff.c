@@ -108,6 +108,19 @@ static void diff_pictures(Diff *diff, const DrawItem *old, const DrawItem *now, 
 
 static bool diff_runs(Diff *diff, ItemRun old, ItemRun now, const Rect *bounds);
 
+/* Of the changes from `first` on, only what lies in a window's pane shows. */
+static void clip_changes(Diff *diff, size_t first, Rect pane) {
+    size_t end = diff->change_count;
+    diff->change_count = first;
+    if (end > diff->most_changes) { /* the search gave up */
+        note_change(diff, pane);
+        return;
+    }
+    for (size_t i = first; i < end; i++) {
+        note_change(diff, rect_intersect(diff->changes[i], pane));
+    }
+}
+
 static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *now, const Rect *bounds) {
     size_t old_count = old->layer.count, new_count = now->layer.count;
     if (now->layer.masked) {
@@ -120,8 +133,14 @@ static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *now, co
             return true;
         }
     }
-    return diff_runs(diff, (ItemRun){old + 1, old_count}, (ItemRun){now + 1, new_count}, bounds + 1) &&
-           diff_runs(diff, (ItemRun){old + 1 + old_count, old->layer.mask_count},
+    size_t first = diff->change_count;
+    if (!diff_runs(diff, (ItemRun){old + 1, old_count}, (ItemRun){now + 1, new_count}, bounds + 1)) {
+        return false;
+    }
+    if (now->layer.is_window && first <= diff->most_changes) {
+        clip_changes(diff, first, bounds[1 + new_count]);
+    }
+    return diff_runs(diff, (ItemRun){old + 1 + old_count, old->layer.mask_count},
                      (ItemRun){now + 1 + new_count, now->layer.mask_count}, bounds + 1 + new_count);
 }
 

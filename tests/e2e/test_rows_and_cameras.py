@@ -111,10 +111,13 @@ def test_a_camera_with_no_window_or_no_zoom_shows_nothing(draw, nothing):
     assert not draw(f"camera {{ {nothing}\n{WORLD} }}", "background: transparent; duration: 1f")[..., 3].any()
 
 
-def test_a_repaint_equals_a_full_redraw(animc, scene, tmp_path):
-    name = scene("""scene { size: 60x40; fps: 4; duration: 2s }
+@pytest.mark.parametrize("specks", [3, 300])
+def test_a_repaint_equals_a_full_redraw(animc, scene, tmp_path, specks):
+    name = scene(f"let specks = {specks}" + """
+    scene { size: 60x40; fps: 4; duration: 2s }
     camera { position: (5.5 + max(t - 1, 0) * 9, 3.3); size: 30.2x20; zoom: t < 0.5 ? 1 : 2
       row { fill: gold; rect { size: (5 + 9 * t, 30); fill: #f008 }; circle { radius: 4; start: 0.7s } }
+      for i in range(specks) { rect { position: random((0, 0), (60, 40)) - (t, t); size: 2x2 } }
     }
     circle { position: (4 + 20 * t, 4); radius: 3; fill: #00f8; z: -1 }""")
     animc(name, "-j", 1, "-o", "all/%d.png")
