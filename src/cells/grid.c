@@ -446,9 +446,8 @@ static bool text_check(const GridState *state, const DrawItem *item) {
     Diagnostic *error =
         report(state->diagnostics, SEVERITY_ERROR, item_origin(item),
                "a grid cannot show %s text (in frame %" PRId64 ")", distortion, state->list->frame);
-    diagnostic_hint(error,
-                    "leave `rotation`, `scale` and flips off the text and the nodes around it, or give the "
-                    "scene a `size` instead of a `grid`");
+    diagnostic_hint(error, "leave `rotation`, `scale`, flips and a camera's `zoom` and `roll` off the text "
+                           "and the nodes around it, or give the scene a `size` instead of a `grid`");
     return false;
 }
 

@@ -143,7 +143,11 @@ static void hint_at_conversion(Diagnostic *error, Term term, const Property *wan
     TypeKind kind = term_kind(term);
     const char *number = !term.expr && kind == TYPE_NUMBER ? number_text(term.value.number, text) : NULL;
     int word = !term.expr && kind == TYPE_STRING ? word_find(term.value.string) : -1;
-    if (want->type == TYPE_ANGLE && number) {
+    int spelt = want->words && term.span.source ? word_find(span_text(term.span)) : -1;
+    if (spelt >= 0 && (want->words & WORD_MASK(spelt))) {
+        diagnostic_hint(error, "your own `%s` hides the word here; give yours another name",
+                        word_name(spelt));
+    } else if (want->type == TYPE_ANGLE && number) {
         diagnostic_hint(error, "give it a unit, as in `%sdeg`; `turn` and `rad` work too", number);
     } else if (want->type == TYPE_ANGLE && kind == TYPE_NUMBER) {
         diagnostic_hint(error, "give one factor a unit, as in `90deg * t`");
