@@ -20,8 +20,17 @@ typedef struct {
     size_t stride;           /* bytes from one row to the next */
 } GlyphMask;
 
-/* All backgrounds come first, then the glyphs. `fill` is the span's own colour, or NULL for the item's paint.
- * Arguments are valid only during the call. Returning false stops the painting. */
+/* The same for a glyph with colours of its own. */
+typedef struct {
+    Rect area;
+    const Pixel *pixels;
+    size_t stride;  /* pixels from one row to the next */
+    unsigned alpha; /* 0…255, of the text's colour, which fades the glyph too */
+} GlyphPicture;
+
+/* All backgrounds come first, then the underlines, as outlines, and then the glyphs. `fill` is the span's own
+ * colour, or NULL for the item's paint. Arguments are valid only during the call. Returning false stops the
+ * painting. */
 typedef struct {
     void *context;
     /* A span's background, in the layout's space. */
@@ -29,6 +38,9 @@ typedef struct {
     bool (*mask)(void *context, const GlyphMask *mask, const Pixel *fill);
     /* One glyph in the layout's space, to be filled by the non-zero rule, or stroked. */
     bool (*outline)(void *context, const Path *path, const Pixel *fill);
+    /* Without this, colour glyphs come as their plain outlines, if they have any. */
+    bool (*picture)(void *context, const GlyphPicture *picture);
+    Pixel color; /* stands for the item's paint in a colour glyph */
     /* For stroking: every glyph comes as an outline, and backgrounds are left out. */
     bool outlines_only;
     bool unclipped; /* with it, also the glyphs that are out of view */
@@ -37,6 +49,9 @@ typedef struct {
 
 /* A canvas box around every pixel that painting can touch; `reach` is as in TextSink, 0 for a fill. */
 Box text_paint_bounds(const TextLayout *layout, const Matrix *transform, double reach);
+
+/* Whether letters may cross an underline, which must not show through them when they fade. */
+bool text_paint_has_underline(const TextLayout *layout);
 
 /* Hands `sink` whatever may touch `clip`; only masks are cut to it. No pixel depends on the clip. False
  * without memory, which it does not report, or when the sink returned false. */

@@ -1,7 +1,10 @@
 #include "text/glyph_loader.h"
 
 #include FT_MODULE_H
+#include FT_MULTIPLE_MASTERS_H
+#include FT_PARAMETER_TAGS_H
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -11,10 +14,33 @@ enum {
     THICKEN_Y_PARTS = 44
 };
 
+/* As in browsers: a made-up italic leans by a quarter of its height, and a slant axis by up to 14 degrees. */
+#define SHEAR_16_16 0x4000
+#define SLANT_DEGREES (-14)
+
 typedef struct {
     const char *bytes;
     FT_Face face;
+    hb_font_t *tables; /* made on first use */
+    uint64_t varied;   /* the variation_bits of the axes that `face` is set to */
 } OpenFace;
+
+unsigned variation_axes(Variation variation, hb_variation_t axes[VARIATION_MOST_AXES]) {
+    unsigned count = 0;
+    if (variation.weight) {
+        axes[count++] = (hb_variation_t){AXIS_WEIGHT, (float)variation.weight / WEIGHT_STEPS};
+    }
+    if (variation.optical_size) {
+        axes[count++] =
+            (hb_variation_t){AXIS_OPTICAL_SIZE, (float)variation.optical_size / OPTICAL_SIZE_STEPS};
+    }
+    if (variation.italic) {
+        axes[count++] = variation.italic == ITALIC_BY_ITALIC_AXIS
+                            ? (hb_variation_t){AXIS_ITALIC, 1}
+                            : (hb_variation_t){AXIS_SLANT, SLANT_DEGREES};
+    }
+    return count;
+}
 
 /* FreeType works around some failed allocations, which would change the picture, so they are noted here. */
 static void *memory_checked(FT_Memory memory, void *block) {
@@ -49,31 +75,109 @@ static bool loader_start(GlyphLoader *loader) {
 }
 
 void glyph_loader_free(GlyphLoader *loader) {
+    const OpenFace *faces = (const OpenFace *)loader->faces.data;
+    for (size_t i = 0; i < loader->faces.length / sizeof *faces; i++) {
+        hb_font_destroy(faces[i].tables);
+    }
     if (loader->library) {
         FT_Done_Library(loader->library);
     }
     buffer_free(&loader->faces);
+    buffer_free(&loader->coverage);
+    glyph_table_free(&loader->bitmaps);
     *loader = (GlyphLoader){0};
 }
 
-FT_Face glyph_loader_face(GlyphLoader *loader, Str bytes) {
-    if (!loader_start(loader)) {
+FT_Face glyph_loader_open(GlyphLoader *loader, Str bytes, unsigned number) {
+    FT_Open_Args source = {.flags = FT_OPEN_MEMORY,
+                           .memory_base = (const FT_Byte *)bytes.data,
+                           .memory_size = (FT_Long)bytes.length};
+#ifdef FT_PARAM_TAG_IGNORE_SBIX
+    /* Otherwise FreeType hides the outlines of a font that also has these bitmaps. */
+    FT_Parameter outlines_too = {FT_PARAM_TAG_IGNORE_SBIX, NULL};
+    source.flags |= FT_OPEN_PARAMS;
+    source.num_params = 1;
+    source.params = &outlines_too;
+#endif
+    FT_Face face = NULL;
+    return loader_start(loader) && FT_Open_Face(loader->library, &source, number, &face) == 0 ? face : NULL;
+}
+
+/* Valid until another font is opened. */
+static OpenFace *face_find(GlyphLoader *loader, Str bytes) {
+    if (loader->out_of_memory) {
         return NULL;
     }
-    const OpenFace *faces = (const OpenFace *)loader->faces.data;
-    for (size_t i = 0; i < loader->faces.length / sizeof *faces; i++) {
+    OpenFace *faces = (OpenFace *)loader->faces.data;
+    size_t count = loader->faces.length / sizeof *faces;
+    for (size_t i = 0; i < count; i++) {
         if (faces[i].bytes == bytes.data) {
-            return faces[i].face;
+            return &faces[i];
         }
     }
-    OpenFace opened = {bytes.data, NULL};
-    if (FT_New_Memory_Face(loader->library, (const FT_Byte *)bytes.data, (FT_Long)bytes.length, 0,
-                           &opened.face)) {
+    OpenFace opened = {bytes.data, .face = glyph_loader_open(loader, bytes, 0)};
+    if (!opened.face) {
         return NULL;
     }
     buffer_append(&loader->faces, &opened, sizeof opened);
     loader->out_of_memory |= loader->faces.failed;
-    return loader->out_of_memory ? NULL : opened.face;
+    return loader->out_of_memory ? NULL : (OpenFace *)loader->faces.data + count;
+}
+
+/* Damaged tables leave the outlines as they are. */
+static void axes_set(GlyphLoader *loader, FT_Face face, Variation variation) {
+    FT_MM_Var *known = NULL;
+    if (FT_Get_MM_Var(face, &known)) {
+        return;
+    }
+    hb_variation_t asked[VARIATION_MOST_AXES];
+    unsigned count = variation_axes(variation, asked);
+    FT_Fixed *places = memory_allocate(&loader->memory, (long)((known->num_axis + 1) * sizeof *places));
+    for (FT_UInt i = 0; places && i < known->num_axis; i++) {
+        const FT_Var_Axis *axis = &known->axis[i];
+        places[i] = axis->def;
+        for (unsigned j = 0; j < count; j++) {
+            if (asked[j].tag == axis->tag) {
+                places[i] = lround(
+                    fmax((double)axis->minimum, fmin(asked[j].value * 65536.0, (double)axis->maximum)));
+            }
+        }
+    }
+    if (places) {
+        (void)FT_Set_Var_Design_Coordinates(face, known->num_axis, places);
+    }
+    free(places);
+    FT_Done_MM_Var(loader->library, known);
+}
+
+static FT_Face face_varied(GlyphLoader *loader, Str bytes, Variation variation) {
+    OpenFace *open = face_find(loader, bytes);
+    variation.slanted = false;
+    if (open && open->varied != variation_bits(variation)) {
+        open->varied = variation_bits(variation);
+        axes_set(loader, open->face, variation);
+    }
+    return open && !loader->out_of_memory ? open->face : NULL;
+}
+
+FT_Face glyph_loader_face(GlyphLoader *loader, Str bytes) {
+    return face_varied(loader, bytes, (Variation){0});
+}
+
+hb_font_t *glyph_loader_tables(GlyphLoader *loader, Str bytes) {
+    OpenFace *open = face_find(loader, bytes);
+    if (open && !open->tables) {
+        errno = 0;
+        hb_blob_t *blob =
+            hb_blob_create(bytes.data, (unsigned)bytes.length, HB_MEMORY_MODE_READONLY, NULL, NULL);
+        hb_face_t *face = hb_face_create(blob, 0);
+        open->tables = hb_font_create(face);
+        loader->out_of_memory |= blob == hb_blob_get_empty() || face == hb_face_get_empty() ||
+                                 open->tables == hb_font_get_empty() || errno == ENOMEM;
+        hb_face_destroy(face);
+        hb_blob_destroy(blob);
+    }
+    return open && !loader->out_of_memory ? open->tables : NULL;
 }
 
 void glyph_loader_close(GlyphLoader *loader, Str bytes) {
@@ -81,6 +185,7 @@ void glyph_loader_close(GlyphLoader *loader, Str bytes) {
     size_t count = loader->faces.length / sizeof *faces;
     if (count > 0 && faces[count - 1].bytes == bytes.data) {
         FT_Done_Face(faces[count - 1].face);
+        hb_font_destroy(faces[count - 1].tables);
         loader->faces.length -= sizeof *faces;
     }
 }
@@ -96,11 +201,15 @@ static void outline_thicken(FT_Outline *outline, FT_Pos x, FT_Pos y) {
     }
 }
 
-FT_Outline *glyph_loader_outline(GlyphLoader *loader, const Typeface *typeface, uint32_t glyph) {
-    FT_Face face = glyph_loader_face(loader, typeface->bytes);
+FT_Outline *glyph_loader_outline(GlyphLoader *loader, const Typeface *typeface, Variation variation,
+                                 uint32_t glyph) {
+    FT_Face face = face_varied(loader, typeface->bytes, variation);
     FT_Outline *outline = face ? outline_load(loader, face, glyph, FT_LOAD_NO_SCALE) : NULL;
     if (outline && typeface->thickened) {
         outline_thicken(outline, face->units_per_EM / THICKEN_X_PARTS, face->units_per_EM / THICKEN_Y_PARTS);
+    }
+    if (outline && variation.slanted) {
+        FT_Outline_Transform(outline, &(FT_Matrix){.xx = 0x10000, .xy = SHEAR_16_16, .yy = 0x10000});
     }
     return outline;
 }

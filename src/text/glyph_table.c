@@ -27,7 +27,8 @@ void *glyph_table_find(const GlyphTable *table, const void *key, size_t key_size
 
 void *glyph_table_add(GlyphTable *table, const void *key, size_t key_size, size_t value_size) {
     size_t size = sizeof(GlyphEntry) + key_size + value_size;
-    if (!table->buckets || table->bytes + size > GLYPH_TABLE_BYTES) {
+    if (!table->buckets ||
+        table->bytes + size > (table->most_bytes ? table->most_bytes : GLYPH_TABLE_BYTES)) {
         arena_reset(&table->arena);
         table->bytes = 0;
         table->buckets = arena_array(&table->arena, BUCKETS, sizeof *table->buckets);

@@ -13,6 +13,7 @@ typedef struct {
     Arena arena;
     GlyphEntry **buckets;
     size_t bytes;
+    size_t most_bytes; /* 0 for GLYPH_TABLE_BYTES */
 } GlyphTable;
 
 void glyph_table_free(GlyphTable *table);

@@ -7,99 +7,6 @@
 #include "text/setter.h"
 
 #include <math.h>
-#include <utf8proc.h>
-
-/* Where lines may break: a small part of Unicode's line breaking rules. */
-
-enum {
-    ZERO_WIDTH_SPACE = 0x200b,
-    WORD_JOINER = 0x2060
-};
-
-static bool is_no_break(uint32_t code) {
-    return code == 0xa0 || code == 0x2007 || code == 0x202f || code == WORD_JOINER;
-}
-
-static bool is_breaking_space(uint32_t code) {
-    if (code < 0x80) {
-        return code == ' ' || code == '\t';
-    }
-    return code == ZERO_WIDTH_SPACE ||
-           (utf8proc_category((int32_t)code) == UTF8PROC_CATEGORY_ZS && !is_no_break(code));
-}
-
-static bool is_dash(uint32_t code) {
-    return code == '-' || code == 0x2010 || code == 0x2013 || code == 0x2014;
-}
-
-static bool is_letter(uint32_t code) {
-    utf8proc_category_t category = utf8proc_category((int32_t)code);
-    return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
-}
-
-/* Chinese, Japanese and Korean break between any two characters, but punctuation stays with its word. */
-static bool breaks_between_wide(uint32_t before, uint32_t after) {
-    if ((before | after) < 0x80 ||
-        (utf8proc_charwidth((int32_t)before) != 2 && utf8proc_charwidth((int32_t)after) != 2)) {
-        return false;
-    }
-    utf8proc_category_t left = utf8proc_category((int32_t)before);
-    utf8proc_category_t right = utf8proc_category((int32_t)after);
-    return left != UTF8PROC_CATEGORY_PS && left != UTF8PROC_CATEGORY_PI && right != UTF8PROC_CATEGORY_PE &&
-           right != UTF8PROC_CATEGORY_PF && right != UTF8PROC_CATEGORY_PO && right != UTF8PROC_CATEGORY_LM &&
-           !is_no_break(before) && !is_no_break(after);
-}
-
-/* `index` is past the line's first visible character, and is no space itself. */
-static bool may_break_before(const uint32_t *codes, size_t index) {
-    uint32_t before = codes[index - 1];
-    if (is_breaking_space(before)) {
-        return true;
-    }
-    if (is_dash(before)) {
-        return index >= 2 && is_letter(codes[index - 2]) && is_letter(codes[index]);
-    }
-    return breaks_between_wide(before, codes[index]);
-}
-
-/* The measured characters from `start` that fit in `width` end at `*end`. Returns where the next line starts.
- */
-static size_t text_break_line(const TextSetter *setter, size_t start, double width, size_t *end) {
-    size_t next = start; /* the last place to break */
-    bool visible = false;
-    double x = 0;
-    for (size_t i = start; i < setter->count; i++) {
-        if (!setter->chars[i].starts_cluster) {
-            continue;
-        }
-        uint32_t code = setter->codes[i];
-        x = code == '\t' ? text_next_tab_stop(setter, x) : x + setter->chars[i].advance;
-        if (is_breaking_space(code)) {
-            continue;
-        }
-        if (visible && may_break_before(setter->codes, i)) {
-            next = i;
-        }
-        if (i > start && number_less(width, x)) {
-            next = next > start ? next : i; /* a word wider than the line is cut */
-            for (*end = next; *end > start && is_breaking_space(setter->codes[*end - 1]);) {
-                --*end;
-            }
-            return next;
-        }
-        visible = true;
-    }
-    /* The paragraph's last spaces count, but only as far as they fit. */
-    x = 0;
-    for (*end = start; *end < setter->count; ++*end) {
-        uint32_t code = setter->codes[*end];
-        x = code == '\t' ? text_next_tab_stop(setter, x) : x + setter->chars[*end].advance;
-        if (number_less(width, x) && is_breaking_space(code)) {
-            break;
-        }
-    }
-    return setter->count;
-}
 
 /* Characters to the cells of a grid. They stay in the order written, as a terminal would be sent them. */
 
@@ -154,14 +61,16 @@ static void cell_place(TextSetter *setter, const TextSpan *span, size_t offset) 
                        .fill = span->has_fill ? span->fill : 0,
                        .background = span->background,
                        .has_fill = span->has_fill,
-                       .bold = span->bold};
+                       .bold = span->bold,
+                       .italic = span->italic,
+                       .underline = span->underline};
     buffer_append(&setter->scratch->cells, &cell, sizeof cell);
 }
 
 static void spaces_set(TextSetter *setter, const TextSpan *span, int count) {
     Buffer *text = &setter->scratch->text;
     for (int i = 0; i < count; i++) {
-        if (pixel_alpha(span->background) > 0) {
+        if (pixel_alpha(span->background) > 0 || span->underline) {
             size_t offset = text->length;
             buffer_append_byte(text, ' ');
             cell_place(setter, span, offset);
@@ -174,6 +83,8 @@ static bool text_set_cells(TextSetter *setter, size_t start, size_t end) {
     TextScratch *scratch = setter->scratch;
     for (size_t i = start; i < end; i++) {
         const TextSpan *span = text_setter_span(setter, i);
+        double from = setter->pen;
+        size_t first = scratch->cells.length / sizeof(PlacedCell);
         if (setter->codes[i] == '\t') {
             spaces_set(setter, span, (int)(text_next_tab_stop(setter, setter->pen) - setter->pen));
         } else if (setter->codes[i] == ' ' && (i + 1 == end || setter->chars[i + 1].starts_grapheme)) {
@@ -183,6 +94,9 @@ static bool text_set_cells(TextSetter *setter, size_t start, size_t end) {
             grapheme_append(setter, i);
             cell_place(setter, span, offset);
             setter->pen += setter->chars[i].advance;
+        }
+        if (setter->request->indexed) {
+            text_index_advance(setter, i, from, first, scratch->cells.length / sizeof(PlacedCell));
         }
     }
     return !scratch->text.failed && !scratch->cells.failed;
@@ -195,6 +109,8 @@ static bool text_set_cells(TextSetter *setter, size_t start, size_t end) {
 /* A place in the request's spans. */
 typedef struct {
     size_t span, offset;
+    size_t passed;   /* the bytes of the earlier spans */
+    size_t previous; /* where the character that was just read starts, among the bytes of all the spans */
     bool after_return;
 } SpanCursor;
 
@@ -209,9 +125,11 @@ static int32_t cursor_next(const TextRequest *request, SpanCursor *cursor) {
         Str text = request->spans[cursor->span].text;
         if (cursor->offset >= text.length) {
             cursor->span++;
+            cursor->passed += text.length;
             cursor->offset = 0;
             continue;
         }
+        cursor->previous = cursor->passed + cursor->offset;
         int32_t code = utf8_next(text, &cursor->offset);
         bool skipped = code == '\n' && cursor->after_return;
         cursor->after_return = code == '\r';
@@ -219,6 +137,7 @@ static int32_t cursor_next(const TextRequest *request, SpanCursor *cursor) {
             return code < 0 ? 0xfffd : code;
         }
     }
+    cursor->previous = cursor->passed;
     return -1;
 }
 
@@ -233,7 +152,10 @@ static bool paragraph_read(TextSetter *setter, SpanCursor *cursor, bool *more) {
     buffer_clear(&scratch->chars);
     int32_t before = -1, state = 0, code;
     while ((code = cursor_next(setter->request, cursor)) >= 0 && !is_line_break(code)) {
-        TextChar read = {.span = (uint32_t)cursor->span, .starts_grapheme = true};
+        TextChar read = {.span = (uint32_t)cursor->span,
+                         .offset = (uint32_t)cursor->previous,
+                         .length = (uint32_t)(cursor->passed + cursor->offset - cursor->previous),
+                         .starts_grapheme = true};
         if (before >= 0 && (before | code) >= 0x80) {
             read.starts_grapheme = utf8proc_grapheme_break_stateful(before, code, &state);
         }
@@ -245,7 +167,7 @@ static bool paragraph_read(TextSetter *setter, SpanCursor *cursor, bool *more) {
         before = code;
     }
     *more = code >= 0;
-    setter->codes = (const uint32_t *)scratch->codes.data;
+    setter->codes = (uint32_t *)scratch->codes.data;
     setter->chars = (TextChar *)scratch->chars.data;
     setter->count = scratch->codes.length / sizeof *setter->codes;
     return !scratch->codes.failed && !scratch->chars.failed;
@@ -257,37 +179,6 @@ static bool paragraph_measure(TextSetter *setter) {
     }
     bool one_span = setter->count == 0 || setter->chars[0].span == setter->chars[setter->count - 1].span;
     return text_itemize(setter) && ((one_span && setter->request->wrap <= 0) || text_measure_glyphs(setter));
-}
-
-static bool line_set(TextSetter *setter, size_t start, size_t end) {
-    TextScratch *scratch = setter->scratch;
-    setter->pen = 0;
-    if (!(setter->request->on_grid ? text_set_cells : text_set_glyphs)(setter, start, end)) {
-        return false;
-    }
-    TextLine line = {setter->pen, scratch->runs.length / sizeof(GlyphRun),
-                     scratch->cells.length / sizeof(PlacedCell)};
-    buffer_append(&scratch->lines, &line, sizeof line);
-    setter->line++;
-    return !scratch->lines.failed;
-}
-
-static bool paragraph_set(TextSetter *setter) {
-    const TextRequest *request = setter->request;
-    double em = request->on_grid ? 1 : request->font_size;
-    if (request->wrap <= 0 || em <= 0) {
-        return line_set(setter, 0, setter->count);
-    }
-    size_t start = 0;
-    do {
-        size_t end;
-        size_t next = text_break_line(setter, start, request->wrap / em, &end);
-        if (!line_set(setter, start, end)) {
-            return false;
-        }
-        start = next;
-    } while (start < setter->count);
-    return true;
 }
 
 static double whole_size_snapped(double ems, double size) {
@@ -302,6 +193,74 @@ static double snapped(double ems, double size) {
     return size == below ? low : low + (whole_size_snapped(ems, below + 1) - low) * (size - below);
 }
 
+/* Of an open face, in its own ems. */
+static LineMetrics face_metrics(const FontFace *face, double line_height) {
+    double height = face->ascent + face->descent;
+    return line_height > 0 ? (LineMetrics){line_height, face->ascent + (line_height - height) / 2}
+                           : (LineMetrics){height + face->line_gap, face->ascent};
+}
+
+/* As in CSS, a line is as high as the text's own font makes it, and grows for a span that needs more. */
+static void line_make_room(const TextSetter *setter, const TextSpan *span, TextLine *line) {
+    const TextRequest *request = setter->request;
+    if (request->on_grid || (!span->has_size && span->font_count == 0)) {
+        return;
+    }
+    LineMetrics plain = face_metrics(request->fonts[0]->faces, request->line_height);
+    LineMetrics own = face_metrics(text_span_font(setter, span)->faces, request->line_height);
+    double size = span->has_size ? span->font_size : request->font_size;
+    double above = snapped(own.baseline, size) - snapped(plain.baseline, request->font_size);
+    line->above = fmax(line->above, above);
+    line->below =
+        fmax(line->below, snapped(own.pitch, size) - snapped(plain.pitch, request->font_size) - above);
+}
+
+/* `cursor` is just past the paragraph. */
+static bool line_set(TextSetter *setter, const SpanCursor *cursor, size_t start, size_t end) {
+    const TextRequest *request = setter->request;
+    TextScratch *scratch = setter->scratch;
+    const TextChar *chars = setter->chars;
+    setter->pen = 0;
+    setter->background = setter->underline = NO_BOX;
+    if ((request->indexed && !text_index_line(setter, start, end)) ||
+        !(request->on_grid ? text_set_cells : text_set_glyphs)(setter, start, end)) {
+        return false;
+    }
+    TextLine line = {.width = setter->pen,
+                     .run_end = scratch->runs.length / sizeof(GlyphRun),
+                     .box_end = scratch->boxes.length / sizeof(SpanBox),
+                     .cell_end = scratch->cells.length / sizeof(PlacedCell),
+                     .grapheme_end = scratch->graphemes.length / sizeof(PlacedGrapheme),
+                     .start = start < setter->count ? chars[start].offset : (uint32_t)cursor->previous};
+    line.end = end > start ? chars[end - 1].offset + chars[end - 1].length : line.start;
+    if (start == end && cursor->span < request->span_count) {
+        line_make_room(setter, &request->spans[cursor->span], &line);
+    }
+    for (size_t i = start; i < end; i++) {
+        if (i == start || chars[i].span != chars[i - 1].span) {
+            line_make_room(setter, text_setter_span(setter, i), &line);
+        }
+    }
+    buffer_append(&scratch->lines, &line, sizeof line);
+    setter->line++;
+    return !scratch->lines.failed;
+}
+
+static bool paragraph_set(TextSetter *setter, const SpanCursor *cursor) {
+    if (setter->request->wrap <= 0 || setter->em <= 0) {
+        return line_set(setter, cursor, 0, setter->count);
+    }
+    LineBreak found = {0, 0};
+    do {
+        size_t start = found.next;
+        if (!text_break_line(setter, start, setter->request->wrap / setter->em, &found) ||
+            !line_set(setter, cursor, start, found.end)) {
+            return false;
+        }
+    } while (found.next < setter->count);
+    return true;
+}
+
 static double line_indent(const TextRequest *request, double widest, const TextLine *line) {
     double spare = widest - line->width;
     return request->align == ALIGN_RIGHT ? spare : request->align == ALIGN_CENTER ? spare / 2 : 0;
@@ -311,32 +270,72 @@ static void ink_add(TextLayout *layout, size_t *count, Box box) {
     layout->ink = (*count)++ ? box_union(layout->ink, box) : box;
 }
 
+/* Adds a line to the index, and moves its graphemes to their places in the layout. */
+static void line_index(const TextSetter *setter, uint32_t row, double indent, PlacedLine placed) {
+    const TextLine *line = (const TextLine *)setter->scratch->lines.data + row;
+    PlacedGrapheme *graphemes = (PlacedGrapheme *)setter->scratch->graphemes.data;
+    double em = setter->em;
+    for (size_t i = row ? line[-1].grapheme_end : 0; i < line->grapheme_end; i++) {
+        PlacedGrapheme *grapheme = &graphemes[i];
+        grapheme->box_left = snapped(grapheme->left + indent, em);
+        grapheme->box_right = snapped(grapheme->right + indent, em);
+        grapheme->left = (grapheme->left + indent) * em;
+        grapheme->right = (grapheme->right + indent) * em;
+    }
+    placed.start = line->start;
+    placed.end = line->end;
+    placed.box.min.x = indent * em;
+    placed.box.max.x = (indent + fmax(line->width, 0)) * em;
+    buffer_append(&setter->scratch->placed_lines, &placed, sizeof placed);
+}
+
+/* At sizes that are snapped, an underline is at least a unit thick, and a unit clear of the letters. */
+static void underline_place(Box *box, double baseline, double em) {
+    double least = fmin(em / SMALLEST_SNAPPED_SIZE, 1);
+    double thickness = box->max.y > box->min.y ? fmax(snapped(box->max.y - box->min.y, em), least) : 0;
+    box->min.y = baseline + fmax(snapped(box->min.y, em), least);
+    box->max.y = box->min.y + thickness;
+}
+
 /* Moves the runs and boxes from ems along their lines to their places in the layout. */
 static void glyphs_arrange(const TextSetter *setter, LineMetrics metrics, double widest, TextLayout *layout) {
     const TextLine *lines = (const TextLine *)setter->scratch->lines.data;
     GlyphRun *runs = (GlyphRun *)setter->scratch->runs.data;
     SpanBox *boxes = (SpanBox *)setter->scratch->boxes.data;
-    double size = setter->request->font_size;
-    size_t inks = 0, run = 0;
+    double em = setter->em;
+    double grown = 0; /* the units that larger spans have added to the lines so far */
+    size_t inks = 0, run = 0, box = 0;
     for (uint32_t row = 0; row < setter->line; row++) {
-        double indent = line_indent(setter->request, widest, &lines[row]);
-        double baseline = snapped(row * metrics.pitch + metrics.baseline, size);
-        for (; run < lines[row].run_end; run++) {
-            runs[run].origin = (Vec2){(runs[run].origin.x + indent) * size, baseline};
-            runs[run].scale *= size;
+        const TextLine *line = &lines[row];
+        double indent = line_indent(setter->request, widest, line);
+        double baseline = snapped(row * metrics.pitch + metrics.baseline, em) + grown + line->above;
+        double grown_after = grown + line->above + line->below;
+        for (; run < line->run_end; run++) {
+            runs[run].origin = (Vec2){(runs[run].origin.x + indent) * em, baseline};
+            runs[run].scale *= em;
             ink_add(layout, &inks, glyph_run_box(&runs[run], runs[run].ink));
         }
+        for (; box < line->box_end; box++) {
+            Box *area = &boxes[box].box;
+            area->min.x = snapped(area->min.x + indent, em);
+            area->max.x = snapped(area->max.x + indent, em);
+            if (boxes[box].kind == BOX_BACKGROUND) {
+                area->min.y = snapped(row * metrics.pitch, em) + grown;
+                area->max.y = snapped((row + 1) * metrics.pitch, em) + grown_after;
+            } else {
+                underline_place(area, baseline, em);
+            }
+            ink_add(layout, &inks, *area);
+        }
+        if (setter->request->indexed) {
+            Box rows = {{0, row * metrics.pitch * em + grown},
+                        {0, (row + 1) * metrics.pitch * em + grown_after}};
+            line_index(setter, row, indent, (PlacedLine){.box = rows, .baseline = baseline});
+        }
+        layout->baseline = row == 0 ? baseline : layout->baseline;
+        grown = grown_after;
     }
-    for (size_t i = 0; i < layout->box_count; i++) {
-        uint32_t row = boxes[i].line;
-        double indent = line_indent(setter->request, widest, &lines[row]);
-        Box *box = &boxes[i].box;
-        *box = (Box){{snapped(box->min.x + indent, size), snapped(row * metrics.pitch, size)},
-                     {snapped(box->max.x + indent, size), snapped((row + 1) * metrics.pitch, size)}};
-        ink_add(layout, &inks, *box);
-    }
-    layout->baseline = snapped(metrics.baseline, size);
-    layout->size = (Vec2){widest * size, setter->line * metrics.pitch * size};
+    layout->size = (Vec2){widest * em, setter->line * metrics.pitch * em + grown};
 }
 
 static void cells_arrange(const TextSetter *setter, double widest, TextLayout *layout) {
@@ -344,8 +343,12 @@ static void cells_arrange(const TextSetter *setter, double widest, TextLayout *l
     PlacedCell *cells = (PlacedCell *)setter->scratch->cells.data;
     size_t cell = 0;
     for (uint32_t row = 0; row < setter->line; row++) {
+        int32_t indent = (int32_t)line_indent(setter->request, widest, &lines[row]);
         for (; cell < lines[row].cell_end; cell++) {
-            cells[cell].column += (int32_t)line_indent(setter->request, widest, &lines[row]);
+            cells[cell].column += indent;
+        }
+        if (setter->request->indexed) {
+            line_index(setter, row, indent, (PlacedLine){.box = {{0, row}, {0, row + 1}}, .baseline = row});
         }
     }
     layout->size = (Vec2){widest, setter->line};
@@ -353,6 +356,15 @@ static void cells_arrange(const TextSetter *setter, double widest, TextLayout *l
 
 static const void *buffer_keep(const Buffer *buffer, Arena *arena) {
     return arena_copy(arena, buffer_str(buffer).data, buffer->length);
+}
+
+static const TextIndex *index_keep(const TextScratch *scratch, Arena *arena) {
+    TextIndex index = {buffer_keep(&scratch->graphemes, arena), buffer_keep(&scratch->placed_lines, arena),
+                       scratch->graphemes.length / sizeof(PlacedGrapheme),
+                       scratch->placed_lines.length / sizeof(PlacedLine)};
+    return index.graphemes && index.lines && !scratch->placed_lines.failed
+               ? arena_copy(arena, &index, sizeof index)
+               : NULL;
 }
 
 static const TextLayout *layout_finish(const TextSetter *setter, LineMetrics metrics, Arena *arena) {
@@ -376,24 +388,37 @@ static const TextLayout *layout_finish(const TextSetter *setter, LineMetrics met
     layout.boxes = buffer_keep(&scratch->boxes, arena);
     layout.cells = buffer_keep(&scratch->cells, arena);
     layout.text = (Str){buffer_keep(&scratch->text, arena), scratch->text.length};
-    bool kept = layout.runs && layout.glyphs && layout.boxes && layout.cells && layout.text.data;
+    layout.index = setter->request->indexed ? index_keep(scratch, arena) : NULL;
+    bool kept = (layout.index || !setter->request->indexed) && layout.runs && layout.glyphs && layout.boxes &&
+                layout.cells && layout.text.data;
     return kept ? arena_copy(arena, &layout, sizeof layout) : NULL;
 }
 
 /* The first font sets the lines and tab stops, whichever fonts the characters come from. */
 static bool metrics_read(TextSetter *setter, LineMetrics *metrics) {
     const TextRequest *request = setter->request;
-    FontFace *face = font_face(request->fonts[0], false, 0);
-    if (!font_face_open(setter->fonts, face)) {
+    bool has_other_lengths = request->letter_spacing != 0;
+    for (size_t i = 0; i < request->span_count; i++) {
+        const TextSpan *span = &request->spans[i];
+        has_other_lengths |= span->has_size;
+        if (span->font_count > 0 && !font_face_open(setter->fonts, span->fonts[0]->faces)) {
+            return false;
+        }
+    }
+    FontFace *face = request->fonts[0]->faces;
+    if (!font_face_open(setter->fonts, face) || !font_face_vary(face, (Variation){0})) {
         return false;
     }
-    double height = face->ascent + face->descent;
-    if (request->line_height > 0) {
-        *metrics = (LineMetrics){request->line_height, face->ascent + (request->line_height - height) / 2};
+    if (has_other_lengths && request->font_size < 1) {
+        setter->plain_size = request->font_size;
     } else {
-        *metrics = (LineMetrics){height + face->line_gap, face->ascent};
+        setter->em = request->font_size;
     }
-    setter->tab_width = TAB_SPACES * font_face_advance(face, ' ', 0.5);
+    setter->spacing = request->letter_spacing == 0 ? 0 : request->letter_spacing / setter->em;
+    *metrics = face_metrics(face, request->line_height);
+    *metrics = (LineMetrics){metrics->pitch * setter->plain_size, metrics->baseline * setter->plain_size};
+    setter->tab_width =
+        TAB_SPACES * (font_face_advance(face, ' ', 0.5) * setter->plain_size + setter->spacing);
     return true;
 }
 
@@ -403,15 +428,18 @@ const TextLayout *text_layout(Fonts *fonts, const TextRequest *request, Arena *a
                          .fonts = fonts,
                          .scratch = fonts_scratch(fonts),
                          .diagnostics = diagnostics,
+                         .em = 1,
+                         .plain_size = 1,
                          .tab_width = TAB_SPACES};
     LineMetrics metrics = {1, 0};
-    if (!setter.scratch || (!request->on_grid && !metrics_read(&setter, &metrics))) {
+    if (!setter.scratch ||
+        (!request->on_grid && (!metrics_read(&setter, &metrics) || !text_choose_features(&setter)))) {
         return NULL;
     }
     SpanCursor cursor = {0};
     for (bool more = true; more;) {
         if (!paragraph_read(&setter, &cursor, &more) || !paragraph_measure(&setter) ||
-            !paragraph_set(&setter)) {
+            !paragraph_set(&setter, &cursor)) {
             return NULL;
         }
     }

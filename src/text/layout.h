@@ -17,7 +17,7 @@ typedef struct {
     bool has_size; /* else the request's `font_size` is used */
     double font_size;
     double weight;            /* 1…1000, as in CSS; 0 if none is asked for. `bold` raises it to 700. */
-    const Font *const *fonts; /* with a count of 0, the request's are used */
+    const Font *const *fonts; /* tried before the request's; there may be none */
     size_t font_count;
 } TextSpan;
 
@@ -51,7 +51,7 @@ typedef struct {
     bool separate_letters; /* optional ligatures are off, whatever `features` says */
     bool indexed;          /* keep where each character lies, for the functions on ranges */
     bool on_grid;
-    Span origin; /* where warnings point */
+    Span origin, features_origin; /* where warnings point */
 } TextRequest;
 
 /* Immutable, and wholly within the arena that it was made in, apart from its fonts. */

@@ -6,8 +6,9 @@
 #include "text/layout.h"
 
 typedef struct {
-    uint32_t id;
-    int32_t x, y; /* font units from the run's origin, y down */
+    uint16_t id;
+    uint16_t colored; /* it has colours of its own; see color_glyph.h */
+    int32_t x, y;     /* font units from the run's origin, y down */
 } PlacedGlyph;
 
 /* A few neighbouring glyphs of one face and colour, none of them blank. */

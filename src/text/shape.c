@@ -5,82 +5,14 @@
 #include <errno.h>
 #include <fribidi.h>
 #include <math.h>
-#include <utf8proc.h>
 
-/* The font, script and direction of each character of a paragraph. */
+/* The script and direction of each character of a paragraph. */
 
 enum {
     FIRST_RIGHT_TO_LEFT = 0x590,
     BIDI_STRETCH =
         4096, /* FriBidi's time and stack grow faster than its input, so it gets this much at once */
 };
-
-/* Whether the character shows nothing even in a font that lacks it. */
-static bool text_is_invisible(uint32_t code) {
-    return code >= 0x80 && utf8proc_get_property((int32_t)code)->ignorable;
-}
-
-static bool face_has_all(const FontFace *face, const uint32_t *codes, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (!font_face_has(face, codes[i]) && !text_is_invisible(codes[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Sets `*found` to the first face with all the characters, if there is one. */
-static bool face_find(TextSetter *setter, bool bold, const uint32_t *codes, size_t count, FontFace **found) {
-    const TextRequest *request = setter->request;
-    for (size_t i = 0; i < request->font_count + 2; i++) {
-        const Font *font =
-            i < request->font_count
-                ? request->fonts[i]
-                : fonts_builtin(setter->fonts, i == request->font_count ? FONT_SANS : FONT_MONO);
-        for (int rank = 0; font_face(font, bold, rank); rank++) {
-            FontFace *face = font_face(font, bold, rank);
-            if (!font_face_open(setter->fonts, face)) {
-                return false;
-            }
-            if (face_has_all(face, codes, count)) {
-                *found = face;
-                return true;
-            }
-        }
-    }
-    return true;
-}
-
-/* A grapheme stays in one face, so that its marks find their base. NULL without memory. */
-static FontFace *face_choose(TextSetter *setter, size_t start, size_t end) {
-    const uint32_t *codes = setter->codes + start;
-    bool bold = text_setter_span(setter, start)->bold;
-    if (start > 0 && text_is_invisible(codes[0])) {
-        return setter->chars[start - 1].face;
-    }
-    FontFace *face = NULL;
-    if (!face_find(setter, bold, codes, end - start, &face) ||
-        (!face && end - start > 1 && !face_find(setter, bold, codes, 1, &face))) {
-        return NULL;
-    }
-    return face ? face : font_face(setter->request->fonts[0], bold, 0);
-}
-
-static bool faces_assign(TextSetter *setter) {
-    for (size_t start = 0, end = 1; start < setter->count; start = end++) {
-        while (end < setter->count && !setter->chars[end].starts_grapheme) {
-            end++;
-        }
-        FontFace *face = face_choose(setter, start, end);
-        if (!face) {
-            return false;
-        }
-        for (size_t i = start; i < end; i++) {
-            setter->chars[i].face = face;
-        }
-    }
-    return true;
-}
 
 /* Spaces, digits and marks take the script before them, or at the start, the one after. */
 static void scripts_assign(TextSetter *setter) {
@@ -154,7 +86,8 @@ static bool levels_assign(TextSetter *setter) {
 
 bool text_itemize(TextSetter *setter) {
     scripts_assign(setter);
-    return faces_assign(setter) && (!has_right_to_left(setter) || levels_assign(setter));
+    return text_choose_faces(setter, 0, setter->count) &&
+           (!has_right_to_left(setter) || levels_assign(setter));
 }
 
 /* Shaping */
@@ -170,15 +103,15 @@ typedef struct {
     size_t start, end;
 } ShapingItem;
 
-typedef struct {
-    const hb_glyph_info_t *infos; /* from left to right; `cluster` indexes the paragraph */
-    const hb_glyph_position_t *positions;
-    unsigned count;
-} Shaped;
-
 static bool item_continues(const TextSetter *setter, size_t index) {
     const TextChar *before = &setter->chars[index - 1];
     const TextChar *here = &setter->chars[index];
+    if (here->span != before->span && here->starts_grapheme &&
+        (variation_bits(here->variation) != variation_bits(before->variation) ||
+         text_span_size(setter, text_setter_span(setter, index)) !=
+             text_span_size(setter, text_setter_span(setter, index - 1)))) {
+        return false;
+    }
     return here->face == before->face && here->level == before->level && here->script == before->script &&
            !here->starts_item && setter->codes[index] != '\t' && setter->codes[index - 1] != '\t';
 }
@@ -196,24 +129,50 @@ static ShapingItem item_from(const TextSetter *setter, size_t start, size_t limi
 }
 
 /* The language is left unset, which picks each font's default forms whatever the locale. */
-static bool item_shape(TextSetter *setter, ShapingItem item, Shaped *shaped) {
-    const TextChar *first = &setter->chars[item.start];
+bool text_shape(TextSetter *setter, size_t start, size_t end, Shaped *shaped) {
+    const TextChar *first = &setter->chars[start];
+    const Buffer *features = &setter->scratch->features;
+    if (!font_face_vary(first->face, first->variation)) {
+        return false;
+    }
     hb_buffer_t *buffer = setter->scratch->shaping;
     hb_buffer_clear_contents(buffer);
     hb_buffer_set_flags(buffer, HB_BUFFER_FLAG_REMOVE_DEFAULT_IGNORABLES);
     hb_buffer_set_direction(buffer, first->level & 1 ? HB_DIRECTION_RTL : HB_DIRECTION_LTR);
     hb_buffer_set_script(buffer, first->script);
-    hb_buffer_add_codepoints(buffer, setter->codes, (int)setter->count, (unsigned)item.start,
-                             (int)(item.end - item.start));
+    hb_buffer_add_codepoints(buffer, setter->codes, (int)setter->count, (unsigned)start, (int)(end - start));
     static const char *const shapers[] = {"ot", NULL}; /* whatever the environment asks for */
     errno = 0; /* without memory for a font's tables, HarfBuzz leaves out their features and succeeds */
     if (!hb_buffer_allocation_successful(buffer) ||
-        !hb_shape_full(first->face->shaper, buffer, NULL, 0, shapers) || errno == ENOMEM) {
+        !hb_shape_full(first->face->shaper, buffer, (const hb_feature_t *)features->data,
+                       (unsigned)(features->length / sizeof(hb_feature_t)), shapers) ||
+        errno == ENOMEM) {
         return false;
     }
     shaped->infos = hb_buffer_get_glyph_infos(buffer, &shaped->count);
     shaped->positions = hb_buffer_get_glyph_positions(buffer, NULL);
     return hb_buffer_allocation_successful(buffer);
+}
+
+/* Gaps would tear the letters of these scripts apart. */
+static bool is_cursive(hb_script_t script) {
+    return script == HB_SCRIPT_ARABIC || script == HB_SCRIPT_SYRIAC || script == HB_SCRIPT_MONGOLIAN ||
+           script == HB_SCRIPT_NKO || script == HB_SCRIPT_MANDAIC || script == HB_SCRIPT_PHAGS_PA;
+}
+
+/* The letter spacing that follows a glyph: it comes once for each grapheme, after its last glyph. */
+static double spacing_after(const TextSetter *setter, const Shaped *shaped, unsigned index) {
+    if (setter->spacing == 0) {
+        return 0;
+    }
+    uint32_t cluster = shaped->infos[index].cluster;
+    if (index + 1 < shaped->count) {
+        uint32_t next = shaped->infos[index + 1].cluster;
+        if (next == cluster || !setter->chars[next > cluster ? next : cluster].starts_grapheme) {
+            return 0;
+        }
+    }
+    return is_cursive(setter->chars[cluster].script) && setter->codes[cluster] != ' ' ? 0 : setter->spacing;
 }
 
 bool text_measure_glyphs(TextSetter *setter) {
@@ -222,13 +181,15 @@ bool text_measure_glyphs(TextSetter *setter) {
         item = item_from(setter, item.end, setter->count);
         chars[item.start].starts_cluster = true;
         Shaped shaped;
-        if (!item_shape(setter, item, &shaped)) {
+        if (!text_shape(setter, item.start, item.end, &shaped)) {
             return false;
         }
+        double size = text_span_size(setter, text_setter_span(setter, item.start));
         for (unsigned i = 0; i < shaped.count; i++) {
             TextChar *first = &chars[shaped.infos[i].cluster];
             first->starts_cluster = true;
-            first->advance += shaped.positions[i].x_advance / first->face->units_per_em;
+            first->advance += shaped.positions[i].x_advance / first->face->units_per_em * size +
+                              spacing_after(setter, &shaped, i);
         }
     }
     /* Spans are shaped together, so they keep their kerning, but a ligature cannot have two colours. */
@@ -239,19 +200,24 @@ bool text_measure_glyphs(TextSetter *setter) {
     return true;
 }
 
-static void warn_missing(TextSetter *setter, uint32_t code) {
+static void warn_missing(TextSetter *setter, size_t index) {
     char text[4];
+    uint32_t code = setter->codes[index];
     Span origin = setter->request->origin;
     if (utf8_is_control((int32_t)code)) {
         report(setter->diagnostics, SEVERITY_WARNING, origin, "no glyph for the control character U+%04X",
                code);
         return;
     }
-    Diagnostic *warning =
-        report(setter->diagnostics, SEVERITY_WARNING, origin,
-               "no glyph for U+%04X '%.*s' in the font \"%s\" or its fallbacks", code,
-               (int)utf8_encode((int32_t)code, text), text, font_name(setter->request->fonts[0]));
-    diagnostic_hint(warning, "it is drawn as an empty box; name a font file that has it");
+    Diagnostic *warning = report(setter->diagnostics, SEVERITY_WARNING, origin,
+                                 "no glyph for U+%04X '%.*s' in the font \"%s\" or its fallbacks", code,
+                                 (int)utf8_encode((int32_t)code, text), text,
+                                 text_span_font(setter, text_setter_span(setter, index))->name);
+    diagnostic_hint(warning, "%s",
+                    text_is_undrawable(setter, index)
+                        ? "its picture is damaged or in a format that can't be drawn, such as COLR version 1 "
+                          "or SVG; name a font with CBDT, sbix or COLR version 0 glyphs"
+                        : "it is drawn as an empty box; name a font file that has it");
 }
 
 static void warn_cluster(TextSetter *setter, size_t start, size_t limit) {
@@ -259,25 +225,47 @@ static void warn_cluster(TextSetter *setter, size_t start, size_t limit) {
         uint32_t code = setter->codes[i];
         if (!font_face_has(setter->chars[i].face, code) && !text_is_invisible(code) &&
             text_setter_first_warning(setter, code)) {
-            warn_missing(setter, code);
+            warn_missing(setter, i);
         }
     }
 }
 
-/* Moves the pen to `to`, over the span's background. */
+/* Lengthens the box `last` if `box` carries it on, and else adds `box`. Returns the one that it is in. */
+static uint32_t box_add(TextSetter *setter, uint32_t last, SpanBox box) {
+    Buffer *boxes = &setter->scratch->boxes;
+    SpanBox *old = last == NO_BOX ? NULL : (SpanBox *)boxes->data + last;
+    if (old && old->line == box.line && old->kind == box.kind && old->color == box.color &&
+        old->box.max.x == box.box.min.x && old->box.min.y == box.box.min.y &&
+        old->box.max.y == box.box.max.y) {
+        old->box.max.x = box.box.max.x;
+        return last;
+    }
+    buffer_append(boxes, &box, sizeof box);
+    return boxes->failed ? NO_BOX : (uint32_t)(boxes->length / sizeof box - 1);
+}
+
+/* Until the layout is finished, an underline's heights count from the baseline. */
+static SpanBox underline_box(const TextSetter *setter, const TextSpan *span, double from, double to) {
+    const FontFace *face = text_span_font(setter, span)->faces;
+    double size = text_span_size(setter, span);
+    return (SpanBox){
+        {{from, face->underline_top * size}, {to, (face->underline_top + face->underline_thickness) * size}},
+        span->has_fill ? span->fill : 0,
+        setter->line,
+        span->has_fill ? BOX_FILLED_UNDERLINE : BOX_UNDERLINE};
+}
+
+/* Moves the pen to `to`, over the span's background and underline. */
 static void pen_move(TextSetter *setter, const TextSpan *span, double to) {
     double from = setter->pen;
     setter->pen = to;
-    if (pixel_alpha(span->background) == 0 || to <= from) {
-        return;
+    if (to > from && pixel_alpha(span->background) > 0) {
+        setter->background =
+            box_add(setter, setter->background,
+                    (SpanBox){{{from, 0}, {to, 0}}, span->background, setter->line, BOX_BACKGROUND});
     }
-    Buffer *boxes = &setter->scratch->boxes;
-    SpanBox *last = boxes->length ? (SpanBox *)(boxes->data + boxes->length) - 1 : NULL;
-    if (last && last->line == setter->line && last->color == span->background && last->box.max.x == from) {
-        last->box.max.x = to;
-    } else {
-        SpanBox box = {{{from, 0}, {to, 0}}, span->background, setter->line, BOX_BACKGROUND};
-        buffer_append(boxes, &box, sizeof box);
+    if (to > from && span->underline) {
+        setter->underline = box_add(setter, setter->underline, underline_box(setter, span, from, to));
     }
 }
 
@@ -288,7 +276,8 @@ static void run_finish(TextSetter *setter, GlyphRun *run) {
     }
 }
 
-static void run_add(TextSetter *setter, GlyphRun *run, PlacedGlyph glyph, Box ink) {
+static void run_add(TextSetter *setter, GlyphRun *run, PlacedGlyph glyph, const GlyphInk *own) {
+    Box ink = {{own->left, own->top}, {own->right, own->bottom}};
     Box placed = {{ink.min.x + glyph.x, ink.min.y + glyph.y}, {ink.max.x + glyph.x, ink.max.y + glyph.y}};
     run->ink = run->count ? box_union(run->ink, placed) : placed;
     run->glyph_ink = run->count ? box_union(run->glyph_ink, ink) : ink;
@@ -296,60 +285,106 @@ static void run_add(TextSetter *setter, GlyphRun *run, PlacedGlyph glyph, Box in
     buffer_append(&setter->scratch->glyphs, &glyph, sizeof glyph);
 }
 
-static GlyphRun run_start(const TextSetter *setter, const FontFace *face, const TextSpan *span) {
-    return (GlyphRun){.typeface = &face->typeface,
+static size_t glyphs_set(const TextSetter *setter) {
+    return setter->scratch->glyphs.length / sizeof(PlacedGlyph);
+}
+
+static GlyphRun run_start(const TextSetter *setter, const TextChar *first, double size,
+                          const TextSpan *span) {
+    return (GlyphRun){.typeface = &first->face->typeface,
                       .origin = {setter->pen, 0},
-                      .scale = 1 / face->units_per_em,
-                      .first = (uint32_t)(setter->scratch->glyphs.length / sizeof(PlacedGlyph)),
+                      .scale = size / first->face->units_per_em,
+                      .first = (uint32_t)glyphs_set(setter),
                       .has_fill = span->has_fill,
-                      .fill = span->has_fill ? span->fill : 0};
+                      .fill = span->has_fill ? span->fill : 0,
+                      .variation = first->variation};
 }
 
 static int32_t within_reach(int64_t units) {
     return (int32_t)(units < -RUN_REACH ? -RUN_REACH : units > RUN_REACH ? RUN_REACH : units);
 }
 
-static bool item_set(TextSetter *setter, ShapingItem item) {
-    if (setter->codes[item.start] == '\t') {
-        pen_move(setter, text_setter_span(setter, item.start), text_next_tab_stop(setter, setter->pen));
-        return true;
+/* Finds the glyph to draw and its ink, and warns if that is not the one that the text needs. */
+static bool glyph_find(TextSetter *setter, ShapingItem item, const hb_glyph_info_t *info, uint32_t *id,
+                       GlyphInk *ink) {
+    const TextChar *first = &setter->chars[item.start];
+    *id = info->codepoint;
+    if (*id == 0) {
+        warn_cluster(setter, info->cluster, item.end);
     }
-    Shaped shaped;
-    if (!item_shape(setter, item, &shaped)) {
+    if (!font_face_ink(setter->fonts, first->face, first->variation, *id, ink)) {
         return false;
     }
-    FontFace *face = setter->chars[item.start].face;
+    if (!ink->undrawable) {
+        return true;
+    }
+    /* It is a ligature of graphemes that the font could draw one by one. */
+    if (text_setter_first_warning(setter, setter->codes[info->cluster])) {
+        warn_missing(setter, info->cluster);
+    }
+    *id = 0;
+    return font_face_ink(setter->fonts, first->face, first->variation, 0, ink);
+}
+
+static bool glyphs_place(TextSetter *setter, ShapingItem item, const Shaped *shaped) {
+    const TextChar *first = &setter->chars[item.start];
+    double size = text_span_size(setter, text_setter_span(setter, item.start));
     uint32_t run_span = UINT32_MAX;
     GlyphRun run = {0};
     double left = setter->pen;
     int64_t x = 0, run_x = 0; /* font units from `left` */
-    for (unsigned i = 0; i < shaped.count; i++) {
-        const hb_glyph_info_t *info = &shaped.infos[i];
-        const hb_glyph_position_t *position = &shaped.positions[i];
-        const TextSpan *span = text_setter_span(setter, info->cluster);
-        if (setter->chars[info->cluster].span != run_span || run.count == RUN_GLYPHS ||
-            x - run_x > RUN_REACH / 2) {
+    double spaced = 0,
+           run_spaced = 0; /* what letter spacing has added since `left`, and since the run began */
+    for (unsigned i = 0; i < shaped->count; i++) {
+        uint32_t cluster = shaped->infos[i].cluster, id = 0;
+        const hb_glyph_position_t *position = &shaped->positions[i];
+        const TextSpan *span = text_setter_span(setter, cluster);
+        if (setter->chars[cluster].span != run_span || run.count == RUN_GLYPHS || x - run_x > RUN_REACH / 2 ||
+            !(fabs(run_spaced) <= run.scale * RUN_REACH / 4)) {
             run_finish(setter, &run);
-            run = run_start(setter, face, span);
-            run_span = setter->chars[info->cluster].span;
+            run = run_start(setter, first, size, span);
+            run_span = setter->chars[cluster].span;
             run_x = x;
+            run_spaced = 0;
         }
-        if (info->codepoint == 0) {
-            warn_cluster(setter, info->cluster, item.end);
-        }
-        Box ink;
-        if (!font_face_ink(setter->fonts, face, info->codepoint, &ink)) {
+        GlyphInk ink;
+        if (!glyph_find(setter, item, &shaped->infos[i], &id, &ink)) {
             return false;
         }
-        if (ink.max.x > ink.min.x) {
-            PlacedGlyph glyph = {info->codepoint, within_reach(x - run_x + position->x_offset),
+        size_t glyphs_before = glyphs_set(setter);
+        if (ink.right > ink.left) {
+            int64_t gaps = run_spaced == 0 ? 0 : llround(run_spaced / run.scale);
+            PlacedGlyph glyph = {(uint16_t)id, ink.colored,
+                                 within_reach(x - run_x + gaps + position->x_offset),
                                  within_reach(-(int64_t)position->y_offset)};
-            run_add(setter, &run, glyph, ink);
+            run_add(setter, &run, glyph, &ink);
         }
+        double from = setter->pen, spacing = spacing_after(setter, shaped, i);
         x += position->x_advance;
-        pen_move(setter, span, left + (double)x / face->units_per_em);
+        spaced += spacing;
+        run_spaced += spacing;
+        pen_move(setter, span, left + (double)x / first->face->units_per_em * size + spaced);
+        if (setter->request->indexed) {
+            text_index_advance(setter, cluster, from, glyphs_before, glyphs_set(setter));
+        }
     }
     run_finish(setter, &run);
+    return true;
+}
+
+static bool item_set(TextSetter *setter, ShapingItem item) {
+    double from = setter->pen;
+    Shaped shaped;
+    if (setter->codes[item.start] == '\t') {
+        pen_move(setter, text_setter_span(setter, item.start), text_next_tab_stop(setter, from));
+        if (setter->request->indexed) {
+            text_index_advance(setter, item.start, from, 0, 0);
+        }
+    } else if (!text_shape(setter, item.start, item.end, &shaped) || !glyphs_place(setter, item, &shaped)) {
+        return false;
+    } else if (setter->request->indexed) {
+        text_index_share(setter, item.start, item.end, from);
+    }
     return true;
 }
 

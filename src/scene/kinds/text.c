@@ -3,20 +3,99 @@
 
 #include "base/number.h"
 
-static TextSpan read_span(Value value, bool bold) {
-    if (value.kind == TYPE_STRING) {
-        return (TextSpan){.text = value.string, .bold = bold};
+#define LEAST_WEIGHT 100
+#define MOST_WEIGHT 900
+#define MOST_FEATURES 64
+
+const char *validate_font_weight(Value value) {
+    return number_less(value.number, LEAST_WEIGHT) || number_less(MOST_WEIGHT, value.number)
+               ? "must be from 100 to 900; 400 is regular, and 700 is bold"
+               : NULL;
+}
+
+const char *validate_font_features(Value value) {
+    const char *problem = value.items->count > MOST_FEATURES ? "can't hold more than 64 features" : NULL;
+    for (size_t i = 0; !problem && i < value.items->count; i++) {
+        problem = text_feature_parse(value.items->values[i].string, &(TextFeature){0});
     }
-    const Value *fill = items_find(value.items, str_from("fill"));
-    const Value *background = items_find(value.items, str_from("background"));
-    const Value *own_bold = items_find(value.items, str_from("bold"));
-    return (TextSpan){
-        .text = items_find(value.items, str_from("text"))->string,
-        .bold = own_bold ? own_bold->boolean : bold,
-        .has_fill = fill != NULL,
-        .fill = fill ? color_to_pixel(fill->color) : 0,
-        .background = background && background->color.a > 0 ? color_to_pixel(background->color) : 0,
-    };
+    return problem;
+}
+
+/* An easing may overshoot. */
+static double read_weight(Value weight) {
+    return number_clamp(weight.number, LEAST_WEIGHT, MOST_WEIGHT);
+}
+
+/* The checker has loaded them. */
+static void read_span_fonts(const Call *call, Value names, TextSpan *span) {
+    bool is_list = names.kind == TYPE_LIST;
+    span->font_count = is_list ? names.items->count : 1;
+    const Font **fonts = arena_array(call->arena, span->font_count, sizeof *fonts);
+    for (size_t i = 0; i < span->font_count; i++) {
+        Value name = is_list ? names.items->values[i] : names;
+        fonts[i] = fonts_recall(call->eval->scene->fonts, name.string, name.origin);
+        if (!fonts[i]) {
+            call_fail(call, "a span's `font` must be constant");
+        }
+    }
+    span->fonts = fonts;
+}
+
+static TextSpan read_span(const Call *call, Value value, TextSpan span) {
+    if (value.kind == TYPE_STRING) {
+        span.text = value.string;
+        return span;
+    }
+    const Value *bold = NULL;
+    for (size_t i = 0; i < value.items->count; i++) {
+        Str key = value.items->keys[i];
+        const Value *field = &value.items->values[i];
+        if (str_is(key, "text")) {
+            span.text = field->string;
+        } else if (str_is(key, "fill")) {
+            span.has_fill = true;
+            span.fill = color_to_pixel(field->color);
+        } else if (str_is(key, "background")) {
+            span.background = field->color.a > 0 ? color_to_pixel(field->color) : 0;
+        } else if (str_is(key, "bold")) {
+            bold = field;
+        } else if (str_is(key, "font")) {
+            read_span_fonts(call, *field, &span);
+        } else if (str_is(key, "font_size")) {
+            span.has_size = true;
+            span.font_size = fmax(field->number, 0);
+        } else if (str_is(key, "font_weight")) {
+            span.weight = read_weight(*field);
+            span.bold = false; /* the span's own weight counts before the node's `bold` */
+        } else if (str_is(key, "italic")) {
+            span.italic = field->boolean;
+        } else if (str_is(key, "underline")) {
+            span.underline = field->boolean;
+        }
+    }
+    span.bold = bold ? bold->boolean : span.bold;
+    return span;
+}
+
+/* The checker can only validate constants. */
+static void read_features(const Call *call, Value list, TextRequest *request) {
+    request->features_origin = ((const Node *)call->data)->values[TEXT_FONT_FEATURES]->span;
+    const char *problem = validate_font_features(list);
+    if (problem) {
+        eval_fail(call->eval, request->features_origin, "`font_features` %s", problem);
+    }
+    TextFeature *features = arena_array(call->arena, list.items->count, sizeof *features);
+    for (size_t i = 0; i < list.items->count; i++) {
+        text_feature_parse(list.items->values[i].string, &features[i]);
+    }
+    request->features = features;
+    request->feature_count = list.items->count;
+}
+
+/* Whether the author gives the property, or a step changes it. A default has no place in the source. */
+static bool is_written(const Node *node, int property) {
+    const Expr *expr = node->values[property];
+    return expr->op != EXPR_CONSTANT || expr->span.source;
 }
 
 /* Shaping a byte takes as long as two or three operations. A label's first bytes count less, so that a
@@ -32,15 +111,22 @@ TextRequest text_font_request(const Call *call, const Value *font, TextSpan *pla
         fonts[i] = chosen->values[i].internal;
     }
     const Node *node = call->data;
-    *plain = (TextSpan){.bold = font[2].boolean};
-    return (TextRequest){
+    *plain = (TextSpan){.bold = font[2].boolean,
+                        .weight = is_written(node, TEXT_FONT_WEIGHT) ? read_weight(font[4]) : 0,
+                        .italic = font[5].boolean};
+    TextRequest request = {
         .fonts = fonts,
         .font_count = chosen->count,
         .font_size = fmax(font[1].number, 0),
         .line_height = fmax(font[3].number, 0),
+        .letter_spacing = font[6].number,
         .on_grid = call->eval->scene->info.on_grid,
         .origin = node->values[TEXT_CONTENT]->span,
     };
+    if (font[7].items->count > 0) {
+        read_features(call, font[7], &request);
+    }
+    return request;
 }
 
 TextRequest text_request(const Call *call) {
@@ -52,7 +138,7 @@ TextRequest text_request(const Call *call) {
     request.span_count = is_list ? content.items->count : 1;
     TextSpan *spans = arena_array(call->arena, request.span_count, sizeof *spans);
     for (size_t i = 0; i < request.span_count; i++) {
-        spans[i] = read_span(is_list ? content.items->values[i] : content, plain.bold);
+        spans[i] = read_span(call, is_list ? content.items->values[i] : content, plain);
     }
     request.spans = spans;
     request.align = own[0].word == WORD_CENTER  ? ALIGN_CENTER
@@ -64,7 +150,11 @@ TextRequest text_request(const Call *call) {
 
 const TextLayout *text_request_layout(const Call *call, const TextRequest *request) {
     for (size_t i = 0; i < request->span_count; i++) {
-        call_charge(call, shaping_work(request->spans[i].text.length));
+        const TextSpan *span = &request->spans[i];
+        size_t fonts = request->font_count + span->font_count;
+        call_charge(call, shaping_work(span->text.length) + span->font_count +
+                              (span->weight > 0 || span->italic ? fonts * fonts / 8 : 0) +
+                              request->feature_count);
     }
     const TextLayout *layout =
         text_layout(call->eval->scene->fonts, request, call->arena, call->eval->diagnostics);
@@ -88,7 +178,8 @@ static const Property properties[] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .reads = {TEXT_LAYOUT}},
     [TEXT_CONTENT] = {"content", TYPE_STRING, .form = FORM_CONTENT, .required = true,
                       .doc = "A string, or a list of strings and styled spans such as `{ text: \"ok\", fill: "
-                             "green }`. A span may also set `background` and `bold`."},
+                             "green }`. A span may also set `background`, `bold`, `font`, `font_size`, "
+                             "`font_weight`, `italic` and `underline`."},
     TEXT_FONT_PROPERTIES("\"sans\""),
     [TEXT_ALIGN] = {"align", TYPE_WORD,
                     .words = WORD_MASK(WORD_LEFT) | WORD_MASK(WORD_CENTER) | WORD_MASK(WORD_RIGHT),

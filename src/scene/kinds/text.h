@@ -22,16 +22,21 @@ enum {
     TEXT_OWN /* the first number for a kind that builds on text */
 };
 
+const char *validate_font_weight(Value value);
+const char *validate_font_features(Value value);
+
 /* The rows that choose and space the letters. `default_font` is source text. */
 #define TEXT_FONT_PROPERTIES(default_font)                                                                   \
-    [TEXT_FONT] = {"font",                                                                                   \
-                   TYPE_STRING,                                                                              \
-                   TYPE_STRING,                                                                              \
-                   .pixels_only = true,                                                                      \
-                   .constant = true,                                                                         \
-                   .fallback = (default_font),                                                               \
-                   .doc = "`\"sans\"`, `\"mono\"`, `\"inter\"` or a font file. With a list of those, each "  \
-                          "character comes from the first font that has it."},                               \
+    [TEXT_FONT] =                                                                                            \
+        {"font",                                                                                             \
+         TYPE_STRING,                                                                                        \
+         TYPE_STRING,                                                                                        \
+         .pixels_only = true,                                                                                \
+         .constant = true,                                                                                   \
+         .fallback = (default_font),                                                                         \
+         .doc = "`\"sans\"`, `\"mono\"`, `\"inter\"` or a font file: TrueType, OpenType, WOFF or WOFF2. "    \
+                "`\"file.ttc#1\"` is a collection's second face. With a list of those, each "                \
+                "character comes from the first font that has it."},                                         \
     [TEXT_FONT_SIZE] = {"font_size",                                                                         \
                         TYPE_NUMBER,                                                                         \
                         .pixels_only = true,                                                                 \
@@ -39,7 +44,8 @@ enum {
                         .validate = validate_not_negative,                                                   \
                         .doc = "The size of the letters, like `font-size` in CSS."},                         \
     [TEXT_BOLD] = {"bold", TYPE_BOOL, .fallback = "false",                                                   \
-                   .doc = "Whether it is bold. With a font file, bold is made by thickening the letters."},  \
+                   .doc = "Whether it is bold. With a font file and no `font_weight`, bold is made by "      \
+                          "thickening the letters."},                                                        \
     [TEXT_LINE_HEIGHT] = {"line_height",                                                                     \
                           TYPE_NUMBER,                                                                       \
                           .pixels_only = true,                                                               \
@@ -48,11 +54,38 @@ enum {
                           .default_doc = "`0`, which uses the font's own spacing",                           \
                           .validate = validate_not_negative,                                                 \
                           .doc = "The distance between lines, as a multiple of `font_size`."},               \
+    [TEXT_FONT_WEIGHT] =                                                                                     \
+        {"font_weight",                                                                                      \
+         TYPE_NUMBER,                                                                                        \
+         .pixels_only = true,                                                                                \
+         .fallback = "400",                                                                                  \
+         .default_doc = "`400` in a variable font; otherwise the first file's own",                          \
+         .validate = validate_font_weight,                                                                   \
+         .doc = "From 100 (thin) to 900 (black). It sets a variable font's weight, or picks the "            \
+                "nearest among the listed files of one family."},                                            \
+    [TEXT_ITALIC] = {"italic", TYPE_BOOL, .fallback = "false",                                               \
+                     .doc = "Whether it is italic. If no listed font of the family has an italic, the "      \
+                            "letters are slanted."},                                                         \
+    [TEXT_LETTER_SPACING] =                                                                                  \
+        {"letter_spacing", TYPE_NUMBER, .pixels_only = true, .fallback = "0",                                \
+         .doc = "The room added after each letter, in units; it may be negative. Unless it is 0, "           \
+                "optional ligatures are off, as in CSS."},                                                   \
+    [TEXT_FONT_FEATURES] =                                                                                   \
+        {"font_features",                                                                                    \
+         TYPE_LIST,                                                                                          \
+         TYPE_STRING,                                                                                        \
+         .pixels_only = true,                                                                                \
+         .fallback = "[]",                                                                                   \
+         .validate = validate_font_features,                                                                 \
+         .doc = "OpenType features: `\"tnum\"` turns one on, `\"-liga\"` turns one off, and "                \
+                "`\"cv01=2\"` picks an alternate."},                                                         \
     [TEXT_FONTS] = {" font", TYPE_LIST, .form = FORM_FONTS, .reads = {TEXT_FONT}}
 
 /* What a row that lays text out reads, after its content and before anything of its own. */
-#define TEXT_FONT_READS TEXT_FONTS, TEXT_FONT_SIZE, TEXT_BOLD, TEXT_LINE_HEIGHT
-#define TEXT_FONT_READ_COUNT 4
+#define TEXT_FONT_READS                                                                                      \
+    TEXT_FONTS, TEXT_FONT_SIZE, TEXT_BOLD, TEXT_LINE_HEIGHT, TEXT_FONT_WEIGHT, TEXT_ITALIC,                  \
+        TEXT_LETTER_SPACING, TEXT_FONT_FEATURES
+#define TEXT_FONT_READ_COUNT 8
 /* What TEXT_LAYOUT reads. */
 #define TEXT_LAYOUT_READS TEXT_CONTENT, TEXT_FONT_READS, TEXT_ALIGN, TEXT_WRAP
 
