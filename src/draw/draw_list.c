@@ -55,7 +55,7 @@ bool draw_list_fade(DrawList *list, size_t first, float opacity) {
         return true;
     }
     DrawItem *item = &list->items[first];
-    if (first + draw_item_extent(item) < list->count) {
+    if (first + draw_item_extent(item) < list->count || draw_item_blend(item) != BLEND_NORMAL) {
         item = insert_layer(list, first);
         if (!item) {
             return false;

@@ -175,17 +175,21 @@ static inline size_t draw_item_extent(const DrawItem *item) {
     return item->kind == DRAW_LAYER ? (size_t)1 + item->layer.count + item->layer.mask_count : 1;
 }
 
+static inline BlendMode draw_item_blend(const DrawItem *item) {
+    return item->kind == DRAW_LAYER && item->layer.effect ? item->layer.effect->blend : BLEND_NORMAL;
+}
+
 DrawList *draw_list_create(void);
 void draw_list_free(DrawList *list);
 /* A zeroed item at the end, valid until the next change; NULL without memory. */
 DrawItem *draw_list_add(DrawList *list);
-/* Makes the items from `first` on fade as one picture: through a layer, unless there is only one. False
- * without memory. */
+/* Makes the items from `first` on fade as one picture, within which they blend only with each other. It takes
+ * a layer, unless there is only one and that has no blend mode. False without memory. */
 bool draw_list_fade(DrawList *list, size_t first, float opacity);
 /* Makes the items from `first_mask` on the mask of those from `first` up to them. False without memory. */
 bool draw_list_mask(DrawList *list, size_t first, size_t first_mask);
-/* Puts the items from `first` on in a layer with this effect, which must last as long as the list. False
- * without memory. */
+/* Puts the items from `first` on in a layer with this effect, which must last as long as the list. To fade it
+ * before it blends, set the opacity of that layer, `items[first]`. False without memory. */
 bool draw_list_apply(DrawList *list, size_t first, const Effect *effect, const Matrix *transform);
 
 /* Either may be NULL. */

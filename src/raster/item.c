@@ -2,25 +2,16 @@
 
 #include "base/number.h"
 #include "draw/path.h"
+#include "raster/effects/layer.h"
 #include "raster/fill.h"
 #include "raster/fill_image.h"
 #include "raster/kernels.h"
 #include "raster/picture_shader.h"
 #include "raster/stroke.h"
-#include "raster/window.h"
 
 #include <stdlib.h>
 
 #define ROUNDNESS 1e-13 /* an ellipse whose axes agree this well is a circle */
-
-/* One item on its way to a surface. */
-typedef struct {
-    PaintState *state;
-    const DrawItem *item;
-    const Rect *bounds;           /* its own, then those of what it holds */
-    Surface surface;              /* with the clips cut down to the bounds; at least one is left */
-    const PictureShader *picture; /* if set, it takes the place of the item's paint */
-} ItemJob;
 
 typedef struct {
     /* On the canvas. NULL for layers, whose bounds come from what they hold. */
@@ -29,12 +20,24 @@ typedef struct {
     bool (*draw)(const ItemJob *job);
 } ItemKind;
 
-static bool job_fail(const ItemJob *job, RasterStatus status) {
+bool job_fail(const ItemJob *job, RasterStatus status) {
     if (job->state->status == RASTER_OK) {
         job->state->status = status;
         job->state->culprit = job->item->origin;
     }
     return false;
+}
+
+bool job_reserve(const ItemJob *job, size_t bytes) {
+    if (bytes > job->state->budget.bytes) {
+        return job_fail(job, RASTER_TOO_LARGE);
+    }
+    job->state->budget.bytes -= bytes;
+    return true;
+}
+
+void job_release(const ItemJob *job, size_t bytes) {
+    job->state->budget.bytes += bytes;
 }
 
 static void job_brush(const ItemJob *job, const Paint *paint, Brush *brush) {
@@ -166,94 +169,6 @@ static bool draw_ellipse(const ItemJob *job) {
                              : draw_disc(job, e.center, sqrt(square), 0, *job->bounds);
 }
 
-/* Layers */
-
-static size_t bytes_of(Rect area) {
-    return (size_t)(area.right - area.left) * (size_t)(area.bottom - area.top) * sizeof(Pixel);
-}
-
-/* A transparent surface with the job's clips. It is charged as if all of the item were being drawn, so that
- * the limit does not depend on what has changed. */
-static bool open_layer(const ItemJob *job, Surface *layer) {
-    if (bytes_of(*job->bounds) > job->state->budget.bytes) {
-        return job_fail(job, RASTER_TOO_LARGE);
-    }
-    Rect area = damage_bounds(job->surface.clips);
-    *layer = (Surface){calloc(1, bytes_of(area)), area, job->surface.clips};
-    if (!layer->pixels) {
-        return job_fail(job, RASTER_NO_MEMORY);
-    }
-    job->state->budget.bytes -= bytes_of(*job->bounds);
-    return true;
-}
-
-static void close_layer(const ItemJob *job, Surface *layer) {
-    if (layer->pixels) {
-        job->state->budget.bytes += bytes_of(*job->bounds);
-        free(layer->pixels);
-    }
-}
-
-static void mask_row(Pixel *row, const Pixel *mask, int count) {
-    for (int i = 0; i < count; i++) {
-        row[i] = (row[i] & 0xffffff) | divide_by_255(pixel_alpha(row[i]) * pixel_alpha(mask[i])) << 24;
-    }
-}
-
-/* `mask` may be NULL. */
-static void blend_layer(const ItemJob *job, const Surface *picture, const Surface *mask) {
-    for (int i = 0; i < job->surface.clips->count; i++) {
-        Rect clip = job->surface.clips->rects[i];
-        for (int y = clip.top; y < clip.bottom; y++) {
-            Pixel *row = surface_at(picture, clip.left, y);
-            if (mask) {
-                mask_row(row, surface_at(mask, clip.left, y), clip.right - clip.left);
-            }
-            job->state->kernels->blend_pixels(surface_at(&job->surface, clip.left, y), clip.right - clip.left,
-                                              row, level_of(job->item->opacity));
-        }
-    }
-}
-
-static bool draw_layer(const ItemJob *job) {
-    const DrawItem *item = job->item;
-    if (layer_is_upright_window(item)) {
-        return window_draw(job->state, &job->surface, item, job->bounds);
-    }
-    size_t count = item->layer.count;
-    Surface picture = {0}, mask = {0};
-    bool ok = open_layer(job, &picture) && items_draw(job->state, &picture, item + 1, job->bounds + 1, count);
-    if (ok && item->layer.masked) {
-        ok = open_layer(job, &mask) &&
-             items_draw(job->state, &mask, item + 1 + count, job->bounds + 1 + count, item->layer.mask_count);
-    }
-    if (ok) {
-        blend_layer(job, &picture, item->layer.masked ? &mask : NULL);
-    }
-    close_layer(job, &mask);
-    close_layer(job, &picture);
-    return ok;
-}
-
-static bool layers_equal(const DrawItem *a, const DrawItem *b) {
-    return a->layer.masked == b->layer.masked && a->layer.is_window == b->layer.is_window;
-}
-
-static Rect run_bounds(const DrawItem *items, size_t count, Rect canvas, Rect *all) {
-    Rect bounds = {0};
-    for (size_t i = 0; i < count; i += draw_item_extent(&items[i])) {
-        bounds = rect_union(bounds, item_bounds(&items[i], canvas, all ? all + i : NULL));
-    }
-    return bounds;
-}
-
-static Rect layer_bounds(const DrawItem *item, Rect canvas, Rect *all) {
-    size_t count = item->layer.count;
-    Rect picture = run_bounds(item + 1, count, canvas, all ? all + 1 : NULL);
-    Rect mask = run_bounds(item + 1 + count, item->layer.mask_count, canvas, all ? all + 1 + count : NULL);
-    return item->layer.masked ? rect_intersect(picture, mask) : picture;
-}
-
 /* Text */
 
 typedef struct {
@@ -346,11 +261,11 @@ static bool draw_text_in_layer(const ItemJob *job) {
     DrawItem solid = *job->item;
     solid.opacity = 1;
     Surface picture = {0};
-    bool ok = open_layer(job, &picture) && items_draw(job->state, &picture, &solid, job->bounds, 1);
+    bool ok = layer_open(job, &picture) && items_draw(job->state, &picture, &solid, job->bounds, 1);
     if (ok) {
-        blend_layer(job, &picture, NULL);
+        layer_blend(job, &picture, BLEND_NORMAL);
     }
-    close_layer(job, &picture);
+    layer_close(job, &picture);
     return ok;
 }
 
@@ -389,9 +304,7 @@ static bool draw_image(const ItemJob *job) {
     return true;
 }
 
-/* The shape that a picture is painted into. If it is crisp and upright, it covers whole pixels, as a sprite
- * does. */
-static DrawItem picture_rect(const DrawItem *item) {
+DrawItem picture_rect(const DrawItem *item) {
     const PictureView *view = item->picture;
     const Matrix *m = &item->transform;
     DrawItem rect = *item;
@@ -443,7 +356,7 @@ static const ItemKind kinds[] = {
     [DRAW_TEXT] = {text_bounds, texts_equal, draw_text},
     [DRAW_IMAGE] = {image_bounds, images_equal, draw_image},
     [DRAW_PICTURE] = {picture_bounds, pictures_equal, draw_picture},
-    [DRAW_LAYER] = {NULL, layers_equal, draw_layer},
+    [DRAW_LAYER] = {NULL, layers_equal, layer_draw},
 };
 
 Rect item_bounds(const DrawItem *item, Rect canvas, Rect *all) {
@@ -468,7 +381,7 @@ bool item_equal(const DrawItem *a, const DrawItem *b) {
            stroke_equal(a->stroke, b->stroke) && kinds[a->kind].equal(a, b);
 }
 
-static bool keeps_going(PaintState *state, Rect bounds) {
+static inline bool keeps_going(PaintState *state, Rect bounds) {
     enum {
         ITEM_PIXELS = 1 << 10, /* what even the smallest item costs */
         PIXELS_BETWEEN_ASKING = 1 << 24
@@ -483,6 +396,10 @@ static bool keeps_going(PaintState *state, Rect bounds) {
         }
     }
     return true;
+}
+
+bool job_keeps_going(const ItemJob *job, Rect area) {
+    return keeps_going(job->state, area);
 }
 
 bool items_draw(PaintState *state, const Surface *surface, const DrawItem *items, const Rect *bounds,

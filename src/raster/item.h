@@ -6,18 +6,46 @@
 #include "raster/outline.h"
 #include "raster/text_paint.h"
 
+typedef struct EffectCache EffectCache; /* in effects/cache.c */
+
 /* What one painter keeps while it draws items. The caches are made when first needed. */
 typedef struct {
     const Kernels *kernels;
     Outliner *outliner;
     GlyphCache *glyphs;
-    Rect canvas;
+    EffectCache *effects; /* NULL unless it knows the items being drawn */
+    Rect canvas;          /* within a blurred or shadowed layer, it has a margin */
     RasterBudget budget;
     RasterStatus status;
     const Span *culprit; /* of a failure */
     Cancel cancel;
     uint64_t unasked_pixels; /* drawn since that was last asked */
 } PaintState;
+
+/* One item on its way to a surface. */
+typedef struct {
+    PaintState *state;
+    const DrawItem *item;
+    const Rect *bounds;           /* its own, then those of what it holds */
+    Surface surface;              /* with the clips cut down to the bounds; at least one is left */
+    const PictureShader *picture; /* if set, it takes the place of the item's paint */
+} ItemJob;
+
+/* Records the first failure, and returns false. */
+bool job_fail(const ItemJob *job, RasterStatus status);
+/* Takes from the frame's budget of memory, or fails. */
+bool job_reserve(const ItemJob *job, size_t bytes);
+void job_release(const ItemJob *job, size_t bytes);
+/* Counts `area` as drawn. False once the work is cancelled. */
+bool job_keeps_going(const ItemJob *job, Rect area);
+
+static inline size_t rect_pixels(Rect area) {
+    return rect_is_empty(area) ? 0 : (size_t)(area.right - area.left) * (size_t)(area.bottom - area.top);
+}
+
+/* The shape that a picture is painted into, unless it has an outline. If it is crisp and upright, it covers
+ * whole pixels, as a sprite does. */
+DrawItem picture_rect(const DrawItem *item);
 
 /* The pixels of `canvas` that the item may touch. Unless it is NULL, `all` gets the same for each place that
  * the item takes in its list. */

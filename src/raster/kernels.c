@@ -2,6 +2,7 @@
 #include "raster/kernels.h"
 
 #include "platform/cpu.h"
+#include "raster/effects/rows.h"
 #include "raster/kernels_scalar.h"
 
 static void measure_lines(const Disc *disc, int first, float inset, int count, GridLines *lines) {
@@ -69,6 +70,13 @@ const Kernels scalar_kernels = {
     .pick_columns = pick_columns,
     .fill_small_disc = fill_small_disc_scalar,
     .measure_edges = measure_edges,
+    .blend_mode = blend_mode,
+    .blend_profile = blend_profile,
+    .weigh_taps = weigh_taps,
+    .add_levels = add_levels,
+    .add_pixels = add_pixels,
+    .mix_to_levels = mix_to_levels,
+    .mix_to_pixels = mix_to_pixels,
 };
 
 const Kernels *kernels_best(void) {

@@ -36,6 +36,12 @@ typedef struct {
     int x[EDGE_BATCH], y[EDGE_BATCH];
 } Edges;
 
+/* One term of a weighted sum: the float that lies `offset` further on. */
+typedef struct {
+    int offset;
+    float weight;
+} Tap;
+
 struct Kernels {
     /* These three lay colours over a row, and give the bytes that pixel_over would. */
     void (*blend_color)(Pixel *row, int count, Pixel color);
@@ -52,6 +58,20 @@ struct Kernels {
     void (*fill_small_disc)(const Brush *brush, const Disc *discs, int count, Rect clip);
     /* The share of each edge pixel that the ring covers, from 0 to 1. */
     void (*measure_edges)(const Ring *ring, const Edges *edges, float *shares);
+
+    /* As blend_pixels, in any mode but the normal one. */
+    void (*blend_mode)(Pixel *row, int count, const Pixel *top, unsigned alpha, BlendMode mode);
+    /* The colour's alpha is replaced by `profile` times `scale`, which is from -0.5 to 255. */
+    void (*blend_profile)(Pixel *row, int count, Pixel color, const float *profile, float scale);
+    /* Adds the terms in their order. `out` and `in` don't overlap. */
+    void (*weigh_taps)(float *out, int count, const float *in, const Tap *taps, int tap_count);
+    /* From bytes to floats, and back from `part` of the way between two rows. As floats, pixels are
+     * premultiplied, and their channels lie `stride` apart. */
+    void (*add_levels)(float *sums, int count, const uint8_t *levels, float weight);
+    void (*add_pixels)(float *sums, ptrdiff_t stride, int count, const Pixel *pixels, float weight);
+    void (*mix_to_levels)(uint8_t *out, int count, const float *from, const float *to, float part);
+    void (*mix_to_pixels)(Pixel *out, int count, const float *from, const float *to, ptrdiff_t stride,
+                          float part);
 };
 
 extern const Kernels scalar_kernels;

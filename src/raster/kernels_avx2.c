@@ -1,5 +1,6 @@
 /* The kernels for AVX2, eight pixels at a time. */
 #include "platform/cpu.h"
+#include "raster/effects/rows.h"
 #include "raster/kernels_scalar.h"
 
 #if CPU_X86
@@ -18,12 +19,25 @@ TARGET_AVX2 static inline __m256i mix_lanes(__m256i bottom, __m256i top, __m256i
         _mm256_add_epi16(_mm256_mullo_epi16(top, alpha), _mm256_mullo_epi16(bottom, rest)));
 }
 
-/* The slow way, for pixels that are not all opaque. It is out of line to keep its callers' loops small. */
-__attribute__((noinline)) static void blend_eight_exactly(Pixel *row, const Pixel *colors,
-                                                          const uint32_t *alphas) {
-    for (int i = 0; i < 8; i++) {
-        row[i] = blend_pixel(row[i], colors[i], alphas[i]);
+/* pixel_over, for pixels that are not all opaque. Floats hold its sums exactly, and no quotient is near
+ * enough to a whole number to round up to it. It is out of line to keep its callers' loops small. */
+TARGET_AVX2 __attribute__((noinline)) static void blend_eight_exactly(Pixel *row, __m256i colors,
+                                                                      __m256i alphas) {
+    const __m256i low_byte = _mm256_set1_epi32(255);
+    __m256i bottom = _mm256_loadu_si256((const __m256i *)row);
+    __m256 alpha = _mm256_cvtepi32_ps(alphas), top_weight = alpha * 255;
+    __m256 bottom_weight = _mm256_cvtepi32_ps(_mm256_srli_epi32(bottom, 24)) * (255 - alpha);
+    __m256 total = _mm256_max_ps(top_weight + bottom_weight, _mm256_set1_ps(1)),
+           half = _mm256_floor_ps(total * 0.5F);
+    __m256i result = _mm256_slli_epi32(_mm256_cvttps_epi32((total + 127) / 255), 24);
+    for (int shift = 0; shift < 24; shift += 8) {
+        __m256 over = _mm256_cvtepi32_ps(_mm256_and_si256(_mm256_srli_epi32(colors, shift), low_byte));
+        __m256 under = _mm256_cvtepi32_ps(_mm256_and_si256(_mm256_srli_epi32(bottom, shift), low_byte));
+        __m256i level = _mm256_cvttps_epi32((over * top_weight + under * bottom_weight + half) / total);
+        result = _mm256_or_si256(result, _mm256_slli_epi32(level, shift));
     }
+    __m256i untouched = _mm256_cmpeq_epi32(alphas, _mm256_setzero_si256());
+    _mm256_storeu_si256((__m256i *)row, _mm256_blendv_epi8(result, bottom, untouched));
 }
 
 /* blend_pixel for eight pixels. `alphas` holds 0…255 in each 32-bit lane. */
@@ -41,10 +55,7 @@ TARGET_AVX2 static inline void blend_eight(Pixel *row, __m256i colors, __m256i a
         __m256i top = _mm256_or_si256(_mm256_xor_si256(solid, opaque), _mm256_slli_epi32(alphas, 24));
         _mm256_storeu_si256((__m256i *)row, _mm256_and_si256(top, _mm256_cmpgt_epi32(alphas, bottom)));
     } else if (!_mm256_testz_si256(alphas, alphas)) {
-        uint32_t color_lanes[8], alpha_lanes[8];
-        _mm256_storeu_si256((__m256i *)color_lanes, colors);
-        _mm256_storeu_si256((__m256i *)alpha_lanes, alphas);
-        blend_eight_exactly(row, color_lanes, alpha_lanes);
+        blend_eight_exactly(row, colors, alphas);
     }
 }
 
@@ -239,6 +250,58 @@ TARGET_AVX2 static void measure_edges_avx2(const Ring *ring, const Edges *edges,
     measure_edges(ring, edges, shares);
 }
 
+/* Effects */
+
+TARGET_AVX2 static inline __m256i profile_levels(const float *profile, float scale) {
+    return _mm256_min_epi32(_mm256_cvttps_epi32(_mm256_loadu_ps(profile) * scale + 0.5F),
+                            _mm256_set1_epi32(255));
+}
+
+TARGET_AVX2 static void blend_profile_avx2(Pixel *row, int count, Pixel color, const float *profile,
+                                           float scale) {
+    if (count < 8) {
+        blend_profile(row, count, color, profile, scale);
+        return;
+    }
+    __m256i colors = _mm256_set1_epi32((int)color);
+    Pixel last[8]; /* as in blend_color_avx2 */
+    memcpy(last, row + count - 8, sizeof last);
+    blend_eight(last, colors, profile_levels(profile + count - 8, scale));
+    for (int i = 0; i < count - 8; i += 8) {
+        blend_eight(row + i, colors, profile_levels(profile + i, scale));
+    }
+    memcpy(row + count - 8, last, sizeof last);
+}
+
+TARGET_AVX2 static void blend_mode_avx2(Pixel *row, int count, const Pixel *top, unsigned alpha,
+                                        BlendMode mode) {
+    blend_mode(row, count, top, alpha, mode);
+}
+
+TARGET_AVX2 static void weigh_taps_avx2(float *out, int count, const float *in, const Tap *taps,
+                                        int tap_count) {
+    weigh_taps(out, count, in, taps, tap_count);
+}
+
+TARGET_AVX2 static void add_levels_avx2(float *sums, int count, const uint8_t *levels, float weight) {
+    add_levels(sums, count, levels, weight);
+}
+
+TARGET_AVX2 static void add_pixels_avx2(float *sums, ptrdiff_t stride, int count, const Pixel *pixels,
+                                        float weight) {
+    add_pixels(sums, stride, count, pixels, weight);
+}
+
+TARGET_AVX2 static void mix_to_levels_avx2(uint8_t *out, int count, const float *from, const float *to,
+                                           float part) {
+    mix_to_levels(out, count, from, to, part);
+}
+
+TARGET_AVX2 static void mix_to_pixels_avx2(Pixel *out, int count, const float *from, const float *to,
+                                           ptrdiff_t stride, float part) {
+    mix_to_pixels(out, count, from, to, stride, part);
+}
+
 const Kernels avx2_kernels = {
     .blend_color = blend_color_avx2,
     .blend_mask = blend_mask_avx2,
@@ -247,5 +310,12 @@ const Kernels avx2_kernels = {
     .pick_columns = pick_columns_avx2,
     .fill_small_disc = fill_small_disc_avx2,
     .measure_edges = measure_edges_avx2,
+    .blend_mode = blend_mode_avx2,
+    .blend_profile = blend_profile_avx2,
+    .weigh_taps = weigh_taps_avx2,
+    .add_levels = add_levels_avx2,
+    .add_pixels = add_pixels_avx2,
+    .mix_to_levels = mix_to_levels_avx2,
+    .mix_to_pixels = mix_to_pixels_avx2,
 };
 #endif

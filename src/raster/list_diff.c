@@ -2,6 +2,8 @@
  * that only paired items touch gets the same items in the same order; a better one only saves work. */
 #include "raster/list_diff.h"
 
+#include "raster/effects/card.h"
+#include "raster/effects/cast.h"
 #include "raster/item.h"
 #include "raster/picture_shader.h"
 
@@ -21,6 +23,7 @@ typedef struct {
     Rect *changes;
     size_t change_count;
     size_t most_changes; /* past which the whole canvas is damage */
+    size_t mismatches;   /* on the canvas or off it */
 } Diff;
 
 /* Siblings, with all that they hold. */
@@ -87,6 +90,7 @@ static uint32_t index_find(ItemIndex *index, ItemRun run, size_t first, const Dr
 }
 
 static void note_change(Diff *diff, Rect bounds) {
+    diff->mismatches++;
     if (!rect_is_empty(bounds)) {
         diff->changes[diff->change_count++] = bounds;
     }
@@ -101,6 +105,7 @@ static void note_gone(Diff *diff, ItemRun old, size_t from, size_t to) {
 
 static void diff_pictures(Diff *diff, const DrawItem *old, const DrawItem *now, Rect bounds) {
     Damage changes = picture_changes(old, now, bounds);
+    diff->mismatches += old->picture->mipmap != now->picture->mipmap;
     for (int i = 0; i < changes.count && diff->change_count <= diff->most_changes; i++) {
         note_change(diff, changes.rects[i]);
     }
@@ -121,8 +126,52 @@ static void clip_changes(Diff *diff, size_t first, Rect pane) {
     }
 }
 
-static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *now, const Rect *bounds) {
+static bool diff_contents(Diff *diff, const DrawItem *old, const DrawItem *now, const Rect *bounds) {
     size_t old_count = old->layer.count, new_count = now->layer.count;
+    size_t first = diff->change_count;
+    if (!diff_runs(diff, (ItemRun){old + 1, old_count}, (ItemRun){now + 1, new_count}, bounds + 1)) {
+        return false;
+    }
+    if (now->layer.is_window && !layer_is_filtered(now) && first <= diff->most_changes) {
+        clip_changes(diff, first, bounds[1 + new_count]);
+    }
+    return diff_runs(diff, (ItemRun){old + 1 + old_count, old->layer.mask_count},
+                     (ItemRun){now + 1 + new_count, now->layer.mask_count}, bounds + 1 + new_count);
+}
+
+/* A change within a blurred or shadowed layer spreads as far as the effect reaches. */
+static bool diff_filtered(Diff *diff, const DrawItem *old, const DrawItem *now, const Rect *bounds) {
+    Reach reach = layer_reach(now);
+    Rect canvas = diff->canvas, inner = reach_canvas(&reach, canvas);
+    size_t first = diff->change_count, mismatches = diff->mismatches;
+    diff->canvas = inner;
+    bool compared = diff_contents(diff, old, now, bounds);
+    diff->canvas = canvas;
+    if (!compared || diff->mismatches == mismatches) {
+        return compared;
+    }
+    Card old_card, card;
+    bool was_card = card_find(old, inner, NULL, &old_card), is_card = card_find(now, inner, bounds, &card);
+    Rect whole = rect_union(item_bounds(old, canvas, NULL), *bounds);
+    size_t end = diff->change_count;
+    diff->change_count = first;
+    if (end > diff->most_changes || reach.has_far || now->layer.masked || was_card != is_card ||
+        (is_card && !card_equal(&old_card, &card))) {
+        note_change(diff, whole);
+        return true;
+    }
+    /* What lies on a card casts no shadow of its own. */
+    Rect sides = is_card && !card.is_blurred ? (Rect){0} : reach.changed;
+    for (size_t i = first; i < end; i++) {
+        note_change(diff, rect_intersect(reach_outset(diff->changes[i], sides), whole));
+    }
+    return true;
+}
+
+static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *now, const Rect *bounds) {
+    if (layer_is_filtered(now)) {
+        return diff_filtered(diff, old, now, bounds);
+    }
     if (now->layer.masked) {
         /* Its bounds decide which of its items count towards the limit on segments, so if they grow, all
          * must be counted again. */
@@ -133,15 +182,7 @@ static bool diff_layers(Diff *diff, const DrawItem *old, const DrawItem *now, co
             return true;
         }
     }
-    size_t first = diff->change_count;
-    if (!diff_runs(diff, (ItemRun){old + 1, old_count}, (ItemRun){now + 1, new_count}, bounds + 1)) {
-        return false;
-    }
-    if (now->layer.is_window && first <= diff->most_changes) {
-        clip_changes(diff, first, bounds[1 + new_count]);
-    }
-    return diff_runs(diff, (ItemRun){old + 1 + old_count, old->layer.mask_count},
-                     (ItemRun){now + 1 + new_count, now->layer.mask_count}, bounds + 1 + new_count);
+    return diff_contents(diff, old, now, bounds);
 }
 
 static bool diff_runs(Diff *diff, ItemRun old, ItemRun now, const Rect *bounds) {
@@ -230,8 +271,19 @@ bool list_diff(const DrawList *shown, const DrawList *list, const Rect *bounds, 
     size_t most = FEW_CHANGES + (size_t)fmax(area_of(canvas) / PIXELS_PER_CHANGE, (double)list->count / 2);
     /* An item makes one change at most, but for a video. */
     size_t room = old.count + list->count + (list->has_pictures ? most + 1 : 0);
-    Diff diff = {scratch, canvas, arena_array(scratch, room, sizeof(Rect)), 0, most};
+    Diff diff = {scratch, canvas, arena_array(scratch, room, sizeof(Rect)), .most_changes = most};
     if (!diff.changes || !diff_runs(&diff, old, (ItemRun){list->items, list->count}, bounds)) {
+        return false;
+    }
+    gather_changes(&diff, damage);
+    return true;
+}
+
+bool layer_diff(const DrawItem *old, const DrawItem *now, const Rect *bounds, Rect canvas, Arena *scratch,
+                Damage *damage) {
+    Rect changes[FEW_CHANGES + 2]; /* a masked layer notes two at once */
+    Diff diff = {scratch, canvas, changes, .most_changes = FEW_CHANGES};
+    if (!diff_filtered(&diff, old, now, bounds)) {
         return false;
     }
     gather_changes(&diff, damage);

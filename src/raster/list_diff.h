@@ -8,5 +8,9 @@
  * False when `scratch` fails. */
 bool list_diff(const DrawList *shown, const DrawList *list, const Rect *bounds, Rect canvas, Arena *scratch,
                Damage *damage);
+/* The same for two layers whose filters are equal, before their opacities and blend modes. `bounds` start
+ * with that of `now`. */
+bool layer_diff(const DrawItem *old, const DrawItem *now, const Rect *bounds, Rect canvas, Arena *scratch,
+                Damage *damage);
 
 #endif

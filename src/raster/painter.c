@@ -1,6 +1,8 @@
 #include "raster/painter.h"
 
 #include "base/limits.h"
+#include "raster/effects/cache.h"
+#include "raster/effects/cast.h"
 #include "raster/item.h"
 #include "raster/kernels.h"
 #include "raster/list_diff.h"
@@ -14,6 +16,8 @@
 
 /* In one frame: as much as filling the largest canvas 512 times. */
 #define MOST_PAINTED (512.0 * LIMIT_IMAGE_PIXELS)
+/* Blurring a pixel takes about as long as filling this many. */
+#define FILTER_COST 16
 
 /* A gradient background that has stayed the same, and a copy of its paint. */
 typedef struct {
@@ -57,6 +61,7 @@ void painter_free(Painter *painter) {
     if (painter) {
         outliner_free(painter->state.outliner);
         glyph_cache_free(painter->state.glyphs);
+        effect_cache_free(painter->state.effects);
         backdrop_free(painter->backdrop);
         arena_free(&painter->scratch);
         free(painter);
@@ -123,11 +128,11 @@ static bool report_failure(const Painter *painter, int64_t frame) {
                                LIMIT_FRAME_SEGMENTS / 1000000),
                         "use fewer shapes, fewer points or longer dashes");
     } else if (state->status == RASTER_TOO_LARGE) {
-        diagnostic_hint(
-            report(painter->diagnostics, SEVERITY_ERROR, place,
-                   "frame %" PRId64 " needs more than %zu GiB of layers at once", frame,
-                   LIMIT_LIVE_BYTES >> 30),
-            "each faded or masked group inside another is a layer; nest fewer, or make them smaller");
+        diagnostic_hint(report(painter->diagnostics, SEVERITY_ERROR, place,
+                               "frame %" PRId64 " needs more than %zu GiB of layers at once", frame,
+                               LIMIT_LIVE_BYTES >> 30),
+                        "each faded, masked, blurred or shadowed node inside another is a layer; nest fewer, "
+                        "or make them smaller");
     } else if (state->status != RASTER_CANCELLED) {
         report_no_memory(painter->diagnostics);
     }
@@ -156,11 +161,18 @@ static double painted_pixels(const DrawItem *item, Rect bounds) {
     return fmin(width * height, 2 * pen * (width + height));
 }
 
-static bool is_affordable(const Painter *painter, const DrawList *list, const Rect *bounds) {
+/* Also finds whether any layer is blurred or has shadows. */
+static bool is_affordable(const Painter *painter, const DrawList *list, const Rect *bounds,
+                          bool *has_filters) {
     double painted = 0;
     for (size_t i = 0; i < list->count; i++) {
         const DrawItem *item = &list->items[i];
         painted += painted_pixels(item, bounds[i]);
+        if (item->kind == DRAW_LAYER && layer_is_filtered(item)) {
+            *has_filters = true;
+            painted +=
+                (double)rect_pixels(bounds[i]) * FILTER_COST * (double)(1 + item->layer.effect->shadow_count);
+        }
         if (painted > MOST_PAINTED && item->origin) {
             diagnostic_hint(report(painter->diagnostics, SEVERITY_ERROR, *item->origin,
                                    "the shapes of frame %" PRId64
@@ -194,6 +206,21 @@ static bool redraw(Painter *painter, Pixmap *canvas, const DrawList *list, const
     return drawn;
 }
 
+static void forget_effects(Painter *painter) {
+    effect_cache_free(painter->state.effects);
+    painter->state.effects = NULL;
+}
+
+static bool prepare_effects(Painter *painter, const Pixmap *canvas, const DrawList *shown,
+                            const DrawList *list, const Rect *bounds) {
+    PaintState *state = &painter->state;
+    if (!state->effects) {
+        state->effects = effect_cache_create();
+    }
+    return state->effects &&
+           effect_cache_advance(state->effects, shown, list, bounds, pixmap_rect(canvas), &painter->scratch);
+}
+
 bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, const DrawList *list,
                     Damage *damage) {
     const Rect *bounds = measure_items(painter, canvas, list);
@@ -204,10 +231,16 @@ bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, con
         (steady && !list_diff(shown, list, bounds, pixmap_rect(canvas), &painter->scratch, damage))) {
         return report_no_memory(painter->diagnostics);
     }
-    if (!is_affordable(painter, list, bounds)) {
+    bool has_filters = false;
+    if (!is_affordable(painter, list, bounds, &has_filters)) {
         return false;
     }
-    if (steady) {
+    if (!has_filters) {
+        forget_effects(painter);
+    } else if (!prepare_effects(painter, canvas, shown, list, bounds)) {
+        return report_no_memory(painter->diagnostics);
+    }
+    if (steady || has_filters) {
         bool drawn = redraw(painter, canvas, list, bounds, damage);
         if (drawn && painter->segments <= LIMIT_FRAME_SEGMENTS) {
             return true;
@@ -218,6 +251,7 @@ bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, con
     }
     /* The limits are on the whole frame, whatever came before it, so only a full redraw may judge them. */
     painter->segments = 0;
+    forget_effects(painter);
     return redraw(painter, canvas, list, bounds, &(Damage){.count = 1, .rects = {pixmap_rect(canvas)}}) ||
            report_failure(painter, list->frame);
 }
@@ -227,6 +261,8 @@ bool painter_overlay(Painter *painter, Pixmap *canvas, const DrawList *list, Dam
     if (!bounds || !list_diff(NULL, list, bounds, pixmap_rect(canvas), &painter->scratch, damage)) {
         return report_no_memory(painter->diagnostics);
     }
-    return is_affordable(painter, list, bounds) &&
+    bool has_filters = false;
+    forget_effects(painter);
+    return is_affordable(painter, list, bounds, &has_filters) &&
            (draw_items(painter, canvas, list, bounds, damage) || report_failure(painter, list->frame));
 }
