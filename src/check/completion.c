@@ -3,6 +3,7 @@
 #include "check/expr/convert.h"
 #include "check/layout.h"
 #include "check/properties.h"
+#include "scene/effects.h"
 
 static bool is_given(const Checker *checker, const Node *node, int number) {
     const int *parts = kind_property(node->kind, number)->parts;
@@ -126,6 +127,7 @@ void node_complete(Checker *checker, Node *node) {
     }
     /* Thunks that forcing adds go to the front, and are done by then. */
     for (Thunk *thunk = checker_info(checker, node)->thunks; thunk; thunk = thunk->next) {
+        node->has_effects |= property_is_effect(thunk->property) && thunk->ast;
         if (checker->scene->info.on_grid && thunk->name.symbol &&
             kind_property(kind, thunk->property)->pixels_only) {
             checker_error(checker, thunk->name.span, "a grid of characters can't show `%s`",

@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "draw/cubic.h"
 #include "engine/state.h"
+#include "scene/effects.h"
 #include "scene/placement.h"
 #include "scene/sprite.h"
 #include "scene/style.h"
@@ -179,6 +180,16 @@ static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *pare
     drawing.transform =
         snapped(walk, matrix_translated(&drawing.space, node_value(eval, node, NODE_SHIFT).vector));
 
+    const Effect *effect = node->has_effects ? effect_read(&drawing) : NULL;
+    DrawWalk wider;
+    if (effect) {
+        double margin = effect_margin(&drawing, effect);
+        wider = *walk;
+        drawing.canvas = wider.canvas = box_grown(walk->canvas, margin);
+        wider.scene_area = box_grown(walk->scene_area, margin);
+        drawing.walk = walk = &wider;
+    }
+
     size_t first = walk->list->count;
     if (node->kind->draw) {
         node->kind->draw(&drawing);
@@ -199,8 +210,10 @@ static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *pare
         draw_node(walk, node->mask, inside);
         has_memory = draw_list_mask(walk->list, first, first_mask);
     }
-    if (!has_memory ||
-        (opacity < 1 && walk->list->count > first && !draw_list_fade(walk->list, first, (float)opacity))) {
+    if (has_memory && effect) {
+        effect_apply(&drawing, first, effect, opacity);
+    } else if (!has_memory || (opacity < 1 && walk->list->count > first &&
+                               !draw_list_fade(walk->list, first, (float)opacity))) {
         eval_fail(eval, node->span, "out of memory");
     }
 }

@@ -2,6 +2,7 @@
 #include "scene/kind.h"
 
 #include "base/utf8.h"
+#include "scene/effects.h"
 #include "scene/placement.h"
 #include "scene/primitives.h"
 #include "scene/sprite.h"
@@ -140,6 +141,22 @@ const Property node_properties[NODE_OWN] = {
     [NODE_OPACITY] = {"opacity", TYPE_NUMBER, .fallback = "1",
                       .doc = "From 0 (invisible) to 1 (solid). The node and its children fade as one "
                              "picture, so they don't show through each other."},
+    [NODE_BLUR] = {"blur", TYPE_NUMBER, .pixels_only = true, .fallback = "0",
+                   .validate = validate_not_negative,
+                   .doc = "Blurs it and its children as one picture. The number is the Gaussian's sigma, as "
+                          "in CSS's `blur()`."},
+    [NODE_SHADOW] = {"shadow", TYPE_COLOR, .pixels_only = true, .words = WORD_MASK(WORD_NONE),
+                     .from_word = paint_from_word, .fallback = "none",
+                     .doc = "The colour of a shadow behind it, in the shape of what it and its children "
+                            "draw. With a `shadow_blur` and no offset, it is a glow."},
+    [NODE_SHADOW_BLUR] =
+        {"shadow_blur", TYPE_NUMBER, .pixels_only = true, .fallback = "0", .validate = validate_not_negative,
+         .doc = "How soft its shadow is: the blur radius of CSS's `box-shadow`, which is twice the sigma."},
+    [NODE_SHADOW_OFFSET] = {"shadow_offset", TYPE_VECTOR, .pixels_only = true, .fallback = "(0, 0)",
+                            .doc = "How far its shadow is moved. It turns and scales with the node."},
+    [NODE_BLEND] = {"blend", TYPE_WORD, .pixels_only = true, .words = BLEND_WORDS, .fallback = "normal",
+                    .doc = "How its colours mix with those behind it, as in CSS's `mix-blend-mode`. `add` is "
+                           "`plus-lighter` there."},
     [NODE_VISIBLE] = {"visible", TYPE_BOOL, .fallback = "true",
                       .doc = "Whether it and its children are drawn. A hidden body still moves."},
     [NODE_Z] = {"z", TYPE_NUMBER, .fallback = "0",

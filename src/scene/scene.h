@@ -44,6 +44,7 @@ struct Node {
     Span span;
     uint32_t index;
     bool anchored;       /* its drawing is shifted by an anchor */
+    bool has_effects;    /* it may have a blur, a shadow or a blend mode */
     bool sorts_children; /* some child has a `z` */
     /* A sprite, or else its states, whose children are drawn shifted and flipped as the sprite's box is. */
     bool holds_pictures;

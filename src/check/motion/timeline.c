@@ -9,6 +9,7 @@
 #include "check/identity.h"
 #include "check/motion/motion.h"
 #include "check/properties.h"
+#include "scene/effects.h"
 
 #include <stdlib.h>
 
@@ -75,6 +76,10 @@ static bool may_change(Checker *checker, const Node *node, int number, Span span
                       constant ? "constant" : "read-only");
         return false;
     }
+    if (property->pixels_only && checker->scene->info.on_grid) {
+        checker_error(checker, span, "a grid of characters can't show `%s`", property->name);
+        return false;
+    }
     if (needs_body && (!node->body || (needs_motion && node->body->fixed))) {
         Diagnostic *error = checker_error(checker, span, "a step can't change `%s`, as %s is not a body",
                                           property->name, checker_node_label(checker, node));
@@ -117,6 +122,7 @@ static bool target_member(Checker *checker, Term object, AstName name, StepTarge
         if (number == NODE_BOUNDS) {
             node->body->has_bounds = true;
         }
+        node->has_effects |= property_is_effect(number);
         node->parent->sorts_children |= number == NODE_Z;
     }
     return true;
