@@ -4,6 +4,8 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "draw/flatten.h"
+#include "raster/kernels.h"
+#include "raster/overlap.h"
 #include "raster/stroke.h"
 
 #include <ft2build.h>
@@ -14,7 +16,8 @@
 
 /* The scanner
  *
- * How much of each pixel a polygon covers, worked out by FreeType.
+ * How much of each pixel a polygon covers, worked out by FreeType, and corrected where the polygon overlaps
+ * itself.
  *
  * FreeType counts points and columns in 16 bits, and gives up on a row with some 600 partly covered
  * pixels. So the polygon is cut, in doubles, into tiles that it can take. */
@@ -25,6 +28,12 @@
 /* FreeType walks the whole outline again for each band of rows, so busy tiles are better cut smaller. */
 #define BUSY_POINTS 2048
 #define BUSY_AREA 4096
+/* A larger polygon is only searched for overlaps tile by tile, which takes less memory. */
+#define MOST_SWEPT_POINTS 100000
+
+_Static_assert(TILE_WIDTH <= OVERLAP_MOST_COLUMNS && TILE_HEIGHT <= OVERLAP_MOST_ROWS &&
+                   TILE_POINTS <= OVERLAP_MOST_POINTS,
+               "a tile can be searched for overlaps");
 
 static RasterStatus polylines_status(const Polylines *lines) {
     return lines->over_limit ? RASTER_TOO_MANY_SEGMENTS : lines->failed ? RASTER_NO_MEMORY : RASTER_OK;
@@ -42,11 +51,15 @@ typedef struct {
     short contour_ends[TILE_POINTS];
     RowRun *runs;
     size_t run_count, run_capacity;
+    Chains chains;
+    OverlapFinder *finder; /* made when first needed */
+    Buffer wrong_pixels;
     /* Of the polygon in hand: */
-    bool even_odd;
+    bool even_odd, may_overlap;
     RasterBudget budget;
     RasterStatus status;
     Rect tile;
+    size_t tile_count;
 } Scanner;
 
 /* The side of an upright line that is kept. */
@@ -69,6 +82,9 @@ static void scanner_free(Scanner *scanner) {
     if (scanner) {
         FT_Done_FreeType(scanner->library);
         free(scanner->runs);
+        chains_free(&scanner->chains);
+        overlap_finder_free(scanner->finder);
+        buffer_free(&scanner->wrong_pixels);
         free(scanner);
     }
 }
@@ -136,9 +152,14 @@ static void take_spans(int y, int count, const FT_Span *spans, void *context) {
     if (scanner->run_count + count > scanner->run_capacity) {
         make_room_for_runs(scanner, count);
     }
-    for (int i = 0; i < count && scanner->status == RASTER_OK; i++) {
-        scanner->runs[scanner->run_count++] = (RowRun){
-            scanner->tile.top + y, {scanner->tile.left + spans[i].x, spans[i].len, spans[i].coverage}};
+    if (scanner->status != RASTER_OK) {
+        return;
+    }
+    const int row = scanner->tile.top + y, left = scanner->tile.left;
+    RowRun *run = scanner->runs + scanner->run_count;
+    scanner->run_count += count;
+    for (const FT_Span *end = spans + count; spans < end; spans++) {
+        *run++ = (RowRun){row, {left + spans->x, spans->len, spans->coverage}};
     }
 }
 
@@ -169,9 +190,70 @@ static void render_tile(Scanner *scanner, const Polylines *polygon, Rect tile) {
                                .user = scanner,
                                .clip_box = {0, 0, tile.right - tile.left, tile.bottom - tile.top}};
     scanner->tile = tile;
+    scanner->tile_count++;
     /* It fails only if memory ran out while FreeType was setting up its rasteriser. */
     if (FT_Outline_Render(scanner->library, &outline, &params) != 0) {
         scanner->status = RASTER_NO_MEMORY;
+    }
+}
+
+/* Joins it to the run before, if it can. */
+static void put_run(Scanner *scanner, size_t first, int y, int x, int length, uint8_t level) {
+    if (length <= 0 || level == 0) {
+        return;
+    }
+    RowRun *last = scanner->run_count > first ? &scanner->runs[scanner->run_count - 1] : NULL;
+    if (last && last->y == y && last->run.x + last->run.length == x && last->run.level == level) {
+        last->run.length += length;
+    } else {
+        scanner->runs[scanner->run_count++] = (RowRun){y, {x, (uint16_t)length, level}};
+    }
+}
+
+/* Merges the pixels into the runs from `first` on. Both come row by row and from the left. Each pixel adds
+ * two runs at most, so the old runs first move up by that much. */
+static void replace_pixels(Scanner *scanner, size_t first, const PixelCoverage *pixel, size_t count) {
+    if (scanner->run_count + 2 * count > scanner->run_capacity) {
+        make_room_for_runs(scanner, 2 * count);
+    }
+    if (scanner->status != RASTER_OK) {
+        return;
+    }
+    size_t old_count = scanner->run_count - first;
+    const RowRun *old =
+        memmove(scanner->runs + first + 2 * count, scanner->runs + first, old_count * sizeof *old);
+    const PixelCoverage *end = pixel + count;
+    scanner->run_count = first;
+    for (size_t i = 0; i < old_count; i++) {
+        RowRun run = old[i];
+        int x = run.run.x, right = x + run.run.length;
+        for (; pixel < end && (pixel->y < run.y || (pixel->y == run.y && pixel->x < right)); pixel++) {
+            if (pixel->y == run.y && pixel->x >= x) {
+                put_run(scanner, first, run.y, x, pixel->x - x, run.run.level);
+                x = pixel->x + 1;
+            }
+            put_run(scanner, first, pixel->y, pixel->x, 1, pixel->level);
+        }
+        put_run(scanner, first, run.y, x, right - x, run.run.level);
+    }
+    for (; pixel < end; pixel++) {
+        put_run(scanner, first, pixel->y, pixel->x, 1, pixel->level);
+    }
+}
+
+/* The tile's runs are those from `first` on. */
+static void correct_tile(Scanner *scanner, const Polylines *polygon, Rect tile, size_t first) {
+    Buffer *wrong = &scanner->wrong_pixels;
+    buffer_clear(wrong);
+    if (!scanner->finder) {
+        scanner->finder = overlap_finder_create();
+    }
+    if (!scanner->finder || !chains_cut(&scanner->chains, polygon) ||
+        !overlap_find(scanner->finder, &scanner->chains, scanner->even_odd, tile, wrong)) {
+        scanner->status = RASTER_NO_MEMORY;
+    } else if (wrong->length > 0) {
+        replace_pixels(scanner, first, (const PixelCoverage *)wrong->data,
+                       wrong->length / sizeof(PixelCoverage));
     }
 }
 
@@ -192,7 +274,11 @@ static void scan_tile(Scanner *scanner, const Polylines *polygon, Rect tile) {
             return;
         }
         scanner->budget.segments -= polygon->point_count;
+        size_t first_run = scanner->run_count;
         render_tile(scanner, polygon, tile);
+        if (scanner->may_overlap && scanner->status == RASTER_OK && polygon->point_count <= TILE_POINTS) {
+            correct_tile(scanner, polygon, tile, first_run);
+        }
         return;
     }
     int width = tile.right - tile.left, height = tile.bottom - tile.top;
@@ -230,46 +316,106 @@ static void scan_within(Scanner *scanner, const Polylines *polygon, Box bounds, 
     polylines_free(&parts[1]);
 }
 
-/* Sorts the runs into rows by counting. */
-static Coverage *collect_runs(const Scanner *scanner, Rect area) {
-    size_t rows = (size_t)(area.bottom - area.top);
-    size_t bytes =
-        sizeof(Coverage) + (rows + 1) * sizeof(uint32_t) + scanner->run_count * sizeof(CoverageRun);
-    Coverage *coverage = calloc(1, bytes);
-    if (!coverage) {
-        return NULL;
+/* The runs of a single tile are in order already. */
+static void copy_runs(const RowRun *runs, size_t count, Coverage *coverage) {
+    CoverageRun *out = coverage->runs;
+    size_t i = 0;
+    for (int y = coverage->area.top, row = 0; y <= coverage->area.bottom; y++) {
+        coverage->row_starts[row++] = (uint32_t)i;
+        for (; i < count && runs[i].y == y; i++) {
+            out[i] = runs[i].run;
+        }
     }
-    uint32_t *starts = coverage->row_starts;
-    coverage->bytes = bytes;
-    coverage->area = area;
-    coverage->runs = (CoverageRun *)(starts + rows + 1);
-    for (size_t i = 0; i < scanner->run_count; i++) {
-        starts[scanner->runs[i].y - area.top]++;
+}
+
+/* Sorts them into rows by counting. */
+static void sort_runs(const RowRun *runs, size_t count, Coverage *coverage) {
+    const int top = coverage->area.top;
+    size_t rows = (size_t)(coverage->area.bottom - top);
+    uint32_t *starts = memset(coverage->row_starts, 0, (rows + 1) * sizeof *starts);
+    CoverageRun *out = coverage->runs;
+    for (size_t i = 0; i < count; i++) {
+        starts[runs[i].y - top]++;
     }
     for (size_t row = 0; row < rows; row++) {
         starts[row + 1] += starts[row];
     }
-    for (size_t i = scanner->run_count; i-- > 0;) {
-        coverage->runs[--starts[scanner->runs[i].y - area.top]] = scanner->runs[i].run;
+    for (size_t i = count; i-- > 0;) {
+        out[--starts[runs[i].y - top]] = runs[i].run;
+    }
+}
+
+static Coverage *collect_runs(const Scanner *scanner, Rect area) {
+    size_t rows = (size_t)(area.bottom - area.top);
+    size_t bytes =
+        sizeof(Coverage) + (rows + 1) * sizeof(uint32_t) + scanner->run_count * sizeof(CoverageRun);
+    Coverage *coverage = malloc(bytes);
+    if (coverage) {
+        coverage->bytes = bytes;
+        coverage->area = area;
+        coverage->runs = (CoverageRun *)(coverage->row_starts + rows + 1);
+        (scanner->tile_count > 1 ? sort_runs : copy_runs)(scanner->runs, scanner->run_count, coverage);
     }
     return coverage;
 }
 
+static bool might_overlap(Scanner *scanner, const Polylines *polygon) {
+    if (polygon->point_count > MOST_SWEPT_POINTS) {
+        return true;
+    }
+    if (!chains_cut(&scanner->chains, polygon)) {
+        scanner->status = RASTER_NO_MEMORY;
+        return true;
+    }
+    return !chains_are_simple(&scanner->chains);
+}
+
+static bool dashes_keep_apart(const Stroke *stroke) {
+    bool apart = true;
+    for (size_t i = 1; stroke->cap != CAP_BUTT && i < 2 * stroke->dash_count; i += 2) {
+        apart &= stroke->dashes[i % stroke->dash_count] >= stroke->width;
+    }
+    /* A trim that wraps round may bring two ends together. */
+    return apart && (stroke->cap == CAP_BUTT || (stroke->trim_from >= 0 && stroke->trim_to <= 1));
+}
+
+/* Whether its kind alone tells that it can't overlap itself. */
+static bool is_plainly_simple(const DrawItem *shape) {
+    const Stroke *stroke = shape->stroke;
+    if (shape->kind == DRAW_PATH) {
+        /* One straight line, or a triangle. */
+        return stroke ? shape->path->verb_count == 2 && shape->path->point_count == 2 &&
+                            dashes_keep_apart(stroke) && !stroke_has_markers(stroke)
+                      : shape->path->point_count <= 3;
+    }
+    if (!stroke) {
+        return true;
+    }
+    /* The pen must leave a hole, and fit round the tightest curve. */
+    double narrow = fmin(shape->box.size.x, shape->box.size.y),
+           wide = fmax(shape->box.size.x, shape->box.size.y);
+    double room = shape->kind == DRAW_ELLIPSE    ? narrow * narrow / wide
+                  : shape->box.corner_radius > 0 ? fmin(2 * shape->box.corner_radius, narrow)
+                                                 : narrow;
+    return !stroke_is_broken(stroke) && stroke->width < room / 3;
+}
+
 /* Every contour counts as closed. The caller frees `*coverage`. */
-static RasterStatus scanner_cover(Scanner *scanner, const Polylines *polygon, bool even_odd, Rect canvas,
-                                  RasterBudget budget, Coverage **coverage) {
+static RasterStatus scanner_cover(Scanner *scanner, const Polylines *polygon, const DrawItem *shape,
+                                  Rect canvas, RasterBudget budget, Coverage **coverage) {
     Box bounds = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
     for (size_t i = 0; i < polygon->point_count; i++) {
         box_include(&bounds, polygon->points[i].at);
     }
     Rect area = polygon->point_count ? rect_covering(bounds, canvas) : (Rect){0};
-    scanner->even_odd = even_odd;
+    scanner->even_odd = shape->even_odd && !shape->stroke;
     scanner->budget = budget;
     scanner->status = RASTER_OK;
-    scanner->run_count = 0;
+    scanner->run_count = scanner->tile_count = 0;
     if (rect_is_empty(area)) {
         area = (Rect){0};
     } else {
+        scanner->may_overlap = !is_plainly_simple(shape) && might_overlap(scanner, polygon);
         scan_within(scanner, polygon, bounds, area);
     }
     if (scanner->status != RASTER_OK) {
@@ -283,14 +429,34 @@ static RasterStatus scanner_cover(Scanner *scanner, const Polylines *polygon, bo
     return RASTER_OK;
 }
 
+/* For the common case: a solid colour, and nothing to clip. `row` starts at column `left`. */
+static void paint_solid_runs(const CoverageRun *run, const CoverageRun *end, const Brush *brush, Pixel *row,
+                             int left) {
+    const Pixel color = brush->color;
+    for (; run < end; run++) {
+        Pixel *pixel = row + (run->x - left);
+        if (run->length == 1) {
+            *pixel = blend_pixel(*pixel, color, run->level);
+        } else if (run->level > 0) {
+            brush->kernels->blend_color(pixel, run->length, (color & 0xffffff) | (Pixel)run->level << 24);
+        }
+    }
+}
+
 void coverage_paint(const Coverage *coverage, const Brush *brush, Rect clip) {
     const Pixel color = brush->color;
     const bool plain = brush_is_plain(brush);
     clip = rect_intersect(clip, coverage->area);
+    const bool solid = plain && pixel_alpha(color) == 255 && clip.left == coverage->area.left &&
+                       clip.right == coverage->area.right;
     for (int y = clip.top; y < clip.bottom && clip.left < clip.right; y++) {
         const uint32_t *start = &coverage->row_starts[y - coverage->area.top];
         const CoverageRun *run = coverage->runs + start[0], *end = coverage->runs + start[1];
         Pixel *row = surface_at(brush->surface, clip.left, y);
+        if (solid) {
+            paint_solid_runs(run, end, brush, row, clip.left);
+            continue;
+        }
         for (; run < end; run++) {
             int left = run->x > clip.left ? run->x : clip.left;
             int right = run->x + run->length < clip.right ? run->x + run->length : clip.right;
@@ -401,17 +567,22 @@ static RasterStatus trace_stroke(Outliner *outliner, const DrawItem *shape) {
     Box view = box_grown(matrix_apply_box(&inverse, outliner->polygon.view), stroke_reach(shape->stroke));
     Polylines *lines = &outliner->center;
     polylines_reset(lines, view, stroke_tolerance(shape), LIMIT_FRAME_SEGMENTS);
-    lines->measured = stroke_is_broken(shape->stroke);
+    Stroke shaft = *shape->stroke;
+    lines->measured = stroke_is_broken(&shaft) || stroke_has_markers(&shaft);
     flatten_shape(lines, shape, &MATRIX_IDENTITY);
-    if (lines->measured && !lines->failed) {
+    if (stroke_has_markers(&shaft) && !lines->failed) {
+        stroke_add_markers(outliner->stroker, &shaft, lines, &outliner->pieces, &shape->transform,
+                           &outliner->polygon);
+    }
+    if (stroke_is_broken(&shaft) && !lines->failed) {
         polylines_reset(&outliner->pieces, view, lines->tolerance, LIMIT_FRAME_SEGMENTS);
-        stroke_break(shape->stroke, lines, &outliner->pieces);
+        stroke_break(&shaft, lines, &outliner->pieces);
         lines = &outliner->pieces;
     }
     if (lines->failed) {
         return polylines_status(lines);
     }
-    stroke_expand(outliner->stroker, shape->stroke, lines, &shape->transform, &outliner->polygon);
+    stroke_expand(outliner->stroker, &shaft, lines, &shape->transform, &outliner->polygon);
     return polylines_status(&outliner->polygon);
 }
 
@@ -430,8 +601,7 @@ static RasterStatus cover_afresh(Outliner *outliner, const DrawItem *shape, Rect
     if (status != RASTER_OK) {
         return status;
     }
-    return scanner_cover(outliner->scanner, &outliner->polygon, shape->even_odd && !shape->stroke, canvas,
-                         budget, &outliner->latest);
+    return scanner_cover(outliner->scanner, &outliner->polygon, shape, canvas, budget, &outliner->latest);
 }
 
 static void append_array(Buffer *key, const void *items, size_t count, size_t item_size) {
@@ -449,8 +619,9 @@ static void write_key(Buffer *key, const DrawItem *shape, Rect canvas) {
     buffer_append(key, head, sizeof head);
     buffer_append(key, &shape->transform, sizeof shape->transform);
     if (stroke) {
-        const double pen[] = {stroke->width,     stroke->cap,     stroke->join,       stroke->dash_offset,
-                              stroke->trim_from, stroke->trim_to, stroke->miter_limit};
+        const double pen[] = {stroke->width,       stroke->cap,          stroke->join,
+                              stroke->dash_offset, stroke->trim_from,    stroke->trim_to,
+                              stroke->miter_limit, stroke->marker_start, stroke->marker_end};
         buffer_append(key, pen, sizeof pen);
         append_array(key, stroke->dashes, stroke->dash_count, sizeof(double));
     }

@@ -264,7 +264,8 @@ double stroke_reach(const Stroke *stroke) {
     if (stroke->join == JOIN_MITER) {
         half_widths = fmax(half_widths, stroke_miter_limit(stroke));
     }
-    return fmin(stroke->width / 2 * half_widths, FLAT_FAR);
+    double reach = stroke->width / 2 * half_widths;
+    return fmin(stroke_has_markers(stroke) ? fmax(reach, stroke_marker_reach(stroke)) : reach, FLAT_FAR);
 }
 
 static Leg leg_between(Vec2 from, Vec2 to) {

@@ -31,6 +31,9 @@ double stroke_reach(const Stroke *stroke);
 bool stroke_is_trimmed(const Stroke *stroke);
 /* Whether dashes or trim leave parts out. */
 bool stroke_is_broken(const Stroke *stroke);
+static inline bool stroke_has_markers(const Stroke *stroke) {
+    return stroke->marker_start != MARKER_NONE || stroke->marker_end != MARKER_NONE;
+}
 /* The pen for the subpaths that lie between the fractions `start` and `end` of a trimmed outline. */
 Stroke stroke_trimmed_part(const Stroke *stroke, double start, double end);
 
@@ -40,5 +43,12 @@ void stroke_break(const Stroke *stroke, const Polylines *lines, Polylines *piece
  * taken out of `lines`. */
 void stroke_expand(Stroker *stroker, const Stroke *stroke, Polylines *lines, const Matrix *transform,
                    Polylines *area);
+
+/* How far a pen's markers can stray from the outline. */
+double stroke_marker_reach(const Stroke *stroke);
+/* Adds the pen's markers to `area` as stroke_expand would, and trims the pen back to where they begin.
+ * `lines` must be measured. */
+void stroke_add_markers(Stroker *stroker, Stroke *stroke, const Polylines *lines, Polylines *scratch,
+                        const Matrix *transform, Polylines *area);
 
 #endif

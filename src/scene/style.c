@@ -169,7 +169,7 @@ static DrawItem *add_painted(const NodeDrawing *drawing, const DrawItem *shape, 
     return item;
 }
 
-static const Stroke *read_stroke(const NodeDrawing *drawing, double width) {
+static Stroke *read_stroke(const NodeDrawing *drawing, double width) {
     Eval *eval = drawing->eval;
     const Node *node = drawing->node;
     int cap = node_value(eval, node, STYLE_CAP).word;
@@ -198,15 +198,17 @@ static const Stroke *read_stroke(const NodeDrawing *drawing, double width) {
     return arena_copy(&drawing->list->arena, &stroke, sizeof stroke);
 }
 
-void style_stroke(const NodeDrawing *drawing, const DrawItem *shape, int property) {
+Stroke *style_stroke(const NodeDrawing *drawing, const DrawItem *shape, int property) {
     Value paint = node_value(drawing->eval, drawing->node, property);
     double width = is_clear(paint) ? 0 : node_number(drawing->eval, drawing->node, STYLE_STROKE_WIDTH);
-    if (width > 0) {
-        add_painted(drawing, shape, paint, read_stroke(drawing, width));
+    Stroke *stroke = width > 0 ? read_stroke(drawing, width) : NULL;
+    if (stroke) {
+        add_painted(drawing, shape, paint, stroke);
     }
+    return stroke;
 }
 
-void style_draw(const NodeDrawing *drawing, const DrawItem *shape) {
+static inline void add_fill(const NodeDrawing *drawing, const DrawItem *shape) {
     Eval *eval = drawing->eval;
     const Node *node = drawing->node;
     Value fill = node_value(eval, node, STYLE_FILL);
@@ -214,10 +216,37 @@ void style_draw(const NodeDrawing *drawing, const DrawItem *shape) {
         bool even_odd = node_value(eval, node, STYLE_FILL_RULE).word == WORD_EVEN_ODD;
         add_painted(drawing, shape, fill, NULL)->even_odd = even_odd;
     }
+}
+
+void style_draw(const NodeDrawing *drawing, const DrawItem *shape) {
+    add_fill(drawing, shape);
     style_stroke(drawing, shape, STYLE_STROKE);
 }
 
+static Marker read_marker(const NodeDrawing *drawing, int property) {
+    int word = node_value(drawing->eval, drawing->node, property).word;
+    return word == WORD_ARROW      ? MARKER_ARROW
+           : word == WORD_TRIANGLE ? MARKER_TRIANGLE
+           : word == WORD_DOT      ? MARKER_DOT
+           : word == WORD_BAR      ? MARKER_BAR
+                                   : MARKER_NONE;
+}
+
+static DrawItem outline_shape(const NodeDrawing *drawing) {
+    return (DrawItem){DRAW_PATH, .path = node_value(drawing->eval, drawing->node, NODE_OUTLINE).internal};
+}
+
+void style_stroke_outline(const NodeDrawing *drawing, int property) {
+    DrawItem shape = outline_shape(drawing);
+    Stroke *stroke = style_stroke(drawing, &shape, property);
+    if (stroke) {
+        stroke->marker_start = read_marker(drawing, MARKED_START);
+        stroke->marker_end = read_marker(drawing, MARKED_END);
+    }
+}
+
 void style_draw_outline(const NodeDrawing *drawing) {
-    style_draw(drawing, &(DrawItem){DRAW_PATH,
-                                    .path = node_value(drawing->eval, drawing->node, NODE_OUTLINE).internal});
+    DrawItem shape = outline_shape(drawing);
+    add_fill(drawing, &shape);
+    style_stroke_outline(drawing, STYLE_STROKE);
 }

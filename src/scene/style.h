@@ -4,12 +4,20 @@
 
 #include "scene/kind.h"
 
+enum {
+    MARKED_START = STYLE_OWN,
+    MARKED_END,
+    MARKED_OWN, /* the first number for a kind with MARKER_PROPERTIES */
+};
+
 /* Appends `shape`, of which only the kind and geometry are set, filled and then stroked as the node asks. */
 void style_draw(const NodeDrawing *drawing, const DrawItem *shape);
-/* The same for the node's NODE_OUTLINE; it serves as a kind's `draw`. */
+/* The same for the node's NODE_OUTLINE. It serves as the `draw` of a kind with MARKER_PROPERTIES. */
 void style_draw_outline(const NodeDrawing *drawing);
-/* Only the stroke, in the paint of `property`. */
-void style_stroke(const NodeDrawing *drawing, const DrawItem *shape, int property);
+/* Only the stroke, in the paint of `property`. Returns its pen, or NULL if nothing shows. */
+Stroke *style_stroke(const NodeDrawing *drawing, const DrawItem *shape, int property);
+/* The same for the NODE_OUTLINE, with its markers. */
+void style_stroke_outline(const NodeDrawing *drawing, int property);
 /* A colour or a gradient, as it lies on the node. */
 Paint drawing_paint(const NodeDrawing *drawing, Value paint);
 /* A size as it is drawn: an easing that overshoots below zero shows nothing. */
@@ -51,6 +59,16 @@ const char *validate_corner_radius(Value value);
                    "that are too "                                                                           \
                    "large for a side all shrink in proportion."                                              \
     }
+#define MARKER_PROPERTY(label)                                                                               \
+    label, TYPE_WORD, .pixels_only = true, .fallback = "none",                                               \
+                      .words = WORD_MASK(WORD_NONE) | WORD_MASK(WORD_ARROW) | WORD_MASK(WORD_TRIANGLE) |     \
+                               WORD_MASK(WORD_DOT) | WORD_MASK(WORD_BAR)
+#define MARKER_PROPERTIES                                                                                    \
+    [MARKED_START] = {MARKER_PROPERTY("marker_start"),                                                       \
+                      .doc = "A head where the stroke begins. It points backwards."},                        \
+    [MARKED_END] = {MARKER_PROPERTY("marker_end"),                                                           \
+                    .doc = "A head whose tip is where the stroke ends. It takes the stroke's paint, grows "  \
+                           "with its width and follows `trim`."}
 #define PAINT_PROPERTY(label) label, TYPE_PAINT, .words = WORD_MASK(WORD_NONE), .from_word = paint_from_word
 
 #endif

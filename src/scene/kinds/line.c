@@ -3,7 +3,7 @@
 #include "scene/style.h"
 
 enum {
-    LINE_FROM = STYLE_OWN,
+    LINE_FROM = MARKED_OWN,
     LINE_TO
 };
 
@@ -14,6 +14,7 @@ static Value derive_outline(const Call *call) {
 
 static const Property properties[] = {
     OUTLINE_BOX_PROPERTIES,
+    MARKER_PROPERTIES,
     [NODE_OUTLINE] = {" outline", TYPE_INTERNAL, .derive = derive_outline, .reads = {LINE_FROM, LINE_TO},
                       .drawn = true},
     [STYLE_FILL] = {PAINT_PROPERTY("fill"), .fallback = "none",
@@ -26,9 +27,8 @@ static const Property properties[] = {
 };
 
 static void draw(const NodeDrawing *drawing) {
-    DrawItem shape = {DRAW_PATH, .path = node_value(drawing->eval, drawing->node, NODE_OUTLINE).internal};
-    style_stroke(drawing, &shape, STYLE_FILL);
-    style_stroke(drawing, &shape, STYLE_STROKE);
+    style_stroke_outline(drawing, STYLE_FILL);
+    style_stroke_outline(drawing, STYLE_STROKE);
 }
 
 const Kind line_kind = {"line", "A straight line between two points.", KIND_PROPERTIES(properties),

@@ -4,7 +4,7 @@
 #include "scene/style.h"
 
 enum {
-    PATH_DATA = STYLE_OWN
+    PATH_DATA = MARKED_OWN
 };
 
 static Value derive_outline(const Call *call) {
@@ -23,6 +23,7 @@ static Value derive_outline(const Call *call) {
 
 static const Property properties[] = {
     OUTLINE_BOX_PROPERTIES,
+    MARKER_PROPERTIES,
     [NODE_OUTLINE] = {" outline", TYPE_INTERNAL, .derive = derive_outline, .reads = {PATH_DATA},
                       .drawn = true},
     [PATH_DATA] = {"d", TYPE_STRING, .required = true,

@@ -3,7 +3,7 @@
 #include "scene/style.h"
 
 enum {
-    POLYGON_POINTS = STYLE_OWN,
+    POLYGON_POINTS = MARKED_OWN,
     POLYGON_CLOSED
 };
 
@@ -19,6 +19,7 @@ static Value derive_outline(const Call *call) {
 
 static const Property properties[] = {
     OUTLINE_BOX_PROPERTIES,
+    MARKER_PROPERTIES,
     [NODE_OUTLINE] = {" outline", TYPE_INTERNAL, .derive = derive_outline,
                       .reads = {POLYGON_POINTS, POLYGON_CLOSED}, .drawn = true},
     [POLYGON_POINTS] = {"points", TYPE_LIST, TYPE_VECTOR, .required = true,
