@@ -62,7 +62,7 @@ static void edges_add(const Brush *brush, const Ring *ring, Edges *edges, int y,
 }
 
 static int clamp_column(double x, int low, int high) {
-    return x > high ? high : x > low ? (int)x : low;
+    return x > high ? high : x > low ? (int)x - (x < (int)x) : low; /* rounds down, left of 0 too */
 }
 
 static double half_chord(double radius, double y) {

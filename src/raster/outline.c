@@ -614,7 +614,8 @@ static void append_array(Buffer *key, const void *items, size_t count, size_t it
 /* All that the coverage depends on, by value, since a list's pointers die with it. */
 static void write_key(Buffer *key, const DrawItem *shape, Rect canvas) {
     const Stroke *stroke = shape->stroke;
-    const int head[] = {shape->kind, shape->even_odd, stroke != NULL, canvas.right, canvas.bottom};
+    const int head[] = {shape->kind, shape->even_odd, stroke != NULL, canvas.left,
+                        canvas.top,  canvas.right,    canvas.bottom};
     buffer_clear(key);
     buffer_append(key, head, sizeof head);
     buffer_append(key, &shape->transform, sizeof shape->transform);
