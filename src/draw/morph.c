@@ -204,9 +204,11 @@ static void pair_children(Planner *planner, const uint32_t parents[2], uint32_t 
         const Outline *outline = &planner->sides[side];
         charge(planner, outline->contours.count / 4);
         for (size_t i = 0; i < outline->contours.count; i++) {
+            /* NOLINTBEGIN(clang-analyzer-core.NullDereference): both sides have their order */
             if (!planner->keeps_holes || outline->roles[outline->order[i]].parent == parents[side]) {
                 lists[side][counts[side]++] = outline->order[i];
             }
+            /* NOLINTEND(clang-analyzer-core.NullDereference) */
         }
     }
     int shorter = counts[1] < counts[0];
@@ -310,6 +312,7 @@ static Move plan_spare(const Planner *planner, int side, uint32_t index) {
 static void add_move(Planner *planner, Move move) {
     for (int side = 0; side < 2; side++) {
         if (move.contours[side] != NONE) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a parent has its move already */
             planner->sides[side].roles[move.contours[side]].move = (uint32_t)planner->moves.count;
         }
     }
@@ -454,6 +457,7 @@ static void add_segment(Blender *blender, const Segment *segment, bool is_first)
 
 /* It ends exactly where it began, or the closing line would be a speck with a join of its own. */
 static void close_contour(Blender *blender, size_t first_point) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every contour has a segment */
     blender->points.items[blender->points.count - 1] = blender->points.items[first_point];
     ARENA_PUSH(blender->morpher->arena, blender->verbs, PATH_CLOSE);
 }

@@ -14,6 +14,7 @@
 #define LEAST_CORNER 0.4           /* radians */
 #define TIGHT_BEND (5 * NUMBER_PI) /* radians per whole length: a curve that reads as a rounded corner */
 #define CORNER_REACH 0.16          /* how far along its contour a corner may be pulled */
+#define TORN 0.01                  /* gains that differ by less are alike */
 #define TURNING_COST 0.25          /* of turning an edge, beside that of moving it */
 /* Sharp corners and an author's own vertices are worth some more movement. */
 #define CORNERS_DISCOUNT 0.75
@@ -58,6 +59,7 @@ static Vec2 normalised(const Contour *contour, Vec2 point) {
 }
 
 static double vertex_fraction(const Contour *contour, size_t vertex) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every contour has a segment */
     size_t laps = vertex / contour->count;
     return (double)laps + contour->fractions[vertex % contour->count * CHORDS];
 }
@@ -225,6 +227,24 @@ static double corner_gain(Corner a, Corner b, double distance) {
     return a.turn * b.turn > 0 && nearness > 0 ? fmin(fabs(a.turn), fabs(b.turn)) * nearness : 0;
 }
 
+/* A corner halfway between two like partners is left alone. Taking either would skew a symmetric morph. */
+static Corners without_torn(const Corners corners[2], int side, Knot even) {
+    Corners kept = {.count = 0};
+    for (size_t i = 0; i < corners[side].count; i++) {
+        Corner own = corners[side].items[i];
+        double gains[2] = {0, 0}; /* behind it, and ahead */
+        for (size_t j = 0; j < corners[!side].count; j++) {
+            Corner other = corners[!side].items[j];
+            double distance = remainder((other.at - even.at[!side]) - (own.at - even.at[side]), 1);
+            gains[distance > 0] = fmax(gains[distance > 0], corner_gain(own, other, distance));
+        }
+        if (fabs(gains[0] - gains[1]) > TORN * fmax(gains[0], gains[1])) {
+            kept.items[kept.count++] = own;
+        }
+    }
+    return kept;
+}
+
 /* Between closed contours any knot may be the first, so it goes on the best pair of corners. */
 static Knot anchor_knot(const Corners corners[2], Knot even) {
     Knot anchor = even;
@@ -262,11 +282,12 @@ static void count_from(Corners *corners, double start) {
 /* Pairs corners in order, for the greatest gain in all, as a longest common subsequence is found. */
 static Matching match_corners(const Morpher *morpher, const Matching *even) {
     Matching matching = {.contours = {even->contours[0], even->contours[1]}};
-    Corners corners[2];
-    find_corners(morpher, even->contours[0], &corners[0]);
-    find_corners(morpher, even->contours[1], &corners[1]);
-    morpher->charge(morpher->context, 2 * corners[0].count * corners[1].count);
+    Corners all[2];
+    find_corners(morpher, even->contours[0], &all[0]);
+    find_corners(morpher, even->contours[1], &all[1]);
+    morpher->charge(morpher->context, 4 * all[0].count * all[1].count);
     Knot base = even->knots.items[0];
+    Corners corners[2] = {without_torn(all, 0, base), without_torn(all, 1, base)};
     Knot first =
         even->contours[0]->is_closed && even->contours[1]->is_closed ? anchor_knot(corners, base) : base;
     double lead = remainder((first.at[0] - base.at[0]) - (first.at[1] - base.at[1]), 1);

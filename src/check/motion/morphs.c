@@ -37,7 +37,7 @@ static Value shape_value(const Call *call, Shape shape) {
     return value_internal(arena_copy(call->arena, &shape, sizeof shape));
 }
 
-static Value shape_from_data(const Call *call) {
+Value outline_from_data(const Call *call) {
     Str data = call->args[0].string;
     call_charge(call, data.length);
     char problem[PATH_PROBLEM_SIZE];
@@ -46,7 +46,11 @@ static Value shape_from_data(const Call *call) {
         call_fail(call, "bad path data: %s", problem);
     }
     call_charge(call, path->point_count);
-    return shape_value(call, (Shape){path, data});
+    return value_internal(path);
+}
+
+static Value shape_from_data(const Call *call) {
+    return shape_value(call, (Shape){outline_from_data(call).internal, call->args[0].string});
 }
 
 /* outline, shift */

@@ -30,6 +30,8 @@ void sampled_add(Checker *checker, Sampled *sampled, Term term);
 void histories_check_windows(Checker *checker);
 
 /* morphs.c */
+/* Path data to a Path. */
+CallFunction outline_from_data;
 Term check_morph(Checker *checker, AstExpr *const *args, Span span);
 
 /* notes.c */

@@ -116,11 +116,13 @@ static void note_late_step(Checker *checker) {
     }
 }
 
-/* A scene may be only a background, or only there for its assertions or for `animc trace`. */
+/* A scene may be only a background, or only there for its assertions or for `animc trace`. A file of
+ * definitions, with no `scene` block, is there to be imported. */
 static void note_empty_scene(Checker *checker) {
     const Scene *scene = checker->scene;
-    if (scene->root->first_child || scene->assertions.count > 0 || checker->request->traced_count > 0 ||
-        property_is_set(checker, scene->root, SCENE_BACKGROUND) ||
+    bool is_library = scene->root->span.end == 0 && checker->trees.items[0]->body.count > 0;
+    if (is_library || scene->root->first_child || scene->assertions.count > 0 ||
+        checker->request->traced_count > 0 || property_is_set(checker, scene->root, SCENE_BACKGROUND) ||
         property_is_set(checker, scene->root, SCENE_BLANK)) {
         return;
     }
