@@ -80,6 +80,8 @@ static void pad_from(Text *text, size_t start, const FormatSpec *format, char us
 static void write_digits(double number, const FormatSpec *format, char out[DIGITS_SIZE]) {
     if (format->style == 'f') {
         number_text_fixed(number, format->has_precision ? format->precision : 6, out, DIGITS_SIZE);
+    } else if (format->style == '%') {
+        number_text_fixed(number * 100, format->has_precision ? format->precision : 6, out, DIGITS_SIZE);
     } else if (format->style == 'd') {
         number_text_fixed(number == floor(number) ? number : number_round(number), 0, out, DIGITS_SIZE);
     } else if (format->has_precision) {
@@ -105,10 +107,16 @@ static void put_whole_part(Text *text, Str digits, size_t width, bool grouped) {
 }
 
 static void put_number(Text *text, double number, const char *unit, const FormatSpec *format) {
-    char written[DIGITS_SIZE];
-    write_digits(number, format, written);
+    char room[1 + DIGITS_SIZE];
+    room[0] = '+';
+    if (format->style == '%' && !isfinite(number * 100)) {
+        call_fail(text->call, "this number is too large to write as a percentage");
+    }
+    write_digits(number, format, room + 1);
+    const char *written = format->shows_plus && room[1] != '-' ? room : room + 1;
+    unit = format->style == '%' ? "%" : unit;
     charge(text, 4 + strlen(written) + (size_t)format->precision + (size_t)format->width / 4);
-    size_t start = text->length, sign = written[0] == '-';
+    size_t start = text->length, sign = written[0] == '-' || written[0] == '+';
     Str digits = {written + sign, strspn(written + sign, "0123456789")};
     const char *rest = digits.data + digits.length;
     bool zeros = format->zero_padded && !format->align;
@@ -233,9 +241,11 @@ static void check_format(const Call *call, Value value, const FormatSpec *format
         call_fail(call, "a width of %d is more than a string can hold", format->width);
     }
     if (!holds_numbers(value)) {
-        if (format->style || format->grouped) {
+        if (format->style || format->grouped || format->shows_plus) {
             call_fail(call, "the format `%c` is for numbers, and this is not one",
-                      format->style ? format->style : ',');
+                      format->style     ? format->style
+                      : format->grouped ? ','
+                                        : '+');
         }
     } else if (format->has_precision && format->style == 'd') {
         call_fail(call, "the format `d` writes a whole number; for decimals write `.%df`", format->precision);

@@ -39,7 +39,9 @@ void ast_walk_expr(AstVisitor *visitor, const AstExpr *expr) {
         visit_all(visitor, expr->list.items, expr->list.count);
         break;
     case AST_COMPREHENSION:
-        VISIT(expr->comprehension.head->source, expr->comprehension.item, expr->comprehension.filter);
+        for (const AstClause *clause = expr->comprehension.clauses; clause; clause = clause->next) {
+            VISIT(clause->head.source, clause->next ? NULL : expr->comprehension.item, clause->filter);
+        }
         break;
     case AST_RECORD:
         for (size_t i = 0; i < expr->record.count; i++) {

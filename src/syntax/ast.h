@@ -30,6 +30,13 @@ typedef struct {
     AstExpr *source;
 } AstForHead;
 
+/* One `for` of a comprehension, with its `if` or NULL. The next one runs inside it. */
+typedef struct AstClause {
+    AstForHead head;
+    AstExpr *filter;
+    struct AstClause *next;
+} AstClause;
+
 typedef enum {
     UNIT_NONE,
     UNIT_PX,
@@ -147,8 +154,7 @@ struct AstExpr {
         } list;
         struct {
             AstExpr *item;
-            AstForHead *head;
-            AstExpr *filter;
+            AstClause *clauses;
         } comprehension;
         struct {
             AstField *fields;

@@ -54,7 +54,7 @@ static AstExpr *parse_parenthesized(Parser *parser) {
     return close_expr(parser, &bracket, expr, "`)`");
 }
 
-/* "[" [ exprs | expr for_head [ "if" expr ] ] "]" */
+/* "[" [ exprs | expr clause { clause } ] "]", where clause = for_head [ "if" expr ] */
 static AstExpr *parse_list(Parser *parser) {
     Bracket bracket;
     AstExpr *expr = open_expr(parser, &bracket, AST_LIST);
@@ -68,11 +68,13 @@ static AstExpr *parse_list(Parser *parser) {
     }
     expr->kind = AST_COMPREHENSION;
     expr->comprehension.item = first;
-    expr->comprehension.head = ARENA_NEW(parser->arena, AstForHead);
-    parse_for_head(parser, expr->comprehension.head);
-    if (parser_accept(parser, TOKEN_IF)) {
-        expr->comprehension.filter = parse_expr(parser);
-    }
+    AstClause **link = &expr->comprehension.clauses;
+    do {
+        AstClause *clause = *link = ARENA_NEW(parser->arena, AstClause);
+        parse_for_head(parser, &clause->head);
+        clause->filter = parser_accept(parser, TOKEN_IF) ? parse_expr(parser) : NULL;
+        link = &clause->next;
+    } while (!parser->failed && parser_peek(parser) == TOKEN_FOR);
     return close_expr(parser, &bracket, expr, "`]`");
 }
 

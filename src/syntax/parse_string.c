@@ -119,12 +119,13 @@ static char accept_one_of(StringReader *reader, const char *choices) {
     return c;
 }
 
-/* format = [ "<" | ">" | "^" ] [ digits ] [ "," ] [ "." digits ] [ "f" | "d" ] [G11] */
+/* format = [ "<" | ">" | "^" ] [ "+" ] [ digits ] [ "," ] [ "." digits ] [ "f" | "d" | "%" ] [G11] */
 static void parse_format(Parser *parser, StringReader *reader, FormatSpec *format) {
     const char *text = reader->source.data;
     size_t end = reader->at + strcspn(text + reader->at, "}\"\n");
     Span span = parser_span(parser, (uint32_t)reader->at, (uint32_t)end);
     format->align = accept_one_of(reader, "<>^");
+    format->shows_plus = accept_one_of(reader, "+") != '\0';
     format->zero_padded = text[reader->at] == '0';
     format->width = parse_format_digits(reader);
     format->grouped = accept_one_of(reader, ",") != '\0';
@@ -133,10 +134,10 @@ static void parse_format(Parser *parser, StringReader *reader, FormatSpec *forma
         format->has_precision = true;
         format->precision = parse_format_digits(reader);
     }
-    format->style = accept_one_of(reader, "fd");
+    format->style = accept_one_of(reader, "fd%");
     if (reader->at != end || text[end] != '}') {
         Diagnostic *error = parser_fail(parser, span, "`%s` is not a format", parser_quote(parser, span));
-        diagnostic_hint(error, "formats look like `.2f`, `03d`, `>8` and `,d`");
+        diagnostic_hint(error, "formats look like `.2f`, `03d`, `>8`, `,d` and `+.1%%`");
         diagnostic_hint(error, "%s", brace_hint);
     } else if (format->width > MOST_FORMAT_WIDTH) {
         parser_fail(parser, span, "a format's width can be at most %d", MOST_FORMAT_WIDTH);

@@ -37,7 +37,7 @@ syntax match animEscape +\\\%([nt"\\{}]\|u{\x\+}\)+ contained
 syntax region animInterpolation matchgroup=animBrace start="{" end="}" end="$" contained
       \ contains=@animExpression,animFormat
 syntax region animRecord start="{" end="}" end="$" contained transparent contains=@animExpression
-syntax match animFormat ":[<>^]\=\d*,\=\%(\.\d\+\)\=[fd]\=\ze}" contained
+syntax match animFormat ":[<>^]\=+\=\d*,\=\%(\.\d\+\)\=[fd%]\=\ze}" contained
 syntax region animRawString start=+"""+ end=+"""+
 
 syntax match animComment "//.*" contains=@Spell

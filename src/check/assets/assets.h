@@ -21,12 +21,16 @@ typedef Value FileLoader(Checker *checker, const char *path, Span named_at);
 Value load_path(Checker *checker, const char *path, size_t limit, Span named_at, FileLoader *loader);
 Term load_file(Checker *checker, Term name, FileLoader *loader);
 
-FileLoader load_json;
-
 /* A constant whose `internal` is the Asset. Each file is loaded once for each type, under whatever name. */
 Term load_asset(Checker *checker, Term name, const AssetType *type);
 /* Leads from the diagnostics about other files, from number `first` on, back to the scene. */
 void trail_to_name(Checker *checker, size_t first, Span named_at, const char *what);
+
+/* data.c */
+
+/* Calls of `data` and `read`. */
+Term check_data(Checker *checker, AstExpr *const *args, Span span);
+Term check_read(Checker *checker, AstExpr *const *args, Span span);
 
 /* pictures.c */
 

@@ -2,7 +2,6 @@
 #include "base/limits.h"
 #include "check/assets/assets.h"
 #include "check/expr/convert.h"
-#include "scene/json_value.h"
 
 struct LoadedFile {
     const char *path;
@@ -139,16 +138,4 @@ void origin_spread(Value *value, uint32_t origin) {
          i++) {
         origin_spread((Value *)&value->items->values[i], origin);
     }
-}
-
-Value load_json(Checker *checker, const char *path, Span named_at) {
-    Value value = {0};
-    checker->at = named_at;
-    const Source *source =
-        source_decode(&checker->work, path, buffer_str(&checker->file_bytes), checker->diagnostics);
-    if (!source || !value_from_json(source, checker->scene_arena, &value, checker->diagnostics)) {
-        return (Value){0};
-    }
-    origin_spread(&value, origin_add(checker, NULL, path));
-    return value;
 }

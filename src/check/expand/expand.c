@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "check/assets/assets.h"
+#include "check/expand/library.h"
 #include "check/expand/loops.h"
 #include "check/identity.h"
 #include "check/properties.h"
@@ -153,6 +154,7 @@ struct SourceFile {
     Scope *scope;
     bool expanding;
     FileIdentity identity;
+    const Source *source;
     SourceFile *next;
 };
 
@@ -169,7 +171,8 @@ static SourceFile *expand_file(Checker *checker, const char *name, const char *p
     ARENA_PUSH(&checker->work, checker->trees, ast);
     lookahead_prepare(checker, ast);
     SourceFile *file = ARENA_NEW(&checker->work, SourceFile);
-    *file = (SourceFile){scope_create(checker, SCOPE_FILE, NULL, site), true, .next = checker->files};
+    *file = (SourceFile){scope_create(checker, SCOPE_FILE, NULL, site), true, .source = source,
+                         .next = checker->files};
     checker->files = file;
     if (path) {
         file_identity(path, &file->identity);
@@ -203,9 +206,11 @@ static const SourceFile *find_file(const Checker *checker, const char *path) {
 }
 
 /* What a file imports, it passes on. */
-static void adopt_names(Checker *checker, const Scope *imported) {
-    Scope *scope = checker->context.scope;
+static void adopt_names(Checker *checker, Scope *scope, const Scope *imported, bool with_private) {
     for (const Binding *binding = imported->bindings; binding; binding = binding->next) {
+        if (!with_private && binding->name.symbol->text.data[0] == '_') {
+            continue;
+        }
         const Binding *known = scope_find_own(scope, binding->name.symbol);
         checker_charge(checker, 1, checker->at);
         if (!known || known->name.span.source != binding->name.span.source) {
@@ -215,6 +220,25 @@ static void adopt_names(Checker *checker, const Scope *imported) {
             own->next = next;
         }
     }
+}
+
+/* The library's names go in a scope around the file's own, so that an author's names hide them. Those that
+ * start with `_` stay within the library. */
+static void adopt_library_names(Checker *checker, const Scope *imported, Span span) {
+    Scope *file = checker->context.scope;
+    if (!file->parent) {
+        file->parent = scope_create(checker, SCOPE_FILE, NULL, (AstName){0});
+    }
+    adopt_names(checker, file->parent, imported, library_holds(checker, span));
+}
+
+static const SourceFile *find_library_file(const Checker *checker, const LibraryFile *wanted) {
+    const SourceFile *file = checker->files;
+    while (file && !(library_holds(checker, (Span){file->source, 0, 0}) &&
+                     strcmp(file->source->name, wanted->name) == 0)) {
+        file = file->next;
+    }
+    return file;
 }
 
 static void expand_import(Checker *checker, const AstItem *item) {
@@ -227,25 +251,35 @@ static void expand_import(Checker *checker, const AstItem *item) {
         checker_abandon(checker, span, "imports within each other pass the limit of 256 levels of nesting");
     }
     const char *path = named_path(checker, term_constant(value_string(item->import.path), span));
-    if (!path || !files_read_named(checker->request->files, path, LIMIT_FILE_BYTES, span,
-                                   &checker->file_bytes, checker->diagnostics)) {
+    const LibraryFile *built_in = path ? library_find(checker, item->import.path, path, span) : NULL;
+    if (!built_in && (!path || !files_read_named(checker->request->files, path, LIMIT_FILE_BYTES, span,
+                                                 &checker->file_bytes, checker->diagnostics))) {
         longjmp(checker->abandon, 1);
     }
-    checker_charge(checker, checker->file_bytes.length / 64, span);
+    Str bytes = built_in ? (Str){built_in->text, *built_in->size} : buffer_str(&checker->file_bytes);
+    const char *name = built_in ? built_in->name : path;
+    checker_charge(checker, bytes.length / 64, span);
     checker_charge(checker, 100 + checker->origins.count / 8, span);
-    const SourceFile *file = find_file(checker, path);
+    const SourceFile *file = built_in ? find_library_file(checker, built_in) : find_file(checker, path);
     if (file && file->expanding) {
         checker_abandon(
             checker, span,
             checker_text(checker,
                          "\"%s\" imports itself, in a cycle; move what the files share into one of its own",
-                         path));
+                         name));
     }
     if (!file) {
         AstName site = {symbol_intern(&checker->symbols, item->import.path), span};
-        file = expand_file(checker, path, path, buffer_str(&checker->file_bytes), site);
+        file = expand_file(checker, name, built_in ? NULL : path, bytes, site);
     }
-    adopt_names(checker, file->scope);
+    if (built_in) {
+        adopt_library_names(checker, file->scope, span);
+    } else {
+        adopt_names(checker, checker->context.scope, file->scope, true);
+    }
+    if (file->scope->parent) {
+        adopt_library_names(checker, file->scope->parent, span);
+    }
 }
 
 /* Blocks and their statements. */

@@ -2,9 +2,12 @@
 #include "check/expand/loops.h"
 #include "check/expr/convert.h"
 #include "check/expr/expr.h"
+#include "check/expr/nulls.h"
 #include "check/motion/motion.h"
 #include "check/properties.h"
 #include "scene/primitives.h"
+
+#define MOST_FIELDS_LISTED 12
 
 Term check_list(Checker *checker, const AstExpr *ast, const Property *want) {
     Property room;
@@ -17,30 +20,44 @@ Term check_list(Checker *checker, const AstExpr *ast, const Property *want) {
 }
 
 typedef struct {
-    const AstExpr *ast;
+    const AstExpr *item;
     const Property *want;
+    const AstClause *clause;
 } Comprehension;
+
+static void add_comprehended(Checker *checker, const AstBlock *unused, void *data);
+
+/* Pushes the items that the clause and those after it give. */
+static void run_clause(Checker *checker, Comprehension list) {
+    checker_descend(checker, list.clause->head.source->span);
+    if (!loop_run(checker, &list.clause->head, true, add_comprehended, NULL, &list)) {
+        term_push(checker, TERM_ERROR);
+    }
+    checker_ascend(checker);
+}
 
 static void add_comprehended(Checker *checker, const AstBlock *unused, void *data) {
     (void)unused;
     const Comprehension *list = data;
-    const AstExpr *filter = list->ast->comprehension.filter;
+    const AstExpr *filter = list->clause->filter;
     Term kept = filter
                     ? check_constant(checker, filter, TYPE_BOOL, "a filter, which decides a list's length,")
-                    : term_constant(value_bool(true), list->ast->span);
-    if (term_failed(kept) || kept.value.boolean) {
-        term_push(checker,
-                  term_failed(kept) ? kept : check_expr(checker, list->ast->comprehension.item, list->want));
+                    : term_constant(value_bool(true), list->item->span);
+    if (term_failed(kept)) {
+        term_push(checker, kept);
+    } else if (kept.value.boolean && list->clause->next) {
+        run_clause(checker, (Comprehension){list->item, list->want, list->clause->next});
+    } else if (kept.value.boolean) {
+        term_push(checker, check_expr(checker, list->item, list->want));
     }
 }
 
 Term check_comprehension(Checker *checker, const AstExpr *ast, const Property *want) {
     Property room;
     size_t base = term_stack_height(checker);
-    bool ran = loop_run(checker, ast->comprehension.head, true, add_comprehended, NULL,
-                        &(Comprehension){ast, want_item(want, &room)});
-    Term list = term_collect(checker, base, NULL, ast->span);
-    return ran ? list : TERM_ERROR;
+    run_clause(checker,
+               (Comprehension){ast->comprehension.item, want_item(want, &room), ast->comprehension.clauses});
+    return term_collect(checker, base, NULL, ast->span);
 }
 
 Term check_record(Checker *checker, const AstExpr *ast) {
@@ -97,6 +114,14 @@ Term term_item(Checker *checker, Term whole, size_t position) {
     return item;
 }
 
+static void hint_at_fields(Checker *checker, Diagnostic *error, const Str *keys, size_t count) {
+    const char *names = "";
+    for (size_t i = 0; i < count && i < MOST_FIELDS_LISTED; i++) {
+        names = checker_text(checker, "%s%s\"%.*s\"", names, i ? ", " : "", STR_ARGS(keys[i]));
+    }
+    diagnostic_hint(error, "it has %s%s", names, count > MOST_FIELDS_LISTED ? " and more" : "");
+}
+
 static Term read_field(Checker *checker, Term record, Str key, Span span) {
     const Str *keys = term_keys(checker, record);
     size_t count = (size_t)term_length(checker, record);
@@ -114,7 +139,13 @@ static Term read_field(Checker *checker, Term record, Str key, Span span) {
     for (size_t i = 0; error && i < count; i++) {
         checker_offer(checker, &suggestion, keys[i]);
     }
-    hint_suggestion(error, &suggestion);
+    if (suggestion.best.data && memchr(suggestion.best.data, ' ', suggestion.best.length)) {
+        diagnostic_hint(error, "did you mean `[\"%.*s\"]`?", STR_ARGS(suggestion.best));
+    } else if (suggestion.best.data) {
+        hint_suggestion(error, &suggestion);
+    } else if (error && count > 0) {
+        hint_at_fields(checker, error, keys, count);
+    }
     return TERM_ERROR;
 }
 
@@ -214,7 +245,7 @@ static Term read_from_node(Checker *checker, Term node, const void *name) {
 
 Term check_member(Checker *checker, const AstExpr *ast) {
     const AstExpr *inner = ast->member.object;
-    Term object = check_expr(checker, inner, NULL);
+    Term object = term_present_as(checker, check_expr(checker, inner, NULL), TYPE_VECTOR);
     Str name = ast->member.name.symbol->text;
     TypeKind kind = term_kind(object);
     bool is_axis = str_is(name, "x") || str_is(name, "y");
@@ -242,6 +273,8 @@ Term check_member(Checker *checker, const AstExpr *ast) {
         diagnostic_hint(error,
                         "pick an item first, as in `[0].%s`; a name made in a loop is a list outside it",
                         name.data);
+    } else {
+        hint_at_null(checker, error, object);
     }
     return TERM_ERROR;
 }

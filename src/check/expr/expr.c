@@ -5,6 +5,7 @@
 #include "check/assets/assets.h"
 #include "check/assets/sprites.h"
 #include "check/expr/convert.h"
+#include "check/expr/nulls.h"
 #include "check/motion/motion.h"
 #include "check/properties.h"
 #include "scene/primitives.h"
@@ -36,9 +37,26 @@ static bool is_scalar(Term term) {
     return term_kind(term) == TYPE_NUMBER || term_kind(term) == TYPE_ANGLE;
 }
 
+/* As "12", "12%" and "$12" do. */
+static bool is_number_in_text(Term term) {
+    Str text = term.value.kind == TYPE_STRING ? term.value.string : str_from("");
+    size_t digits = 0;
+    for (size_t i = 0; i < text.length && i < 32; i++) {
+        digits += text.data[i] >= '0' && text.data[i] <= '9';
+    }
+    return digits > 0 && digits * 2 >= text.length;
+}
+
 static Term report_operands(Checker *checker, AstOperator op, Term left, Term right, Span span) {
     Diagnostic *error = checker_error(checker, span, "`%s` can't be used on %s and %s", operators[op].sign,
                                       term_describe(checker, left), term_describe(checker, right));
+    if (hint_at_null(checker, error, left) || hint_at_null(checker, error, right)) {
+        return TERM_ERROR;
+    }
+    if (is_number_in_text(left) || is_number_in_text(right)) {
+        diagnostic_hint(
+            error, "read a number from a string with `number(…)`, after taking off any unit with `replace`");
+    }
     if (is_scalar(left) && is_scalar(right) && term_kind(left) != term_kind(right)) {
         diagnostic_hint(error, "give the number a unit, as in `90deg`, or divide the angle by `1deg`");
     } else if (op == OP_MULTIPLY && (term_kind(left) == TYPE_STRING || term_kind(right) == TYPE_STRING)) {
@@ -76,6 +94,10 @@ static Term apply_arithmetic(Checker *checker, AstOperator op, Term left, Term r
     if (term_failed(left) || term_failed(right)) {
         return TERM_ERROR;
     }
+    if (term_kind(left) == TYPE_MIXED || term_kind(right) == TYPE_MIXED) {
+        left = term_present(checker, left);
+        right = term_present(checker, right);
+    }
     TypeKind kind = is_scalar(left) && is_scalar(right) ? scalar_result(op, left, right) : TYPE_ERROR;
     if (kind != TYPE_ERROR) {
         return term_arithmetic(checker, operators[op].arithmetic, kind, left, right, span);
@@ -107,6 +129,11 @@ static Term match_kind(Checker *checker, Term term, Term other) {
 }
 
 Term term_compare(Checker *checker, AstOperator op, Term left, Term right, Span span) {
+    bool asks_order = op != OP_EQUAL && op != OP_NOT_EQUAL;
+    if (asks_order) {
+        left = term_present(checker, left);
+        right = term_present(checker, right);
+    }
     left = match_kind(checker, left, right);
     right = match_kind(checker, right, left);
     if (term_failed(left) || term_failed(right)) {
@@ -114,9 +141,11 @@ Term term_compare(Checker *checker, AstOperator op, Term left, Term right, Span 
     }
     sprite_check_comparison(checker, left, right);
     sprite_check_comparison(checker, right, left);
-    TypeKind kind = type_unify(checker, term_type(checker, left), term_type(checker, right))->kind;
-    bool ordered = kind == TYPE_NUMBER || kind == TYPE_ANGLE || kind == TYPE_STRING;
-    if (kind == TYPE_MIXED || (!ordered && op != OP_EQUAL && op != OP_NOT_EQUAL)) {
+    const Type *type = type_unify(checker, term_type(checker, left), term_type(checker, right));
+    bool ordered = type->kind == TYPE_NUMBER || type->kind == TYPE_ANGLE || type->kind == TYPE_STRING;
+    bool alike = type->kind != TYPE_MIXED || type_besides_null(type) || term_kind(left) == TYPE_NULL ||
+                 term_kind(right) == TYPE_NULL;
+    if (asks_order ? !ordered : !alike) {
         return report_operands(checker, op, left, right, span);
     }
     return term_call(checker, operators[op].compare, NULL, type_simple(TYPE_BOOL), (Term[]){left, right}, 2,
@@ -187,7 +216,7 @@ static Term check_chain(Checker *checker, const AstExpr *ast) {
 }
 
 static Term check_negate(Checker *checker, const AstExpr *ast, const Property *want) {
-    Term operand = check_expr(checker, ast->operand, want);
+    Term operand = term_present(checker, check_expr(checker, ast->operand, want));
     Term result = TERM_ERROR;
     if (is_scalar(operand)) {
         return term_arithmetic(checker, EXPR_NEGATE, term_kind(operand), operand, operand, ast->span);
@@ -197,6 +226,15 @@ static Term check_negate(Checker *checker, const AstExpr *ast, const Property *w
         checker_error(checker, ast->span, "`-` can't be used on %s", term_describe(checker, operand));
     }
     return result;
+}
+
+static bool is_one_type_or_null(Checker *checker, const Term sides[2]) {
+    bool may_be_null = false;
+    for (int i = 0; i < 2; i++) {
+        may_be_null |= term_kind(sides[i]) == TYPE_NULL || term_kind(sides[i]) == TYPE_MIXED;
+    }
+    return may_be_null &&
+           type_besides_null(type_unify(checker, term_type(checker, sides[0]), term_type(checker, sides[1])));
 }
 
 static Term check_conditional(Checker *checker, const AstExpr *ast, const Property *want) {
@@ -209,7 +247,7 @@ static Term check_conditional(Checker *checker, const AstExpr *ast, const Proper
     Term sides[2];
     sides[0] = check_guarded(checker, ast->conditional.then, want, true);
     sides[1] = check_guarded(checker, ast->conditional.otherwise, want, true);
-    if (!terms_unify(checker, sides, 2, want, "both sides of `:`")) {
+    if (!is_one_type_or_null(checker, sides) && !terms_unify(checker, sides, 2, want, "both sides of `:`")) {
         return TERM_ERROR;
     }
     return term_choice(checker, condition, sides[0], sides[1], ast->span);
@@ -270,15 +308,25 @@ static Term string_literal(Checker *checker, Str text, Span span) {
 
 static Term check_interpolated(Checker *checker, const AstStringPart *part) {
     Term term = check_expr(checker, part->value, NULL);
+    bool needs_number = part->format.style || part->format.grouped || part->format.shows_plus;
+    term = needs_number ? term_present(checker, term) : term;
     TypeKind kind = term_kind(term);
     bool numeric = kind == TYPE_NUMBER || kind == TYPE_ANGLE || kind == TYPE_VECTOR || kind == TYPE_ERROR;
     if (kind == TYPE_NODE || kind == TYPE_EASING || kind == TYPE_PAINT || kind == TYPE_INTERNAL) {
         checker_error(checker, term.span, "%s can't be put in a string", term_describe(checker, term));
         return TERM_ERROR;
     }
-    if (!numeric && (part->format.style || part->format.grouped)) {
-        checker_error(checker, term.span, "this format is for numbers, but the value is %s",
-                      term_describe(checker, term));
+    if (kind == TYPE_ANGLE && part->format.style == '%') {
+        diagnostic_hint(
+            checker_error(checker, term.span, "the format `%%` is for plain numbers, but this is an angle"),
+            "divide it by `1turn` to get its share of a circle");
+        return TERM_ERROR;
+    }
+    if (!numeric && needs_number) {
+        Diagnostic *error =
+            checker_error(checker, term.span, "this format is for numbers, but the value is %s",
+                          term_describe(checker, term));
+        hint_at_null(checker, error, term);
         return TERM_ERROR;
     }
     return term;

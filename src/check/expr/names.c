@@ -11,6 +11,9 @@ static Value builtin_value(Str name) {
     if (str_is(name, "pi") || str_is(name, "tau")) {
         return value_number(str_is(name, "pi") ? NUMBER_PI : 2 * NUMBER_PI);
     }
+    if (str_is(name, "null")) {
+        return (Value){.kind = TYPE_NULL};
+    }
     if (color_from_name(name, &pixel)) {
         return value_color(color_from_pixel(pixel));
     }
@@ -79,7 +82,7 @@ static void offer_names(Checker *checker, Suggestion *suggestion, const Property
         offer_functions(suggestion);
         return;
     }
-    static const char *const values[] = {"frame", "pi", "tau", "true", "false", "scene", "self"};
+    static const char *const values[] = {"frame", "pi", "tau", "true", "false", "null", "scene", "self"};
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         suggestion_offer(suggestion, str_from(values[i]));
     }
@@ -95,7 +98,7 @@ static bool widen_to_file_name(Span *name) {
     const char *dot = str_find_last((Str){start, length}, '.');
     Str extension = dot && dot > start ? (Str){dot + 1, (size_t)(start + length - dot - 1)} : str_from("");
     const Format *format = format_of_extension(extension);
-    if (!(format && format_has(format, CAN_READ)) && !extension_is_among(extension, "json ttf otf")) {
+    if (!(format && format_has(format, CAN_READ)) && !extension_is_among(extension, "json csv tsv ttf otf")) {
         return false;
     }
     name->end = name->start + (uint32_t)length;

@@ -10,6 +10,10 @@ static const Type simple_types[] = {
     {TYPE_MIXED, .depth = 0},
 };
 
+#define OR_NULL(kind) [kind] = {TYPE_MIXED, .item = &simple_types[kind]}
+static const Type nullable_types[] = {OR_NULL(TYPE_NUMBER), OR_NULL(TYPE_ANGLE), OR_NULL(TYPE_VECTOR),
+                                      OR_NULL(TYPE_COLOR),  OR_NULL(TYPE_BOOL),  OR_NULL(TYPE_STRING)};
+
 static const char *const kind_names[] = {
     "mistake", "number", "angle", "vector", "colour",   "bool", "string", "list",
     "record",  "word",   "node",  "easing", "gradient", "null", "font",   "mix of types",
@@ -118,9 +122,21 @@ static const Type *unify_shapes(Checker *checker, const Type *a, const Type *b) 
     return a->kind == TYPE_RECORD ? unify_records(checker, a, b) : a;
 }
 
+/* NULL unless they are null and one plain type between them. */
+static const Type *unify_with_null(const Type *a, const Type *b) {
+    TypeKind first = (type_besides_null(a) ? a->item : a)->kind;
+    TypeKind second = (type_besides_null(b) ? b->item : b)->kind;
+    TypeKind kind = first == TYPE_NULL ? second : second == TYPE_NULL || second == first ? first : TYPE_MIXED;
+    return a->kind != b->kind && kind >= TYPE_NUMBER && kind <= TYPE_STRING ? &nullable_types[kind] : NULL;
+}
+
 const Type *type_unify(Checker *checker, const Type *a, const Type *b) {
     if (!a || !b || a == b) {
         return a ? a : b;
+    }
+    const Type *nullable = unify_with_null(a, b);
+    if (nullable) {
+        return nullable;
     }
     checker_charge(checker, a->kind == TYPE_RECORD ? 1 + (size_t)a->length / 4 : a->depth > 0, checker->at);
     /* The depth bounds how far values can nest, so it outlasts whatever is dropped. */
@@ -130,6 +146,7 @@ const Type *type_unify(Checker *checker, const Type *a, const Type *b) {
         return type_simple(type.kind);
     }
     type.depth = depth;
+    type.item = type.kind == TYPE_MIXED ? NULL : type.item;
     bool is_a = type.kind == a->kind && depth == a->depth && type.words == a->words && type.item == a->item &&
                 type.length == a->length && type.fields == a->fields;
     return is_a ? a : type_copy(checker, type);
@@ -143,8 +160,14 @@ const char *type_describe(Checker *checker, const Type *type) {
     if (type->kind == TYPE_LIST && type->item && type->item->kind != TYPE_MIXED) {
         return checker_text(checker, "a list of %ss", kind_names[type->item->kind]);
     }
+    if (type->kind == TYPE_LIST && type->item && type_besides_null(type->item)) {
+        return checker_text(checker, "a list of %ss and nulls", kind_names[type->item->item->kind]);
+    }
+    if (type_besides_null(type)) {
+        return checker_text(checker, "%s or null", type_describe(checker, type->item));
+    }
     if (type->kind == TYPE_NULL) {
-        return "JSON's null";
+        return "null";
     }
     return checker_text(checker, "%s %s", type->kind == TYPE_ANGLE || type->kind == TYPE_EASING ? "an" : "a",
                         kind_names[type->kind]);

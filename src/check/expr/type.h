@@ -12,7 +12,7 @@ struct Type {
     TypeKind kind;
     int depth;        /* of lists and records within each other */
     WordSet words;    /* those that a word may be */
-    const Type *item; /* what a list's items have in common; NULL when it is empty */
+    const Type *item; /* what a list's items have in common, or NULL; also see type_besides_null */
     int64_t length;   /* of a list or record; a choice between lists may have LENGTH_VARIES */
     const Str *keys;
     const Type *const *fields;
@@ -27,6 +27,10 @@ const Type *type_of_value(Checker *checker, Value value);
 const Type *type_unify(Checker *checker, const Type *a, const Type *b);
 /* Whether a value of type `given` may stand where readers expect `type`. */
 bool type_accepts(Checker *checker, const Type *type, const Type *given);
+/* For the mix of null and one type that has no items, that type. Otherwise NULL. */
+static inline const Type *type_besides_null(const Type *type) {
+    return type->kind == TYPE_MIXED ? type->item : NULL;
+}
 /* NULL for none. */
 const Type *type_field(const Type *record, Str key);
 

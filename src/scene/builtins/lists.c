@@ -86,7 +86,7 @@ static Value call_sum_vectors(const Call *call) {
 }
 
 /* The order of UTF-8 bytes is that of code points. */
-static bool comes_before(const Call *call, const Value *a, const Value *b) {
+static bool is_lower(const Call *call, const Value *a, const Value *b) {
     if (a->kind != TYPE_STRING) {
         return a->number < b->number;
     }
@@ -96,15 +96,17 @@ static bool comes_before(const Call *call, const Value *a, const Value *b) {
     return order ? order < 0 : a->string.length < b->string.length;
 }
 
+typedef bool Order(const Call *call, const Value *a, const Value *b);
+
 /* Not qsort, which need not be stable and cannot be left by longjmp. `spare` holds half of `count`. */
-static void merge_sort(const Call *call, Value *values, size_t count, Value *spare) {
+static void merge_sort(const Call *call, Value *values, size_t count, Value *spare, Order *comes_before) {
     if (count < 2) {
         return;
     }
     size_t half = count / 2;
     call_charge(call, count);
-    merge_sort(call, values, half, spare);
-    merge_sort(call, values + half, count - half, spare);
+    merge_sort(call, values, half, spare, comes_before);
+    merge_sort(call, values + half, count - half, spare, comes_before);
     memcpy(spare, values, half * sizeof *spare);
     for (size_t left = 0, right = half, next = 0; left < half; next++) {
         bool take_right = right < count && comes_before(call, &values[right], &spare[left]);
@@ -116,8 +118,104 @@ static Value call_sort(const Call *call) {
     const Items *list = call->args[0].items;
     Items *sorted = call_new_items(call, (double)list->count);
     memcpy(sorted->values, list->values, list->count * sizeof(Value));
-    merge_sort(call, sorted->values, sorted->count, arena_array(call->arena, list->count / 2, sizeof(Value)));
+    merge_sort(call, sorted->values, sorted->count, arena_array(call->arena, list->count / 2, sizeof(Value)),
+               is_lower);
     return value_list(sorted);
+}
+
+/* While records are sorted, each value points to one of these. */
+typedef struct {
+    Value key, record;
+} Keyed;
+
+/* Missing values go last, as in a spreadsheet. */
+static bool has_lower_key(const Call *call, const Value *a, const Value *b) {
+    const Value *first = &((const Keyed *)a->internal)->key, *second = &((const Keyed *)b->internal)->key;
+    return first->kind != TYPE_NULL && (second->kind == TYPE_NULL || is_lower(call, first, second));
+}
+
+static Value sort_key(const Call *call, Value record, size_t index) {
+    Str name = call->args[1].string;
+    if (record.kind != TYPE_RECORD) {
+        call_fail(call, "`sort` with a key takes a list of records, but the item at index %zu is not one",
+                  index);
+    }
+    const Items *fields = record.items;
+    size_t work = 1, position = key_position(fields->keys, fields->count, name, &work);
+    call_charge(call, work);
+    if (position == fields->count) {
+        call_fail(call, "the record at index %zu has no field `%.*s` to sort by", index, STR_ARGS(name));
+    }
+    return fields->values[position];
+}
+
+static Value call_sort_records(const Call *call) {
+    const Items *list = call->args[0].items;
+    Items *sorted = call_new_items(call, (double)list->count);
+    Keyed *keyed = arena_array(call->arena, list->count, sizeof *keyed);
+    TypeKind shared = TYPE_NULL;
+    for (size_t i = 0; i < list->count; i++) {
+        keyed[i] = (Keyed){sort_key(call, list->values[i], i), list->values[i]};
+        sorted->values[i] = value_internal(&keyed[i]);
+        TypeKind kind = keyed[i].key.kind;
+        shared = shared == TYPE_NULL ? kind : shared;
+        if (kind != TYPE_NULL &&
+            (kind != shared || (kind != TYPE_NUMBER && kind != TYPE_ANGLE && kind != TYPE_STRING))) {
+            call_fail(call,
+                      "to sort by `%.*s`, it must hold only numbers, only angles or only strings, but the "
+                      "record at index %zu doesn't fit",
+                      STR_ARGS(call->args[1].string), i);
+        }
+    }
+    merge_sort(call, sorted->values, sorted->count, arena_array(call->arena, list->count / 2, sizeof(Value)),
+               has_lower_key);
+    for (size_t i = 0; i < list->count; i++) {
+        sorted->values[i] = ((const Keyed *)sorted->values[i].internal)->record;
+    }
+    return value_list(sorted);
+}
+
+static Value call_reverse(const Call *call) {
+    const Items *list = call->args[0].items;
+    Items *reversed = call_new_items(call, (double)list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        reversed->values[i] = list->values[list->count - 1 - i];
+    }
+    return value_list(reversed);
+}
+
+/* Dividing by a power of ten gives the double that is nearest to 0.3, which multiplying by 0.1 does not. */
+static double times_power_of_ten(double value, double exponent) {
+    return exponent < 0 ? value / pow(10, -exponent) : value * pow(10, exponent);
+}
+
+static Value call_ticks(const Call *call) {
+    double from = call->args[0].number, to = call->args[1].number;
+    double about = call->count > 2 ? call->args[2].number : 5;
+    if (about < 1) {
+        call_fail(call, "`ticks` needs a count of at least 1");
+    }
+    double low = fmin(from, to), high = fmax(from, to), rough = (high - low) / about;
+    if (rough <= 1e-14 * fmax(fabs(low), fabs(high)) ||
+        rough < 1e-300) { /* no step would change the number */
+        Items *only = call_new_items(call, 1);
+        only->values[0] = value_number(from);
+        return value_list(only);
+    }
+    /* The step is the round number nearest to `rough` by ratio. */
+    double exponent = floor(log10(rough)), ratio = times_power_of_ten(rough, -exponent);
+    double digit = ratio >= sqrt(50) ? 10 : ratio >= sqrt(10) ? 5 : ratio >= sqrt(2) ? 2 : 1;
+    double first = number_floor(times_power_of_ten(low / digit, -exponent));
+    double last = number_ceil(times_power_of_ten(high / digit, -exponent));
+    if (!isfinite(times_power_of_ten((fabs(first) + fabs(last)) * digit, exponent))) {
+        call_fail(call, "these ends are too large for `ticks`");
+    }
+    Items *ticks = call_new_items(call, last - first + 1);
+    for (size_t i = 0; i < ticks->count; i++) {
+        double steps = from < to ? first + (double)i : last - (double)i;
+        ticks->values[i] = value_number(times_power_of_ten(steps * digit, exponent));
+    }
+    return value_list(ticks);
 }
 
 static Value split_graphemes(const Call *call, Str text) {
@@ -172,6 +270,11 @@ const Builtin list_builtins[] = {
      .constant_arguments = 0x1},
     {"range", "nn>N", .function = call_range, .constant_arguments = 0x3},
     {"range", "nnn>N", .function = call_range, .constant_arguments = 0x7},
+    {"ticks", "nn>N", .function = call_ticks, .usage = "ticks(lo, hi[, about])",
+     .doc = "Round numbers for an axis that covers `lo` to `hi`, in about that many steps (5 by default) of "
+            "1, 2 or 5 times a power of ten: `ticks(0, 87)` is `[0, 20, 40, 60, 80, 100]`.",
+     .constant_arguments = 0x3},
+    {"ticks", "nnn>N", .function = call_ticks, .constant_arguments = 0x7},
     {"slice", "snn>s", .function = call_slice_string, .usage = "slice(x, from, to)",
      .doc = "The part of a string or list from `from` up to but not including `to`: `slice(\"hello\", 1, 3)` "
             "is `\"el\"`. Both are rounded down, and kept within its length."},
@@ -186,11 +289,15 @@ const Builtin list_builtins[] = {
      .doc = "The total of a list of numbers, vectors or angles."},
     {"sum", "V>v", .function = call_sum_vectors},
     {"sum", "A>a", .function = call_sum_angles},
-    {"sort", "N>N", .function = call_sort, .usage = "sort(list)",
+    {"sort", "N>N", .function = call_sort, .usage = "sort(list[, key])",
      .doc =
-         "The list in rising order. It takes numbers, angles or strings, which are ordered by code point."},
+         "The list in rising order. It takes numbers, angles or strings, which are ordered by code point. "
+         "With a key, it orders records by that field: equal ones keep their order, and `null` comes last."},
     {"sort", "S>S", .function = call_sort},
     {"sort", "A>A", .function = call_sort},
+    {"sort", "ls>1", .function = call_sort_records},
+    {"reverse", "l>1", .function = call_reverse, .usage = "reverse(list)",
+     .doc = "The list from its last item to its first."},
     {"split", "ss>S", .function = call_split, .usage = "split(string[, separator])",
      .doc = "A list of the parts between separators: `split(\"a,b\", \",\")` is `[\"a\", \"b\"]`. Without a "
             "separator, a list of the characters.",

@@ -1,0 +1,21 @@
+/* The standard library: the files of src/std, which are built into the program. */
+#ifndef ANIM_CHECK_EXPAND_LIBRARY_H
+#define ANIM_CHECK_EXPAND_LIBRARY_H
+
+#include "check/checker.h"
+
+typedef struct {
+    const char *name; /* "@std/charts" */
+    const char *text;
+    const size_t *size;
+} LibraryFile;
+
+/* The build writes this table. It ends with a NULL name. */
+extern const LibraryFile library_files[];
+
+/* The file that `import "name"` means at `span`, or NULL if it means the file at `path`. Gives up on the
+ * scene if the library has no such file. */
+const LibraryFile *library_find(Checker *checker, Str name, const char *path, Span span);
+bool library_holds(const Checker *checker, Span span);
+
+#endif
