@@ -59,6 +59,7 @@ target_link_libraries(anim_objects PRIVATE ${anim_dependencies})
 set_source_files_properties(src/api/context.c PROPERTIES COMPILE_DEFINITIONS ANIM_VERSION="${PROJECT_VERSION}")
 
 include(src/text/fonts.cmake)
+include(src/std/std.cmake)
 
 # For the command and the unit tests. The libraries that users link are in packaging/libraries.cmake.
 add_library(anim_core STATIC $<TARGET_OBJECTS:anim_objects>)

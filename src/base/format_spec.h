@@ -7,7 +7,8 @@
 /* Zeroed, it is the format of a bare "{value}". */
 typedef struct {
     char align;       /* '<', '>', '^' or 0 */
-    char style;       /* 'f', 'd' or 0 */
+    char style;       /* 'f', 'd', '%' or 0 */
+    bool shows_plus;  /* before a number that is not negative */
     bool zero_padded; /* the width was written with a leading 0 */
     bool grouped;     /* commas between thousands */
     bool has_precision;

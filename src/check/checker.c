@@ -1,6 +1,8 @@
 /* The checker's errors, hints and limits. */
 #include "check/checker.h"
 
+#include "check/expand/library.h"
+
 #include <stdio.h>
 
 #define MOST_TRAIL_STEPS 6
@@ -15,7 +17,8 @@ static void add_trail(const Checker *checker, Diagnostic *diagnostic) {
     int steps = 0;
     for (const Scope *scope = checker->context.scope; diagnostic && scope && steps < MOST_TRAIL_STEPS;
          scope = scope->from) {
-        if (scope->kind == SCOPE_BLOCK || !scope->site.symbol) {
+        /* Steps within the standard library would stand between the author and their own line. */
+        if (scope->kind == SCOPE_BLOCK || !scope->site.symbol || library_holds(checker, scope->site.span)) {
             continue;
         }
         const char *name = scope->site.symbol->text.data;

@@ -31,7 +31,9 @@ static void declare_head(AstVisitor *visitor, const AstForHead *head) {
 
 static void collect_expr(AstVisitor *visitor, const AstExpr *expr) {
     if (expr->kind == AST_COMPREHENSION) {
-        declare_head(visitor, expr->comprehension.head);
+        for (const AstClause *clause = expr->comprehension.clauses; clause; clause = clause->next) {
+            declare_head(visitor, &clause->head);
+        }
     }
     ast_walk_expr(visitor, expr);
 }

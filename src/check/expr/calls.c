@@ -1,5 +1,6 @@
 /* Calls: of the author's functions, which are inlined, of built-in ones, and of easings. */
 #include "check/expr/convert.h"
+#include "check/expr/nulls.h"
 #include "check/expr/special_functions.h"
 #include "check/motion/motion.h"
 
@@ -151,6 +152,11 @@ static void report_arguments(Checker *checker, const Builtin *forms, const Term 
     }
     Diagnostic *error = checker_error(checker, span, "`%s` can't take %s", forms->name, given);
     diagnostic_hint(error, "`%s`: %s", forms->usage, forms->doc);
+    for (size_t i = 0; i < count; i++) {
+        if (hint_at_null(checker, error, args[i])) {
+            break;
+        }
+    }
 }
 
 static Term call_builtin(Checker *checker, const AstExpr *ast, const Builtin *forms, const Property *want) {
@@ -159,7 +165,7 @@ static Term call_builtin(Checker *checker, const AstExpr *ast, const Builtin *fo
     Term *args = count <= FEW_ARGUMENTS ? few : arena_array(&checker->work, count, sizeof *args);
     bool failed = false;
     for (size_t i = 0; i < count; i++) {
-        args[i] = check_expr(checker, ast->call.arguments[i], NULL);
+        args[i] = term_present(checker, check_expr(checker, ast->call.arguments[i], NULL));
         failed |= term_failed(args[i]);
     }
     const Expr *list = count == 1 && term_kind(args[0]) == TYPE_LIST ? args[0].expr : NULL;

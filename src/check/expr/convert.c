@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "check/expr/expr.h"
+#include "check/expr/nulls.h"
 #include "check/motion/motion.h"
 #include "scene/primitives.h"
 
@@ -184,7 +185,9 @@ static Term report_mismatch(Checker *checker, Term term, const Property *want) {
     Diagnostic *error =
         checker_error(checker, term.span, "%s must be %s, but this is %s", want_subject(checker, want),
                       want_describe(checker, want), term_describe(checker, term));
-    hint_at_conversion(error, term, want);
+    if (!hint_at_null(checker, error, term)) {
+        hint_at_conversion(error, term, want);
+    }
     return TERM_ERROR;
 }
 
@@ -295,6 +298,9 @@ static Term convert_choice(Checker *checker, Term term, const void *data) {
 Term term_convert(Checker *checker, Term term, const Property *want) {
     if (term_failed(term)) {
         return term;
+    }
+    if (term_kind(term) == TYPE_MIXED) {
+        term = term_present_as(checker, term, want->type);
     }
     if (want->form == FORM_CONTENT) {
         return convert_content(checker, term);
@@ -407,7 +413,7 @@ const Type *terms_unify(Checker *checker, Term *terms, size_t count, const Prope
     TypeKind lead = leading_kind(terms, count, want);
     const Type *type = NULL;
     for (size_t i = 0; i < count; i++) {
-        terms[i] = follow_lead(checker, terms[i], lead);
+        terms[i] = follow_lead(checker, term_present(checker, terms[i]), lead);
         if (term_failed(terms[i])) {
             return NULL;
         }

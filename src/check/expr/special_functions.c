@@ -3,7 +3,9 @@
 
 #include "base/number.h"
 #include "check/assets/assets.h"
+#include "check/expr/ansi.h"
 #include "check/expr/convert.h"
+#include "check/expr/nulls.h"
 #include "check/expr/places.h"
 #include "check/identity.h"
 #include "check/motion/motion.h"
@@ -80,12 +82,7 @@ static Term check_noise(Checker *checker, AstExpr *const *args, Span span) {
     return term_call(checker, noise, NULL, type_simple(TYPE_NUMBER), terms, COUNT_OF(terms), span);
 }
 
-/* `data`, `once` and `since`. */
-
-static Term check_data(Checker *checker, AstExpr *const *args, Span span) {
-    (void)span;
-    return load_file(checker, check_expr(checker, args[0], NULL), load_json);
-}
+/* `once` and `since`. */
 
 /* What is remembered is computed whether or not anything reads it then. */
 static Term check_remembered(Checker *checker, const AstExpr *ast) {
@@ -159,7 +156,16 @@ const SpecialFunction special_functions[] = {
     {"ago", 2, check_ago, "Earlier values", "ago(x, time)",
      "The value that `x` had that long before, or its first: `position: ago(hero.position, 3f)` trails "
      "behind `hero`."},
-    {"data", 1, check_data, "Data", "data(\"file.json\")",
-     "The contents of a JSON file. Its arrays become lists, and its objects become records."},
+    {"data", 1, check_data, "Data", "data(\"file\")",
+     "The contents of a JSON, CSV or TSV file. JSON's arrays become lists, and its objects become records. A "
+     "table becomes a list of records, named by its header."},
+    {"read", 1, check_read, "Data", "read(\"file\")", "The text of a file."},
+    {"has", 2, check_has, "Data", "has(record, key)",
+     "Whether the record has a field of that name, even one that is `null`."},
+    {"number", 1, check_number_call, "Data", "number(string)",
+     "The number that a string spells, such as `\"1,234.5\"`, or `null` if it spells none."},
+    {"ansi", 1, check_ansi, "Data", "ansi(string)",
+     "A terminal's coloured output as spans, for the `content` of a text. What has no colour takes the "
+     "node's `fill`."},
     {0},
 };

@@ -9,6 +9,7 @@ extern const Builtin maths_builtins[];
 extern const Builtin vector_builtins[];
 extern const Builtin color_builtins[];
 extern const Builtin list_builtins[];
+extern const Builtin string_builtins[];
 extern const Builtin easing_builtins[];
 
 #endif
