@@ -312,7 +312,7 @@ static Move plan_spare(const Planner *planner, int side, uint32_t index) {
 static void add_move(Planner *planner, Move move) {
     for (int side = 0; side < 2; side++) {
         if (move.contours[side] != NONE) {
-            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a parent has its move already */
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): both sides have their roles */
             planner->sides[side].roles[move.contours[side]].move = (uint32_t)planner->moves.count;
         }
     }
