@@ -1,0 +1,264 @@
+/* Cuts a text into pieces, and draws each where its node says. */
+#include "scene/kinds/each.h"
+
+#include "base/utf8.h"
+#include "scene/code/passage.h"
+#include "scene/kinds/text.h"
+#include "scene/placement.h"
+#include "text/runs.h"
+
+#include <utf8proc.h>
+
+/* Finding the pieces. */
+
+static bool is_line_break(int32_t code) {
+    return (code >= '\n' && code <= '\r') || code == 0x85 || code == 0x2028 || code == 0x2029;
+}
+
+static bool is_space(int32_t code) {
+    return code == '\t' || code == 0x200b || is_line_break(code) ||
+           utf8proc_category(code) == UTF8PROC_CATEGORY_ZS;
+}
+
+/* It is no letter, but keeps a word together: a no-break space, a soft hyphen, a mark of direction. */
+static bool is_glue(int32_t code) {
+    return code == 0xa0 || code == 0x2007 || code == 0x202f ||
+           (code != 0x200b && utf8proc_get_property(code)->ignorable &&
+            utf8proc_category(code) == UTF8PROC_CATEGORY_CF);
+}
+
+void pieces_find(EachLevel level, Str text, const TextLayout *layout, PieceList *list, Arena *arena) {
+    bool is_open = false;
+    size_t line = 0;
+    for (size_t end = 0; end < text.length;) {
+        size_t start = end, first_length = 0;
+        Str grapheme = utf8_next_grapheme(text, &end);
+        int32_t code = utf8_next(grapheme, &first_length);
+        while (layout && line + 1 < layout->index->line_count &&
+               start >= layout->index->lines[line + 1].start) {
+            line++;
+            is_open = false;
+        }
+        if (is_line_break(code) || ((is_space(code) || is_glue(code)) && first_length == grapheme.length)) {
+            is_open &= level == EACH_LINE ? !is_line_break(code) : is_glue(code);
+        } else if (is_open && level != EACH_LETTER) {
+            list->items[list->count - 1].end = end;
+        } else {
+            ARENA_PUSH(arena, *list, ((Piece){.start = start, .end = end}));
+            is_open = true;
+        }
+    }
+}
+
+static const Passage *only_passage(Value passages) {
+    return ((const Passages *)passages.internal)->items[0];
+}
+
+Value derive_piece_box(const Call *call) {
+    const Piece *piece = call->data;
+    call_charge(call, (piece->end - piece->start) / 4);
+    Box box = text_layout_range_box(only_passage(call->args[0])->layout, piece->start, piece->end);
+    return value_internal(arena_copy(call->arena, &box, sizeof box));
+}
+
+/* Fragments: the stretches in which no piece starts or ends. */
+
+#define NO_PIECE SIZE_MAX
+
+typedef struct {
+    const TextLayout *layout;
+    size_t pieces[EACH_LEVELS]; /* those that it lies in */
+} Fragment;
+
+typedef struct {
+    ARENA_LIST(Fragment) all;
+    const Vec2 *centers[EACH_LEVELS]; /* by piece */
+} Fragments;
+
+static const Vec2 *piece_centers(const Call *call, const PieceList *list, const TextLayout *layout) {
+    Vec2 *centers = arena_array(call->arena, list->count, sizeof *centers);
+    for (size_t i = 0; i < list->count; i++) {
+        Box box = text_layout_range_box(layout, list->items[i].start, list->items[i].end);
+        centers[i] = (Vec2){(box.min.x + box.max.x) / 2, (box.min.y + box.max.y) / 2};
+    }
+    return centers;
+}
+
+Value derive_fragments(const Call *call) {
+    const Pieces *pieces = call->data;
+    const Passage *passage = only_passage(call->args[0]);
+    Fragments *fragments = ARENA_NEW(call->arena, Fragments);
+    size_t next[EACH_LEVELS] = {0};
+    call_charge(call, 4 * passage->text.length);
+    for (size_t start = 0, end = 0; start < passage->text.length; start = end) {
+        Fragment fragment;
+        bool has_fill = false;
+        end = passage->text.length;
+        for (int level = 0; level < EACH_LEVELS; level++) {
+            const PieceList *list = &pieces->levels[level];
+            next[level] += next[level] < list->count && list->items[next[level]].end <= start;
+            const Piece *piece = next[level] < list->count ? &list->items[next[level]] : NULL;
+            bool inside = piece && piece->start <= start;
+            size_t boundary = !piece ? end : inside ? piece->end : piece->start;
+            end = boundary < end ? boundary : end;
+            fragment.pieces[level] = inside ? next[level] : NO_PIECE;
+            has_fill |= inside && piece->has_fill;
+        }
+        fragment.layout = text_layout_slice(passage->layout, start, end, !has_fill, call->arena);
+        if (fragment.layout->run_count || fragment.layout->box_count || fragment.layout->cell_count) {
+            ARENA_PUSH(call->arena, fragments->all, fragment);
+        }
+    }
+    for (int level = 0; level < EACH_LEVELS; level++) {
+        fragments->centers[level] = piece_centers(call, &pieces->levels[level], passage->layout);
+    }
+    return value_internal(fragments);
+}
+
+/* Drawing. */
+
+static const Pieces *pieces_of(const Node *text) {
+    return text->values[TEXT_PIECES] ? text->values[TEXT_PIECES]->value.internal : NULL;
+}
+
+bool text_has_separate_letters(const Node *text) {
+    return pieces_of(text) && pieces_of(text)->written[EACH_LETTER];
+}
+
+/* What a piece does now. */
+typedef struct {
+    Matrix transform; /* within the text's drawing */
+    double opacity;
+    bool moves;
+} PieceState;
+
+static PieceState piece_state(Eval *eval, const Node *node, Vec2 center) {
+    PieceState state = {MATRIX_IDENTITY, node_number(eval, node, PIECE_OPACITY), false};
+    if (state.opacity <= 0) {
+        return state;
+    }
+    Vec2 offset = {node_number(eval, node, PIECE_X), node_number(eval, node, PIECE_Y)};
+    double rotation = node_number(eval, node, PIECE_ROTATION);
+    Vec2 scale = scale_axes(node_value(eval, node, PIECE_SCALE));
+    if (rotation != 0 || scale.x != 1 || scale.y != 1) {
+        Matrix about_center = matrix_place(center, rotation, scale);
+        state.transform = matrix_translated(&about_center, (Vec2){-center.x, -center.y});
+        state.moves = true;
+    }
+    state.transform.e += offset.x;
+    state.transform.f += offset.y;
+    state.moves |= offset.x != 0 || offset.y != 0;
+    return state;
+}
+
+/* A fragment as the pieces around it place and paint it. */
+typedef struct {
+    NodeDrawing drawing; /* of the text, moved */
+    const Node *painter; /* the innermost piece that has a fill, or NULL */
+    double opacity;
+} PlacedFragment;
+
+static PlacedFragment place_fragment(const NodeDrawing *drawing, const Fragment *fragment,
+                                     PieceState *const *states) {
+    PlacedFragment placed = {*drawing, NULL, 1};
+    NodeDrawing *moved = &placed.drawing;
+    bool moves = false;
+    for (int level = 0; level < EACH_LEVELS; level++) {
+        if (fragment->pieces[level] == NO_PIECE) {
+            continue;
+        }
+        const Piece *piece = &pieces_of(drawing->node)->levels[level].items[fragment->pieces[level]];
+        const PieceState *state = &states[level][fragment->pieces[level]];
+        placed.opacity *= fmin(fmax(state->opacity, 0), 1);
+        placed.painter = piece->has_fill ? piece->node : placed.painter;
+        if (state->moves) {
+            moved->transform = matrix_multiply(&moved->transform, &state->transform);
+            moves = true;
+        }
+    }
+    if (moves) { /* a gradient goes with the piece */
+        Vec2 shift = node_value(drawing->eval, drawing->node, NODE_SHIFT).vector;
+        moved->space = matrix_translated(&moved->transform, (Vec2){-shift.x, -shift.y});
+    }
+    return placed;
+}
+
+static void fill_fragment(const PlacedFragment *placed, const DrawItem *shape) {
+    NodeDrawing painted = placed->drawing;
+    painted.node = placed->painter ? placed->painter : painted.node;
+    Value fill = node_value(painted.eval, painted.node, placed->painter ? PIECE_FILL : STYLE_FILL);
+    Paint paint = drawing_paint(&painted, fill);
+    bool even_odd = node_value(painted.eval, placed->drawing.node, STYLE_FILL_RULE).word == WORD_EVEN_ODD;
+    DrawItem *item = drawing_add_copy(&placed->drawing, shape);
+    item->paint = paint;
+    item->even_odd = even_odd;
+}
+
+/* Strokes lie over all the fills, as in a plain text. But a piece that fades does so as one picture. */
+static void draw_fragments(const NodeDrawing *drawing, const Fragments *fragments,
+                           PieceState *const *states) {
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < fragments->all.count; i++) {
+            PlacedFragment placed = place_fragment(drawing, &fragments->all.items[i], states);
+            DrawItem shape = {DRAW_TEXT, .text = fragments->all.items[i].layout};
+            size_t first = drawing->list->count;
+            if (pass == 0 && placed.opacity > 0) {
+                fill_fragment(&placed, &shape);
+            }
+            if (placed.opacity > 0 && (placed.opacity == 1) == (pass == 1)) {
+                style_stroke(&placed.drawing, &shape, STYLE_STROKE);
+            }
+            if (!draw_list_fade(drawing->list, first, (float)placed.opacity)) {
+                eval_fail(drawing->eval, drawing->node->span, "out of memory");
+            }
+        }
+    }
+}
+
+bool text_draw_pieces(const NodeDrawing *drawing) {
+    const Pieces *pieces = pieces_of(drawing->node);
+    if (!pieces) {
+        return false;
+    }
+    Eval *eval = drawing->eval;
+    const Fragments *fragments = eval_value(eval, pieces->fragments).internal;
+    PieceState *states[EACH_LEVELS];
+    bool rests = true;
+    for (int level = 0; level < EACH_LEVELS; level++) {
+        const PieceList *list = &pieces->levels[level];
+        eval_charge(eval, list->count, drawing->node->span);
+        states[level] = arena_array(eval->arena, list->count, sizeof(PieceState));
+        for (size_t i = 0; i < list->count; i++) {
+            states[level][i] = piece_state(eval, list->items[i].node, fragments->centers[level][i]);
+            rests &= !states[level][i].moves && states[level][i].opacity >= 1 && !list->items[i].has_fill;
+        }
+    }
+    if (!rests) {
+        draw_fragments(drawing, fragments, states);
+    }
+    return !rests;
+}
+
+static const Property properties[] = {
+    [PIECE_POSITION] = {"position", TYPE_VECTOR, .fallback = "(0, 0)", .parts = {PIECE_X, PIECE_Y},
+                        .doc = "How far the piece is moved from its place in the text."},
+    [PIECE_X] = {"x", TYPE_NUMBER, .fallback = "0", .doc = "The first number of `position`."},
+    [PIECE_Y] = {"y", TYPE_NUMBER, .fallback = "0", .doc = "The second number of `position`."},
+    [PIECE_ROTATION] = {"rotation", TYPE_ANGLE, .fallback = "0deg", .pixels_only = true,
+                        .doc = "Turns it clockwise around its centre."},
+    [PIECE_SCALE] = {"scale", TYPE_NUMBER, .or_vector = true, .fallback = "1", .pixels_only = true,
+                     .doc = "Enlarges or shrinks it around its centre."},
+    [PIECE_OPACITY] = {"opacity", TYPE_NUMBER, .fallback = "1", .doc = "From 0 (invisible) to 1 (solid)."},
+    [PIECE_FILL] = {PAINT_PROPERTY("fill"), .default_doc = "the text's own paint",
+                    .doc = "Its colour or gradient, in place of the text's and of a span's."},
+    [PIECE_INDEX] = {"index", TYPE_NUMBER, .stored = true,
+                     .doc = "Which piece this is, from 0, in the order that they are written."},
+    [PIECE_COUNT] = {"count", TYPE_NUMBER, .stored = true, .doc = "How many pieces there are."},
+};
+
+const Kind each_kind = {
+    "each",
+    "Written in a `text` whose `content` is constant, as `each letter { … }`, `each word { … "
+    "}` or `each line { … }`. It applies to every such piece, which is `self` inside it. "
+    "White space isn't counted.",
+    KIND_PROPERTIES(properties), .only_own = true, .is_copy = true};
