@@ -1,5 +1,6 @@
 /* The checker's phases, in order. */
 #include "base/limits.h"
+#include "check/expand/each.h"
 #include "check/expand/expand.h"
 #include "check/expr/expr.h"
 #include "check/motion/motion.h"
@@ -57,6 +58,7 @@ static void run_phases(Checker *checker) {
     mark_nodes_that_may_end(checker);
 
     finish_params(checker);
+    each_expand_all(checker);
     for (size_t i = 0; i < checker->nodes.count; i++) {
         Node *node = checker->nodes.items[i]->node;
         Arena before = *checker->scene_arena;

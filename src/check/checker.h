@@ -113,6 +113,7 @@ struct Checker {
     ARENA_LIST(Thunk *) params;
     ARENA_LIST(Deferred) timelines;
     ARENA_LIST(Deferred) assertions;
+    ARENA_LIST(Deferred) eaches;
     Plan *plans;
     size_t step_count;
     ARENA_LIST(Motion) motions;

@@ -2,6 +2,7 @@
 #include "check/properties.h"
 
 #include "check/assets/assets.h"
+#include "check/assets/code.h"
 #include "check/expr/convert.h"
 #include "check/expr/expr.h"
 #include "check/identity.h"
@@ -91,6 +92,7 @@ const Expr *const *kind_defaults(Checker *checker, const Kind *kind) {
 static Term form_compute(Checker *checker, const Node *node, const Property *property) {
     static FormFunction *const functions[] = {
         [FORM_FONTS] = form_fonts,
+        [FORM_CODE_CACHE] = form_code_cache,
         [FORM_SHEET_GRID] = form_sheet_grid,
         [FORM_SPRITE] = form_sprite,
         [FORM_SPRITE_BOX] = form_sprite_box,

@@ -92,11 +92,13 @@ static Term widen(Checker *checker, const Thunk *thunk, Term term) {
     if ((thunk->as_vector || thunk->as_corners) && term_kind(term) == TYPE_NUMBER) {
         return term_repeated(checker, term, thunk->as_vector ? TYPE_VECTOR : TYPE_LIST);
     }
-    if (term_kind(term) == TYPE_LIST && thunk->property &&
-        kind_property(thunk->node->kind, thunk->property)->form == FORM_CONTENT) {
-        const Type *span = arena_copy(checker->scene_arena, &(Type){TYPE_MIXED, .depth = 1}, sizeof *span);
+    const Property *property = kind_property(thunk->node->kind, thunk->property);
+    if (term_kind(term) == TYPE_LIST && property && (property->form == FORM_CONTENT || property->switches)) {
+        const Type *item =
+            property->item ? type_simple(property->item)
+                           : arena_copy(checker->scene_arena, &(Type){TYPE_MIXED, .depth = 1}, sizeof *item);
         term = term_slot(checker, slot_create(checker, term));
-        ((Expr *)term.expr)->type = type_list(checker, span, LENGTH_VARIES);
+        ((Expr *)term.expr)->type = type_list(checker, item, LENGTH_VARIES);
     }
     return term;
 }

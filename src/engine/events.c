@@ -141,7 +141,7 @@ static void start_step(Engine *engine, const Playhead *head) {
     engine_charge_kept(engine, to, step->span);
     for (int part = 0; part < 2 && step->tracks[part] >= 0; part++) {
         /* Either end may point into what the track holds now. */
-        Track next = {true, head->time, step->duration / head->timeline->node->clock.rate,
+        Track next = {true, step->switches, head->time, step->duration / head->timeline->node->clock.rate,
                       .easing = step->easing};
         bool kept = value_keep(&next.from, part_of(from, step, part)) &&
                     value_keep(&next.to, part_of(to, step, part));

@@ -106,7 +106,7 @@ static Value blend(Eval *eval, Value from, Value to, double u, Span span) {
 
 Value track_value(Eval *eval, const Track *track, Span span) {
     double elapsed = eval->time - track->start;
-    if (!number_less(elapsed, track->duration)) {
+    if (track->switches || !number_less(elapsed, track->duration)) {
         return track->to.value;
     }
     double u = number_less(0, elapsed) ? easing_apply(track->easing, elapsed / track->duration) : 0;

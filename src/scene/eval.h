@@ -19,6 +19,7 @@ typedef struct {
 /* The timeline step that last took over a slot. Times are the scene's. */
 typedef struct {
     bool active;
+    bool switches; /* as its Step */
     double start, duration;
     const Easing *easing;
     KeptValue from, to;

@@ -8,13 +8,17 @@
 
 #define PROPERTY_MAX_READS 14
 
-/* What needs the checker's own code, in check/assets: converting `content`, or computing a hidden row. */
+/* What needs the checker's own code, in check/assets: converting a value, or past FORM_CONTENT, computing a
+ * hidden row. */
 typedef enum {
     FORM_PLAIN,
+    FORM_LANGUAGE,
+    FORM_THEME,
     FORM_CONTENT,
     FORM_LAYOUT_LINES,
     FORM_LAYOUT_OFFSET,
     FORM_FONTS,
+    FORM_CODE_CACHE,
     FORM_SHEET,
     FORM_SHEET_GRID,
     FORM_SPRITE,
@@ -35,6 +39,8 @@ typedef struct {
     bool physical;    /* means something only on a body */
     bool pixels_only; /* a grid can't show it */
     bool rounds_up;
+    /* A `->` step gives it the new value at once, of any length, and its kind shows the Transition. */
+    bool switches;
     bool among_children; /* it is a place in its node's children's space, not in its parent's */
     WordSet words;
     CallFunction *from_word; /* if the type is not a word, what the words stand for */
@@ -170,10 +176,12 @@ struct Kind {
     bool is_group;        /* its children are its drawing */
     bool pixels_only;     /* a grid can't show it */
     bool is_layout;       /* it gives each child a NODE_OFFSET */
+    bool is_copy;         /* one of many from one block, so its `random` values are no constants */
     bool is_round;        /* collides as a circle, not as a box */
     /* For a window, which clips its children to its box: the row with the Matrix from their space to its
      * drawing's. */
     int view;
+    int passages; /* for a kind that shows text: the row with the Passages that `locate` searches */
     void (*draw)(const NodeDrawing *drawing);
 };
 
@@ -183,6 +191,7 @@ struct Kind {
 extern const Kind *const node_kinds[];
 extern const Kind scene_kind, group_kind, mask_kind, row_kind, column_kind, camera_kind;
 extern const Kind rect_kind, circle_kind, ellipse_kind, line_kind, polygon_kind, path_kind, text_kind;
+extern const Kind each_kind, code_kind;
 extern const Kind pixels_kind, tilemap_kind, image_kind, video_kind;
 extern const Property node_properties[NODE_OWN], style_properties[STYLE_OWN];
 

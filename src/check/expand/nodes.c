@@ -1,6 +1,7 @@
 /* Nodes, and instances of components. */
 #include "base/limits.h"
 #include "base/number.h"
+#include "check/expand/each.h"
 #include "check/expand/expand.h"
 #include "check/identity.h"
 #include "check/properties.h"
@@ -181,6 +182,10 @@ void expand_node(Checker *checker, const AstItem *item) {
     const Context outer = checker->context;
     const Binding *component = find_component(checker, item->node.kind.symbol);
     const Kind *kind = component ? NULL : kind_find(item->node.kind.symbol->text);
+    if (kind == &each_kind) {
+        each_defer(checker, item);
+        return;
+    }
     if (!component && !kind) {
         report_unknown_kind(checker, item->node.kind);
     } else if (component && !scope_may_enter(checker, component->definition.item, item->node.kind)) {

@@ -2,6 +2,7 @@
 #include "check/expr/convert.h"
 
 #include "base/number.h"
+#include "check/assets/code.h"
 #include "check/expr/expr.h"
 #include "check/expr/nulls.h"
 #include "check/motion/motion.h"
@@ -304,6 +305,9 @@ Term term_convert(Checker *checker, Term term, const Property *want) {
     }
     if (want->form == FORM_CONTENT) {
         return convert_content(checker, term);
+    }
+    if (want->form == FORM_LANGUAGE || want->form == FORM_THEME) {
+        return (want->form == FORM_THEME ? convert_theme : convert_language)(checker, term);
     }
     if (term_kind(term) == TYPE_WORD || !term.expr) {
         term = convert_choice(checker, term, want);

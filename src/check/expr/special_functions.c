@@ -5,6 +5,7 @@
 #include "check/assets/assets.h"
 #include "check/expr/ansi.h"
 #include "check/expr/convert.h"
+#include "check/expr/locate.h"
 #include "check/expr/nulls.h"
 #include "check/expr/places.h"
 #include "check/identity.h"
@@ -61,6 +62,9 @@ static Term check_random(Checker *checker, AstExpr *const *args, Span span) {
     uint64_t identity = identity_mix(checker->context.identity, checker->random_calls++);
     terms[2] = property_read(checker, checker->scene->root, SCENE_SEED, span);
     terms[3] = term_constant(value_vector((double)(identity >> 32), (double)(identity & UINT32_MAX)), span);
+    if (checker->context.self->kind->is_copy) {
+        terms[3] = term_slot(checker, slot_create(checker, terms[3]));
+    }
     return term_call(checker, draw, NULL, type, terms, COUNT_OF(terms), span);
 }
 
@@ -146,6 +150,9 @@ const SpecialFunction special_functions[] = {
     {"morph", 3, check_morph, "Outlines", "morph(a, b, u)",
      "Path data for the shape a fraction `u` of the way from `a` to `b`, as in `d: morph(dot, square, 0.5)`. "
      "Each is path data or a node, and they may differ in segments and subpaths."},
+    {"locate", 2, check_locate, "Points on other nodes", "locate(node, \"substring\"), locate(node, line)",
+     "The box of the first match, or of a line counted from 1, in a `text` or a `code`. It is a record of "
+     "`position` and `size`, ready to use in the node that asks. No match is an error only when it is read."},
     {"once", 1, check_once, "Earlier values", "once(x)",
      "The value that `x` had when the node started. It doesn't change afterwards."},
     {"since", 1, check_since, "Earlier values", "since(condition)",

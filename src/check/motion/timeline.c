@@ -9,6 +9,7 @@
 #include "check/identity.h"
 #include "check/motion/motion.h"
 #include "check/properties.h"
+#include "scene/code/transition.h"
 #include "scene/effects.h"
 
 #include <stdlib.h>
@@ -483,7 +484,11 @@ static bool check_step(Checker *checker, const PlannedStep *planned, Step *step)
     Term from = read_target(checker, &planned->target, item->step.target->span, step->tracks);
     Term to = term_failed(from) ? from : check_destination(checker, planned, from);
     step->easing = check_easing(checker, item->step.easing, easing_default());
-    if (item->step.duration && !term_failed(to) && !blends(term_type(checker, from))) {
+    step->switches = planned->target.property && planned->target.property->switches;
+    if (step->switches) {
+        from =
+            term_call(checker, transition_snapshot, from.expr, type_simple(TYPE_LIST), &from, 1, item->span);
+    } else if (item->step.duration && !term_failed(to) && !blends(term_type(checker, from))) {
         Diagnostic *error = checker_error(checker, item->step.target->span, "%s can't change gradually",
                                           term_describe(checker, from));
         diagnostic_hint(error, "switch it with `=`");

@@ -2,6 +2,8 @@
 #include "scene/kinds/text.h"
 
 #include "base/number.h"
+#include "scene/code/passage.h"
+#include "scene/kinds/each.h"
 
 #define LEAST_WEIGHT 100
 #define MOST_WEIGHT 900
@@ -141,6 +143,7 @@ TextRequest text_request(const Call *call) {
         spans[i] = read_span(call, is_list ? content.items->values[i] : content, plain);
     }
     request.spans = spans;
+    request.separate_letters = text_has_separate_letters(call->data);
     request.align = own[0].word == WORD_CENTER  ? ALIGN_CENTER
                     : own[0].word == WORD_RIGHT ? ALIGN_RIGHT
                                                 : ALIGN_LEFT;
@@ -191,9 +194,15 @@ static const Property properties[] = {
                    .doc = "The width at which lines break."},
     [TEXT_LAYOUT] = {" layout", TYPE_INTERNAL, .derive = derive_layout, .drawn = true,
                      .reads = {TEXT_LAYOUT_READS}},
+    [TEXT_PASSAGES] = {" passages", TYPE_INTERNAL, .derive = derive_text_passages,
+                       .reads = {TEXT_LAYOUT_READS}},
+    [TEXT_PIECES] = {" pieces", .type = TYPE_INTERNAL},
 };
 
 static void draw(const NodeDrawing *drawing) {
+    if (text_draw_pieces(drawing)) {
+        return;
+    }
     style_draw(drawing, &(DrawItem){DRAW_TEXT,
                                     .text = node_value(drawing->eval, drawing->node, TEXT_LAYOUT).internal});
 }
@@ -201,4 +210,7 @@ static void draw(const NodeDrawing *drawing) {
 const Kind text_kind = {"text",
                         "Text, anchored at its top left. Its box is as wide as its longest line, trailing "
                         "spaces included, and as high as all its lines.",
-                        KIND_PROPERTIES(properties), .styled = true, .draw = draw};
+                        KIND_PROPERTIES(properties),
+                        .styled = true,
+                        .passages = TEXT_PASSAGES,
+                        .draw = draw};

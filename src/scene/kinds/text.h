@@ -19,6 +19,8 @@ enum {
     TEXT_FONT_FEATURES,
     TEXT_FONTS,
     TEXT_LAYOUT,
+    TEXT_PASSAGES,
+    TEXT_PIECES,
     TEXT_OWN /* the first number for a kind that builds on text */
 };
 
