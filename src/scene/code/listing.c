@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#define TAB_COLUMNS 4
+
 typedef ARENA_LIST(TextSpan) TextSpans;
 
 /* Only LF, CR LF and CR end a line, so that lines are numbered as in an editor. Returns the bytes that `code`
@@ -83,6 +85,8 @@ static const TextLayout *lay_out(const Call *call, TextRequest request, const Te
     request.spans = spans;
     request.span_count = count;
     request.indexed = true;
+    request.tab_spaces = TAB_COLUMNS;
+    request.left_to_right = true;
     return text_request_layout(&lasting, &request);
 }
 

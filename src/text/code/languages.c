@@ -160,11 +160,11 @@ static bool take_here_document(Scanner *scanner) {
     }
 }
 
-/* At `<<`. A digit after it means a shift. */
+/* At `<<`. */
 static bool take_here_mark(Scanner *scanner) {
     size_t start = scan_past(scanner, 2, "- \t"), name = scan_past(scanner, start, "\"'\\");
     size_t end = scan_past_word(scanner, name);
-    if (end == name || char_is_digit(scan_peek(scanner, name)) || scanner->brackets > scanner->holes + 1) {
+    if (end == name) {
         return scan_take(scanner, scan_past(scanner, 0, "<"), CLASS_PUNCTUATION);
     }
     scanner->here_mark = scan_text(scanner, name, end);
@@ -204,8 +204,17 @@ static bool take_shell_word(Scanner *scanner, bool joined) {
 static bool shell_rule(Scanner *scanner) {
     char c = scan_peek(scanner, 0);
     bool joined = scanner->at > 0 && !char_is_among(scanner->text.data[scanner->at - 1], " \t\n;&|(`");
+    bool last_is_bracket = scanner->at > 0 && scanner->text.data[scanner->at - 1] == '(';
     if (scanner->starts_line && scanner->here_mark.data) {
         return take_here_document(scanner);
+    }
+    if (c == '(' && !scanner->arithmetic && last_is_bracket) {
+        scanner->arithmetic = scanner->brackets + 1;
+    } else if (scanner->brackets < scanner->arithmetic) {
+        scanner->arithmetic = 0;
+    }
+    if (scanner->arithmetic) {
+        return c == '$' && scan_expansion(scanner);
     }
     scanner->in_arguments &= !scanner->starts_line;
     if (c == '#' && !joined) {
@@ -227,8 +236,9 @@ static bool shell_rule(Scanner *scanner) {
     }
     if (char_is_among(c, SHELL_BREAKS)) {
         bool redirects =
-            char_is_among(c, "<>") || last_is_among(scanner, "<>") || scanner->brackets > scanner->holes;
-        scanner->in_arguments &= (redirects && !char_is_among(c, ";|")) || scan_sees(scanner, 0, "((");
+            char_is_among(c, "<>") || last_is_among(scanner, "<>") || scan_sees(scanner, 0, "&>");
+        bool opens_array = c == '(' && last_is_among(scanner, "=");
+        scanner->in_arguments = opens_array || (redirects && scanner->in_arguments);
         return false;
     }
     return take_shell_word(scanner, joined);

@@ -102,7 +102,7 @@ bool scan_expansion(Scanner *scanner) {
     char next = scan_peek(scanner, 1);
     if (next == '(' && scanner->holes < MOST_HOLES) {
         bool in_arguments = scanner->in_arguments;
-        scanner->in_arguments = scan_peek(scanner, 2) == '(';
+        scanner->in_arguments = false;
         scan_hole(scanner, 2, true);
         scanner->in_arguments = in_arguments;
         return true;

@@ -19,6 +19,7 @@ typedef struct {
     /* For the languages' rules. */
     bool in_arguments; /* the shell has had this command's name */
     bool awaits_in;    /* and that is `for` or `case` */
+    int arithmetic;    /* how many brackets are open within its (( )), or 0 outside */
     Str here_mark;     /* what ends the shell's here-document, which starts on the next line */
     size_t key_column; /* of YAML's latest key or dash */
 } Scanner;
