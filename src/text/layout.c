@@ -417,8 +417,7 @@ static bool metrics_read(TextSetter *setter, LineMetrics *metrics) {
     setter->spacing = request->letter_spacing == 0 ? 0 : request->letter_spacing / setter->em;
     *metrics = face_metrics(face, request->line_height);
     *metrics = (LineMetrics){metrics->pitch * setter->plain_size, metrics->baseline * setter->plain_size};
-    setter->tab_width =
-        TAB_SPACES * (font_face_advance(face, ' ', 0.5) * setter->plain_size + setter->spacing);
+    setter->tab_width *= (font_face_advance(face, ' ', 0.5) * setter->plain_size + setter->spacing);
     return true;
 }
 
@@ -430,7 +429,7 @@ const TextLayout *text_layout(Fonts *fonts, const TextRequest *request, Arena *a
                          .diagnostics = diagnostics,
                          .em = 1,
                          .plain_size = 1,
-                         .tab_width = TAB_SPACES};
+                         .tab_width = request->tab_spaces ? request->tab_spaces : TAB_SPACES};
     LineMetrics metrics = {1, 0};
     if (!setter.scratch ||
         (!request->on_grid && (!metrics_read(&setter, &metrics) || !text_choose_features(&setter)))) {

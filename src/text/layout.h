@@ -49,6 +49,8 @@ typedef struct {
     const TextFeature *features;
     size_t feature_count;
     bool separate_letters; /* optional ligatures are off, whatever `features` says */
+    bool left_to_right;    /* else each paragraph runs as its first letter does */
+    int tab_spaces;        /* from one tab stop to the next; 0 for 8 */
     bool indexed;          /* keep where each character lies, for the functions on ranges */
     bool on_grid;
     Span origin, features_origin; /* where warnings point */

@@ -67,7 +67,8 @@ static bool levels_assign(TextSetter *setter) {
     if (!work) {
         return false;
     }
-    FriBidiParType direction = FRIBIDI_PAR_ON; /* the first stretch decides it */
+    /* Unless it is given, the first stretch decides it. */
+    FriBidiParType direction = setter->request->left_to_right ? FRIBIDI_PAR_LTR : FRIBIDI_PAR_ON;
     for (size_t start = 0, end; start < setter->count; start = end) {
         end = stretch_end(setter, start);
         FriBidiStrIndex count = (FriBidiStrIndex)(end - start);
