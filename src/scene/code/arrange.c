@@ -4,10 +4,10 @@
 #include "text/runs.h"
 
 /* The opacity of lines that are out of focus. */
-#define DIMMED 0.3
+#define DIMMED 0.35
 /* The share of an edit in which what goes fades out, at its start; what is new fades in as quickly, at its
  * end. Sliding text has then left a place before anything else shows clearly there. */
-#define FADE_SHARE 0.45
+#define FADE_SHARE 0.3
 
 static double clamped(double u) {
     return fmin(fmax(u, 0), 1);
@@ -192,12 +192,12 @@ typedef struct {
 } Edit;
 
 /* A token without a partner follows the one before it on its line, or else the one after. A whole line of
- * them follows the line above. */
-static void follow_neighbours(Fate *fates, CodeTokens tokens) {
+ * them follows the line above, and the margin. */
+static void follow_neighbours(Fate *fates, CodeTokens tokens, double margin_way) {
     Vec2 way = {0, 0};
     for (size_t start = 0, end = 0; start < tokens.count; start = end) {
         bool found = false;
-        way.x = 0;
+        way.x = margin_way;
         for (; end < tokens.count && tokens.items[end].line == tokens.items[start].line; end++) {
             way = !found && fates[end].partner != NO_TOKEN ? fates[end].way : way;
             found |= fates[end].partner != NO_TOKEN;
@@ -227,8 +227,9 @@ static const void *make_edit(const Call *call, Arena *arena, const void *data) {
             after[i].way = (Vec2){-way.x, -way.y};
         }
     }
-    follow_neighbours(before, old->tokens);
-    follow_neighbours(after, now->tokens);
+    double margin_way = sides[1]->passage.indent - sides[0]->passage.indent;
+    follow_neighbours(before, old->tokens, margin_way);
+    follow_neighbours(after, now->tokens, -margin_way);
     return arena_copy(arena, &(Edit){before, after}, sizeof(Edit));
 }
 
