@@ -45,14 +45,15 @@ endif()
 install(FILES README.md LICENSE DESTINATION "${ANIM_DOC_DIR}")
 install(DIRECTORY docs grammar scenes include DESTINATION "${ANIM_DOC_DIR}")
 
-find_file(ANIM_FONT_LICENSE NAMES copyright LICENSE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
-          DOC "The licence of the DejaVu fonts"
-          PATHS "${ANIM_FONT_DIR}" "${ANIM_FONT_DIR}/.." /usr/share/doc/fonts-dejavu-core
-                /usr/share/licenses/dejavu-sans-fonts /usr/share/licenses/ttf-dejavu)
-if(ANIM_FONT_LICENSE)
-  file(REAL_PATH "${ANIM_FONT_LICENSE}" font_license)
-  install(FILES "${font_license}" DESTINATION "${ANIM_DOC_DIR}" RENAME LICENSE.fonts)
-else()
-  install(CODE [[message(FATAL_ERROR "The embedded DejaVu fonts must go with their licence, which was not found. "
-                                     "Configure with -DANIM_FONT_LICENSE=FILE.")]])
-endif()
+# src/text/fonts.cmake finds the licences.
+function(anim_install_font_license variable font name)
+  if(${variable})
+    file(REAL_PATH "${${variable}}" license)
+    install(FILES "${license}" DESTINATION "${ANIM_DOC_DIR}" RENAME ${name})
+  else()
+    install(CODE "message(FATAL_ERROR \"The embedded font ${font} must go with its licence, which was not found. \"
+                                      \"Configure with -D${variable}=FILE.\")")
+  endif()
+endfunction()
+anim_install_font_license(ANIM_FONT_LICENSE DejaVu LICENSE.fonts)
+anim_install_font_license(ANIM_INTER_LICENSE Inter LICENSE.inter)

@@ -21,6 +21,8 @@ mv zsh/site-functions zsh/vendor-completions
     cat doc/animc/LICENSE
     printf '\nThe command and the libraries embed the DejaVu fonts, under these terms:\n\n'
     cat doc/animc/LICENSE.fonts
+    printf '\nThey also embed the font Inter, under these terms:\n\n'
+    cat doc/animc/LICENSE.inter
 } >doc/animc/copyright
 
 cd "$work"

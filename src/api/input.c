@@ -49,29 +49,38 @@ static bool input_suits_options(const AnimInput *input, bool is_text) {
     return suits;
 }
 
-static bool font_is_usable(const char *path, Str bytes, Diagnostics *diagnostics) {
+/* Sets `*bytes` to one face of the file, unpacked. */
+static bool input_keep_face(AnimInput *input, const char *name, Str file, unsigned number, Str *bytes) {
+    Diagnostics *diagnostics = input->context->diagnostics;
     Fonts *fonts = fonts_create();
     if (!fonts) {
         return report_no_memory(diagnostics);
     }
     const char *problem = "the file is empty";
-    bool usable = bytes.length > 0 && fonts_load(fonts, str_from(path), bytes, &problem);
-    if (!usable) {
-        report_file(diagnostics, SEVERITY_ERROR, path, "cannot use this as a font: %s", problem);
+    const Font *font =
+        file.length > 0 ? fonts_load_face(fonts, str_from(name), file, number, &problem) : NULL;
+    if (font) {
+        *bytes = arena_str(&input->arena, font_bytes(font));
+    } else {
+        report_file(diagnostics, SEVERITY_ERROR, name, "cannot use this as a font: %s", problem);
     }
     fonts_free(fonts);
-    return usable;
+    return font && (bytes->data || report_no_memory(diagnostics));
 }
 
-static bool input_load_font(AnimInput *input, const char *path, Str *bytes) {
+static bool input_load_font(AnimInput *input, const char *name, Str *bytes) {
     Diagnostics *diagnostics = input->context->diagnostics;
+    Str collection;
+    unsigned number = 0;
+    bool is_face =
+        !file_identity(name, &(FileIdentity){0}) && font_name_split(str_from(name), &collection, &number);
+    const char *path = is_face ? arena_str(&input->arena, collection).data : name;
+    if (!path) {
+        return report_no_memory(diagnostics);
+    }
     Buffer file = {0};
     bool loaded = files_read_input(input->files, path, LIMIT_FILE_BYTES, &file, diagnostics) &&
-                  font_is_usable(path, buffer_str(&file), diagnostics);
-    if (loaded) {
-        *bytes = arena_str(&input->arena, buffer_str(&file));
-        loaded = bytes->data || report_no_memory(diagnostics);
-    }
+                  input_keep_face(input, name, buffer_str(&file), number, bytes);
     buffer_free(&file);
     return loaded;
 }

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 #include "cells/box_drawing.h"
+#include "text/color_glyph.h"
 #include "text/font_face.h"
 #include "text/glyph_table.h"
 #include "text/runs.h"
@@ -29,6 +30,7 @@ typedef struct {
     Fonts *fonts;
     const Font **choices; /* on the heap */
     size_t choice_count;
+    bool has_pictures; /* any of them */
     Diagnostics *diagnostics;
     Arena layout_arena;
     GlyphTable masks;
@@ -37,7 +39,11 @@ typedef struct {
 
 /* The largest whole size whose advance and line fit the cell, with the line centred. */
 static bool size_choose(CellFont *font) {
-    FontFace *face = font_face(font->choices[0], false, 0);
+    const Font *const *choice = font->choices;
+    while ((*choice)->faces->has_bitmaps && !font_face_has((*choice)->faces, 'a')) {
+        choice++; /* a font of emoji has no say in the size of the letters */
+    }
+    FontFace *face = font_face(*choice, false, 0);
     if (!font_face_open(font->fonts, face)) {
         return false;
     }
@@ -63,6 +69,7 @@ static bool cell_font_open(CellFont *font, FontFiles files) {
             report_file(font->diagnostics, SEVERITY_ERROR, NULL, "cannot use the font file: %s", problem);
             return false;
         }
+        font->has_pictures |= font->choices[i]->faces->has_pictures;
     }
     font->choices[font->choice_count++] = fonts_builtin(font->fonts, FONT_MONO);
     return size_choose(font) || report_no_memory(font->diagnostics);
@@ -117,10 +124,10 @@ static void outline_slant(FT_Outline *outline, const CellFont *font, const CellM
 }
 
 /* `origin` is in pixels from the mask's top left. */
-static bool glyph_draw(CellFont *font, const CellMask *mask, const Typeface *typeface, uint32_t id, double em,
+static bool glyph_draw(CellFont *font, const CellMask *mask, const GlyphRun *run, uint32_t id, double em,
                        Vec2 origin, bool italic) {
     GlyphLoader *loader = fonts_loader(font->fonts);
-    FT_Outline *outline = glyph_loader_hinted(loader, typeface, id, em);
+    FT_Outline *outline = glyph_loader_hinted(loader, run->typeface, run->variation, id, em);
     uint8_t *coverage = zeroed(&font->glyph, mask_size(mask));
     if (!outline || !coverage) {
         return coverage && !loader->out_of_memory;
@@ -148,8 +155,9 @@ static double text_left(const TextLayout *layout, int width, double shrink) {
     return left;
 }
 
-static bool text_draw(CellFont *font, const CellMask *mask, Str text, unsigned flags) {
-    TextSpan span = {.text = text, .bold = flags & CELL_BOLD};
+/* Draws the plain glyphs into `mask`; or, given the cell's pixels as `tile`, the colour glyphs over those. */
+static bool text_draw(CellFont *font, const CellMask *mask, const Cell *cell, Pixmap *tile) {
+    TextSpan span = {.text = {cell->text, cell->length}, .bold = cell->flags & CELL_BOLD};
     TextRequest request = {.spans = &span,
                            .span_count = 1,
                            .fonts = font->choices,
@@ -161,15 +169,20 @@ static bool text_draw(CellFont *font, const CellMask *mask, Str text, unsigned f
         return false;
     }
     double ink_width = layout->ink.max.x - layout->ink.min.x;
-    double shrink = ink_width > mask->width * OVERHANG ? mask->width / ink_width : 1;
+    double shrink = ink_width > mask->width * (tile ? 1 : OVERHANG) ? mask->width / ink_width : 1;
     double left = text_left(layout, mask->width, shrink);
     for (const GlyphRun *run = layout->runs; run < layout->runs + layout->run_count; run++) {
         for (uint32_t i = 0; i < run->count; i++) {
             const PlacedGlyph *glyph = &layout->glyphs[run->first + i];
             Vec2 origin = {left + (run->origin.x + glyph->x * run->scale) * shrink,
                            font->baseline + glyph->y * run->scale * shrink};
-            if (!glyph_draw(font, mask, run->typeface, glyph->id, font->em * shrink, origin,
-                            flags & CELL_ITALIC)) {
+            Matrix placement = {run->scale * shrink, 0, 0, run->scale * shrink, origin.x, origin.y};
+            if (glyph->colored
+                    ? tile && !color_glyph_draw(fonts_loader(font->fonts),
+                                                &(ColorGlyph){run->typeface, run->variation, glyph->id},
+                                                &placement, cell->foreground, tile)
+                    : !tile && !glyph_draw(font, mask, run, glyph->id, font->em * shrink, origin,
+                                           cell->flags & CELL_ITALIC)) {
                 return false;
             }
         }
@@ -198,7 +211,7 @@ static bool cell_draw(CellFont *font, const CellMask *mask, const Cell *cell) {
     Str text = {cell->text, cell->length};
     size_t offset = 0;
     if (text.length > 0 && !str_is(text, " ") && !box_drawing_draw(mask, utf8_next(text, &offset)) &&
-        !text_draw(font, mask, text, cell->flags)) {
+        !text_draw(font, mask, cell, NULL)) {
         return false;
     }
     lines_draw(font, mask, cell->flags);
@@ -225,6 +238,17 @@ static const uint8_t *cell_font_coverage(CellFont *font, const Cell *cell) {
     }
     kept = glyph_table_add(&font->masks, &key, sizeof key, mask_size(&mask));
     return kept ? memcpy(kept, mask.coverage, mask_size(&mask)) : NULL;
+}
+
+/* Draws the cell's colour glyphs, which have no coverage, over its pixels. False without memory. */
+static bool cell_font_add_pictures(CellFont *font, const Cell *cell, Pixmap *tile) {
+    Str text = {cell->text, cell->length};
+    size_t offset = 0;
+    CellMask mask = {NULL, tile->width, tile->height};
+    mask.coverage = zeroed(&font->drawing, mask_size(&mask));
+    return mask.coverage &&
+           (text.length == 0 || str_is(text, " ") || box_drawing_draw(&mask, utf8_next(text, &offset)) ||
+            text_draw(font, &mask, cell, tile));
 }
 
 /* The painter */
@@ -305,6 +329,10 @@ static const Pixel *tile_find(CellPainter *painter, const Cell *cell, size_t pix
             shades[coverage[i]] = pixel_mix(cell->background, cell->foreground, coverage[i]);
         }
         tile[i] = shades[coverage[i]];
+    }
+    if (tile && painter->font->has_pictures) {
+        Pixmap pixels = {(int)pixel_count / painter->height, painter->height, tile};
+        return cell_font_add_pictures(painter->font, cell, &pixels) ? tile : NULL;
     }
     return tile;
 }

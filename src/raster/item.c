@@ -216,6 +216,21 @@ static bool draw_glyph_mask(void *context, const GlyphMask *mask, const Pixel *f
     return true;
 }
 
+static bool draw_glyph_picture(void *context, const GlyphPicture *picture) {
+    const ItemJob *job = ((const TextJob *)context)->job;
+    unsigned opacity = divide_by_255(level_of(job->item->opacity) * picture->alpha);
+    for (int i = 0; i < job->surface.clips->count; i++) {
+        Rect clip = rect_intersect(job->surface.clips->rects[i], picture->area);
+        for (int y = clip.top; y < clip.bottom; y++) {
+            const Pixel *row = picture->pixels + (size_t)(y - picture->area.top) * picture->stride;
+            for (int x = clip.left; x < clip.right; x++) {
+                cover_pixel(surface_at(&job->surface, x, y), row[x - picture->area.left], opacity);
+            }
+        }
+    }
+    return true;
+}
+
 static bool draw_glyph_outline(void *context, const Path *path, const Pixel *fill) {
     ItemJob job = *((const TextJob *)context)->job;
     DrawItem glyph = *job.item;
@@ -272,6 +287,9 @@ static bool draw_text_in_layer(const ItemJob *job) {
 static bool draw_text(const ItemJob *job) {
     PaintState *state = job->state;
     const DrawItem *item = job->item;
+    if (item->opacity < 1 && text_paint_has_underline(item->text)) {
+        return draw_text_in_layer(job);
+    }
     if (!state->glyphs) {
         state->glyphs = glyph_cache_create();
     }
@@ -280,6 +298,8 @@ static bool draw_text(const ItemJob *job) {
                      .box = draw_text_box,
                      .mask = draw_glyph_mask,
                      .outline = draw_glyph_outline,
+                     .picture = draw_glyph_picture,
+                     .color = item->paint.gradient ? PIXEL_BLACK : item->paint.color,
                      .outlines_only = item->stroke != NULL,
                      .reach = item->stroke ? stroke_reach(item->stroke) : 0};
     /* Whether faded text needs a layer must not depend on which part of it is being drawn. */

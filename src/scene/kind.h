@@ -44,6 +44,9 @@ typedef struct {
     bool among_children; /* it is a place in its node's children's space, not in its parent's */
     WordSet words;
     CallFunction *from_word; /* if the type is not a word, what the words stand for */
+    int baseline_from; /* in a row that takes the baseline anchors: the row with the node's TextLayout */
+    const void *owner; /* in the checker's copy of such a row: the Term of its node, if that isn't `self` */
+    bool any_length;   /* a step may set this list to one of another length */
 
     /* The default, as source text. `grid_fallback` replaces it on a grid, and `none` if `yields_to` is set.
      */

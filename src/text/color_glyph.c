@@ -154,8 +154,10 @@ static void bitmap_draw(const GlyphBitmap *bitmap, const Matrix *placement, Pixm
     for (int y = 0; y < pixmap->height; y++) {
         for (int x = 0; x < pixmap->width; x++) {
             Vec2 center = matrix_apply(&back, (Vec2){x + 0.5, y + 0.5});
-            pixmap_row(pixmap, y)[x] =
+            Pixel color =
                 level_sample(&bitmap->levels[level], (Vec2){center.x * shrink, center.y * shrink}, span);
+            Pixel *pixel = &pixmap_row(pixmap, y)[x];
+            *pixel = *pixel ? pixel_over(color, *pixel) : color;
         }
     }
 }

@@ -17,7 +17,7 @@ bool color_glyph_ink(GlyphLoader *loader, const ColorGlyph *glyph, Box *ink);
 /* Whether the font has a picture of it as COLR version 1, as SVG or as a PNG, drawable or not. */
 bool color_glyph_is_listed(GlyphLoader *loader, const ColorGlyph *glyph);
 
-/* Draws into a transparent pixmap. `placement` leads from font units, y down, to its pixels. Layers that ask
+/* Draws over what the pixmap holds. `placement` leads from font units, y down, to its pixels. Layers that ask
  * for the text's colour get `foreground`, made opaque. False without memory. */
 bool color_glyph_draw(GlyphLoader *loader, const ColorGlyph *glyph, const Matrix *placement, Pixel foreground,
                       Pixmap *pixmap);

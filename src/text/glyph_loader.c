@@ -214,9 +214,9 @@ FT_Outline *glyph_loader_outline(GlyphLoader *loader, const Typeface *typeface, 
     return outline;
 }
 
-FT_Outline *glyph_loader_hinted(GlyphLoader *loader, const Typeface *typeface, uint32_t glyph,
-                                double em_pixels) {
-    FT_Face face = glyph_loader_face(loader, typeface->bytes);
+FT_Outline *glyph_loader_hinted(GlyphLoader *loader, const Typeface *typeface, Variation variation,
+                                uint32_t glyph, double em_pixels) {
+    FT_Face face = face_varied(loader, typeface->bytes, variation);
     FT_F26Dot6 em = lround(em_pixels * 64);
     if (!face || FT_Set_Char_Size(face, em, em, 72, 72)) {
         return NULL;

@@ -72,8 +72,8 @@ FT_Face glyph_loader_open(GlyphLoader *loader, Str bytes, unsigned number);
  * memory. The first is in font units; the second in 64ths of a pixel, with its heights fitted to pixels. */
 FT_Outline *glyph_loader_outline(GlyphLoader *loader, const Typeface *typeface, Variation variation,
                                  uint32_t glyph);
-FT_Outline *glyph_loader_hinted(GlyphLoader *loader, const Typeface *typeface, uint32_t glyph,
-                                double em_pixels);
+FT_Outline *glyph_loader_hinted(GlyphLoader *loader, const Typeface *typeface, Variation variation,
+                                uint32_t glyph, double em_pixels);
 
 /* Draws an outline, in 64ths of a pixel up from the bottom left corner, into zeroed rows of coverage. */
 void glyph_loader_render(GlyphLoader *loader, FT_Outline *outline, uint8_t *coverage, int width, int height);

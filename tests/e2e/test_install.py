@@ -56,6 +56,7 @@ def test_install_stands_alone(prefix, hello, tmp_path):
     assert_stands_alone(prefix, hello, tmp_path)
     docs = prefix / "share/doc/animc"
     assert "Bitstream" in (docs / "LICENSE.fonts").read_text()
+    assert "Inter" in (docs / "LICENSE.inter").read_text()
     for path in [ROOT / "LICENSE", ROOT / "docs/language.md", *(ROOT / "grammar").rglob("*.*")]:
         assert (docs / path.relative_to(ROOT)).read_bytes() == path.read_bytes()
 
@@ -115,7 +116,7 @@ def test_debian_package(animc_path, hello, tmp_path):
     usr = tmp_path / "unpacked/usr"
     assert_stands_alone(usr, hello, tmp_path)
     terms = (usr / "share/doc/animc/copyright").read_text()
-    assert (ROOT / "LICENSE").read_text() in terms and "Bitstream" in terms
+    assert (ROOT / "LICENSE").read_text() in terms and "Bitstream" in terms and "Open Font License" in terms
 
 
 def make_repository(folder):

@@ -1,9 +1,10 @@
-/* The `content` and `font` of text, which take more than one type. */
+/* The `content`, `font` and `anchor` of text, which need the checker's own code. */
 #include "scene/kinds/text.h"
 #include "base/limits.h"
 #include "check/assets/assets.h"
 #include "check/expr/convert.h"
 #include "check/expr/expr.h"
+#include "check/properties.h"
 
 /* Fonts */
 
@@ -207,4 +208,39 @@ static Term convert_content_choice(Checker *checker, Term term, const void *unus
 Term convert_content(Checker *checker, Term term) {
     return term_kind(term) == TYPE_STRING ? term
                                           : term_map_choices(checker, term, convert_content_choice, NULL);
+}
+/* Baseline anchors */
+
+static Term baseline_of(Checker *checker, Term owner, const void *data) {
+    Term word = *(const Term *)data;
+    const Node *node = owner.value.kind == TYPE_NODE ? owner.value.node : NULL;
+    const Property *row = node && node->parent ? kind_property(node->kind, NODE_ANCHOR) : NULL;
+    if (node && checker_info(checker, node)->unknown) {
+        return TERM_ERROR;
+    }
+    if (!row || !row->baseline_from) {
+        diagnostic_hint(checker_error(checker, word.span, "%s has no baseline",
+                                      node ? checker_node_label(checker, node) : "this"),
+                        "only a `text` has one; try `bottom_left`, `bottom` or `bottom_right`");
+        return TERM_ERROR;
+    }
+    if (!may_read_nodes(checker, word.span)) {
+        return TERM_ERROR;
+    }
+    Term args[] = {word, property_read(checker, node, row->baseline_from, word.span)};
+    return term_call(checker, row->from_word, NULL, type_simple(TYPE_VECTOR), args, COUNT_OF(args),
+                     word.span);
+}
+
+Term convert_baseline(Checker *checker, Term word, const Property *want) {
+    if (checker->scene->info.on_grid) {
+        diagnostic_hint(checker_error(checker, word.span, "a grid of characters has no baselines"),
+                        "use `top_left`, `top` or `top_right` for the first row");
+        return TERM_ERROR;
+    }
+    const Node *self = checker->context.thunk ? checker->context.thunk->node : checker->context.self;
+    Term owner =
+        want->owner ? *(const Term *)want->owner : term_constant((Value){TYPE_NODE, .node = self}, word.span);
+    word = term_share(checker, word);
+    return term_map_choices(checker, owner, baseline_of, &word);
 }

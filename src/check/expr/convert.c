@@ -210,6 +210,15 @@ static Term color_from_string(Checker *checker, Term term) {
     return term_constant(value_color(color_from_pixel(pixel)), term.span);
 }
 
+Term term_from_word(Checker *checker, Term word, const Property *want) {
+    if (want->baseline_from && (term_type(checker, word)->words & ~ANCHOR_WORDS)) {
+        return convert_baseline(checker, word, want);
+    }
+    return want->from_word
+               ? term_call(checker, want->from_word, NULL, type_simple(want->type), &word, 1, word.span)
+               : word;
+}
+
 static Term convert_word(Checker *checker, Term term, const Property *want) {
     WordSet strays = term_type(checker, term)->words & ~want->words;
     if (strays) {
@@ -217,9 +226,7 @@ static Term convert_word(Checker *checker, Term term, const Property *want) {
                       want_describe(checker, want), word_choices(checker, strays));
         return TERM_ERROR;
     }
-    return want->from_word
-               ? term_call(checker, want->from_word, NULL, type_simple(want->type), &term, 1, term.span)
-               : term;
+    return term_from_word(checker, term, want);
 }
 
 static bool kind_fits(TypeKind kind, TypeKind wanted) {

@@ -26,6 +26,11 @@ const Type *terms_unify(Checker *checker, Term *terms, size_t count, const Prope
 typedef Term TermMap(Checker *checker, Term term, const void *data);
 Term term_map_choices(Checker *checker, Term term, TermMap *map, const void *data);
 
+/* What a word that `want` takes stands for there. */
+Term term_from_word(Checker *checker, Term word, const Property *want);
+/* The same for a word that may be a baseline anchor; in assets/text.c. */
+Term convert_baseline(Checker *checker, Term word, const Property *want);
+
 /* Converts the `content` of a text; in assets/text.c. */
 Term convert_content(Checker *checker, Term term);
 /* A number as a vector, for both axes, or as a list, for four corners. */

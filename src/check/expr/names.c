@@ -218,10 +218,7 @@ static bool word_is_hidden(Checker *checker, const Symbol *name, int word, const
 Term check_name(Checker *checker, const AstExpr *ast, const Property *want) {
     int word = want && want->words ? global_find(checker, ast->name)->word : -1;
     if (word >= 0 && (want->words & WORD_MASK(word)) && !word_is_hidden(checker, ast->name, word, want)) {
-        Term term = term_constant((Value){TYPE_WORD, .word = word}, ast->span);
-        return want->from_word
-                   ? term_call(checker, want->from_word, NULL, type_simple(want->type), &term, 1, ast->span)
-                   : term;
+        return term_from_word(checker, term_constant((Value){TYPE_WORD, .word = word}, ast->span), want);
     }
     Binding *binding = scope_lookup(checker, ast->name);
     if (binding) {

@@ -104,7 +104,9 @@ static Term ask_node(Checker *checker, Term subject, const void *data) {
 static Term ask(Checker *checker, AstExpr *const *args, const Property *where, Query query) {
     Term subject =
         term_convert_kind(checker, check_expr(checker, args[0], NULL), TYPE_NODE, "the first argument");
-    query.where = term_share(checker, check_as(checker, args[1], where));
+    Property want = *where;
+    want.owner = &subject;
+    query.where = term_share(checker, check_as(checker, args[1], &want));
     return term_map_choices(checker, subject, ask_node, &query);
 }
 
@@ -122,6 +124,6 @@ Term check_heading(Checker *checker, AstExpr *const *args, Span span) {
 
 Term check_point(Checker *checker, AstExpr *const *args, Span span) {
     (void)span;
-    return ask(checker, args, &node_properties[NODE_ANCHOR],
+    return ask(checker, args, kind_property(&text_kind, NODE_ANCHOR) /* it takes every anchor */,
                (Query){place_point, TYPE_VECTOR, .reads = {NODE_CORNER, NODE_SIZE}});
 }

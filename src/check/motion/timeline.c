@@ -435,8 +435,10 @@ static Term check_destination(Checker *checker, const PlannedStep *planned, Term
     Property own = {"this step's value", type->kind,
                     .words = type->kind == TYPE_WORD ? WORD_MASK(WORD_COUNT) - 1 : 0};
     own.item = type->item && type->item->kind <= TYPE_STRING ? type->item->kind : TYPE_ERROR;
-    Term to = check_as(checker, planned->item->step.value,
-                       target->property && target->axis < 0 ? target->property : &own);
+    Property want = target->property && target->axis < 0 ? *target->property : own;
+    Term owner = term_constant((Value){TYPE_NODE, .node = target->node}, planned->item->span);
+    want.owner = &owner;
+    Term to = check_as(checker, planned->item->step.value, &want);
     bool is_corners = type->kind == TYPE_LIST && target->property && target->property->or_corners;
     if ((type->kind == TYPE_VECTOR || is_corners) && term_kind(to) == TYPE_NUMBER) { /* one for all parts */
         to = term_repeated(checker, to, type->kind);

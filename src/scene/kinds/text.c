@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "scene/code/passage.h"
 #include "scene/kinds/each.h"
+#include "scene/placement.h"
 
 #define LEAST_WEIGHT 100
 #define MOST_WEIGHT 900
@@ -177,7 +178,20 @@ static Value derive_size(const Call *call) {
     return value_vector(size.x, size.y);
 }
 
+/* A word, and if that may be a baseline anchor, a layout. */
+Value text_anchor_from_word(const Call *call) {
+    int word = call->args[0].word;
+    if (!(WORD_MASK(word) & BASELINE_WORDS)) {
+        return anchor_from_word(call);
+    }
+    const TextLayout *layout = call->args[1].internal;
+    double height = text_layout_size(layout).y;
+    return value_vector((word - WORD_BASELINE_LEFT) / 2.0,
+                        height > 0 ? text_layout_baseline(layout) / height : 0);
+}
+
 static const Property properties[] = {
+    TEXT_ANCHOR_PROPERTY(TEXT_LAYOUT),
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .reads = {TEXT_LAYOUT}},
     [TEXT_CONTENT] = {"content", TYPE_STRING, .form = FORM_CONTENT, .required = true,
                       .doc = "A string, or a list of strings and styled spans such as `{ text: \"ok\", fill: "

@@ -24,6 +24,22 @@ enum {
     TEXT_OWN /* the first number for a kind that builds on text */
 };
 
+#define BASELINE_WORDS                                                                                       \
+    (WORD_MASK(WORD_BASELINE_LEFT) | WORD_MASK(WORD_BASELINE) | WORD_MASK(WORD_BASELINE_RIGHT))
+
+CallFunction text_anchor_from_word;
+
+/* `layout` is the row that holds a TextLayout as large as the node's box. */
+#define TEXT_ANCHOR_PROPERTY(layout)                                                                         \
+    [NODE_ANCHOR] = {"anchor",                                                                               \
+                     TYPE_VECTOR,                                                                            \
+                     .words = ANCHOR_WORDS | BASELINE_WORDS,                                                 \
+                     .from_word = text_anchor_from_word,                                                     \
+                     .baseline_from = (layout),                                                              \
+                     .fallback = "top_left",                                                                 \
+                     .doc = "The point of its box that sits at `position`. `baseline_left`, `baseline` and " \
+                            "`baseline_right` are on the baseline of its first line."}
+
 const char *validate_font_weight(Value value);
 const char *validate_font_features(Value value);
 
@@ -78,6 +94,7 @@ const char *validate_font_features(Value value);
          TYPE_STRING,                                                                                        \
          .pixels_only = true,                                                                                \
          .fallback = "[]",                                                                                   \
+         .any_length = true,                                                                                 \
          .validate = validate_font_features,                                                                 \
          .doc = "OpenType features: `\"tnum\"` turns one on, `\"-liga\"` turns one off, and "                \
                 "`\"cv01=2\"` picks an alternate."},                                                         \
