@@ -8,7 +8,7 @@
 
 /* A pixel that an edge cuts through. */
 typedef struct {
-    Pixel *at;
+    int x, y;
     Pixel before;
     double inside; /* the part of it that is in the window */
 } EdgePixel;
@@ -41,7 +41,7 @@ static size_t save_edges(const Surface *surface, Box box, EdgePixel *edge) {
             for (int x = clip.left; x < clip.right; x += step) {
                 double inside = height * part_between(x, box.min.x, box.max.x);
                 if (number_less(inside, 1) && edge) {
-                    edge[count] = (EdgePixel){surface_at(surface, x, y), *surface_at(surface, x, y), inside};
+                    edge[count] = (EdgePixel){x, y, *surface_at(surface, x, y), inside};
                 }
                 count += number_less(inside, 1);
             }
@@ -64,9 +64,10 @@ bool window_draw(PaintState *state, const Surface *surface, const DrawItem *laye
     }
     bool drawn = items_draw(state, surface, layer + 1, bounds + 1, layer->layer.count);
     for (size_t i = 0; drawn && i < count; i++) {
-        if (*edge[i].at != edge[i].before) {
-            *edge[i].at = color_to_pixel(
-                color_lerp(color_from_pixel(edge[i].before), color_from_pixel(*edge[i].at), edge[i].inside));
+        Pixel *at = surface_at(surface, edge[i].x, edge[i].y);
+        if (*at != edge[i].before) {
+            *at = color_to_pixel(
+                color_lerp(color_from_pixel(edge[i].before), color_from_pixel(*at), edge[i].inside));
         }
     }
     free(edge);

@@ -36,6 +36,7 @@ def assert_alike(actual, expected, levels=0):
     "fill: gold; corner_radius: 5",
     "fill: linear_gradient(0deg, [red, blue]); corner_radius: [8, 0, 3, 0]",
     "stroke: navy; stroke_width: 2; dash: [4, 2]; trim: (0, 0.8); opacity: 0.5",
+    "fill: white; corner_radius: 5; shadow: black; shadow_blur: 6; shadow_offset: (0, 2)",
     "fill: gold; anchor: center; rotation: 20deg; scale: 0.8",
 ])
 def test_a_layout_is_drawn_as_a_rect(draw, style):
@@ -87,6 +88,8 @@ def test_a_camera_as_large_as_the_canvas_only_moves_its_children(draw, settings)
     "position: (10.5, 5); opacity: 0.5",
     "position: (10.2, 5); scale: (0.02, 1)",
     "position: (-5, -5); scale: 2",
+    "position: (10.5, 5); shadow: black; shadow_blur: 4",
+    "scale: 2; blur: 3",
 ])
 def test_a_camera_clips_as_a_mask_does(draw, placing, background):
     camera = f"camera {{ size: 30x20; {placing}; {VIEW}\n{WORLD} }}"
@@ -97,6 +100,13 @@ def test_a_camera_clips_as_a_mask_does(draw, placing, background):
 def test_a_cameras_mask_is_in_its_childrens_space(draw):
     children = f"mask {{ circle {{ position: (10, 5); radius: 8 }} }}\n{WORLD}"
     assert_alike(draw(f"camera {{ {VIEW}\n{children} }}"), draw(viewed("(30, 20)", children)))
+
+
+def test_children_blend_with_what_is_behind_an_upright_window(draw):
+    ink = "fill: cyan; blend: multiply"
+    camera = f"camera {{ position: (10, 5); size: 30x20; rect {{ size: 99x99; {ink} }} }}"
+    by_hand = f"rect {{ position: (10, 5); size: 30x20; {ink} }}"
+    assert_alike(draw(camera, "background: yellow"), draw(by_hand, "background: yellow"))
 
 
 def test_nested_cameras_show_what_is_in_both_windows(draw):
