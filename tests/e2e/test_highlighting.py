@@ -34,7 +34,7 @@ f‹@app.route›(s‹"/#"›) c‹# it's›
 k‹def› f‹go›(o‹self›, n: t‹int› = n‹1_000›) -> t‹Result›:
     s‹"""Doc "quoted" # text
     more"""›
-    match = s‹r"\""› + s‹f"{{a}} ›k‹{›d[s‹'k'›]k‹}›s‹!"› + s‹b'x'› + a @ b // c
+    match = s‹r"\""› + s‹f"{{a}} ›k‹{›d[s‹'k'›]k‹}›s‹!"› + s‹b'x'› + s‹f"›k‹{›n:#xk‹}›s‹"› + a @ b // c
     k‹match› x.type:
 ''',
     "js": r'''

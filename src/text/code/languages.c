@@ -326,27 +326,27 @@ static bool yaml_rule(Scanner *scanner) {
 
 /* TOML: tables' heads, keys and dates. */
 
+/* It bounds the look ahead for a `=`. */
+#define LONGEST_KEY 256
+
 /* Past bare and quoted parts, with the points and blanks among them. */
-static size_t past_toml_key(const Scanner *scanner, size_t end) {
-    for (;;) {
+static size_t past_toml_key(const Scanner *scanner) {
+ size_t end = 0;
+ while (end < LONGEST_KEY) {
         char c = scan_peek(scanner, end);
         if (c == '"' || c == '\'') {
-            end = scan_until(scanner, end + 1, (char[]){c, '\n', '\0'});
-            end += scan_peek(scanner, end) == c;
+            do { end++; } while (end < LONGEST_KEY && scan_peek(scanner, end) != c && scan_peek(scanner, end) != '\n');
+end += scan_peek(scanner, end) == c;
         } else if (char_is_word(c) || char_is_among(c, "-. \t")) {
             end++;
-        } else {
-            return end;
-        }
-    }
-}
+        } else { break; } } return end; }
 
 static bool toml_rule(Scanner *scanner) {
     if (scanner->starts_line && scanner->brackets == 0 && scan_peek(scanner, 0) == '[') {
         scan_take(scanner, scan_past(scanner, 0, "["), CLASS_PUNCTUATION);
-        return scan_take(scanner, past_toml_key(scanner, 0), CLASS_TYPE);
+        return scan_take(scanner, past_toml_key(scanner), CLASS_TYPE);
     }
-    size_t end = scanner->starts_line || last_is_among(scanner, "{,") ? past_toml_key(scanner, 0) : 0;
+    size_t end = scanner->starts_line || last_is_among(scanner, "{,") ? past_toml_key(scanner) : 0;
     if (end > 0 && scan_peek(scanner, end) == '=') {
         return scan_take(scanner, end, CLASS_PROPERTY);
     }
