@@ -12,7 +12,8 @@ from test_frozen_formulas import draw_hash, unit
 
 BEFORE = 'let a = 1; // one\nif (a) stop("now");\nend();\n'
 AFTER = 'begin();\nlet a = 2; // one\nif (a) {\n  stop("now");\n}\n// end();\n'
-MIXED = '["AV To ", { text: "mark ed", background: yellow, fill: red, underline: true }, "\\nשלום עולם e\\u{301}"]'
+MIXED = r'''["AV To ", { text: "mark ed", background: yellow, fill: red, underline: true },
+    "\nשלום עולם e\u{301}"]'''
 
 
 def literal(text):
@@ -20,15 +21,15 @@ def literal(text):
 
 
 def code(text, more=""):
-    return f'code src {{ content: {literal(text)}; language: "js"; line_numbers: true; font_size: 12; {more} }}\n'
+    return f'code src {{ content: {literal(text)}; language: "js"; line_numbers: true; {more} }}\n'
 
 
 @pytest.fixture
 def frames(animc, scene, tmp_path):
     def render(body, *options, settings="fps: 4"):
         folder = Path(tempfile.mkdtemp(dir=tmp_path))
-        animc(scene(f"scene {{ size: 200x100; background: white; {settings} }}\n{body}"), "-o", folder / "%03d.png",
-              *options)
+        name = scene(f"scene {{ size: 240x120; background: white; {settings} }}\n{body}")
+        animc(name, "-o", folder / "%03d.png", *options)
         return read_folder(folder)
     return render
 
@@ -43,7 +44,7 @@ def ink_box(picture):
 
 
 def test_plain_code_is_mono_text(frames):
-    shared = 'content: "one\\n  two"; fill: navy; font_size: 17; line_height: 1.4; bold: true; letter_spacing: 1'
+    shared = 'content: "one\\n  two"; fill: navy; line_height: 1.4; bold: true; letter_spacing: 1'
     assert_same_frames(frames(f"code {{ {shared} }}"), frames(f'text {{ {shared}; font: "mono" }}'))
 
 
@@ -86,7 +87,8 @@ def test_focus_dims_other_lines_and_blends(frames):
 def test_a_change_to_every_line_of_a_long_file_keeps_the_rest_in_place(animc, scene):
     texts = ["".join(f"{name}(item{n}, {n});\n" for n in range(600)) for name in ("old", "new")]
     name = scene(f"""scene {{ grid: 20x600; fps: 2; blank: " " }}
-        code src {{ content: {literal(texts[0])} }}; timeline {{ src.content -> {literal(texts[1])} over 1s }}""")
+        code src {{ content: {literal(texts[0])} }}
+        timeline {{ src.content -> {literal(texts[1])} over 1s }}""")
     shown = animc(name, "--frames", "1", "--format", "txt", "-o", "-").stdout
     assert shown.split() == texts[0].replace("old", "").split()
 
@@ -112,7 +114,8 @@ def test_locate_boxes_the_ink_through_a_layout_and_a_camera(frames, kind):
         return f'''camera {{ zoom: 1.5; focus: (60, 30); row {{ padding: 5; rect {{ size: 9x9; fill: none }}
             {kind} src {{ content: ["a\\nb ", {{ text: "HH", fill: {fill} }}, " HH"]; fill: none }} }} }}\n'''
     letters = ink_box(frames(view("black"))[0])
-    box = ink_box(frames(view("white") + 'let at = locate(src, "HH"); rect { position: at.position; size: at.size }')[0])
+    callout = 'let at = locate(src, "HH"); rect { position: at.position; size: at.size }'
+    box = ink_box(frames(view("white") + callout)[0])
     margins = (letters - box) * [1, 1, -1, -1]
     assert margins.min() >= 0 and margins[[0, 2]].max() <= 3 and margins.max() <= 7
 
@@ -134,7 +137,8 @@ def test_pieces_at_rest_look_like_the_plain_text(frames, paint):
     plain = text("")
     assert_same_frames(text("each letter {}; each word { x: 0 }; each line { scale: 1 }"), plain)
     # Moves that cancel out, so that it is drawn piece by piece.
-    assert_same_frames(text("each line { y: 8 }; each word { y: -8 }; each letter {}")[:1], plain)
+    assert_same_frames(text("each line { y: 8 }; each word { y: -8 }; each letter {}"), plain)
+    assert not ink(text("each letter { opacity: 0 }")[0]).any()
 
 
 def test_only_each_letter_turns_ligatures_off(frames):
@@ -148,7 +152,8 @@ def test_only_each_letter_turns_ligatures_off(frames):
 
 def test_a_piece_turns_about_its_centre_within_its_word(frames):
     shared = 'content: "L"; font_size: 40; position: (100, 50); anchor: center'
-    pieces = frames(f"text {{ {shared}; each word {{ rotation: 90deg }}; each letter {{ x: 20; scale: 1.5 }} }}")
+    pieces = frames(f"""text {{ {shared}
+        each word {{ rotation: 90deg }}; each letter {{ x: 20; scale: 1.5 }} }}""")
     whole = frames(f"group {{ y: 20; text {{ {shared}; rotation: 90deg; scale: 1.5 }} }}")
     assert np.abs(pieces[0] - whole[0].astype(int)).max() <= 2
 
@@ -156,7 +161,8 @@ def test_a_piece_turns_about_its_centre_within_its_word(frames):
 def test_the_innermost_fill_wins_and_a_piece_inherits_the_rest(frames):
     shown = frames('''text { content: [{ text: "H H", fill: blue }]; font_size: 40; fill: #00ff00
         each word { fill: red }; each letter { fill: self.index == 0 ? #ff00ff : #00ffff } }
-        text { y: 50; content: "H"; font_size: 40; fill: #00ff00; each letter { opacity: self.fill == #00ff00 ? 1 : 0 } }''')[0]
+        text { y: 50; content: "H"; font_size: 40; fill: #00ff00
+          each letter { opacity: self.fill == #00ff00 ? 1 : 0 } }''')[0]
     solid = {tuple(color) for color in shown[..., :3].reshape(-1, 3) if color.min() == 0}
     assert solid == {(255, 0, 255), (0, 255, 255), (0, 255, 0)}
 

@@ -29,7 +29,7 @@ static bool is_glue(int32_t code) {
 
 void pieces_find(EachLevel level, Str text, const TextLayout *layout, PieceList *list, Arena *arena) {
     bool is_open = false;
-    size_t line = 0;
+    size_t line = 0, line_start = 0;
     for (size_t end = 0; end < text.length;) {
         size_t start = end, first_length = 0;
         Str grapheme = utf8_next_grapheme(text, &end);
@@ -40,11 +40,15 @@ void pieces_find(EachLevel level, Str text, const TextLayout *layout, PieceList 
             is_open = false;
         }
         if (is_line_break(code) || ((is_space(code) || is_glue(code)) && first_length == grapheme.length)) {
+            line_start = is_line_break(code) ? end : line_start;
             is_open &= level == EACH_LINE ? !is_line_break(code) : is_glue(code);
         } else if (is_open && level != EACH_LETTER) {
             list->items[list->count - 1].end = end;
         } else {
-            ARENA_PUSH(arena, *list, ((Piece){.start = start, .end = end}));
+            size_t from = list->count == 0                                 ? 0
+                          : list->items[list->count - 1].end <= line_start ? line_start
+                                                                           : start;
+            ARENA_PUSH(arena, *list, ((Piece){start, end, .drawn_from = from}));
             is_open = true;
         }
     }
@@ -61,7 +65,7 @@ Value derive_piece_box(const Call *call) {
     return value_internal(arena_copy(call->arena, &box, sizeof box));
 }
 
-/* Fragments: the stretches in which no piece starts or ends. */
+/* Fragments: the stretches that lie within one piece of each sort. */
 
 #define NO_PIECE SIZE_MAX
 
@@ -96,13 +100,12 @@ Value derive_fragments(const Call *call) {
         end = passage->text.length;
         for (int level = 0; level < EACH_LEVELS; level++) {
             const PieceList *list = &pieces->levels[level];
-            next[level] += next[level] < list->count && list->items[next[level]].end <= start;
-            const Piece *piece = next[level] < list->count ? &list->items[next[level]] : NULL;
-            bool inside = piece && piece->start <= start;
-            size_t boundary = !piece ? end : inside ? piece->end : piece->start;
-            end = boundary < end ? boundary : end;
-            fragment.pieces[level] = inside ? next[level] : NO_PIECE;
-            has_fill |= inside && piece->has_fill;
+            next[level] += next[level] < list->count && list->items[next[level]].drawn_from == start;
+            if (next[level] < list->count && list->items[next[level]].drawn_from < end) {
+                end = list->items[next[level]].drawn_from;
+            }
+            fragment.pieces[level] = list->count > 0 ? next[level] - 1 : NO_PIECE;
+            has_fill |= list->count > 0 && list->items[next[level] - 1].has_fill;
         }
         fragment.layout = text_layout_slice(passage->layout, start, end, !has_fill, call->arena);
         if (fragment.layout->run_count || fragment.layout->box_count || fragment.layout->cell_count) {
@@ -249,7 +252,7 @@ static const Property properties[] = {
     [PIECE_SCALE] = {"scale", TYPE_NUMBER, .or_vector = true, .fallback = "1", .pixels_only = true,
                      .doc = "Enlarges or shrinks it around its centre."},
     [PIECE_OPACITY] = {"opacity", TYPE_NUMBER, .fallback = "1", .doc = "From 0 (invisible) to 1 (solid)."},
-    [PIECE_FILL] = {PAINT_PROPERTY("fill"), .default_doc = "the text's own paint",
+    [PIECE_FILL] = {PAINT_PROPERTY("fill"), .fallback = "black", .default_doc = "the text's own paint",
                     .doc = "Its colour or gradient, in place of the text's and of a span's."},
     [PIECE_INDEX] = {"index", TYPE_NUMBER, .stored = true,
                      .doc = "Which piece this is, from 0, in the order that they are written."},

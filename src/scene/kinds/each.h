@@ -27,6 +27,9 @@ typedef enum {
 
 typedef struct {
     size_t start, end; /* bytes of the content */
+    /* White space may have a background, so it goes with the piece before it on its line, or else the one
+     * after. So a piece draws from here up to the next one's `drawn_from`. */
+    size_t drawn_from;
     const Node *node;
     bool has_fill; /* of its own */
 } Piece;

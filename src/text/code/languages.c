@@ -331,15 +331,22 @@ static bool yaml_rule(Scanner *scanner) {
 
 /* Past bare and quoted parts, with the points and blanks among them. */
 static size_t past_toml_key(const Scanner *scanner) {
- size_t end = 0;
- while (end < LONGEST_KEY) {
+    size_t end = 0;
+    while (end < LONGEST_KEY) {
         char c = scan_peek(scanner, end);
         if (c == '"' || c == '\'') {
-            do { end++; } while (end < LONGEST_KEY && scan_peek(scanner, end) != c && scan_peek(scanner, end) != '\n');
-end += scan_peek(scanner, end) == c;
+            do {
+                end++;
+            } while (end < LONGEST_KEY && scan_peek(scanner, end) != c && scan_peek(scanner, end) != '\n');
+            end += scan_peek(scanner, end) == c;
         } else if (char_is_word(c) || char_is_among(c, "-. \t")) {
             end++;
-        } else { break; } } return end; }
+        } else {
+            break;
+        }
+    }
+    return end;
+}
 
 static bool toml_rule(Scanner *scanner) {
     if (scanner->starts_line && scanner->brackets == 0 && scan_peek(scanner, 0) == '[') {

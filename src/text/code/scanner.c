@@ -169,7 +169,8 @@ static bool scan_quote(Scanner *scanner, size_t prefix) {
 static bool scan_comment(Scanner *scanner) {
     const Language *language = scanner->language;
     /* Within a string, a `#` is part of a format, as in f"{n:#x}". */
-    if (language->line_comment && (scanner->holes == 0 || language->block_comments) && scan_sees(scanner, 0, language->line_comment)) {
+    if (language->line_comment && (scanner->holes == 0 || language->block_comments) &&
+        scan_sees(scanner, 0, language->line_comment)) {
         return scan_take(scanner, scan_until(scanner, 0, "\n"), CLASS_COMMENT);
     }
     if (!language->block_comments || !scan_sees(scanner, 0, "/*")) {
