@@ -92,15 +92,19 @@ static bool sample_encode(Consumer *consumer, void *state, const LaneFrame *fram
     for (size_t i = 0; i < lane->seen.count; i++) {
         lane->seen.items[i].weight = 1;
     }
-    sample_take(&lane->sample, pixels, SAMPLE_RUNS / (size_t)pass->sample_count, frame->index);
+    size_t runs = SAMPLE_RUNS / (size_t)pass->sample_count;
+    sample_take(&lane->sample, pixels, runs, frame->index);
     if (pass->limit > 0) {
         sample_favor_shapes(&lane->sample, pixels);
+    } else {
+        sample_favor_shades(&lane->sample, pixels, runs, frame->index);
     }
     SparsePixels sparse;
     sparse_pixels_take(&sparse, pixels);
     pack_items(packet, &lane->seen, 0);
     pack_items(packet, &lane->sample.colors, 0);
     pack_items(packet, &lane->sample.flats, 0);
+    pack_items(packet, &lane->sample.bands, 0);
     buffer_append(packet, &sparse, sizeof sparse);
     return !(lane->seen.failed || sample_failed(&lane->sample)) || no_memory(pass);
 }
@@ -112,6 +116,7 @@ static bool sample_write(Consumer *consumer, int64_t index, Str packet) {
     const char *rest = unpack_items(packet.data, &pass->colors);
     rest = unpack_items(rest, &frame->sample.colors);
     rest = unpack_items(rest, &frame->sample.flats);
+    rest = unpack_items(rest, &frame->sample.bands);
     memcpy(&frame->sparse, rest, sizeof frame->sparse);
     return !(pass->colors.failed || sample_failed(&frame->sample)) || no_memory(pass);
 }

@@ -261,11 +261,21 @@ static bool is_in_palette(FrameCoder *coder, Pixel color) {
     return coder->plan->palette.colors[color_map_find(coder->delta.map, color) & 0xff] == color;
 }
 
+static void drop_bands(FrameCoder *coder, const Pixmap *picture) {
+    Histogram fills = {.failed = coder->flats.failed};
+    flat_colors_drop_bands(picture, &coder->flats, &fills);
+    histogram_free(&coder->flats);
+    coder->flats = fills;
+}
+
 static bool may_have_unmatched(FrameCoder *coder, const Pixmap *picture) {
     if (!coder->delta.has_inexact || coder->keeping == KEEP_ALL_COLORS) {
         return coder->delta.has_inexact;
     }
     flat_colors_find(picture, coder->delta.changed, &coder->flats);
+    if (coder->plan->rounds_bands) {
+        drop_bands(coder, picture);
+    }
     for (size_t i = 0; i < coder->flats.count; i++) {
         if (!is_in_palette(coder, coder->flats.items[i].color)) {
             return true;

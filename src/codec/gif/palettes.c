@@ -3,17 +3,22 @@
 
 #include "codec/palette/flat.h"
 #include "codec/palette/quantize.h"
+#include "codec/palette/shade.h"
 
 /* Beyond 255 colours the palette is left short, so that any frame has room for some colours of its own. */
 #define SHARED_COLORS 200
 #define MOST_FLAT_COLORS 215
 #define LEAST_BLENDED_COLORS 32
-#define SEGMENT 16 /* pixels in a row that are sampled together */
+#define MANY_FLAT_COLORS 48
+#define RINGED_ERROR 6 /* the mean squared distance, over what is not flat, from which glows show rings */
+#define SEGMENT 16     /* pixels in a row that are sampled together */
 /* Mean squared distances that nobody sees: over the whole picture (62 dB), and over what is not flat. */
 #define UNSEEN_ERROR 0.12
 #define UNSEEN_BLEND_ERROR 8
 #define FEW_COLORS 8192 /* with more, a full palette has nothing to spare */
 #define SHAPE_BONUS 7
+#define SHADE_BONUS 16 /* what a pixel of a soft shadow weighs, beyond its own 1 */
+#define RUNS_PER_SHADE_PLACE 8
 #define WEIGHT_OF_PIXEL 16
 
 /* Counts pixels, without a lookup as long as they are of one colour. */
@@ -66,10 +71,27 @@ static size_t golden_step(size_t count) {
     return step;
 }
 
+static void find_bands(ColorSample *sample, const Pixmap *pixmap) {
+    histogram_clear(&sample->bands);
+    if (sample->flats.count < MANY_FLAT_COLORS) {
+        return;
+    }
+    Histogram fills = {0};
+    flat_colors_drop_bands(pixmap, &sample->flats, &fills);
+    for (size_t i = 0; i < sample->flats.count; i++) {
+        if (!histogram_find(&fills, sample->flats.items[i].color)) {
+            histogram_add_all(&sample->bands, &sample->flats.items[i], 1);
+        }
+    }
+    sample->bands.failed |= fills.failed;
+    histogram_free(&fills);
+}
+
 void sample_take(ColorSample *sample, const Pixmap *pixmap, size_t runs, int64_t seed) {
     histogram_clear(&sample->colors);
     histogram_clear(&sample->flats);
     flat_colors_find(pixmap, pixmap_rect(pixmap), &sample->flats);
+    find_bands(sample, pixmap);
     size_t area = (size_t)pixmap->width * (size_t)pixmap->height, segments = (area + SEGMENT - 1) / SEGMENT;
     size_t step = golden_step(segments), at = (size_t)seed % segments, taken = 0;
     RunCounter counter = {.colors = &sample->colors};
@@ -96,14 +118,23 @@ void sample_favor_shapes(ColorSample *sample, const Pixmap *pixmap) {
     histogram_free(&fills);
 }
 
+void sample_favor_shades(ColorSample *sample, const Pixmap *pixmap, size_t runs, int64_t seed) {
+    size_t area = (size_t)pixmap->width * (size_t)pixmap->height;
+    size_t places = (runs < area ? runs : area) / RUNS_PER_SHADE_PLACE + 1;
+    shade_colors_find(pixmap, (uint32_t)places, (uint32_t)seed, area * WEIGHT_OF_PIXEL * SHADE_BONUS / places,
+                      &sample->colors);
+}
+
 void sample_add(ColorSample *sample, const ColorSample *more) {
     histogram_add_all(&sample->colors, more->colors.items, more->colors.count);
     histogram_add_all(&sample->flats, more->flats.items, more->flats.count);
+    histogram_add_all(&sample->bands, more->bands.items, more->bands.count);
 }
 
 void sample_free(ColorSample *sample) {
     histogram_free(&sample->colors);
     histogram_free(&sample->flats);
+    histogram_free(&sample->bands);
 }
 
 /* Palettes from samples */
@@ -120,8 +151,12 @@ static bool complete_plan(const ColorSample *sample, int size, ColorPlan *plan) 
     return true;
 }
 
-/* The palette's error on the sample, where 1 is the most that nobody sees. */
-static double relative_error(const ColorSample *sample, const Palette *palette) {
+typedef struct {
+    double sum;                  /* of squared distances, each times its weight */
+    double weight, blend_weight; /* of all the sample, and of what is not flat */
+} SampleError;
+
+static SampleError sample_error(const ColorSample *sample, const Palette *palette) {
     PaletteSearch search;
     palette_search_init(&search, palette);
     uint64_t error = 0, weight = 1, blend_weight = 1;
@@ -131,8 +166,14 @@ static double relative_error(const ColorSample *sample, const Palette *palette) 
         weight += item.weight;
         blend_weight += histogram_find(&sample->flats, item.color) ? 0 : item.weight;
     }
-    double whole = (double)weight * UNSEEN_ERROR, blends = (double)blend_weight * UNSEEN_BLEND_ERROR;
-    return (double)error / (whole < blends ? whole : blends);
+    return (SampleError){(double)error, (double)weight, (double)blend_weight};
+}
+
+/* The palette's error on the sample, where 1 is the most that nobody sees. */
+static double relative_error(const ColorSample *sample, const Palette *palette) {
+    SampleError error = sample_error(sample, palette);
+    double whole = error.weight * UNSEEN_ERROR, blends = error.blend_weight * UNSEEN_BLEND_ERROR;
+    return error.sum / (whole < blends ? whole : blends);
 }
 
 /* Entries that only tell invisible differences apart cost bytes in every frame. */
@@ -152,16 +193,42 @@ static bool shrink_plan(const ColorSample *sample, const Palette *flats, ColorPl
     return true;
 }
 
-bool sample_plan(ColorSample *sample, ColorPlan *plan) {
+/* The largest first, if `flats` is sorted. */
+static Palette flat_palette(const ColorSample *sample, bool with_bands) {
     Palette flats = {0};
-    histogram_sort(&sample->flats);
-    for (size_t i = 0; i < sample->flats.count && i < MOST_FLAT_COLORS; i++) {
-        palette_add(&flats, sample->flats.items[i].color);
+    for (size_t i = 0; i < sample->flats.count && flats.count < MOST_FLAT_COLORS; i++) {
+        const HistogramItem *flat = &sample->flats.items[i];
+        const HistogramItem *band = with_bands ? NULL : histogram_find(&sample->bands, flat->color);
+        if (!band || band->weight * 2 < flat->weight) {
+            palette_add(&flats, flat->color);
+        }
     }
+    return flats;
+}
+
+/* A slow gradient has an entry for each level, which may leave too few for a glow or a shadow on it. */
+static bool round_bands(const ColorSample *sample, ColorPlan *plan) {
+    SampleError error = sample_error(sample, &plan->palette);
+    if (error.sum < error.blend_weight * RINGED_ERROR) {
+        return true;
+    }
+    ColorPlan rounded = {.palette = flat_palette(sample, false), .rounds_bands = true};
+    if (!complete_plan(sample, MOST_FLAT_COLORS + LEAST_BLENDED_COLORS, &rounded)) {
+        return false;
+    }
+    if (sample_error(sample, &rounded.palette).sum * 2 < error.sum) {
+        *plan = rounded;
+    }
+    return true;
+}
+
+bool sample_plan(ColorSample *sample, ColorPlan *plan) {
+    histogram_sort(&sample->flats);
+    Palette flats = flat_palette(sample, true);
     *plan = (ColorPlan){.palette = flats};
     int size = flats.count + LEAST_BLENDED_COLORS;
     return complete_plan(sample, size > SHARED_COLORS ? size : SHARED_COLORS, plan) &&
-           shrink_plan(sample, &flats, plan);
+           shrink_plan(sample, &flats, plan) && (sample->bands.count == 0 || round_bands(sample, plan));
 }
 
 bool sample_plan_limited(const ColorSample *sample, int size, ColorPlan *plan) {
@@ -313,11 +380,13 @@ const ColorPlan *palette_set_choose(const PaletteSet *palettes, PlanChooser *cho
     if (error > VISIBLE_ERROR && error > 2 * palettes->usual_errors[best]) {
         ColorPlan *own = &chooser->own[chooser->latest == &chooser->own[0]];
         sample_take(&chooser->sample, pixels, OWN_RUNS, 0);
+        sample_favor_shades(&chooser->sample, pixels, OWN_RUNS, 0);
         if (!make_further_plan(&chooser->sample, own)) {
             return NULL;
         }
         if (is_clearly_less(palettes, sparse_pixels_error(&chooser->sparse, &own->palette), error)) {
             bool same = is_own(chooser, chooser->latest) && chooser->latest->far == own->far &&
+                        chooser->latest->rounds_bands == own->rounds_bands &&
                         memcmp(&chooser->latest->palette, &own->palette, sizeof own->palette) == 0;
             plan = same ? chooser->latest : own;
         }

@@ -15,6 +15,7 @@
 /* An estimate of the colours of one picture or several. Zeroed, it is empty. */
 typedef struct {
     Histogram colors, flats; /* both weighted by area */
+    Histogram bands;         /* those of `flats` that are steps of a slow gradient, if there are many */
 } ColorSample;
 
 /* Looks at about `runs` runs of equal pixels; `seed` shifts which. `sample` is emptied first. */
@@ -22,9 +23,12 @@ void sample_take(ColorSample *sample, const Pixmap *pixmap, size_t runs, int64_t
 /* Weighs the flat areas of the sample's picture more, so that a small palette gives shapes their own colours
  * before it refines a gradient. */
 void sample_favor_shapes(ColorSample *sample, const Pixmap *pixmap);
+/* Weighs its soft shadows more, so that they get entries of their own hue. The rest is as for sample_take. */
+void sample_favor_shades(ColorSample *sample, const Pixmap *pixmap, size_t runs, int64_t seed);
 void sample_add(ColorSample *sample, const ColorSample *more);
 void sample_free(ColorSample *sample);
-/* Keeps the flat colours, and leaves room for a frame to add some of its own. False without memory. */
+/* Keeps the flat colours, unless they are bands that crowd out the rest, and leaves room for a frame to add
+ * some of its own. False without memory. */
 bool sample_plan(ColorSample *sample, ColorPlan *plan);
 /* For a palette of at most `size` that no frame may add to. False without memory. */
 bool sample_plan_limited(const ColorSample *sample, int size, ColorPlan *plan);
@@ -34,7 +38,7 @@ bool sample_plan_limited(const ColorSample *sample, int size, ColorPlan *plan);
 void sample_make_plan_inexact(const ColorSample *sample, ColorPlan *plan);
 
 static inline bool sample_failed(const ColorSample *sample) {
-    return sample->colors.failed || sample->flats.failed;
+    return sample->colors.failed || sample->flats.failed || sample->bands.failed;
 }
 
 #define SPARSE_PIXELS 1024

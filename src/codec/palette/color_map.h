@@ -13,7 +13,8 @@
 /* A palette, and the limit of the colours that it can stand for. */
 typedef struct {
     Palette palette;
-    int far; /* the squared distance beyond which a colour needs an entry of its own */
+    int far;           /* the squared distance beyond which a colour needs an entry of its own */
+    bool rounds_bands; /* the flat steps of a slow gradient need no entries of their own */
 } ColorPlan;
 
 /* Sets `far` beyond the distance of nearly all the `colors` that the palette was made from. */

@@ -31,10 +31,17 @@ void histogram_sort(Histogram *histogram);
 void histogram_clear(Histogram *histogram);
 void histogram_free(Histogram *histogram);
 
-/* The pixel at place `n` of the R2 sequence, which covers a picture evenly and is in step with no pattern. */
-static inline Pixel pixmap_sample(const Pixmap *pixmap, uint32_t n) {
+/* Place `n` of the R2 sequence, which covers a picture evenly and is in step with no pattern. */
+static inline void sample_place(uint32_t n, int width, int height, int *x, int *y) {
     uint32_t u = (1U << 31) + n * 0xc13fa9a9U, v = (1U << 31) + n * 0x91e10da5U;
-    return pixmap_row(pixmap, (int)(v * (uint64_t)pixmap->height >> 32))[u * (uint64_t)pixmap->width >> 32];
+    *x = (int)(u * (uint64_t)width >> 32);
+    *y = (int)(v * (uint64_t)height >> 32);
+}
+
+static inline Pixel pixmap_sample(const Pixmap *pixmap, uint32_t n) {
+    int x, y;
+    sample_place(n, pixmap->width, pixmap->height, &x, &y);
+    return pixmap_row(pixmap, y)[x];
 }
 
 #endif
