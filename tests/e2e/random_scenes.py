@@ -10,6 +10,7 @@ FRAMES = 12
 STYLES = ("smooth", "crisp", "smooth", "grid", "smooth", "trails")
 EASINGS = ("linear", "smoothstep", "hold", "ease_out_back", "ease_in_out_elastic", "steps(3)", "spring(0.6)")
 COLOURS = ("tomato", "navy", "gold", "#2a9d8f", "white", "black", "orchid")
+BLENDS = ("normal", "multiply", "screen", "overlay", "darken", "lighten", "difference", "add")
 WORDS = ("Wavy fj", "f {frame}", "Åy\\nqÉ", "{t:.2f} s", "one two three", "╔═▚⣿")
 
 
@@ -25,6 +26,8 @@ class Generator:
         self.width = self.chance.randint(12, 24) if self.grid else self.chance.randint(50, 150)
         self.height = self.chance.randint(6, 10) if self.grid else self.chance.randint(40, 100)
         self.names = 0
+        # Effects have their own random numbers, so that the rest of a seed's scene doesn't depend on them.
+        self.effect_chance = random.Random(f"effects {seed}")
 
     def pick(self, *choices: str) -> str:
         return self.chance.choice(choices)
@@ -172,6 +175,27 @@ class Generator:
             lines += self.maybe(0.3, f"scale: {self.pick('2', '3')}")
         return lines
 
+    def effects(self) -> list[str]:
+        usual, self.chance = self.chance, self.effect_chance
+        lines = self.maybe(0.12, f"blur: {self.changing(lambda: self.number(0, 7))}")
+        lines += self.maybe(0.2, f"shadow: {self.changing(self.colour)}",
+                            f"shadow_blur: {self.changing(lambda: self.number(0, 20))}",
+                            f"shadow_offset: {self.changing(self.offset)}")
+        lines += self.maybe(0.12, f"blend: {self.pick(*BLENDS)}")
+        self.chance = usual
+        return lines if self.soft else []
+
+    def card(self) -> str:
+        """A rounded rectangle with a shadow, whose child is now within it and now not."""
+        usual, self.chance = self.chance, self.effect_chance
+        lines = [f"position: {self.changing(self.place)}", f"size: {self.size()} + (20, 20)",
+                 f"corner_radius: {self.length()}", f"shadow: {self.colour()}",
+                 f"shadow_blur: {self.changing(self.length)}", f"shadow_offset: {self.offset()}",
+                 f"circle {{ radius: 2; position: (12, 12) + ({self.changing(self.offset, 0.8)}) }}"]
+        lines += self.paints() + self.maybe(0.3, f"opacity: {self.changing(lambda: self.number(0, 1), 0.6)}")
+        self.chance = usual
+        return f"rect {{ {'; '.join(lines)} }}"
+
     def node(self, depth: int) -> str:
         kinds = ["rect", "flipbook"] + ["group"] * (2 if depth < 2 else 0)
         if self.style != "crisp":
@@ -182,6 +206,7 @@ class Generator:
         lines = self.own_lines(kind, depth) + self.motion(depth) + self.looks()
         self.names += 1
         body = "".join(line + self.pick("\n", " ;", "  // note\n\n", ";/* note */ ") for line in lines)
+        body += "; ".join(self.effects())
         return f"{'sprite' if kind == 'flipbook' else kind} n{self.names} {{{body}}}"
 
     def colliders(self) -> str:
@@ -203,6 +228,7 @@ class Generator:
             scene += ["snap: true"] + self.maybe(0.4, "scale: 3")
         scene += self.maybe(1 if self.style == "trails" else 0.1, "clear: false")
         nodes = [self.node(0) for _ in range(self.chance.randint(3, 10))] + self.maybe(0.5, self.colliders())
+        nodes += [self.card()] if self.soft else []
         # One thing always moves, so that no seed gives a still.
         nodes.append("rect { x: frame; size: 1x1; fill: lime; z: 9 }")
         return "\n".join([f"scene {{ {'; '.join(scene)} }}", *nodes, ""])
