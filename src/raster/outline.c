@@ -4,8 +4,8 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "draw/flatten.h"
+#include "draw/overlap.h"
 #include "raster/kernels.h"
-#include "raster/overlap.h"
 #include "raster/stroke.h"
 
 #include <ft2build.h>
@@ -471,7 +471,6 @@ void coverage_paint(const Coverage *coverage, const Brush *brush, Rect clip) {
 
 /* The outliner, which flattens or strokes a shape, scans it, and caches the result */
 
-#define TOLERANCE 0.02        /* pixels */
 #define FINEST_TOLERANCE 1e-9 /* of a shape's size or its pen's, whichever is less; bounds the work */
 #define CACHE_SLOTS 4096
 #define LARGEST_ENTRY (OUTLINE_CACHE_BYTES / 4)
@@ -548,7 +547,7 @@ static void flatten_shape(Polylines *lines, const DrawItem *shape, const Matrix 
 static double stroke_tolerance(const DrawItem *shape) {
     const Stroke *stroke = shape->stroke;
     double scale = stroke_scale(&shape->transform);
-    double tolerance = TOLERANCE / scale;
+    double tolerance = OUTLINE_TOLERANCE / scale;
     if (shape->kind == DRAW_PATH || stroke_is_broken(stroke)) {
         /* A flat cap is square to the last line, not to the curve, and a wide one shows the difference. */
         tolerance /= number_clamp(stroke->width * scale / 4, 1, 16);
@@ -590,7 +589,8 @@ static RasterStatus cover_afresh(Outliner *outliner, const DrawItem *shape, Rect
                                  RasterBudget budget) {
     Box view = {{canvas.left, canvas.top}, {canvas.right, canvas.bottom}};
     /* Each point of a centre line gives one on either side, in view or not. */
-    polylines_reset(&outliner->polygon, box_grown(view, 1), TOLERANCE, (size_t)2 * LIMIT_FRAME_SEGMENTS);
+    polylines_reset(&outliner->polygon, box_grown(view, 1), OUTLINE_TOLERANCE,
+                    (size_t)2 * LIMIT_FRAME_SEGMENTS);
     RasterStatus status;
     if (shape->stroke) {
         status = trace_stroke(outliner, shape);

@@ -5,6 +5,7 @@
 #include "raster/paint.h"
 
 #define OUTLINE_CACHE_BYTES ((size_t)4 << 20)
+#define OUTLINE_TOLERANCE 0.02 /* pixels that a line may stray from its curve */
 
 typedef enum {
     RASTER_OK,

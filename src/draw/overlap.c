@@ -1,6 +1,6 @@
 /* In each row, the chains that share pixels form a cluster. One chain is harmless, and so are two that go
  * opposite ways without crossing. Any other cluster is sampled. */
-#include "raster/overlap.h"
+#include "draw/overlap.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
  *
  * FreeType adds up signed areas, and applies the fill rule to the sum. That is right only in a pixel with two
  * neighbouring winding numbers. Where 0 meets 2 it is too heavy, and where 1 meets -1 it leaves a seam. */
-#ifndef ANIM_RASTER_OVERLAP_H
-#define ANIM_RASTER_OVERLAP_H
+#ifndef ANIM_DRAW_OVERLAP_H
+#define ANIM_DRAW_OVERLAP_H
 
 #include "draw/chains.h"
 

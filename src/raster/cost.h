@@ -1,0 +1,11 @@
+/* What drawing a list could take at most, worked out without drawing it. */
+#ifndef ANIM_RASTER_COST_H
+#define ANIM_RASTER_COST_H
+
+#include "raster/outline.h"
+
+/* True if the list is so far within the budget that there is no need to draw it to know. `bounds` are those
+ * of its items. */
+bool list_is_well_within(const DrawList *list, const Rect *bounds, RasterBudget budget);
+
+#endif
