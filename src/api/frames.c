@@ -183,7 +183,7 @@ AnimStatus anim_check(AnimInput *input) {
     AnimContext *context = input->context;
     FrameSource *frames = input->frames;
     context_begin(context);
-    /* Painting finds no fault in a scene, but decoding does in a reel. */
+    /* A scene finds its faults without being asked for pixels, but a reel must be decoded. */
     unsigned wants = frames->columns > 0 ? WANT_CELLS : input->scene ? 0 : WANT_PIXELS;
     Viewer *viewer = frames->type->viewer_create(frames, wants);
     bool passed = viewer != NULL;

@@ -147,6 +147,7 @@ typedef struct {
     CellGrid grid;
     CellGrid inked;       /* the cells being shown, borrowed, with the look's foreground */
     SceneSnapshot *shown; /* the last picture's snapshot; NULL before the first and after a failure */
+    bool skipped_shown;   /* it was only checked, so the canvas holds something older */
 } SceneViewer;
 
 static bool viewer_need_canvas(SceneViewer *viewer) {
@@ -162,11 +163,23 @@ static bool show_list(SceneViewer *viewer, const DrawList *list, Picture *pictur
     if (!viewer->painter) {
         return report_no_memory(viewer->diagnostics);
     }
+    /* For `check`, only a list that may pass a limit is drawn. */
+    bool needs_drawing = true, canvas_is_old = viewer->skipped_shown;
+    if (!(viewer->wants & WANT_PIXELS) &&
+        !painter_assess(viewer->painter, viewer->look->width, viewer->look->height, list, &needs_drawing)) {
+        return false;
+    }
+    viewer->skipped_shown = !needs_drawing;
+    if (!needs_drawing) {
+        return true;
+    }
     picture->pixels = &viewer->canvas;
     /* A new canvas is clear. Painting only the items leaves the rest of its pages without memory behind them.
      */
     DrawList clear = {0};
-    const DrawList *shown = viewer->shown ? viewer->shown->list : viewer->canvas.pixels ? NULL : &clear;
+    const DrawList *shown = viewer->shown && !canvas_is_old ? viewer->shown->list
+                            : viewer->canvas.pixels         ? NULL
+                                                            : &clear;
     if (!viewer_need_canvas(viewer) ||
         !painter_update(viewer->painter, &viewer->canvas, shown, list, &picture->damage)) {
         return false;
@@ -225,7 +238,7 @@ static bool scene_viewer_show(Viewer *opaque, Snapshot *taken, Picture *picture)
         shown = show_grid(viewer, snapshot, picture);
     } else if (!snapshot->list) {
         show_trails(viewer, snapshot, picture);
-    } else if (viewer->wants & WANT_PIXELS) {
+    } else {
         shown = show_list(viewer, snapshot->list, picture);
     }
     scene_snapshot_release(viewer->shown);

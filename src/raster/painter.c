@@ -1,6 +1,7 @@
 #include "raster/painter.h"
 
 #include "base/limits.h"
+#include "raster/cost.h"
 #include "raster/effects/cache.h"
 #include "raster/effects/cast.h"
 #include "raster/item.h"
@@ -185,12 +186,15 @@ static bool is_affordable(const Painter *painter, const DrawList *list, const Re
     return true;
 }
 
+static RasterBudget frame_budget(void) {
+    return (RasterBudget){LIMIT_FRAME_SEGMENTS, LIMIT_LIVE_BYTES - OUTLINE_CACHE_BYTES - BACKDROP_BYTES};
+}
+
 static bool draw_items(Painter *painter, Pixmap *canvas, const DrawList *list, const Rect *bounds,
                        const Damage *damage) {
     PaintState *state = &painter->state;
     state->canvas = pixmap_rect(canvas);
-    state->budget =
-        (RasterBudget){LIMIT_FRAME_SEGMENTS, LIMIT_LIVE_BYTES - OUTLINE_CACHE_BYTES - BACKDROP_BYTES};
+    state->budget = frame_budget();
     state->status = RASTER_OK;
     Surface surface = {canvas->pixels, state->canvas, damage};
     return items_draw(state, &surface, list->items, bounds, list->count);
@@ -265,4 +269,14 @@ bool painter_overlay(Painter *painter, Pixmap *canvas, const DrawList *list, Dam
     forget_effects(painter);
     return is_affordable(painter, list, bounds, &has_filters) &&
            (draw_items(painter, canvas, list, bounds, damage) || report_failure(painter, list->frame));
+}
+
+bool painter_assess(Painter *painter, int width, int height, const DrawList *list, bool *is_in_doubt) {
+    const Rect *bounds = measure_items(painter, &(Pixmap){.width = width, .height = height}, list);
+    if (!bounds) {
+        return report_no_memory(painter->diagnostics);
+    }
+    bool has_filters = false;
+    *is_in_doubt = !list_is_well_within(list, bounds, frame_budget());
+    return is_affordable(painter, list, bounds, &has_filters);
 }

@@ -20,5 +20,8 @@ bool painter_update(Painter *painter, Pixmap *canvas, const DrawList *shown, con
                     Damage *damage);
 /* Draws the items over what is there, without the background. */
 bool painter_overlay(Painter *painter, Pixmap *canvas, const DrawList *list, Damage *damage);
+/* Reports what drawing the list on a canvas of this size would, as far as that can be told without drawing.
+ * If it sets `*is_in_doubt`, only painter_update can tell the rest. */
+bool painter_assess(Painter *painter, int width, int height, const DrawList *list, bool *is_in_doubt);
 
 #endif

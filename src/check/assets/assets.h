@@ -37,6 +37,11 @@ Term check_read(Checker *checker, AstExpr *const *args, Span span);
 /* For an `image` or a `video` whose properties have been checked. */
 void picture_complete(Checker *checker, const Node *node);
 
+/* shrinking.c */
+
+/* For a scene that has passed. */
+void note_shrunk_pictures(Checker *checker);
+
 /* images.c */
 
 /* Sets the cells across and down a plain image. Reports, at `cell`, any other file or a cell that doesn't fit

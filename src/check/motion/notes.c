@@ -1,6 +1,7 @@
 /* Notes on what is legal but surely unmeant. Each is given once, however often a loop or a component repeats
  * it. */
 #include "base/number.h"
+#include "check/assets/assets.h"
 #include "check/motion/motion.h"
 #include "check/properties.h"
 
@@ -220,4 +221,5 @@ void notes_report(Checker *checker) {
         note_late_step(checker);
     }
     note_empty_scene(checker);
+    note_shrunk_pictures(checker);
 }
