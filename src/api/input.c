@@ -118,7 +118,7 @@ static AnimStatus input_read_overlay(AnimInput *input, const char *path) {
         diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, path,
                                     "`--overlay` takes a scene, but this is named as a %s file",
                                     format->title),
-                        "write a scene that shows it with an `image` or a `video` node");
+                        "write a scene that shows it with an `image`, `svg` or `video` node");
         return ANIM_BAD_ARGUMENT;
     }
     return files_read_input(input->files, path, LIMIT_FILE_BYTES, &overlay->bytes, diagnostics) ? ANIM_OK
@@ -450,6 +450,11 @@ static AnimStatus input_edit_reel(AnimInput *input, const Reel *reel, double unt
     if (!input_suits_options(input, is_text)) {
         return ANIM_BAD_ARGUMENT;
     }
+    bool has_drawings = reel_has_drawings(reel->source);
+    AnimStatus status = has_drawings ? input_size_drawings(input, reel) : ANIM_OK;
+    if (status != ANIM_OK) {
+        return status;
+    }
     if (!input_time_reel(input, reel, untimed_fps) ||
         !(is_text ? input_fits_cell(input) : input_flatten_images(input))) {
         return ANIM_FAILED;
@@ -457,7 +462,7 @@ static AnimStatus input_edit_reel(AnimInput *input, const Reel *reel, double unt
     if (options->plays.given) {
         input->whole->plays = options->plays.count;
     }
-    AnimStatus status = input_size_reel(input, options_cell(options, REEL_CELL, 1));
+    status = has_drawings ? ANIM_OK : input_size_reel(input, options_cell(options, REEL_CELL, 1));
     if (status == ANIM_OK) {
         bool is_uneven = input->fps == 0 && (reel_is_recording(reel) || !has_even_delays(input->whole));
         status = input_choose_frames(input, reel->marks, reel->mark_count, is_uneven);
@@ -488,6 +493,8 @@ AnimStatus input_open_reel(AnimInput *input, const char *const *paths, size_t co
         .fps = options->fps > 0 ? options->fps : REEL_FPS,
         .has_fps = options->fps > 0,
         .text = text_options(input),
+        .roots = (const char *const *)options->roots.items,
+        .root_count = options->roots.count,
         .files = input->files,
         .diagnostics = context->diagnostics,
         .cancel = context_cancel(context),

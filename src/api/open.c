@@ -60,8 +60,8 @@ static bool sniff_finds_pictures(Sniff *sniff, const char *path, bool is_regular
     if (sniff->owns_descriptor && file_open(path, 0, &sniff->descriptor) != 0) {
         return false;
     }
-    sniff->error = sniff_read(sniff, IMAGE_SNIFF_BYTES);
-    sniff->ended = !sniff->error && sniff->bytes.length < IMAGE_SNIFF_BYTES;
+    sniff->error = sniff_read(sniff, FORMAT_SNIFF_BYTES);
+    sniff->ended = !sniff->error && sniff->bytes.length < FORMAT_SNIFF_BYTES;
     Str head = buffer_str(&sniff->bytes);
     bool found = format_of_content(head) || image_is_unsupported(head);
     /* A stream that has ended is still open, so that a named pipe is not waited on again. */

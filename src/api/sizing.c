@@ -90,6 +90,25 @@ AnimStatus input_size_reel(AnimInput *input, Vec2 cell) {
     return input_crop_size(input, &input->sizing.own, "pixels") ? input_fit_size(input) : ANIM_BAD_ARGUMENT;
 }
 
+AnimStatus input_size_drawings(AnimInput *input, const Reel *reel) {
+    Rect crop = input->edits.crop;
+    input->sizing = (Sizing){.own = {reel->source->width, reel->source->height}};
+    if (!input_crop_size(input, &input->sizing.own, "pixels")) {
+        return ANIM_BAD_ARGUMENT;
+    }
+    Vec2 shown = rect_is_empty(crop) ? reel->drawing_size : input->sizing.own;
+    double fitting = fitting_factor(&input->edits, shown), scale = input->context->options.scale;
+    double factor = fitting > 0 ? fitting : scale > 0 ? scale : 1;
+    Vec2 size = size_times(shown, factor, fitting > 0 ? number_round : number_ceil);
+    if (!input_allows_size(input, size)) {
+        return ANIM_FAILED;
+    }
+    reel_set_view(reel->source, &(ReelView){(int)size.x,
+                                            (int)size.y,
+                                            {factor, 0, 0, factor, -crop.left * factor, -crop.top * factor}});
+    return ANIM_OK;
+}
+
 bool look_size_grid(SceneLook *look, const SceneInfo *info, Vec2 cell, const char *name,
                     Diagnostics *diagnostics) {
     double width = cell.x * info->width;

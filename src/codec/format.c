@@ -7,6 +7,7 @@
 #include "codec/jpeg/jpeg.h"
 #include "codec/netpbm/netpbm.h"
 #include "codec/png/png.h"
+#include "codec/svg/svg.h"
 #include "codec/text/text.h"
 #include "codec/webp/webp.h"
 #include "codec/y4m/y4m.h"
@@ -29,6 +30,7 @@ static const Format formats[] = {
      .quality = TAKES_EFFORT | TAKES_LEVEL, .is_timed = true, .has_alpha = true, .is_last_resort = true,
      .max_fps = 90, .least_delay = BROWSER_LEAST_DELAY, .time_step = 0.001, .max_side = 16383},
     {"jpeg", "JPEG", .aliases = "jpg", .input_extensions = "jfif", .decoder = &jpeg_decoder, .is_last_resort = true},
+    {"svg", "SVG", .sniff_drawing = svg_sniff, .has_alpha = true},
     {"y4m", "Y4M", .decoder = &y4m_decoder, .is_video = true, .is_timed = true},
     {"mp4", "MP4", .input_extensions = "mov m4v", .recording = &mp4_reader, .encoder_create = mp4_encoder_create,
      .quality = TAKES_EFFORT | TAKES_LEVEL, .is_video = true, .is_timed = true},
@@ -102,11 +104,13 @@ const Format *format_of_path(const char *path) {
 }
 
 const Format *format_of_content(Str head) {
-    head.length = head.length < IMAGE_SNIFF_BYTES ? head.length : IMAGE_SNIFF_BYTES;
+    Str magic = {head.data, head.length < IMAGE_SNIFF_BYTES ? head.length : IMAGE_SNIFF_BYTES};
+    head.length = head.length < FORMAT_SNIFF_BYTES ? head.length : FORMAT_SNIFF_BYTES;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const Format *format = &formats[i];
-        if (format->decoder ? format->decoder->sniff(head)
-                            : format->recording && format->recording->sniff(head)) {
+        if (format->decoder     ? format->decoder->sniff(magic)
+            : format->recording ? format->recording->sniff(magic)
+                                : format->sniff_drawing && format->sniff_drawing(head)) {
             return format;
         }
     }

@@ -26,6 +26,10 @@ enum {
 /* The most of a file's start that `count_colors` needs. */
 #define FORMAT_PALETTE_BYTES 1024
 
+/* The most of a file's start that format_of_content needs. For all but drawings, IMAGE_SNIFF_BYTES will do.
+ */
+#define FORMAT_SNIFF_BYTES 4096
+
 typedef struct Format Format;
 
 /* A list of extensions is parted by spaces. Every pointer but `name` and `title` may be NULL. */
@@ -39,6 +43,8 @@ struct Format {
     const ImageDecoder *decoder;
     /* In place of that, for a format whose one file is a whole reel. */
     const RecordingReader *recording;
+    /* Or for a drawing, which has shapes rather than pixels. It looks at up to FORMAT_SNIFF_BYTES. */
+    bool (*sniff_drawing)(Str head);
 
     /* Writes each frame on its own. */
     const StillFormat *still;

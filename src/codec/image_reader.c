@@ -12,13 +12,13 @@
 typedef struct {
     const char *start; /* in any case */
     const char *kind, *hint;
+    bool may_be_drawing;
 } MistakenFile;
 
 static const MistakenFile mistaken_files[] = {
-    {"version https://", "a Git LFS pointer", "fetch the file that it stands for with `git lfs pull`"},
-    {"<!doctype html", "a web page", "download the image itself, not the page that shows it"},
-    {"<?xml", "an SVG drawing or other XML", "convert it to an image"},
-    {"<svg", "an SVG drawing", "convert it to an image"},
+    {"version https://", "a Git LFS pointer", "fetch the file that it stands for with `git lfs pull`", false},
+    {"<!doctype html", "a web page", "download the image itself, not the page that shows it", false},
+    {"<?xml", "XML other than SVG", "if it was downloaded, it may be a server's error message", true},
 };
 
 static const MistakenFile *find_mistaken_file(Str head) {
@@ -44,15 +44,24 @@ bool image_is_unsupported(Str head) {
     return find_mistaken_file(head) != NULL;
 }
 
+bool image_may_be_drawing(Str head) {
+    const MistakenFile *mistaken = find_mistaken_file(head);
+    return head.length > 0 && (!mistaken || mistaken->may_be_drawing);
+}
+
 void image_report_unsupported(const char *name, Str head, Diagnostics *diagnostics) {
     const MistakenFile *mistaken = find_mistaken_file(head);
     const Format *format = format_of_content(head), *named = format_of_path(name);
     if (head.length == 0) {
         report_file(diagnostics, SEVERITY_ERROR, name, "the file is empty");
-    } else if (mistaken) {
+    } else if (mistaken && !format) {
         diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name, "this is %s, which cannot be read",
                                     mistaken->kind),
                         "%s", mistaken->hint);
+    } else if (format && format->sniff_drawing) {
+        diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name,
+                                    "this is an %s drawing, not a picture of pixels", format->title),
+                        "show it with an `svg` node");
     } else if (format) {
         diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name,
                                     "this %s file holds a recording, not an image", format->title),

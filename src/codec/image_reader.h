@@ -16,6 +16,9 @@ typedef struct ImageReader ImageReader;
 bool image_sniff(Str head);
 /* Whether it is something that is often saved in a picture's place. */
 bool image_is_unsupported(Str head);
+/* For a file that is named as a drawing, whose root may lie past `head`: false if it is plainly something
+ * else. */
+bool image_may_be_drawing(Str head);
 /* Reports that the file is no image that can be read, with the cause if it is a common one. */
 void image_report_unsupported(const char *name, Str head, Diagnostics *diagnostics);
 

@@ -95,11 +95,12 @@ static ReelContent try_as_image(const ReelFile *file, Diagnostics *diagnostics) 
 static bool looks_damaged(Str head) {
     bool is_utf16 =
         head.length >= 2 && (!memcmp(head.data, "\xff\xfe", 2) || !memcmp(head.data, "\xfe\xff", 2));
+    head.length = head.length < IMAGE_SNIFF_BYTES ? head.length : IMAGE_SNIFF_BYTES;
     return head.length < 8 || head.data[0] == '\x89' || (!is_utf16 && memchr(head.data, 0, head.length));
 }
 
 ReelContent reel_file_content(const ReelFile *file, Diagnostics *diagnostics) {
-    char bytes[IMAGE_SNIFF_BYTES];
+    char bytes[FORMAT_SNIFF_BYTES];
     Str head = {bytes, 0};
     int error = descriptor_read_at(file->descriptor, 0, bytes, sizeof bytes, &head.length);
     if (error) {
@@ -118,6 +119,9 @@ ReelContent reel_file_content(const ReelFile *file, Diagnostics *diagnostics) {
     if (image_sniff(head)) {
         return CONTENT_IMAGE;
     }
+    if (format && format->sniff_drawing && image_may_be_drawing(head)) {
+        return CONTENT_DRAWING;
+    }
     if (image_is_unsupported(head) || (named && (named->is_video || looks_damaged(head)))) {
         image_report_unsupported(file->path, head, diagnostics);
         return CONTENT_UNUSABLE;
@@ -125,8 +129,19 @@ ReelContent reel_file_content(const ReelFile *file, Diagnostics *diagnostics) {
     return CONTENT_TEXT;
 }
 
+bool reel_report_drawing_mixture(const char *drawing, const char *other, Diagnostics *diagnostics) {
+    diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, other,
+                                "this is not an SVG, but `%s` is; a reel cannot mix SVG with other frames",
+                                drawing),
+                    "convert the drawings first, as in `animc %s -o out.png`", drawing);
+    return false;
+}
+
 bool reel_report_mixture(const char *first, const char *odd, ReelContent odd_content,
                          Diagnostics *diagnostics) {
+    if (odd_content == CONTENT_DRAWING) {
+        return reel_report_drawing_mixture(odd, first, diagnostics);
+    }
     const char *text = odd_content == CONTENT_TEXT ? odd : first;
     const char *image = odd_content == CONTENT_TEXT ? first : odd;
     const Format *named = format_of_path(text);

@@ -21,6 +21,7 @@ ImageReader *reel_file_reader(const ReelFile *file, ImageTolerance tolerance, Di
 typedef enum {
     CONTENT_IMAGE,
     CONTENT_TEXT,
+    CONTENT_DRAWING,
     CONTENT_UNUSABLE
 } ReelContent;
 
@@ -35,6 +36,8 @@ bool reel_path_holds_image(const char *path);
 /* For a reel whose first file is of the other kind than `odd`. Returns false. */
 bool reel_report_mixture(const char *first, const char *odd, ReelContent odd_content,
                          Diagnostics *diagnostics);
+/* Returns false. */
+bool reel_report_drawing_mixture(const char *drawing, const char *other, Diagnostics *diagnostics);
 
 /* For each turn of a long loop; it asks the caller only now and then. */
 bool reel_keeps_going(const ReelRequest *request, size_t turn);

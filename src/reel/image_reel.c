@@ -143,7 +143,7 @@ static bool scan_file(Scan *scan, size_t number) {
         return false;
     }
     ReelContent content = reel_file_content(&file, diagnostics);
-    if (content == CONTENT_TEXT) {
+    if (content == CONTENT_TEXT || content == CONTENT_DRAWING) {
         reel_report_mixture(scan->files->paths[0], file.path, content, diagnostics);
     }
     ImageReader *reader =

@@ -171,6 +171,9 @@ static FileClass file_class(const char *path, ExtensionKind extension) {
         return reel_path_holds_image(path) ? CLASS_FRAME : CLASS_UNKNOWN;
     }
     const Format *format = format_of_path(path);
+    if (format && format->sniff_drawing) {
+        return CLASS_DRAWING;
+    }
     return format && format->is_last_resort ? CLASS_LAST_RESORT : CLASS_FRAME;
 }
 

@@ -8,6 +8,7 @@
 /* How likely a file is to be a frame. Files of different classes are never of one sequence. */
 typedef enum {
     CLASS_UNKNOWN,
+    CLASS_DRAWING,     /* often the source of the pictures beside it */
     CLASS_LAST_RESORT, /* as in Format */
     CLASS_FRAME        /* by its extension or its content */
 } FileClass;

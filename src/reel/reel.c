@@ -9,6 +9,7 @@
 #include "reel/image_reel.h"
 #include "reel/listing.h"
 #include "reel/names.h"
+#include "reel/svg_reel.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ typedef struct {
     Arena arena;
     ReelFiles files;
     ReelFile recording; /* kept open for a source that reads from it */
+    bool has_drawings;
 } OpenReel;
 
 static void open_reel_free(FrameSource *base) {
@@ -256,7 +258,7 @@ static ReelContent content_of(const ReelRequest *request, const ReelFiles *files
 static bool open_text(const ReelRequest *request, const ReelFiles *files, Reel *reel) {
     for (size_t i = 1; i < files->count; i++) {
         ReelContent content = content_of(request, files, i);
-        if (content == CONTENT_IMAGE) {
+        if (content == CONTENT_IMAGE || content == CONTENT_DRAWING) {
             return reel_report_mixture(files->paths[0], files->paths[i], content, request->diagnostics);
         }
         if (content == CONTENT_UNUSABLE || !reel_keeps_going(request, i)) {
@@ -275,7 +277,8 @@ static bool open_recording(const ReelRequest *request, const ReelFile *file, con
     if (!format->recording->open(&asked, &recording)) {
         return false;
     }
-    *reel = (Reel){recording.source, format->title, format, true, recording.marks, recording.mark_count};
+    *reel = (Reel){
+        recording.source, format->title, format, true, recording.marks, .mark_count = recording.mark_count};
     return true;
 }
 
@@ -292,6 +295,10 @@ static bool open_source(const ReelRequest *request, OpenReel *owner, Reel *reel)
         reel_file_close(&owner->recording);
     }
     ReelContent content = content_of(request, files, 0);
+    if (content == CONTENT_DRAWING) {
+        owner->has_drawings = true;
+        return svg_reel_open(request, files, reel);
+    }
     return content == CONTENT_IMAGE ? image_reel_open(request, files, reel)
                                     : content == CONTENT_TEXT && open_text(request, files, reel);
 }
@@ -311,4 +318,14 @@ bool reel_open(const ReelRequest *request, Reel *reel) {
     owner->wrapper.type.free = open_reel_free;
     reel->source = &owner->wrapper.base;
     return true;
+}
+
+bool reel_has_drawings(const FrameSource *source) {
+    return ((const OpenReel *)source)->has_drawings;
+}
+
+void reel_set_view(FrameSource *source, const ReelView *view) {
+    svg_reel_set_view(((OpenReel *)source)->wrapper.inner, view);
+    source->width = view->width;
+    source->height = view->height;
 }

@@ -18,6 +18,9 @@ typedef struct {
     /* Where a scene names it, or NULL. It may then read only regular files below the roots of `files`. */
     const Span *named_at;
     Files *files; /* records every file read */
+    /* Without `named_at`: further folders that drawings may link pictures from. */
+    const char *const *roots;
+    size_t root_count;
     Diagnostics *diagnostics;
     Cancel cancel; /* valid for the source's life */
 } ReelRequest;
@@ -29,11 +32,23 @@ typedef struct {
     bool is_timed;        /* its frames have delays of their own */
     const Mark *marks;    /* as in Recording */
     size_t mark_count;
+    Vec2 drawing_size; /* of a reel of drawings, in pixels that need not be whole; else 0 */
 } Reel;
 
 /* Reads only headers, so damaged pixels are found when they are shown. Reports and returns false on failure.
  */
 bool reel_open(const ReelRequest *request, Reel *reel);
+
+/* How a reel of drawings becomes pixels. At first they have their own size. */
+typedef struct {
+    int width, height;
+    Matrix transform; /* from the drawing's own pixels to those */
+} ReelView;
+
+/* These two take the source of a Reel. Set the view before another source wraps it, and while no frame is
+ * being shown. */
+bool reel_has_drawings(const FrameSource *source);
+void reel_set_view(FrameSource *source, const ReelView *view);
 
 /* The files of a reel, in order. */
 typedef struct {

@@ -98,7 +98,8 @@ static bool widen_to_file_name(Span *name) {
     const char *dot = str_find_last((Str){start, length}, '.');
     Str extension = dot && dot > start ? (Str){dot + 1, (size_t)(start + length - dot - 1)} : str_from("");
     const Format *format = format_of_extension(extension);
-    if (!(format && format_has(format, CAN_READ)) && !extension_is_among(extension, "json csv tsv ttf otf")) {
+    if (!(format && format_has(format, CAN_READ)) &&
+        !extension_is_among(extension, "json csv tsv svg ttf otf")) {
         return false;
     }
     name->end = name->start + (uint32_t)length;
