@@ -192,7 +192,7 @@ static AnimStatus run_new(const Command *command, Reporter *reporter) {
 /* ---- The table, and the help that goes with it ---- */
 
 static bool reads_stills(const Format *format) {
-    return format->decoder && !format->is_video;
+    return (format->decoder && !format->is_video) || format->sniff_drawing;
 }
 
 static bool reads_animation(const Format *format) {

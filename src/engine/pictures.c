@@ -3,6 +3,7 @@
 #include "engine/pictures.h"
 
 #include "frames/filters.h"
+#include "reel/reel.h"
 
 #include <inttypes.h>
 
@@ -103,14 +104,16 @@ static PlayerSlot *open_slot(const Showing *showing) {
     return slot;
 }
 
-/* Text is painted at the size that it has on the canvas, so that it is sharp at any. */
+/* Text and drawings are painted at the size that they have on the canvas, so that they are sharp at any. */
 static void choose_cell(Showing *showing, const FrameSource *source) {
     Matrix m = picture_to_canvas(showing->item->picture, &showing->item->transform);
-    Vec2 cell = {sqrt(m.a * m.a + m.b * m.b) * source->width / source->columns,
-                 sqrt(m.c * m.c + m.d * m.d) * source->height / source->rows};
+    Vec2 natural = showing->item->picture->video->base.size;
+    double columns = fmax(source->columns, 1), rows = fmax(source->rows, 1);
+    Vec2 cell = {sqrt(m.a * m.a + m.b * m.b) * natural.x / columns,
+                 sqrt(m.c * m.c + m.d * m.d) * natural.y / rows};
     bool is_whole = m.b == 0 && m.c == 0 && number_is_whole(cell.x) && number_is_whole(cell.y);
     double factor = !is_whole && showing->item->picture->smooth && cell.x < FINE_CELL_PIXELS ? 2 : 1;
-    double most = MOST_TEXT_PIXELS / source->columns / source->rows; /* in one cell */
+    double most = MOST_TEXT_PIXELS / columns / rows; /* in one cell */
     Vec2 painted = {fmin(fmax(number_ceil(cell.x * factor), LEAST_CELL_PIXELS), most),
                     fmin(fmax(number_ceil(cell.y * factor), LEAST_CELL_PIXELS), most)};
     double shrink = fmin(sqrt(most / painted.x / painted.y), 1);
@@ -124,7 +127,7 @@ static void choose_cell(Showing *showing, const FrameSource *source) {
 static void choose_frame(Showing *showing, const PlayerSlot *slot) {
     const FrameSource *source = player_source(slot->player);
     showing->frame.index = frame_showing_at(source, showing->item->picture->time);
-    if (source->columns > 0) {
+    if (source->columns > 0 || reel_has_drawings(source)) {
         choose_cell(showing, source);
     }
 }

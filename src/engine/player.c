@@ -3,11 +3,13 @@
 #include "engine/player.h"
 
 #include "cells/cell_painter.h"
+#include "reel/reel.h"
 
 #include <stdlib.h>
 
 struct Player {
     FrameSource *source;
+    Vec2 natural_size;
     Viewer *viewer;
     Diagnostics *diagnostics;
     uint64_t *latest_stamp;
@@ -61,6 +63,7 @@ Player *player_create(const Video *video, uint64_t *latest_stamp) {
     }
     player->diagnostics = video->request.diagnostics;
     player->latest_stamp = latest_stamp;
+    player->natural_size = video->base.size;
     FrameSource *source = player->source = video_open(video);
     if (source) {
         unsigned wants = source->columns > 0 ? WANT_CELLS : WANT_PIXELS | WANT_ALONE | WANT_ROUGH_DAMAGE;
@@ -179,6 +182,11 @@ Mipmap *player_show(Player *player, PlayerFrame frame) {
         forget_pictures(player);
     }
     FrameSource *source = player->source;
+    if (reel_has_drawings(source)) {
+        Matrix scale = {frame.cell_width / player->natural_size.x,  0, 0,
+                        frame.cell_height / player->natural_size.y, 0, 0};
+        reel_set_view(source, &(ReelView){frame.cell_width, frame.cell_height, scale});
+    }
     Snapshot *snapshot = source->type->take(source, frame.index);
     Picture picture = {0};
     if (!snapshot || !source->type->show(player->viewer, snapshot, &picture) ||

@@ -6,7 +6,8 @@
 
 typedef struct Player Player;
 
-/* A frame of a video. Text is painted with cells of this many pixels; for images they are 0. */
+/* A frame of a video. Text is painted with cells of this many pixels, and a drawing as one such cell. For
+ * images they are 0. */
 typedef struct {
     int64_t index;
     int cell_width, cell_height;

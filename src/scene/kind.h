@@ -195,7 +195,7 @@ extern const Kind *const node_kinds[];
 extern const Kind scene_kind, group_kind, mask_kind, row_kind, column_kind, camera_kind;
 extern const Kind rect_kind, circle_kind, ellipse_kind, line_kind, polygon_kind, path_kind, text_kind;
 extern const Kind each_kind, code_kind;
-extern const Kind pixels_kind, tilemap_kind, image_kind, video_kind;
+extern const Kind pixels_kind, tilemap_kind, image_kind, video_kind, svg_kind;
 extern const Property node_properties[NODE_OWN], style_properties[STYLE_OWN];
 
 /* One more than the kind's highest property number. */

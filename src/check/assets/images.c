@@ -37,6 +37,8 @@ static void report_unknown_format(Checker *checker, const char *path, Span named
         diagnostic_hint(error, "it is Aseprite's own file: use File > Export Sprite Sheet, with JSON data");
     } else if (format && format->recording) {
         diagnostic_hint(error, "it is a recording: play it with `video`");
+    } else if (format && format->sniff_drawing) {
+        diagnostic_hint(error, "it is a drawing: show it with `svg`, or play a folder of them with `video`");
     }
 }
 

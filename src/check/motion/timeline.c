@@ -202,7 +202,7 @@ static bool has_first_value(Checker *checker, const AstItem *step, const StepTar
         return true;
     }
     bool is_hidden = node->kind == &line_kind && number == STYLE_FILL; /* under the default stroke */
-    if (is_hidden || (property->stands_in && step->step.duration)) {
+    if (is_hidden || (property->stands_in && (step->step.duration || !property->fallback))) {
         Diagnostic *error =
             checker_error(checker, step->step.target->span, "%s has no `%s` for this step to start from",
                           checker_node_label(checker, node), property->name);
