@@ -52,7 +52,8 @@ def test_properties_of_the_node(draw, scene, properties, row):
 
 
 def test_trim_and_part_change_with_time(draw, scene):
-    scene(svg('<path id="a" d="M0 2h8" stroke="red" stroke-width="4"/><path id="b" d="M6 0h2v4H6z"/>'), "a.svg")
+    line = '<path id="a" d="M0 2h8" stroke="red" stroke-width="4"/>'
+    scene(svg(line + '<path id="b" d="M6 0h2v4H6z"/>'), "a.svg")
     name = scene('scene { size: 8x4; fps: 2; duration: 1.5s }\n'
                  'svg { file: "a.svg"; trim: (0, t); part: t < 1s ? "a" : "b" }')
     assert middle_row(draw(name, "--frames", 1)) == [RED] * 4 + [WHITE] * 4
@@ -60,7 +61,8 @@ def test_trim_and_part_change_with_time(draw, scene):
 
 
 @pytest.mark.parametrize("source, message", [
-    ('svg { file: "a.svg"; part: "lefd" }', '1:28: error: the SVG draws nothing with the id "lefd" (did you mean "left"?)'),
+    ('svg { file: "a.svg"; part: "lefd" }',
+     '1:28: error: the SVG draws nothing with the id "lefd" (did you mean "left"?)'),
     ('svg { file: "a.svg"; hide: ["left", "x"] }', 'nothing with the id "x"'),
     ('svg s { file: "a.svg" }; timeline { s.fill = red }', "set `fill` on the node first"),
     ('svg { file: "a.png" }', "show it with `image`"),

@@ -53,7 +53,8 @@ def test_saved_forms_give_the_clean_records(check, content):
 
 @pytest.mark.parametrize("content, records", [
     ("id,n\n007,0\n12,0.5\n", [{"id": "007", "n": 0}, {"id": "12", "n": 0.5}]),
-    ('a,b\n"two\r\nlines","say ""hi"""\n5" disk,\n', [{"a": "two\nlines", "b": 'say "hi"'}, {"a": '5" disk', "b": None}]),
+    ('a,b\n"two\r\nlines","say ""hi"""\n5" disk,\n',
+     [{"a": "two\nlines", "b": 'say "hi"'}, {"a": '5" disk', "b": None}]),
     ('a\tb\n"Hi" she said\t1\n', [{"a": '"Hi" she said', "b": 1}]),
     (",a\n0,x\n", [{"": 0, "a": "x"}]),
     ("Title,,\nland,2019,2020\nx,1,2\n", [{"land": "x", "2019": 1, "2020": 2}]),
@@ -63,6 +64,8 @@ def test_saved_forms_give_the_clean_records(check, content):
     ("Title\n\nn\n1\n\n2\n", [{"n": 1}, {"n": 2}]),
     ("tags\na;b\n", [{"tags": "a;b"}]),
     ("name;price, EUR\nA;1,5\n", [{"name": "A", "price, EUR": 1.5}]),
+    ("Sales, 2024\nBerlin, May\nname;v\nA;1,5\nB;2,5\n", [{"name": "A", "v": 1.5}, {"name": "B", "v": 2.5}]),
+    ("id,tags\n1,2;3\n4,5;6\n", [{"id": 1, "tags": "2;3"}, {"id": 4, "tags": "5;6"}]),
     ("a;b\n1.234;2,5\n", [{"a": 1234, "b": 2.5}]),
     ("a;b\n1.234;2.5\n", [{"a": 1.234, "b": 2.5}]),
     ("a;b\n1,234;2\n", [{"a": 1.234, "b": 2}]),
@@ -97,7 +100,8 @@ def test_awkward_text_survives_pythons_writer(check, separator):
     ('a,b\n"1,5",x\n', [{"a": "1,5", "b": "x"}], "decimal commas don't count where commas separate"),
     ("a;b\n1,5;x\n2.5;y\n", [{"a": "1,5", "b": "x"}, {"a": "2.5", "b": "y"}], "both decimal commas and"),
     ("1,2\n3,4\n", [{"1": 3, "2": 4}], "1:1: note: this row of numbers is taken as the header"),
-    ("a,b\nx,1\nTotal,1\n", [{"a": "x", "b": 1}, {"a": "Total", "b": 1}], "3:1: note: this row looks like a total"),
+    ("a,b\nx,1\nTotal,1\n", [{"a": "x", "b": 1}, {"a": "Total", "b": 1}],
+     "3:1: note: this row looks like a total"),
 ])
 def test_surprises_are_noted(check, content, records, note):
     assert note in check(content, records)
@@ -124,7 +128,7 @@ def test_what_is_unclear_is_refused(check, content, message):
 
 def test_a_sparse_table_cannot_ask_for_endless_memory(check):
     content = ",".join(f"c{i}" for i in range(4000)) + "\n" + ("x" + "\n") * 3000
-    assert "error:" in check(content, status=1)
+    assert "more cells than the limit" in check(content, status=1)
 
 
 def test_a_path_in_a_cell_starts_from_the_table(animc, scene):

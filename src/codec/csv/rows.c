@@ -145,19 +145,33 @@ uint32_t csv_usual_width(const CsvRows *rows, size_t *votes) {
     return usual;
 }
 
-/* Whether, below the first row, commas stand only in numbers such as 1,5. */
-static bool commas_are_decimal(const CsvRows *rows) {
+/* Whether there are commas below the row `header`, and all are unquoted and in numbers such as 1,5. A
+ * spreadsheet that separated by commas would have quoted those. */
+static bool commas_are_decimal(const CsvRows *rows, size_t header) {
     double number;
-    for (size_t i = 1; i < rows->count; i++) {
+    bool found = false;
+    for (size_t i = header + 1; i < rows->count; i++) {
         const CsvRow *row = csv_row(rows, i);
         for (size_t j = 0; j < row->filled; j++) {
-            Str text = csv_cell_text(rows, csv_cell(rows, row, j));
-            if (memchr(text.data, ',', text.length) && !csv_number(text, ',', &number)) {
+            Str text = span_text(csv_cell_span(rows, csv_cell(rows, row, j)));
+            bool has_comma = memchr(text.data, ',', text.length);
+            if (has_comma && !csv_number(text, ',', &number)) {
                 return false;
             }
+            found |= has_comma;
         }
     }
-    return true;
+    return found;
+}
+
+/* Decimal commas can make the rows look comma-separated, but not the header, which holds no such number. */
+static bool has_header_over_decimals(const CsvRows *rows) {
+    size_t header = 0;
+    while (header < rows->count && csv_row(rows, header)->filled < 2) {
+        header++;
+    }
+    return header < rows->count && commas_are_decimal(rows, header) &&
+           (header == 0 || !commas_are_decimal(rows, header - 1));
 }
 
 /* How well a separator suits the start of the file. */
@@ -176,18 +190,6 @@ static bool try_separator(CsvRows *rows, char separator, Trial *trial) {
     return fault != FAULT_MEMORY;
 }
 
-/* Whether a line holds a comma outside quotes, where no spreadsheet that separates by commas would leave one
- * in a cell. */
-static bool has_bare_comma(const CsvRows *rows) {
-    for (size_t i = 0; i < rows->count; i++) {
-        Str line = span_text(csv_row_span(rows, csv_row(rows, i)));
-        if (line.data[0] != '"' && memchr(line.data, ',', line.length)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* 0 after a report. */
 static char choose_separator(CsvRows *rows, Diagnostics *diagnostics) {
     Trial tab, comma, semicolon;
@@ -202,9 +204,10 @@ static char choose_separator(CsvRows *rows, Diagnostics *diagnostics) {
     }
     if (semicolon.votes == 0) {
         /* A single column with decimal commas has no semicolon to show for it. */
-        bool is_decimal_column = !semicolon.is_faulty && !comma.splits_first_row && has_bare_comma(rows) &&
-                                 commas_are_decimal(rows);
-        return is_decimal_column ? ';' : ',';
+        return !semicolon.is_faulty && !comma.splits_first_row && commas_are_decimal(rows, 0) ? ';' : ',';
+    }
+    if (!semicolon.is_faulty && has_header_over_decimals(rows)) {
+        return ';';
     }
     if (comma.votes == 0 && !comma.is_faulty && !semicolon.splits_first_row && semicolon.votes == 1) {
         return ',';
@@ -213,9 +216,6 @@ static char choose_separator(CsvRows *rows, Diagnostics *diagnostics) {
         bool prefers_comma =
             comma.votes != semicolon.votes ? comma.votes > semicolon.votes : semicolon.is_faulty;
         return prefers_comma ? ',' : ';';
-    }
-    if (commas_are_decimal(rows)) {
-        return ';';
     }
     diagnostic_hint(report(diagnostics, SEVERITY_ERROR, csv_row_span(rows, csv_row(rows, 0)),
                            "either commas or semicolons could separate the cells of this file"),
