@@ -76,8 +76,10 @@ static void write_compound(Buffer *out, const AstExpr *expr) {
         break;
     case AST_COMPREHENSION:
         write_part(out, expr->comprehension.item);
-        write_head(out, expr->comprehension.head);
-        write_part(out, expr->comprehension.filter);
+        for (const AstClause *clause = expr->comprehension.clauses; clause; clause = clause->next) {
+            write_head(out, &clause->head);
+            write_part(out, clause->filter);
+        }
         break;
     case AST_RECORD:
         for (size_t i = 0; i < expr->record.count; i++) {
