@@ -137,7 +137,7 @@ int main(void) {
         "together.\n\n"
         "| In these tables | Means |\n|---|---|\n"
         "| constant | The property cannot change with time. |\n"
-        "| physics | The property is only for nodes that take part in [physics](language.md#physics). |\n"
+        "| physics | The property is only for nodes that take part in [physics](physics.md). |\n"
         "| read-only | You can read it, as in `ball.touching`, but not set it. |\n"
         "| body | A node that physics moves, because it sets `velocity` or `gravity`. |\n"
         "| box | The upright rectangle around a node's own shape. |\n"
