@@ -27,7 +27,7 @@ def test_badge_follows_its_status(animc, tmp_path):
 
     widths, colours = zip(*map(badge, ["failing", "passing", "waiting for a runner"]))
     assert widths[0] < widths[1] < widths[2]
-    assert colours == ((255, 107, 107), (6, 214, 160), (255, 209, 102))
+    assert colours == ((251, 113, 133), (61, 219, 176), (251, 197, 90))
 
 
 @pytest.mark.parametrize("rows, steps", [(1, 1), (2, 9), (12, 2)])
