@@ -110,6 +110,7 @@ typedef struct {
     const Shadow *shadows; /* back to front */
     size_t shadow_count;
     BlendMode blend;
+    bool without_picture; /* only its shadows show; it has at least one */
 } Effect;
 
 typedef enum {

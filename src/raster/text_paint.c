@@ -1,6 +1,7 @@
 #include "raster/text_paint.h"
 
 #include "draw/cubic.h"
+#include "draw/glyph_path.h"
 #include "text/color_glyph.h"
 #include "text/glyph_loader.h"
 #include "text/glyph_table.h"
@@ -10,9 +11,6 @@
 #include <stdlib.h>
 
 /* The cache: unhinted glyphs as masks, which are kept, and as paths */
-
-/* Outlines are enlarged by this before they are taken apart, so that their implied midpoints are exact. */
-#define PATH_SHIFT 1
 
 /* The places within a pixel, each way, at which a glyph can be drawn. */
 #define GLYPH_PHASES 16
@@ -34,15 +32,9 @@ struct GlyphCache {
     GlyphTable masks, pictures;
     Buffer tile; /* of a colour glyph that is too large to keep */
     /* The last path. */
-    Buffer verbs, points;
+    GlyphTracer tracer;
     Arena path_arena;
 };
-
-typedef struct {
-    GlyphCache *cache;
-    Vec2 origin, pen;
-    double scale;
-} PathWriter;
 
 GlyphCache *glyph_cache_create(void) {
     return calloc(1, sizeof(GlyphCache));
@@ -56,8 +48,7 @@ void glyph_cache_free(GlyphCache *cache) {
     glyph_table_free(&cache->masks);
     glyph_table_free(&cache->pictures);
     buffer_free(&cache->tile);
-    buffer_free(&cache->verbs);
-    buffer_free(&cache->points);
+    glyph_tracer_free(&cache->tracer);
     arena_free(&cache->path_arena);
     free(cache);
 }
@@ -141,66 +132,10 @@ static const GlyphPicture *glyph_cache_picture(GlyphCache *cache, const PictureK
                                                                                                  : NULL;
 }
 
-static Vec2 writer_point(const PathWriter *writer, const FT_Vector *point) {
-    return (Vec2){writer->origin.x + point->x * writer->scale, writer->origin.y - point->y * writer->scale};
-}
-
-static int writer_add(PathWriter *writer, PathVerb verb, const Vec2 *points, size_t count) {
-    buffer_append_byte(&writer->cache->verbs, verb);
-    buffer_append(&writer->cache->points, points, count * sizeof *points);
-    writer->pen = points[count - 1];
-    return 0;
-}
-
-static void writer_close(PathWriter *writer) {
-    if (writer->cache->verbs.length > 0) {
-        buffer_append_byte(&writer->cache->verbs, PATH_CLOSE);
-    }
-}
-
-static int writer_move(const FT_Vector *to, void *writer) {
-    writer_close(writer);
-    return writer_add(writer, PATH_MOVE, (Vec2[]){writer_point(writer, to)}, 1);
-}
-
-static int writer_line(const FT_Vector *to, void *writer) {
-    return writer_add(writer, PATH_LINE, (Vec2[]){writer_point(writer, to)}, 1);
-}
-
-static Vec2 two_thirds_towards(Vec2 from, Vec2 to) {
-    return (Vec2){from.x + (to.x - from.x) * 2 / 3, from.y + (to.y - from.y) * 2 / 3};
-}
-
-static int writer_quadratic(const FT_Vector *control, const FT_Vector *to, void *context) {
-    PathWriter *writer = context;
-    Vec2 middle = writer_point(writer, control), end = writer_point(writer, to);
-    Vec2 points[] = {two_thirds_towards(writer->pen, middle), two_thirds_towards(end, middle), end};
-    return writer_add(writer, PATH_CUBIC, points, 3);
-}
-
-static int writer_cubic(const FT_Vector *first, const FT_Vector *second, const FT_Vector *to, void *writer) {
-    Vec2 points[] = {writer_point(writer, first), writer_point(writer, second), writer_point(writer, to)};
-    return writer_add(writer, PATH_CUBIC, points, 3);
-}
-
 /* In the layout's space. Valid until the next call, and NULL without memory. */
 static const Path *glyph_cache_path(GlyphCache *cache, const GlyphRun *run, uint32_t glyph, Vec2 origin) {
-    static const FT_Outline_Funcs steps = {writer_move,  writer_line, writer_quadratic,
-                                           writer_cubic, PATH_SHIFT,  0};
-    buffer_clear(&cache->verbs);
-    buffer_clear(&cache->points);
     arena_reset(&cache->path_arena);
-    PathWriter writer = {.cache = cache, .origin = origin, .scale = run->scale / (1 << PATH_SHIFT)};
-    FT_Outline *outline = glyph_loader_outline(&cache->loader, run->typeface, run->variation, glyph);
-    if (outline) {
-        (void)FT_Outline_Decompose(outline, &steps, &writer); /* a damaged glyph keeps what came before */
-        writer_close(&writer);
-    }
-    if (cache->loader.out_of_memory || cache->verbs.failed || cache->points.failed) {
-        return NULL;
-    }
-    return path_create(&cache->path_arena, (const uint8_t *)cache->verbs.data, cache->verbs.length,
-                       (const Vec2 *)cache->points.data, cache->points.length / sizeof(Vec2));
+    return glyph_path(&cache->tracer, &cache->loader, run, glyph, origin, run->scale, &cache->path_arena);
 }
 
 /* Painting */

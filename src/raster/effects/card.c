@@ -133,7 +133,7 @@ bool card_find(const DrawItem *layer, Rect canvas, const Rect *bounds, Card *car
     const DrawItem *first = layer + 1;
     size_t count = layer->layer.count;
     *card = (Card){.is_blurred = effect->blur.x > 0 || effect->blur.y > 0};
-    if (layer->layer.masked || count == 0 || !find_fill(first, &card->fill)) {
+    if (layer->layer.masked || effect->without_picture || count == 0 || !find_fill(first, &card->fill)) {
         return false;
     }
     card->is_opaque = card->fill.alpha == 1;

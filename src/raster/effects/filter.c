@@ -8,8 +8,9 @@
 
 /* A far cast draws all that the layer holds once more, so they must not nest deeply. */
 #define FAR_BYTES (LIMIT_LIVE_BYTES / 4)
-#define BAND_PIXELS (1 << 22) /* about the most that is filtered at once, between looks at the cancel flag   \
-                               */
+#define BAND_PIXELS                                                                                          \
+    (1 << 22) /* about the most that is filtered at once, between looks at the cancel flag                   \
+               */
 
 /* Sources */
 
@@ -245,7 +246,7 @@ static bool draw_patch(const Patch *patch) {
     const Plane *picture = is_blurred ? &blurred : patch->source;
     bool ok = (!is_blurred || (create_plane(job, area, 4, &blurred) && draw_cast(patch, &cast, &blurred))) &&
               draw_shadows(patch, false, picture);
-    area = rect_intersect(area, picture->area);
+    area = job->item->layer.effect->without_picture ? (Rect){0} : rect_intersect(area, picture->area);
     for (int y = area.top; ok && y < area.bottom && area.left < area.right; y++) {
         job->state->kernels->blend_pixels(plane_at(&patch->out, area.left, y), area.right - area.left,
                                           plane_at(picture, area.left, y), 255);

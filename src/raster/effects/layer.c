@@ -63,7 +63,8 @@ bool layer_filters_equal(const DrawItem *a, const DrawItem *b) {
         return equal && first == second;
     }
     equal = equal && transform_equal(&a->transform, &b->transform) &&
-            points_equal(first->blur, second->blur) && first->shadow_count == second->shadow_count;
+            points_equal(first->blur, second->blur) && first->shadow_count == second->shadow_count &&
+            first->without_picture == second->without_picture;
     for (size_t i = 0; equal && i < first->shadow_count; i++) {
         equal = shadows_equal(&first->shadows[i], &second->shadows[i]);
     }
