@@ -1,68 +1,59 @@
 #include "codec/svg/svg.h"
 
-#include "base/number.h"
-#include "draw/path_svg.h"
+#include "codec/svg/build.h"
 
-#include <expat.h>
 #include <stdlib.h>
 
-#define MOST_PATHS 256
+#define DRAW_WORK_PER_NODE 4
 
-struct Svg {
-    Arena arena;
-    Vec2 size;
-    struct {
-        const Path *path;
-        Str id;
-    } paths[MOST_PATHS];
-    size_t count;
-};
-
-bool svg_sniff(Str head) {
-    return str_find(head, str_from("<svg")) != NULL;
-}
-
-static Str attribute(const char **attributes, const char *name) {
-    while (*attributes && strcmp(*attributes, name) != 0) {
-        attributes += 2;
+static bool read_file(SvgLoader *loader, const char *path, Str bytes) {
+    jmp_buf escape;
+    loader->escape = &escape;
+    if (setjmp(escape)) {
+        loader->escape = NULL;
+        return false;
     }
-    return str_from(*attributes ? attributes[1] : "");
-}
-
-static void start_element(void *context, const char *name, const char **attributes) {
-    Svg *svg = context;
-    char problem[PATH_PROBLEM_SIZE];
-    if (strcmp(name, "svg") == 0) {
-        number_scan(attribute(attributes, "width"), &svg->size.x);
-        number_scan(attribute(attributes, "height"), &svg->size.y);
-    } else if (strcmp(name, "path") == 0 && svg->count < MOST_PATHS) {
-        svg->paths[svg->count].path = path_from_svg(&svg->arena, attribute(attributes, "d"), problem);
-        svg->paths[svg->count].id = arena_str(&svg->arena, attribute(attributes, "id"));
-        svg->count += svg->paths[svg->count].path != NULL;
-    }
+    svg_intern_properties(loader);
+    SvgPicture picture = svg_build_file(loader, path, path, bytes);
+    loader->svg->size = picture.size;
+    loader->svg->root = picture.node;
+    loader->escape = NULL;
+    return true;
 }
 
 Svg *svg_load(const char *path, Str bytes, Files *files, Diagnostics *diagnostics, Cancel cancel) {
-    (void)files, (void)cancel;
     Svg *svg = calloc(1, sizeof *svg);
-    XML_Parser parser = XML_ParserCreate(NULL);
-    bool ok = svg && parser;
-    if (ok) {
-        svg->size = (Vec2){300, 150};
-        XML_SetUserData(parser, svg);
-        XML_SetStartElementHandler(parser, start_element);
-        ok = XML_Parse(parser, bytes.data, (int)bytes.length, 1) == XML_STATUS_OK;
+    if (!svg) {
+        report_no_memory(diagnostics);
+        return NULL;
     }
-    XML_ParserFree(parser);
-    if (!ok) {
-        report_file(diagnostics, SEVERITY_ERROR, path, "this is not well-formed XML");
+    SvgLoader loader = {.svg = svg, .files = files, .diagnostics = diagnostics, .cancel = cancel};
+    loader.scratch =
+        (Arena){.limit = SVG_LIMIT_BYTES, .on_failure = svg_arena_failed, .failure_context = &loader};
+    loader.names.arena = loader.warned.arena = loader.glyph_keys.arena = &loader.scratch;
+    svg->arena = loader.step_arena = loader.scratch;
+    svg->ids.arena = &svg->arena;
+    bool is_read = read_file(&loader, path, bytes);
+    svg->arena.on_failure = NULL;
+    svg->arena.failure_context = NULL;
+    image_reader_free(loader.reader);
+    glyph_tracer_free(&loader.tracer);
+    fonts_free(loader.fonts);
+    buffer_free(&loader.buffer);
+    arena_free(&loader.step_arena);
+    arena_free(&loader.scratch);
+    if (!is_read) {
         svg_free(svg);
+        return NULL;
     }
-    return ok ? svg : NULL;
+    return svg;
 }
 
 void svg_free(Svg *svg) {
     if (svg) {
+        for (size_t i = 0; i < svg->mipmaps.count; i++) {
+            mipmap_release(svg->mipmaps.items[i]);
+        }
         arena_free(&svg->arena);
         free(svg);
     }
@@ -73,45 +64,28 @@ Vec2 svg_size(const Svg *svg) {
 }
 
 size_t svg_memory(const Svg *svg) {
-    return svg->arena.size;
+    size_t bytes = sizeof *svg + svg->arena.size;
+    for (size_t i = 0; i < svg->mipmaps.count; i++) {
+        bytes += svg->mipmaps.items[i]->bytes;
+    }
+    return bytes;
 }
 
+/* The loader counts in steps that are much smaller than a scene's operations. */
 size_t svg_load_work(const Svg *svg) {
-    return svg->count;
+    return svg->load_work / 16;
 }
 
 size_t svg_draw_work(const Svg *svg) {
-    return svg->count;
+    return svg->root ? (size_t)svg->root->work * DRAW_WORK_PER_NODE + svg->ids.count / 64 : 0;
 }
 
 bool svg_has_id(const Svg *svg, Str id) {
-    for (size_t i = 0; i < svg->count; i++) {
-        if (str_equal(svg->paths[i].id, id)) {
-            return true;
-        }
-    }
-    return false;
+    return symbol_find(&svg->ids, id) != NULL;
 }
 
 void svg_suggest_id(const Svg *svg, Suggestion *suggestion) {
-    for (size_t i = 0; i < svg->count; i++) {
-        suggestion_offer(suggestion, svg->paths[i].id);
+    for (size_t i = 0; i < svg->id_list.count; i++) {
+        suggestion_offer(suggestion, svg->id_list.items[i]->text);
     }
-}
-
-bool svg_draw(const Svg *svg, const SvgDrawing *drawing, DrawList *list) {
-    for (size_t i = 0; i < svg->count; i++) {
-        DrawItem *item = draw_list_add(list);
-        if (!item) {
-            return false;
-        }
-        *item = (DrawItem){.kind = DRAW_PATH,
-                           .key = drawing->key,
-                           .opacity = 1,
-                           .transform = drawing->transform,
-                           .paint = drawing->fill ? *drawing->fill : (Paint){drawing->color, NULL},
-                           .origin = drawing->origin,
-                           .path = svg->paths[i].path};
-    }
-    return true;
 }

@@ -44,6 +44,8 @@ typedef struct {
     /* If set, it replaces every fill but `none`, outside masks and clips. Its gradient is already placed on
      * the canvas, and must last as long as the list. */
     const Paint *fill;
+    /* How many times its own size it is laid out at, which a `non-scaling-stroke` ignores; 0 stands for 1. */
+    double enlargement;
     double trim_from, trim_to; /* of each stroke, as in Stroke; (0, 1) is all of it */
     Str part;                  /* if not empty, only the element with this id is drawn, where it lies */
     const Str *hidden;         /* the ids of elements to leave out */
