@@ -13,14 +13,19 @@
 /* Pairs of letters compared while looking for what was meant. */
 #define MOST_SUGGESTION_WORK 100000000
 
-static void add_trail(const Checker *checker, Diagnostic *diagnostic) {
-    int steps = 0;
-    for (const Scope *scope = checker->context.scope; diagnostic && scope && steps < MOST_TRAIL_STEPS;
-         scope = scope->from) {
-        /* Steps within the standard library would stand between the author and their own line. */
-        if (scope->kind == SCOPE_BLOCK || !scope->site.symbol || library_holds(checker, scope->site.span)) {
-            continue;
-        }
+/* The first step of the trail from `scope` on. Those within the standard library would stand between the
+ * author and their own line. */
+static const Scope *authors_step(const Checker *checker, const Scope *scope) {
+    while (scope &&
+           (scope->kind == SCOPE_BLOCK || !scope->site.symbol || library_holds(checker, scope->site.span))) {
+        scope = scope->from;
+    }
+    return scope;
+}
+
+static void add_trail(const Checker *checker, Diagnostic *diagnostic, const Scope *scope) {
+    for (int steps = 0; diagnostic && scope && steps < MOST_TRAIL_STEPS;
+         scope = authors_step(checker, scope->from)) {
         const char *name = scope->site.symbol->text.data;
         steps++;
         if (scope->kind == SCOPE_PASS) {
@@ -35,6 +40,21 @@ static void add_trail(const Checker *checker, Diagnostic *diagnostic) {
     }
 }
 
+/* A mistake that shows within the standard library is reported where the author used the library. */
+__attribute__((format(printf, 4, 0))) static Diagnostic *
+report_with_trail(Checker *checker, Severity severity, Span span, const char *format, va_list arguments) {
+    const Scope *step = authors_step(checker, checker->context.scope);
+    bool moved = step && step->kind != SCOPE_FILE && library_holds(checker, span);
+    Diagnostic *diagnostic =
+        vreport(checker->diagnostics, severity, moved ? step->site.span : span, format, arguments);
+    if (moved) {
+        diagnostic_trail(diagnostic, span, "within `%s`", step->site.symbol->text.data);
+        step = authors_step(checker, step->from);
+    }
+    add_trail(checker, diagnostic, step);
+    return diagnostic;
+}
+
 Diagnostic *checker_error(Checker *checker, Span span, const char *format, ...) {
     Span explained = checker->explained;
     if (span.source == explained.source && span.start > explained.start && span.end <= explained.end) {
@@ -46,9 +66,8 @@ Diagnostic *checker_error(Checker *checker, Span span, const char *format, ...) 
         (size_t)vsnprintf(NULL, 0, format, arguments) / 2; /* it may quote a long string */
     va_end(arguments);
     va_start(arguments, format);
-    Diagnostic *diagnostic = vreport(checker->diagnostics, SEVERITY_ERROR, span, format, arguments);
+    Diagnostic *diagnostic = report_with_trail(checker, SEVERITY_ERROR, span, format, arguments);
     va_end(arguments);
-    add_trail(checker, diagnostic);
     if (diagnostics_total(checker->diagnostics, SEVERITY_ERROR) - checker->errors_before > MOST_ERRORS) {
         longjmp(checker->abandon, 1);
     }
@@ -58,9 +77,8 @@ Diagnostic *checker_error(Checker *checker, Span span, const char *format, ...) 
 Diagnostic *checker_warning(Checker *checker, Span span, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Diagnostic *diagnostic = vreport(checker->diagnostics, SEVERITY_WARNING, span, format, arguments);
+    Diagnostic *diagnostic = report_with_trail(checker, SEVERITY_WARNING, span, format, arguments);
     va_end(arguments);
-    add_trail(checker, diagnostic);
     return diagnostic;
 }
 

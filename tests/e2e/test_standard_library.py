@@ -22,8 +22,8 @@ def test_an_existing_file_wins(animc, scene):
 
 def test_a_mistake_inside_leads_to_the_authors_line_first(animc, scene):
     lines = animc("check", scene(LEGEND % "3"), status=1).stderr.splitlines()
-    assert lines[0].startswith("@std/charts:") and "colors" in lines[1]
-    assert next(line for line in lines[3:] if "hint:" not in line).startswith("  scene.anim:2:1:")
+    assert lines[0].startswith("scene.anim:2:1: error: ") and "legend {" in lines[1]
+    assert lines[3].startswith("  @std/charts:") and lines[3].endswith("within `legend`")
 
 
 def test_a_scene_on_standard_input_can_import(animc):

@@ -1,5 +1,6 @@
 /* `assert`. */
 #include "base/number.h"
+#include "check/expand/library.h"
 #include "check/expr/convert.h"
 #include "check/expr/expr.h"
 #include "check/motion/motion.h"
@@ -56,6 +57,20 @@ static const char *describe_passes(Checker *checker) {
     return text;
 }
 
+/* The standard library refuses an argument with `assert false, "why"`, in a branch of an `if`. That is an
+ * error of the author's, so it comes with the other errors, and in the library's own words. */
+static bool refuse_for_library(Checker *checker, const AstItem *item) {
+    if (!item->assertion.message || !library_holds(checker, item->span) ||
+        !str_is(span_text(item->assertion.condition->span), "false")) {
+        return false;
+    }
+    Term message = check_constant(checker, item->assertion.message, TYPE_STRING, "a refusal's message");
+    if (term_kind(message) == TYPE_STRING) {
+        checker_error(checker, item->span, "%.*s", STR_ARGS(message.value.string));
+    }
+    return true;
+}
+
 void assertions_check(Checker *checker) {
     const Context outer = checker->context;
     for (size_t i = 0; i < checker->assertions.count; i++) {
@@ -64,6 +79,9 @@ void assertions_check(Checker *checker) {
         const Node *node = checker->context.self;
         checker->context.space = node->parent ? node->parent : node;
         checker->random_calls = 0;
+        if (refuse_for_library(checker, item)) {
+            continue;
+        }
         Assertion assertion = {.node = node, .pass = describe_passes(checker), .frame = EVERY_FRAME};
         if (item->assertion.time) {
             assertion.time =
