@@ -8,6 +8,8 @@
 static void print_type(const Property *row) {
     if (row->form != FORM_PLAIN) {
         printf("%s or list", type_kind_name(row->type));
+    } else if (row->or_bool) {
+        printf("%s, list or %s", type_kind_name(row->type), type_kind_name(TYPE_BOOL));
     } else if (row->type == TYPE_PAINT) {
         printf("colour, gradient");
     } else if (row->type == TYPE_LIST && row->item != TYPE_ERROR) {

@@ -30,10 +30,15 @@ static void move_setting(Checker *checker, const Node *node, int from, int to) {
     }
 }
 
+static bool has_solid_tiles(const Checker *checker, const Node *node) {
+    return node->kind->solid && property_is_set(checker, node, node->kind->solid);
+}
+
 static void make_body(Checker *checker, Node *node, bool fixed) {
     node->body = arena_copy(checker->scene_arena, &(Body){node, .fixed = fixed, .tracks = {-1, -1, -1, -1}},
                             sizeof(Body));
     node->body->has_bounds = property_is_set(checker, node, NODE_BOUNDS);
+    node->body->has_tiles = has_solid_tiles(checker, node);
     if (!fixed) {
         move_setting(checker, node, NODE_X, NODE_START_X);
         move_setting(checker, node, NODE_Y, NODE_START_Y);
@@ -46,7 +51,7 @@ static void report_needless_physics(Checker *checker, const Node *node) {
     const NodeInfo *info = checker_info(checker, node);
     for (const Thunk *thunk = info->thunks; thunk && !info->misspelt; thunk = thunk->next) {
         const Property *property = kind_property(node->kind, thunk->property);
-        if (property->physical && !(node->body && thunk->property == NODE_RESTITUTION)) {
+        if (property->physical && !(node->body && property_is_of_surface(thunk->property))) {
             Diagnostic *error =
                 checker_error(checker, thunk->name.span, "`%s` does nothing here, as %s is not a body",
                               property->name, checker_node_label(checker, node));
@@ -60,7 +65,7 @@ void node_close(Checker *checker, Node *node) {
     check_required(checker, node);
     bool moves =
         property_is_set(checker, node, NODE_VELOCITY) || property_is_set(checker, node, NODE_GRAVITY);
-    if (moves || property_is_set(checker, node, NODE_COLLIDE)) {
+    if (moves || property_is_set(checker, node, NODE_COLLIDE) || has_solid_tiles(checker, node)) {
         make_body(checker, node, !moves);
     }
     if (!moves) {
@@ -80,7 +85,17 @@ static void need(Checker *checker, const Node *node, int number) {
     property_force(checker, node, number, (Span){0});
 }
 
+static void note_map_without_solid(Checker *checker, const Node *node) {
+    if (node->kind->solid && !node->body->has_tiles && property_is_set(checker, node, NODE_COLLIDE)) {
+        diagnostic_hint(
+            report(checker->diagnostics, SEVERITY_NOTE, property_find(checker, node, NODE_COLLIDE)->name.span,
+                   "this map collides as one box, its empty cells too"),
+            "to make its tiles the obstacles, write `solid: true`, or name some, as in `solid: \"#\"`");
+    }
+}
+
 static void complete_body(Checker *checker, Node *node) {
+    note_map_without_solid(checker, node);
     need(checker, node, NODE_X);
     need(checker, node, NODE_Y);
     const Thunk *edges = property_find(checker, node, NODE_EDGES);

@@ -220,6 +220,10 @@ const Property node_properties[NODE_OWN] = {
                              "it is an obstacle that nothing can push."},
     [NODE_MASS] = {"mass", TYPE_NUMBER, .physical = true, .fallback = "1", .validate = validate_positive,
                    .doc = "In a collision, the body with more mass is pushed less."},
+    [NODE_FRICTION] = {"friction", TYPE_NUMBER, .physical = true, .fallback = "0",
+                       .validate = validate_fraction,
+                       .doc = "From 0 to 1: how much it slows a body that slides along it, or is slowed "
+                              "itself. When two nodes touch, the higher value is used."},
     [NODE_TOUCHING] = {"touching", TYPE_BOOL, .stored = true, .fallback = "false",
                        .doc = "Whether it hit a wall or a sibling in the latest step of physics."},
     [NODE_START_X] = {" x", TYPE_NUMBER, .fallback = "0"},

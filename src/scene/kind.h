@@ -35,6 +35,7 @@ typedef struct {
     bool is_time;    /* so a literal needs a unit */
     bool or_vector;  /* a number, or one for each axis */
     bool or_corners; /* a number, or a list of one for each corner */
+    bool or_bool;    /* `true` or `false` will do too */
     bool required, constant;
     bool physical;    /* means something only on a body */
     bool pixels_only; /* a grid can't show it */
@@ -115,6 +116,7 @@ enum {
     NODE_RESTITUTION,
     NODE_COLLIDE,
     NODE_MASS,
+    NODE_FRICTION,
     NODE_TOUCHING,
     /* What the author wrote for a body's position and velocity; reading those gives the stored values. */
     NODE_START_X,
@@ -147,6 +149,7 @@ enum {
     SCENE_SNAP,
     SCENE_PLAYS,
     SCENE_SEED,
+    SCENE_PHYSICS,
     SCENE_BLANK,
     SCENE_CELL,
 };
@@ -165,6 +168,16 @@ typedef struct {
     void (*draw_node)(const struct DrawWalk *walk, const Node *node, const Matrix *parent);
     const struct DrawWalk *walk;
 } NodeDrawing;
+
+/* The cells of a map that are obstacles, in the present moment. */
+typedef struct {
+    Rect cells;        /* the columns and rows outside which none is solid */
+    Vec2 origin, cell; /* the top left of cell (0, 0) in the drawing's space, and a cell's size */
+    bool flips[2];     /* the map is mirrored within its box, left to right and top to bottom */
+    /* Asked only about `cells`, and often: its cost must not grow with the map. */
+    bool (*is_solid)(const void *map, int column, int row);
+    const void *map;
+} SolidTiles;
 
 struct Kind {
     const char *name;
@@ -185,6 +198,9 @@ struct Kind {
      * drawing's. */
     int view;
     int passages; /* for a kind that shows text: the row with the Passages that `locate` searches */
+    /* For a map: the row that says which tiles are obstacles, and the tiles if the author sets that row. */
+    int solid;
+    SolidTiles (*solid_tiles)(Eval *eval, const Node *node);
     void (*draw)(const NodeDrawing *drawing);
 };
 
@@ -211,6 +227,11 @@ int kind_find_property(const Kind *kind, Str name);
 
 static inline bool property_is_hidden(const Property *property) {
     return property->name[0] == ' ';
+}
+
+/* Whether an obstacle may have this `physical` property too. */
+static inline bool property_is_of_surface(int number) {
+    return number == NODE_RESTITUTION || number == NODE_FRICTION;
 }
 
 static inline bool property_is_readonly(const Property *property) {

@@ -30,6 +30,7 @@ typedef struct {
     const Node *node;
     uint32_t index;
     bool fixed;                 /* only collided with */
+    bool has_tiles;             /* its solid tiles collide, in place of its box */
     bool has_bounds;            /* else they are the canvas */
     int32_t tracks[BODY_PARTS]; /* -1 where no step targets the part */
 } Body;

@@ -13,7 +13,7 @@ static const char *const word_names[WORD_COUNT] = {
     "butt",          "round",    "square",         "miter",   "bevel",  "forward",  "reverse",     "pingpong",
     "forever",       "contain",  "cover",          "stretch", "normal", "multiply", "screen",      "overlay",
     "darken",        "lighten",  "difference",     "add",     "arrow",  "triangle", "dot",         "bar",
-    "baseline_left", "baseline", "baseline_right", "start",   "end",    "between",
+    "baseline_left", "baseline", "baseline_right", "start",   "end",    "between",  "stepped",     "precise",
 };
 
 const char *word_name(int word) {

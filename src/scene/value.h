@@ -170,6 +170,8 @@ typedef enum {
     WORD_START,
     WORD_END,
     WORD_BETWEEN,
+    WORD_STEPPED,
+    WORD_PRECISE,
     WORD_COUNT,
     WORD_FIRST_YIELDING = WORD_CONTAIN,
 } Word;

@@ -132,7 +132,7 @@ const char *want_describe(Checker *checker, const Property *want) {
                        : want->is_time ? "a time"
                                        : type_describe(checker, type_simple(want->type));
     if (want->item && want->type != TYPE_LIST) {
-        return checker_text(checker, "%s or a list", base);
+        return checker_text(checker, want->or_bool ? "%s, a list, `true` or `false`" : "%s or a list", base);
     }
     if (want->words) {
         return checker_text(checker, "%s, or %s", base, word_choices(checker, want->words));
@@ -253,7 +253,8 @@ static bool fits(Checker *checker, Term term, const Property *want) {
         const Type *item = term_type(checker, term)->item;
         return !item || kind_fits(item->kind, want->item);
     }
-    return kind != TYPE_WORD && (kind_fits(kind, want->type) || (kind == TYPE_VECTOR && want->or_vector));
+    return kind != TYPE_WORD && (kind_fits(kind, want->type) || (kind == TYPE_VECTOR && want->or_vector) ||
+                                 (kind == TYPE_BOOL && want->or_bool));
 }
 
 static Term convert_items(Checker *checker, Term list, const Property *want) {

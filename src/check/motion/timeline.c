@@ -68,7 +68,7 @@ static bool holds_node(Checker *checker, Thunk *thunk) {
 static bool may_change(Checker *checker, const Node *node, int number, Span span) {
     const Property *property = kind_property(node->kind, number);
     bool needs_motion = number == NODE_VELOCITY || number == NODE_GRAVITY ||
-                        (property->physical && number != NODE_RESTITUTION);
+                        (property->physical && !property_is_of_surface(number));
     bool needs_body = needs_motion || property->physical || number == NODE_COLLIDE;
     bool constant = property->constant ||
                     (property->written_to && kind_property(node->kind, property->written_to)->constant);

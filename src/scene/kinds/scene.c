@@ -77,6 +77,10 @@ static const Property properties[] = {
     [SCENE_SEED] = {"seed", TYPE_NUMBER, .constant = true, .fallback = "0",
                     .doc = "Change it to get other values from `random` and `noise`. The same seed always "
                            "gives the same ones."},
+    [SCENE_PHYSICS] = {"physics", TYPE_WORD, .constant = true,
+                       .words = WORD_MASK(WORD_STEPPED) | WORD_MASK(WORD_PRECISE), .fallback = "stepped",
+                       .doc = "With `precise`, bodies fly along exact curves and rebound at the moment that "
+                              "they meet. With `stepped`, they move once a frame and are then pushed apart."},
     [SCENE_BLANK] = {"blank", TYPE_STRING, .constant = true, .fallback = "\".\"",
                      .validate = validate_character, .doc = "On a grid, the character in empty cells."},
     [SCENE_CELL] = {"cell", TYPE_VECTOR, .constant = true, .fallback = "10x20", .validate = validate_cell,

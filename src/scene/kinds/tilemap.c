@@ -1,5 +1,6 @@
 /* Maps of tiles cut from one image. */
 #include "base/number.h"
+#include "base/utf8.h"
 #include "codec/sheet/sheet.h"
 #include "scene/kinds/tile_rows.h"
 
@@ -14,10 +15,12 @@ enum {
     TILEMAP_FLIP_X,
     TILEMAP_FLIP_Y,
     TILEMAP_SMOOTH,
+    TILEMAP_SOLID,
     TILEMAP_SHEET,
     TILEMAP_SHEET_GRID, /* the tiles across and down the image */
     TILEMAP_TILE_ROWS,
-    TILEMAP_TILES
+    TILEMAP_TILES,
+    TILEMAP_SOLID_CELLS
 };
 
 /* Here a tile is its number plus 1, and 0 is none. */
@@ -114,9 +117,98 @@ static Value derive_tiles(const Call *call) {
     return value_internal(arena_copy(call->arena, &tiles, sizeof tiles));
 }
 
+/* Solid tiles. */
+
+typedef struct {
+    const TileRows *tile_rows;
+    const bool *solid; /* by what a cell holds: a character's place, or else a tile */
+} SolidCells;
+
+static void mark_solid_characters(const Call *call, const TileRows *tile_rows, Str text, bool *solid) {
+    if (!tile_rows->slots) {
+        eval_fail(call->eval, call_property_span(call, TILEMAP_SOLID),
+                  "`solid` must list tile numbers, as `map` holds numbers rather than characters");
+    }
+    for (size_t offset = 0; offset < text.length;) {
+        Str character = utf8_next_grapheme(text, &offset);
+        call_charge(call, tile_rows->characters.count);
+        for (size_t i = 0; i < tile_rows->characters.count; i++) {
+            solid[i] |= str_equal(tile_rows->characters.items[i].text, character);
+        }
+    }
+}
+
+/* By tile, from a list of numbers or `true`. */
+static const bool *mark_solid_tiles(const Call *call, Value value) {
+    size_t count = (size_t)tile_count(call) + 1;
+    call_charge(call, count / 16 + value_walk_work(value));
+    bool *solid = arena_array(call->arena, count, sizeof *solid);
+    if (value.kind == TYPE_BOOL) {
+        memset(solid + 1, true, count - 1);
+        return solid;
+    }
+    for (size_t i = 0; i < value.items->count; i++) {
+        uint32_t tile = 0;
+        if (!read_tile(call, value.items->values[i], &tile)) {
+            fail_on_tile(call, TILEMAP_SOLID, arena_format(call->arena, "`solid[%zu]`", i).data,
+                         value.items->values[i]);
+        }
+        solid[tile] = tile != 0;
+    }
+    return solid;
+}
+
+static Value derive_solid_cells(const Call *call) {
+    const Tiles *tiles = call->args[1].internal;
+    const TileRows *tile_rows = tiles->tile_rows;
+    Value value = call->args[2];
+    if (value.kind == TYPE_BOOL && !value.boolean) {
+        return value_internal(NULL);
+    }
+    bool *by_character = arena_array(call->arena, tile_rows->characters.count, sizeof *by_character);
+    SolidCells cells = {tile_rows, by_character};
+    if (value.kind == TYPE_STRING) {
+        mark_solid_characters(call, tile_rows, value.string, by_character);
+    } else if (tiles->meanings) {
+        const bool *by_tile = mark_solid_tiles(call, value);
+        for (size_t i = 0; i < tile_rows->characters.count; i++) {
+            by_character[i] = by_tile[tiles->meanings[i]];
+        }
+    } else {
+        cells.solid = mark_solid_tiles(call, value);
+    }
+    return value_internal(arena_copy(call->arena, &cells, sizeof cells));
+}
+
+static Value derive_collide(const Call *call) {
+    return value_bool(call->args[0].kind != TYPE_BOOL || call->args[0].boolean);
+}
+
+static bool cell_is_solid(const void *map, int column, int row) {
+    const SolidCells *cells = map;
+    return cells && (size_t)column < tile_row_length(cells->tile_rows, (size_t)row) &&
+           cells->solid[tile_row(cells->tile_rows, (size_t)row)[column]];
+}
+
+static SolidTiles solid_tiles(Eval *eval, const Node *node) {
+    const Tiles *tiles = node_value(eval, node, TILEMAP_TILES).internal;
+    return (SolidTiles){
+        .cells = {0, 0, (int)tiles->tile_rows->width, (int)tiles->tile_rows->height},
+        .cell = {tiles->width, tiles->height},
+        .flips = {node_value(eval, node, TILEMAP_FLIP_X).boolean,
+                  node_value(eval, node, TILEMAP_FLIP_Y).boolean},
+        .is_solid = cell_is_solid,
+        .map = node_value(eval, node, TILEMAP_SOLID_CELLS).internal,
+    };
+}
+
 static const Property properties[] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .drawn = true,
                    .reads = {TILEMAP_TILE_ROWS, TILEMAP_CELL}},
+    [NODE_COLLIDE] = {"collide", TYPE_BOOL, .derive = derive_collide, .settable = true, .drawn = true,
+                      .reads = {TILEMAP_SOLID}, .default_doc = "whether it has `solid`",
+                      .doc = "Whether its `solid` tiles stop the bodies among its siblings. Without `solid`, "
+                             "the whole map collides as one box."},
     [TILEMAP_IMAGE] = {"image", TYPE_STRING, .required = true, .pixels_only = true, .constant = true,
                        .doc = "The image file that holds the tiles. It can't be animated."},
     [TILEMAP_CELL] = {"cell", TYPE_VECTOR, .required = true, .constant = true, .validate = validate_positive,
@@ -135,6 +227,9 @@ static const Property properties[] = {
                         .doc = "Mirrors the whole map top to bottom, within its box."},
     [TILEMAP_SMOOTH] = {"smooth", TYPE_BOOL, .fallback = "false",
                         .doc = "Blends its pixels when it is scaled, turned or between whole pixels."},
+    [TILEMAP_SOLID] = {"solid", TYPE_STRING, TYPE_NUMBER, .or_bool = true, .fallback = "false",
+                       .doc = "The tiles that are obstacles: characters of `map`, as in `\"#=\"`, a list of "
+                              "tile numbers, or `true` for all."},
     [TILEMAP_SHEET] = {" sheet", TYPE_INTERNAL, .form = FORM_SHEET, .reads = {TILEMAP_IMAGE}},
     [TILEMAP_SHEET_GRID] = {" sheet grid", TYPE_VECTOR, .form = FORM_SHEET_GRID, .reads = {TILEMAP_SHEET}},
     [TILEMAP_TILE_ROWS] = {" rows", TYPE_INTERNAL, .derive = derive_tile_rows,
@@ -142,6 +237,8 @@ static const Property properties[] = {
     [TILEMAP_TILES] = {" tiles", TYPE_INTERNAL, .derive = derive_tiles, .drawn = true,
                        .reads = {TILEMAP_SHEET_GRID, TILEMAP_SHEET, TILEMAP_CELL, TILEMAP_TILE_ROWS,
                                  TILEMAP_LEGEND}},
+    [TILEMAP_SOLID_CELLS] = {" solid cells", TYPE_INTERNAL, .derive = derive_solid_cells, .drawn = true,
+                             .reads = {TILEMAP_SHEET_GRID, TILEMAP_TILES, TILEMAP_SOLID}},
 };
 
 /* Drawing the map. */
@@ -259,5 +356,9 @@ static void draw(const NodeDrawing *drawing) {
     }
 }
 
-const Kind tilemap_kind = {"tilemap", "Rows of tiles cut from one image, anchored at its top left.",
-                           KIND_PROPERTIES(properties), .draw = draw};
+const Kind tilemap_kind = {"tilemap",
+                           "Rows of tiles cut from one image, anchored at its top left.",
+                           KIND_PROPERTIES(properties),
+                           .solid = TILEMAP_SOLID,
+                           .solid_tiles = solid_tiles,
+                           .draw = draw};
