@@ -6,6 +6,9 @@
 #include FT_TRUETYPE_TABLES_H
 
 enum {
+    TABLE_COUNT_AT = 4,
+    TABLE_RECORDS_AT = 12, /* each is a tag, a checksum, an offset and a length */
+    TABLE_RECORD_SIZE = 16,
     COLLECTION_OFFSETS_AT = 12, /* where each face starts, in four bytes */
     WOFF_UNPACKED_SIZE_AT = 16, /* in both versions */
     MOST_FACES = 0x10000,       /* higher numbers mean something else to FreeType */
@@ -30,20 +33,58 @@ static bool has_signature(Str bytes, const char *signature) {
     return bytes.length >= 4 && memcmp(bytes.data, signature, 4) == 0;
 }
 
-static bool unpacks_too_large(Str woff) {
-    size_t size = 0;
-    for (size_t i = WOFF_UNPACKED_SIZE_AT; i < WOFF_UNPACKED_SIZE_AT + 4 && i < woff.length; i++) {
-        size = size << 8 | (uint8_t)woff.data[i];
+static size_t big_endian(const uint8_t *bytes, size_t count) {
+    size_t number = 0;
+    for (size_t i = 0; i < count; i++) {
+        number = number << 8 | bytes[i];
     }
-    return size > LIMIT_FILE_BYTES;
+    return number;
+}
+
+static bool unpacks_too_large(Str woff) {
+    return woff.length >= WOFF_UNPACKED_SIZE_AT + 4 &&
+           big_endian((const uint8_t *)woff.data + WOFF_UNPACKED_SIZE_AT, 4) > LIMIT_FILE_BYTES;
+}
+
+/* Where a table lies in `file`; NULL if it has none. */
+static uint8_t *table_find(uint8_t *file, size_t size, const char *tag, size_t *length) {
+    size_t count = size >= TABLE_RECORDS_AT ? big_endian(file + TABLE_COUNT_AT, 2) : 0;
+    for (size_t at = TABLE_RECORDS_AT; count > 0 && at + TABLE_RECORD_SIZE <= size;
+         count--, at += TABLE_RECORD_SIZE) {
+        size_t offset = big_endian(file + at + 8, 4);
+        *length = big_endian(file + at + 12, 4);
+        if (memcmp(file + at, tag, 4) == 0) {
+            return offset <= size && *length <= size - offset ? file + offset : NULL;
+        }
+    }
+    return NULL;
+}
+
+/* Unpacking WOFF2, FreeType 2.12 ends the last glyph beyond the table of outlines. It forgives that itself,
+ * but HarfBuzz drops the glyph, and in a variable font its advance too. */
+static void last_glyph_mend(FT_Face face, uint8_t *file, size_t size) {
+    const TT_Header *head = FT_Get_Sfnt_Table(face, FT_SFNT_HEAD);
+    size_t width = head && head->Index_To_Loc_Format ? 4 : 2, last = (size_t)face->num_glyphs * width;
+    size_t outlines_length = 0, places_length = 0;
+    uint8_t *places = table_find(file, size, "loca", &places_length);
+    if (!places || last + width > places_length || !table_find(file, size, "glyf", &outlines_length)) {
+        return;
+    }
+    size_t end = width == 2 ? outlines_length / 2 : outlines_length;
+    for (size_t i = width; i-- > 0; end >>= 8) {
+        places[last + i] = (uint8_t)end;
+    }
 }
 
 /* FreeType has unpacked it, but HarfBuzz needs the bytes too. */
-static bool unpacked_copy(FT_Face face, Buffer *out) {
+static bool unpacked_copy(FT_Face face, Str packed, Buffer *out) {
     FT_ULong length = 0;
     FT_Byte *room = FT_Load_Sfnt_Table(face, 0, 0, NULL, &length) ? NULL : buffer_reserve(out, length);
     if (!room || FT_Load_Sfnt_Table(face, 0, 0, room, &length)) {
         return false;
+    }
+    if (has_signature(packed, "wOF2")) {
+        last_glyph_mend(face, room, length);
     }
     out->length += length;
     return true;
@@ -74,8 +115,8 @@ bool font_file_unpack(GlyphLoader *loader, Str bytes, unsigned number, Buffer *o
         FT_Done_Face(face);
         face = glyph_loader_open(loader, bytes, number);
     }
-    bool done =
-        face && number < count && (packed ? unpacked_copy(face, out) : collection_copy(bytes, number, out));
+    bool done = face && number < count &&
+                (packed ? unpacked_copy(face, bytes, out) : collection_copy(bytes, number, out));
     if (face) {
         FT_Done_Face(face);
     }

@@ -188,7 +188,7 @@ def test_colour_glyphs_are_drawn(kind, draw, tmp_path):
     picture = draw("""
         text { content: "😀😀\u200d🔥🇯🇵😀\ufe0f"; font: "f.ttf"; font_size: 20; fill: green }
         text { content: "😀"; font: "f.ttf"; font_size: 20; y: 30; opacity: 0.5 }
-        text { content: "😀"; font: "f.ttf"; font_size: 20; y: 30; x: 30; fill: rgba(0, 0, 0, 0.5) }
+        text { content: "😀"; font: "f.ttf"; font_size: 20; y: 30; x: 30; fill: rgb(0, 0, 0, 0.5) }
         text { content: "😀"; font: ["sans", "f.ttf"]; font_size: 20; y: 30; x: 60 }
         text { content: "😀"; font: "f.ttf"; font_size: 400; y: 70; x: 50; opacity: 0.5 }""", "300x300")
     assert [tuple(pixel) for pixel in picture[10, 10:100:20]] == [RED, BLUE, BLUE, RED, WHITE]
