@@ -199,10 +199,11 @@ static bool face_has_all(const FontFace *face, const uint32_t *codes, size_t cou
     return true;
 }
 
-/* A font of emoji has small digits and signs, which are only there to be joined into keycaps. */
-static bool is_keycap_part(const FontFace *face, const uint32_t *codes, size_t count) {
-    return face->has_bitmaps && count == 1 && codes[0] > ' ' && codes[0] <= '9' && font_face_has(face, KEYCAP) &&
-           !font_face_has(face, 'a');
+/* A font of emoji has a space as wide as a picture, and small digits and signs that are only there to be
+ * joined into keycaps. */
+static bool is_filler(const FontFace *face, const uint32_t *codes, size_t count) {
+    return face->has_bitmaps && count == 1 && codes[0] >= ' ' && codes[0] <= '9' &&
+           font_face_has(face, KEYCAP) && !font_face_has(face, 'a');
 }
 
 /* Only shaping tells which glyphs a sequence ends up as. A font of bitmaps may hold them in formats that
@@ -244,7 +245,8 @@ static bool face_find(TextSetter *setter, size_t start, size_t end, Preference p
         if (!face->shaper && !font_face_open(setter->fonts, face)) {
             return false;
         }
-        bool drawable = face_has_all(face, setter->codes + start, end - start) && !is_keycap_part(face, setter->codes + start, end - start);
+        bool drawable = face_has_all(face, setter->codes + start, end - start) &&
+                        !is_filler(face, setter->codes + start, end - start);
         if (drawable && face->has_pictures && !pictures_check(setter, face, start, end, &drawable)) {
             return false;
         }

@@ -198,6 +198,14 @@ def test_colour_glyphs_are_drawn(kind, draw, tmp_path):
     assert (picture[60:67] == 255).all() and (picture[60:, :47] == 255).all()
 
 
+def test_a_font_of_emoji_leaves_spaces_and_digits_to_the_next(measure, tmp_path):
+    builder = start_font({name: (1000, None) for name in "😀1 \u20e3"}, outlines=False)
+    add_cbdt(builder.font, [png(RED), png(BLUE)])
+    save(builder.font, tmp_path / "f.ttf")
+    first, last = measure([f'content: "1 😀"; font: [{fonts}]' for fonts in ('"f.ttf", "mono"', '"mono", "f.ttf"')])
+    assert first == last
+
+
 def test_a_layer_may_take_the_texts_colour(draw, tmp_path):
     save(colour_font("colr0"), tmp_path / "f.ttf")
     picture = draw('text { content: ["🔥", { text: "🔥", fill: blue }]; font: "f.ttf"; font_size: 20; fill: red }')
