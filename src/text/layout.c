@@ -200,19 +200,23 @@ static LineMetrics face_metrics(const FontFace *face, double line_height) {
                            : (LineMetrics){height + face->line_gap, face->ascent};
 }
 
-/* As in CSS, a line is as high as the text's own font makes it, and grows for a span that needs more. */
-static void line_make_room(const TextSetter *setter, const TextSpan *span, TextLine *line) {
+SpanRoom text_span_room(const TextSetter *setter, const TextSpan *span) {
     const TextRequest *request = setter->request;
     if (request->on_grid || (!span->has_size && span->font_count == 0)) {
-        return;
+        return (SpanRoom){0, 0};
     }
     LineMetrics plain = face_metrics(request->fonts[0]->faces, request->line_height);
     LineMetrics own = face_metrics(text_span_font(setter, span)->faces, request->line_height);
     double size = span->has_size ? span->font_size : request->font_size;
     double above = snapped(own.baseline, size) - snapped(plain.baseline, request->font_size);
-    line->above = fmax(line->above, above);
-    line->below =
-        fmax(line->below, snapped(own.pitch, size) - snapped(plain.pitch, request->font_size) - above);
+    return (SpanRoom){above, snapped(own.pitch, size) - snapped(plain.pitch, request->font_size) - above};
+}
+
+/* As in CSS, a line is as high as the text's own font makes it, and grows for a span that needs more. */
+static void line_make_room(const TextSetter *setter, const TextSpan *span, TextLine *line) {
+    SpanRoom room = text_span_room(setter, span);
+    line->above = fmax(line->above, room.above);
+    line->below = fmax(line->below, room.below);
 }
 
 /* `cursor` is just past the paragraph. */
@@ -320,8 +324,8 @@ static void glyphs_arrange(const TextSetter *setter, LineMetrics metrics, double
             area->min.x = snapped(area->min.x + indent, em);
             area->max.x = snapped(area->max.x + indent, em);
             if (boxes[box].kind == BOX_BACKGROUND) {
-                area->min.y = snapped(row * metrics.pitch, em) + grown;
-                area->max.y = snapped((row + 1) * metrics.pitch, em) + grown_after;
+                area->min.y += snapped(row * metrics.pitch, em) + grown + line->above;
+                area->max.y += snapped((row + 1) * metrics.pitch, em) + grown + line->above;
             } else {
                 underline_place(area, baseline, em);
             }

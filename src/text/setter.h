@@ -94,6 +94,13 @@ static inline bool text_setter_first_warning(TextSetter *setter, uint32_t code) 
     return first;
 }
 
+/* The units by which a span's own line would reach beyond a plain one; negative for a smaller span. */
+typedef struct {
+    double above, below;
+} SpanRoom;
+
+SpanRoom text_span_room(const TextSetter *setter, const TextSpan *span);
+
 /* The steps that layout.c calls. Those that give a bool are false without memory. */
 
 /* font_choice.c */

@@ -245,6 +245,12 @@ static uint32_t box_add(TextSetter *setter, uint32_t last, SpanBox box) {
     return boxes->failed ? NO_BOX : (uint32_t)(boxes->length / sizeof box - 1);
 }
 
+/* Until the layout is finished, a background's heights are units from the top and bottom of a plain line. */
+static SpanBox background_box(const TextSetter *setter, const TextSpan *span, double from, double to) {
+    SpanRoom room = text_span_room(setter, span);
+    return (SpanBox){{{from, -room.above}, {to, room.below}}, span->background, setter->line, BOX_BACKGROUND};
+}
+
 /* Until the layout is finished, an underline's heights count from the baseline. */
 static SpanBox underline_box(const TextSetter *setter, const TextSpan *span, double from, double to) {
     const FontFace *face = text_span_font(setter, span)->faces;
@@ -261,9 +267,7 @@ static void pen_move(TextSetter *setter, const TextSpan *span, double to) {
     double from = setter->pen;
     setter->pen = to;
     if (to > from && pixel_alpha(span->background) > 0) {
-        setter->background =
-            box_add(setter, setter->background,
-                    (SpanBox){{{from, 0}, {to, 0}}, span->background, setter->line, BOX_BACKGROUND});
+        setter->background = box_add(setter, setter->background, background_box(setter, span, from, to));
     }
     if (to > from && span->underline) {
         setter->underline = box_add(setter, setter->underline, underline_box(setter, span, from, to));

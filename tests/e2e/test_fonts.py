@@ -151,6 +151,16 @@ def test_spans_share_a_baseline_and_are_underlined(draw, tmp_path):
     assert (picture == expected).all()
 
 
+def test_a_background_is_as_high_as_its_own_span(draw, tmp_path):
+    save(static_font(500), tmp_path / "f.ttf")
+    picture = draw("""text { font: "f.ttf"; font_size: 40; fill: none; content: [{ text: "a", background: red },
+        { text: "a", background: red, font_size: 80 }, { text: "a", background: blue, font_size: 10 }] }""")
+    expected = np.full((100, 100, 4), 255)
+    expected[32:72, 0:20] = expected[0:80, 20:60] = RED
+    expected[56:66, 60:65] = BLUE
+    assert (picture == expected).all()
+
+
 def test_a_spans_font_is_found_beside_the_file_that_names_it(animc, scene, tmp_path):
     scene('let far = { text: "a", font: "f.ttf" }', "parts/spans.anim")
     save(static_font(300), tmp_path / "f.ttf")
