@@ -68,7 +68,7 @@ static double lone_advance(const TextSetter *setter, size_t index, uint32_t code
            setter->spacing;
 }
 
-/* Whether a word that has to be split may be split before `index`, where the pen is at `x`. */
+/* Whether a word may be split before `index`, where the pen is at `x`. */
 static bool may_split_before(const TextSetter *setter, size_t index, double x, double width) {
     const uint32_t *codes = setter->codes;
     if (index < 2 || !setter->chars[index].starts_grapheme || is_breaking_space(codes[index - 2])) {
@@ -85,18 +85,19 @@ static bool may_split_before(const TextSetter *setter, size_t index, double x, d
 typedef struct {
     size_t overflow; /* the first cluster that doesn't fit */
     size_t word;     /* the last place between words */
-    size_t split;    /* the last after a soft hyphen or a slash */
+    size_t hyphen;   /* the last after a soft hyphen */
+    size_t slash;    /* the last after a slash */
 } LineEnds;
 
 static LineEnds line_ends_find(const TextSetter *setter, size_t start, double width) {
-    LineEnds ends = {start, start, start};
+    LineEnds ends = {start, start, start, start};
     bool visible = false;
     double x = 0;
     for (size_t i = start; i < setter->count; i++) {
         uint32_t code = setter->codes[i];
         if (i >= start + 2 && (setter->codes[i - 1] == SOFT_HYPHEN || setter->codes[i - 1] == '/') &&
             !is_breaking_space(code) && may_split_before(setter, i, x, width)) {
-            ends.split = i;
+            *(setter->codes[i - 1] == '/' ? &ends.slash : &ends.hyphen) = i;
         }
         if (!setter->chars[i].starts_cluster) {
             continue;
@@ -147,17 +148,22 @@ static bool hyphen_show(TextSetter *setter, size_t index) {
     return setter->request->on_grid || text_choose_faces(setter, index, index + 1);
 }
 
-/* A word stays whole if any line can hold it. One that none can is split at a soft hyphen or after a slash,
- * and failing that is cut. */
+/* A soft hyphen asks for a break, but a slash doesn't: "and/or" stays whole if any line can hold it. A word
+ * that none can hold, and that has neither, is cut. */
 bool text_break_line(TextSetter *setter, size_t start, double width, LineBreak *found) {
     LineEnds ends = line_ends_find(setter, start, width);
     if (ends.overflow == start) {
         *found = (LineBreak){last_line_end(setter, start, width), setter->count};
         return true;
     }
-    if (ends.split > ends.word && (ends.word == start || word_is_too_wide(setter, ends.word, width))) {
-        *found = (LineBreak){ends.split, ends.split};
-        return setter->codes[ends.split - 1] != SOFT_HYPHEN || hyphen_show(setter, ends.split - 1);
+    if (ends.slash > ends.word && ends.slash > ends.hyphen &&
+        (ends.word == start || word_is_too_wide(setter, ends.word, width))) {
+        *found = (LineBreak){ends.slash, ends.slash};
+        return true;
+    }
+    if (ends.hyphen > ends.word) {
+        *found = (LineBreak){ends.hyphen, ends.hyphen};
+        return hyphen_show(setter, ends.hyphen - 1);
     }
     found->end = found->next = ends.word > start ? ends.word : ends.overflow;
     while (found->end > start && is_breaking_space(setter->codes[found->end - 1])) {
