@@ -79,5 +79,8 @@ Box text_layout_range_box(const TextLayout *layout, size_t start, size_t end);
  * take the item's paint. The result has the whole's size, and no index. NULL without memory. */
 const TextLayout *text_layout_slice(const TextLayout *layout, size_t start, size_t end, bool own_fills,
                                     Arena *arena);
+/* The same with only its underlines, or else only its backgrounds. For pixels. */
+const TextLayout *text_layout_slice_boxes(const TextLayout *layout, size_t start, size_t end, bool own_fills,
+                                          bool underlines, Arena *arena);
 
 #endif

@@ -246,6 +246,14 @@ static void slice_fill(Slice *slice, const PlacedGrapheme *first, const PlacedGr
     slice_add_boxes(slice, first, limit, true);
 }
 
+static void slice_measure(TextLayout *layout) {
+    for (size_t i = 0; i < (size_t)layout->run_count + layout->box_count; i++) {
+        Box ink = i < layout->run_count ? glyph_run_box(&layout->runs[i], layout->runs[i].ink)
+                                        : layout->boxes[i - layout->run_count].box;
+        layout->ink = i ? box_union(layout->ink, ink) : ink;
+    }
+}
+
 static bool slice_glyphs(Slice *slice, const PlacedGrapheme *first, const PlacedGrapheme *limit,
                          Arena *arena) {
     TextLayout *layout = &slice->layout;
@@ -257,11 +265,7 @@ static bool slice_glyphs(Slice *slice, const PlacedGrapheme *first, const Placed
         return false;
     }
     slice_fill(slice, first, limit);
-    for (size_t i = 0; i < (size_t)layout->run_count + layout->box_count; i++) {
-        Box ink = i < layout->run_count ? glyph_run_box(&layout->runs[i], layout->runs[i].ink)
-                                        : layout->boxes[i - layout->run_count].box;
-        layout->ink = i ? box_union(layout->ink, ink) : ink;
-    }
+    slice_measure(layout);
     return true;
 }
 
@@ -297,4 +301,20 @@ const TextLayout *text_layout_slice(const TextLayout *layout, size_t start, size
     Slice slice = {layout, own_fills, .layout = {.size = layout->size, .baseline = layout->baseline}};
     bool done = (layout->cell_count > 0 ? slice_cells : slice_glyphs)(&slice, first, limit, arena);
     return done ? arena_copy(arena, &slice.layout, sizeof slice.layout) : NULL;
+}
+
+const TextLayout *text_layout_slice_boxes(const TextLayout *layout, size_t start, size_t end, bool own_fills,
+                                          bool underlines, Arena *arena) {
+    const PlacedGrapheme *first = grapheme_from(layout->index, start),
+                         *limit = grapheme_from(layout->index, end);
+    Slice slice = {layout, own_fills, .layout = {.size = layout->size, .baseline = layout->baseline}};
+    slice_add_boxes(&slice, first, limit, underlines);
+    slice.layout.boxes = slice.boxes = arena_array(arena, slice.layout.box_count, sizeof *slice.boxes);
+    if (!slice.boxes) {
+        return NULL;
+    }
+    slice.layout.box_count = 0;
+    slice_add_boxes(&slice, first, limit, underlines);
+    slice_measure(&slice.layout);
+    return arena_copy(arena, &slice.layout, sizeof slice.layout);
 }

@@ -71,10 +71,13 @@ Value derive_piece_box(const Call *call) {
 
 typedef struct {
     const TextLayout *layout;
+    const TextLayout *letters; /* the same without backgrounds and underlines */
+    size_t start, end;
     size_t pieces[EACH_LEVELS]; /* those that it lies in */
 } Fragment;
 
 typedef struct {
+    const TextLayout *whole;
     ARENA_LIST(Fragment) all;
     const Vec2 *centers[EACH_LEVELS]; /* by piece */
 } Fragments;
@@ -92,10 +95,11 @@ Value derive_fragments(const Call *call) {
     const Pieces *pieces = call->data;
     const Passage *passage = only_passage(call->args[0]);
     Fragments *fragments = ARENA_NEW(call->arena, Fragments);
+    fragments->whole = passage->layout;
     size_t next[EACH_LEVELS] = {0};
     call_charge(call, 4 * passage->text.length);
     for (size_t start = 0, end = 0; start < passage->text.length; start = end) {
-        Fragment fragment;
+        Fragment fragment = {.start = start};
         bool has_fill = false;
         end = passage->text.length;
         for (int level = 0; level < EACH_LEVELS; level++) {
@@ -107,7 +111,14 @@ Value derive_fragments(const Call *call) {
             fragment.pieces[level] = list->count > 0 ? next[level] - 1 : NO_PIECE;
             has_fill |= list->count > 0 && list->items[next[level] - 1].has_fill;
         }
-        fragment.layout = text_layout_slice(passage->layout, start, end, !has_fill, call->arena);
+        fragment.end = end;
+        fragment.letters = fragment.layout =
+            text_layout_slice(passage->layout, start, end, !has_fill, call->arena);
+        if (fragment.layout->box_count > 0) {
+            TextLayout *letters = arena_copy(call->arena, fragment.layout, sizeof *letters);
+            letters->box_count = 0;
+            fragment.letters = letters;
+        }
         if (fragment.layout->run_count || fragment.layout->box_count || fragment.layout->cell_count) {
             ARENA_PUSH(call->arena, fragments->all, fragment);
         }
@@ -186,27 +197,84 @@ static PlacedFragment place_fragment(const NodeDrawing *drawing, const Fragment 
     return placed;
 }
 
-static void fill_fragment(const PlacedFragment *placed, const DrawItem *shape) {
+static Paint fragment_paint(const PlacedFragment *placed) {
     NodeDrawing painted = placed->drawing;
     painted.node = placed->painter ? placed->painter : painted.node;
     Value fill = node_value(painted.eval, painted.node, placed->painter ? PIECE_FILL : STYLE_FILL);
-    Paint paint = drawing_paint(&painted, fill);
-    bool even_odd = node_value(painted.eval, placed->drawing.node, STYLE_FILL_RULE).word == WORD_EVEN_ODD;
-    DrawItem *item = drawing_add_copy(&placed->drawing, shape);
+    return drawing_paint(&painted, fill);
+}
+
+static void fill_fragment(const PlacedFragment *placed, const TextLayout *layout) {
+    Paint paint = fragment_paint(placed);
+    bool even_odd =
+        node_value(placed->drawing.eval, placed->drawing.node, STYLE_FILL_RULE).word == WORD_EVEN_ODD;
+    DrawItem *item = drawing_add_copy(&placed->drawing, &(DrawItem){DRAW_TEXT, .text = layout});
     item->paint = paint;
     item->even_odd = even_odd;
+}
+
+typedef enum {
+    BACKGROUNDS,
+    UNDERLINES,
+    UNDERLINE_STROKES
+} BoxLayer;
+
+static bool boxes_join(const PlacedFragment *a, const PlacedFragment *b, BoxLayer layer) {
+    const Matrix *m = &a->drawing.transform, *n = &b->drawing.transform;
+    if (b->opacity < 1 || m->a != n->a || m->b != n->b || m->c != n->c || m->d != n->d || m->e != n->e ||
+        m->f != n->f) {
+        return false;
+    }
+    if (layer != UNDERLINES || !a->painter || !b->painter) {
+        return layer != UNDERLINES || a->painter == b->painter;
+    }
+    Paint first = fragment_paint(a), second = fragment_paint(b);
+    return paint_equal(&first, &second);
+}
+
+/* The backgrounds, or the underlines, of the solid fragments. Neighbours that lie alike are drawn as one,
+ * since a pixel that two boxes share would be left lighter. */
+static void draw_boxes(const NodeDrawing *drawing, const Fragments *fragments, PieceState *const *states,
+                       BoxLayer layer) {
+    const Fragment *all = fragments->all.items;
+    for (size_t i = 0, next = 1; i < fragments->all.count; i = next++) {
+        if (all[i].layout->box_count == 0) {
+            continue;
+        }
+        PlacedFragment placed = place_fragment(drawing, &all[i], states);
+        if (placed.opacity < 1) {
+            continue;
+        }
+        for (; next < fragments->all.count && all[next].layout->box_count > 0; next++) {
+            PlacedFragment neighbour = place_fragment(drawing, &all[next], states);
+            if (!boxes_join(&placed, &neighbour, layer)) {
+                break;
+            }
+        }
+        const TextLayout *boxes =
+            text_layout_slice_boxes(fragments->whole, all[i].start, all[next - 1].end, !placed.painter,
+                                    layer != BACKGROUNDS, &drawing->list->arena);
+        if (boxes->box_count > 0 && layer == UNDERLINE_STROKES) {
+            style_stroke(&placed.drawing, &(DrawItem){DRAW_TEXT, .text = boxes}, STYLE_STROKE);
+        } else if (boxes->box_count > 0) {
+            fill_fragment(&placed, boxes);
+        }
+    }
 }
 
 /* Strokes lie over all the fills, as in a plain text. But a piece that fades does so as one picture. */
 static void draw_fragments(const NodeDrawing *drawing, const Fragments *fragments,
                            PieceState *const *states) {
+    draw_boxes(drawing, fragments, states, BACKGROUNDS);
     for (int pass = 0; pass < 2; pass++) {
+        draw_boxes(drawing, fragments, states, pass == 0 ? UNDERLINES : UNDERLINE_STROKES);
         for (size_t i = 0; i < fragments->all.count; i++) {
-            PlacedFragment placed = place_fragment(drawing, &fragments->all.items[i], states);
-            DrawItem shape = {DRAW_TEXT, .text = fragments->all.items[i].layout};
+            const Fragment *fragment = &fragments->all.items[i];
+            PlacedFragment placed = place_fragment(drawing, fragment, states);
+            DrawItem shape = {DRAW_TEXT, .text = placed.opacity == 1 ? fragment->letters : fragment->layout};
             size_t first = drawing->list->count;
             if (pass == 0 && placed.opacity > 0) {
-                fill_fragment(&placed, &shape);
+                fill_fragment(&placed, shape.text);
             }
             if (placed.opacity > 0 && (placed.opacity == 1) == (pass == 1)) {
                 style_stroke(&placed.drawing, &shape, STYLE_STROKE);
