@@ -132,7 +132,7 @@ def test_other_text_is_a_syntax_error_from_its_first_line(animc, scene, tmp_path
     "let ease = 3\nlet inner = 1\nlet a = ease-inner", "let over = 2\nlet a = 5 % over", "let a = 5 %\n  2",
     "let a = [\n  #fff,\n  #000\n]", "let a = [\n  pi // first :)\n]"])
 def test_lookalikes_are_no_mistakes(animc, scene, source):
-    assert animc("check", "--strict", scene(source)).stderr == ""
+    assert animc("check", "--strict", scene(source + "\nrect { size: 1x1 }")).stderr == ""
 
 
 def test_a_missing_extension_is_suggested(animc, tmp_path):

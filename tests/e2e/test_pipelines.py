@@ -115,7 +115,8 @@ def test_strict_and_json_on_every_verb(animc, scene, tmp_path, verb):
 
 
 def test_notes_and_differences_are_json(animc, scene):
-    command = [scene("scene { size: 8x8; fps: 100; duration: 1s }"), "--diagnostics", "json", "--strict"]
+    source = "scene { size: 8x8; fps: 100; duration: 1s; background: red }"
+    command = [scene(source), "--diagnostics", "json", "--strict"]
     assert severities(animc(*command, "--verify", status=1)) == ["note", "error"]
     assert severities(animc(*command)) == ["note"]
     assert severities(animc(*command, "-q")) == []

@@ -19,7 +19,7 @@ int unlink(const char *name) {
 }
 
 static AnimStatus export_strictly(AnimContext *context, const char *output) {
-    static const char source[] = "scene { size: 8x2; fps: 2; duration: 1s }\n";
+    static const char source[] = "scene { size: 8x2; fps: 2; duration: 1s; background: red }\n";
     AnimInput *input;
     assert_int_equal(anim_set_option(context, "strict", "true"), ANIM_OK);
     assert_int_equal(anim_open_memory(context, "scene", source, strlen(source), &input), ANIM_OK);
