@@ -83,6 +83,12 @@ def test_tsv_is_split_at_tabs_whatever_its_commas(check):
     assert check(COMMAS, CLEAN, name="t.tsv") == ""
 
 
+def test_excels_text_files_are_tables_unless_they_are_json(check):
+    assert check(TABS.replace("\n", "\r\n").encode("utf-16"), CLEAN, name="t.txt") == ""
+    assert check(json.dumps(CLEAN, indent="\t"), CLEAN, name="t.txt") == ""
+    assert "expected a JSON value" in check("Dear all,\n", name="t.txt", status=1)
+
+
 @pytest.mark.parametrize("separator", ",;\t")
 def test_awkward_text_survives_pythons_writer(check, separator):
     cells = ['"', '""', "a,b", "a;b", "a\tb", "x\ny", '"q" r', "'", "é,\n;", "a\\"]
@@ -124,6 +130,13 @@ def test_surprises_are_noted(check, content, records, note):
 def test_what_is_unclear_is_refused(check, content, message):
     errors = check(content, status=1)
     assert message in errors and "assert" not in errors
+
+
+def test_the_hint_for_decimal_commas_gives_the_numbers(animc, scene, check):
+    cells = ["1.234,50", "-1.980.000,00", "1.234", "0,25"]
+    errors = check("n,m\n" + "".join(f'"{cell}",x\n' for cell in cells), [{"n": c, "m": "x"} for c in cells])
+    conversion = errors.split("`")[-2].replace("…", "r.n")
+    animc("check", scene(f'assert [{conversion} for r in data("t.csv")] == [1234.5, -1980000, 1234, 0.25]'))
 
 
 def test_a_sparse_table_cannot_ask_for_endless_memory(check):

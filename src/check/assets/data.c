@@ -142,9 +142,17 @@ static Value load_csv(Checker *checker, const char *path, Span named_at) {
     return load_table(checker, path, named_at, 0);
 }
 
+static bool has_tabs(const Checker *checker) {
+    return memchr(buffer_str(&checker->file_bytes).data, '\t', checker->file_bytes.length);
+}
+
 static Value load_tsv(Checker *checker, const char *path, Span named_at) {
-    bool has_tabs = memchr(buffer_str(&checker->file_bytes).data, '\t', checker->file_bytes.length);
-    return load_table(checker, path, named_at, has_tabs ? '\t' : 0);
+    return load_table(checker, path, named_at, has_tabs(checker) ? '\t' : 0);
+}
+
+/* Excel gives this ending to all that it saves with tabs. */
+static Value load_txt(Checker *checker, const char *path, Span named_at) {
+    return has_tabs(checker) ? load_table(checker, path, named_at, '\t') : load_json(checker, path, named_at);
 }
 
 Term check_data(Checker *checker, AstExpr *const *args, Span span) {
@@ -156,6 +164,7 @@ Term check_data(Checker *checker, AstExpr *const *args, Span span) {
     return load_file(checker, name,
                      str_is_any_case(ending, ".csv")   ? load_csv
                      : str_is_any_case(ending, ".tsv") ? load_tsv
+                     : str_is_any_case(ending, ".txt") ? load_txt
                                                        : load_json);
 }
 

@@ -164,6 +164,17 @@ static bool commas_are_decimal(const CsvRows *rows, size_t header) {
     return found;
 }
 
+static bool has_comma_number(const CsvRows *rows, const CsvRow *row) {
+    double number;
+    for (size_t i = 0; i < row->filled; i++) {
+        Str text = csv_cell_text(rows, csv_cell(rows, row, i));
+        if (memchr(text.data, ',', text.length) && csv_number(text, ',', &number)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Decimal commas can make the rows look comma-separated, but not the header, which holds no such number. */
 static bool has_header_over_decimals(const CsvRows *rows) {
     size_t header = 0;
@@ -171,7 +182,7 @@ static bool has_header_over_decimals(const CsvRows *rows) {
         header++;
     }
     return header < rows->count && commas_are_decimal(rows, header) &&
-           (header == 0 || !commas_are_decimal(rows, header - 1));
+           (header == 0 || !has_comma_number(rows, csv_row(rows, header)));
 }
 
 /* How well a separator suits the start of the file. */

@@ -270,8 +270,9 @@ static void note_text_column(const CsvTable *table, const CsvColumn *column, con
                "the column \"%.*s\" is read as text, because %s", STR_ARGS(column->heading), cause),
         "%s",
         tally->other ? "empty the cell, or convert each with `number(…)`, which gives `null` for this one"
-                     : "save the file with semicolons and one sort of decimal mark, or convert each cell "
-                       "with `number(replace(…, \",\", \".\"))`");
+        : tally->needs_stop ? "give all its cells the same decimal mark"
+                            : "save the file with tabs or semicolons, or convert each cell with "
+                              "`number(replace(replace(…, \".\", \"\"), \",\", \".\"))`");
 }
 
 /* The decimal mark for a column that doesn't show its own, from what the others show. 0 if that is unclear.
