@@ -49,9 +49,8 @@ Value derive_crop_size(const Call *call) {
     return value_vector(size.x, size.y);
 }
 
-Box picture_fit(const NodeDrawing *drawing, Vec2 content) {
-    Vec2 box = size_drawn(node_value(drawing->eval, drawing->node, NODE_SIZE).vector), size = box;
-    int fit = node_value(drawing->eval, drawing->node, PICTURE_FIT).word;
+Box picture_fit_in(Vec2 box, int fit, Vec2 content) {
+    Vec2 size = box;
     Vec2 matched = {box.y * content.x / content.y, box.x * content.y / content.x};
     if (fit != WORD_STRETCH && !number_equal(matched.x, box.x) && !number_equal(matched.y, box.y)) {
         bool fills_height = (matched.x < box.x) == (fit == WORD_CONTAIN);
@@ -59,6 +58,11 @@ Box picture_fit(const NodeDrawing *drawing, Vec2 content) {
     }
     Vec2 margin = {(box.x - size.x) / 2, (box.y - size.y) / 2};
     return (Box){margin, {box.x - margin.x, box.y - margin.y}};
+}
+
+Box picture_fit(const NodeDrawing *drawing, Vec2 content) {
+    Vec2 box = size_drawn(node_value(drawing->eval, drawing->node, NODE_SIZE).vector);
+    return picture_fit_in(box, node_value(drawing->eval, drawing->node, PICTURE_FIT).word, content);
 }
 
 static Box box_overlap(Box a, Box b) {

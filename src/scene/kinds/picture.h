@@ -85,6 +85,7 @@ const char *validate_crop(Value value);
 /* Where the node's `fit` puts all of a picture of `content` pixels, in its drawing's space. With `cover` that
  * reaches outside its box. */
 Box picture_fit(const NodeDrawing *drawing, Vec2 content);
+Box picture_fit_in(Vec2 box, int fit, Vec2 content);
 /* Appends the item of a kind with RASTER_PROPERTIES, for the caller to give its pixels. NULL if none shows.
  */
 PictureView *picture_draw(const NodeDrawing *drawing);
