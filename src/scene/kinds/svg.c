@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "codec/format.h"
 #include "codec/image_reader.h"
+#include "draw/outline.h"
 #include "scene/kinds/picture.h"
 #include "scene/style.h"
 
@@ -17,6 +18,7 @@ enum {
     DRAWING_HIDE,
     DRAWING_PART_FOUND,
     DRAWING_HIDE_FOUND,
+    DRAWING_SHAPES,
 };
 
 typedef struct {
@@ -106,6 +108,49 @@ static Value derive_found_hidden(const Call *call) {
     return call->args[1];
 }
 
+static void read_hidden(Eval *eval, const Items *list, Span span, SvgDrawing *asked) {
+    eval_charge(eval, list->count, span);
+    Str *ids = arena_array(eval->arena, list->count, sizeof *ids);
+    for (size_t i = 0; i < list->count; i++) {
+        ids[i] = list->values[i].string;
+    }
+    asked->hidden = ids;
+    asked->hidden_count = list->count;
+}
+
+static Matrix fitting(Box fitted, Vec2 own) {
+    Vec2 size = {fitted.max.x - fitted.min.x, fitted.max.y - fitted.min.y};
+    return (Matrix){size.x / own.x, 0, 0, size.y / own.y, fitted.min.x, fitted.min.y};
+}
+
+/* asset, size, fit, part, hide. The list is on the heap, so the arena may not leave by longjmp while it
+ * lives. */
+static Value derive_shapes(const Call *call) {
+    const Value *args = call->args;
+    const SvgAsset *asset = args[0].internal;
+    Vec2 own = asset->base.size;
+    SvgDrawing asked =
+        SVG_DRAWING(fitting(picture_fit_in(size_drawn(args[1].vector), args[2].word, own), own));
+    asked.part = args[3].string;
+    read_hidden(call->eval, args[4].items, call->span, &asked);
+    call_charge(call, svg_draw_work(asset->svg));
+    const Arena before = *call->arena;
+    call->arena->on_failure = NULL;
+    DrawList *list = draw_list_create();
+    const Path *shapes = list && svg_draw(asset->svg, &asked, list) ? draw_list_outline(list) : NULL;
+    if (shapes) {
+        shapes =
+            path_create(call->arena, shapes->verbs, shapes->verb_count, shapes->points, shapes->point_count);
+    }
+    draw_list_free(list);
+    call->arena->on_failure = before.on_failure;
+    if (!shapes) {
+        call_fail(call, "out of memory");
+    }
+    call_charge(call, shapes->point_count);
+    return value_internal(shapes);
+}
+
 static const Property properties[] = {
     PICTURE_PROPERTIES(&svg_asset, "An SVG file."),
     [PICTURE_CONTENT_SIZE] = {" content size", TYPE_VECTOR, .derive = derive_own_size,
@@ -126,18 +171,10 @@ static const Property properties[] = {
                             .reads = {PICTURE_ASSET, DRAWING_PART}, .drawn = true},
     [DRAWING_HIDE_FOUND] = {" hide", TYPE_LIST, TYPE_STRING, .derive = derive_found_hidden,
                             .reads = {PICTURE_ASSET, DRAWING_HIDE}, .drawn = true},
+    [DRAWING_SHAPES] = {" shapes", TYPE_INTERNAL, .derive = derive_shapes,
+                        .reads = {PICTURE_ASSET, NODE_SIZE, PICTURE_FIT, DRAWING_PART_FOUND,
+                                  DRAWING_HIDE_FOUND}},
 };
-
-static void read_hidden(const NodeDrawing *drawing, SvgDrawing *asked) {
-    const Items *list = node_value(drawing->eval, drawing->node, DRAWING_HIDE_FOUND).items;
-    eval_charge(drawing->eval, list->count, drawing->node->span);
-    Str *ids = arena_array(drawing->eval->arena, list->count, sizeof *ids);
-    for (size_t i = 0; i < list->count; i++) {
-        ids[i] = list->values[i].string;
-    }
-    asked->hidden = ids;
-    asked->hidden_count = list->count;
-}
 
 /* Cuts off what the items from `first` on draw outside the node's box. False without memory. */
 static bool clip_to_box(const NodeDrawing *drawing, size_t first) {
@@ -162,12 +199,7 @@ static void draw(const NodeDrawing *drawing) {
     const SvgAsset *asset = node_value(eval, node, PICTURE_ASSET).internal;
     Vec2 own = asset->base.size, box = node_value(eval, node, NODE_SIZE).vector;
     Box fitted = picture_fit(drawing, own);
-    Matrix to_box = {(fitted.max.x - fitted.min.x) / own.x,
-                     0,
-                     0,
-                     (fitted.max.y - fitted.min.y) / own.y,
-                     fitted.min.x,
-                     fitted.min.y};
+    Matrix to_box = fitting(fitted, own);
     Vec2 trim = node_value(eval, node, DRAWING_TRIM).vector;
     bool has_fill = node->values[DRAWING_FILL] != NULL;
     Paint fill = has_fill ? drawing_paint(drawing, node_value(eval, node, DRAWING_FILL)) : (Paint){0};
@@ -179,7 +211,7 @@ static void draw(const NodeDrawing *drawing) {
                         .part = node_value(eval, node, DRAWING_PART_FOUND).string,
                         .key = node->index,
                         .origin = &node->span};
-    read_hidden(drawing, &asked);
+    read_hidden(eval, node_value(eval, node, DRAWING_HIDE_FOUND).items, node->span, &asked);
     if (!number_less(0, box.x) || !number_less(0, box.y)) {
         return;
     }
