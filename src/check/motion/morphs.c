@@ -132,18 +132,12 @@ static Term node_shape(Checker *checker, const Node *node, Span span) {
                            : "which node this is can't be told before the scene runs");
         return TERM_ERROR;
     }
-    if (strcmp(node->kind->name, "svg") == 0) {
-        diagnostic_hint(checker_error(checker, span,
-                                      "an `svg` is a picture of many shapes, with no one outline to morph"),
-                        "give `morph` the `d` of a path in the file as a string, or fade between two `svg`s "
-                        "with `opacity`");
-        return TERM_ERROR;
-    }
     if (!may_read_nodes(checker, span)) {
         return TERM_ERROR;
     }
+    int shapes = kind_find_property(node->kind, str_from(" shapes")); /* an `svg` has these within its box */
     Term args[2];
-    args[0] = property_read(checker, node, NODE_OUTLINE, span);
+    args[0] = property_read(checker, node, shapes ? shapes : NODE_OUTLINE, span);
     args[1] = property_read(checker, node, NODE_SHIFT, span);
     return term_call(checker, shape_from_outline, NULL, type_simple(TYPE_INTERNAL), args, 2, span);
 }

@@ -493,7 +493,10 @@ static bool check_step(Checker *checker, const PlannedStep *planned, Step *step)
     } else if (item->step.duration && !term_failed(to) && !blends(term_type(checker, from))) {
         Diagnostic *error = checker_error(checker, item->step.target->span, "%s can't change gradually",
                                           term_describe(checker, from));
-        diagnostic_hint(error, "switch it with `=`");
+        diagnostic_hint(error, "switch it with `=`%s",
+                        term_kind(from) == TYPE_STRING
+                            ? "; for path data, step a number `u` and write `morph(a, b, u)`"
+                            : "");
     }
     if (planned->target.thunks[0]->requested && !term_failed(to)) {
         step->sprite = planned->target.node;
