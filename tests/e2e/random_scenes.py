@@ -18,6 +18,7 @@ class Generator:
     """Styles: `crisp` keeps to whole pixels and so to few colours, `trails` never clears, `grid` is text."""
 
     def __init__(self, seed: int) -> None:
+        self.seed = seed
         self.chance = random.Random(seed)
         self.style = STYLES[seed % len(STYLES)]
         self.grid = self.style == "grid"
@@ -196,6 +197,25 @@ class Generator:
         self.chance = usual
         return f"rect {{ {'; '.join(lines)} }}"
 
+    def tour(self) -> str:
+        """A camera that glides over a layout, whose children change size, come, go and morph."""
+        usual, self.chance = self.chance, random.Random(f"tour {self.seed}")
+        children = [f"rect aim {{ {'; '.join(self.shape('rect'))} }}",
+                    f"rect {{ size: glide({self.changing(self.size, 1)}, 3f); start: 2f; end: 9f }}",
+                    f"column {{ for i in range(2) {{ rect {{ {'; '.join(self.shape('rect'))} }} }} }}"]
+        view = [f"position: {self.offset()}", f"size: {self.size()} * 3",
+                f"focus: ago(point(aim, top_left) + ({self.changing(self.offset, 1)}), 2f)"]
+        if self.soft:
+            children += [f"polygon from {{ {'; '.join(self.shape('polygon'))} }}",
+                         f"path {{ d: morph(from, aim, frame / 9); {'; '.join(self.paints())} }}"]
+            view += [f"zoom: glide({self.changing(lambda: self.number(1, 3), 0.6)}, 4f)"]
+            view += self.maybe(0.4, "roll: frame * 7deg")
+        layout = [f"gap: {self.changing(lambda: self.number(-1, 4))}", f"padding: {self.number(0, 3)}",
+                  f"align: {self.pick('start', 'center', 'end')}", *self.paints()]
+        layout += self.maybe(0.4, f"width: {self.width // 2}", "wrap: true", "justify: between")
+        self.chance = usual
+        return f"camera {{ {'; '.join(view)}; row {{ {'; '.join(layout + children)} }} }}"
+
     def node(self, depth: int) -> str:
         kinds = ["rect", "flipbook"] + ["group"] * (2 if depth < 2 else 0)
         if self.style != "crisp":
@@ -229,6 +249,7 @@ class Generator:
         scene += self.maybe(1 if self.style == "trails" else 0.1, "clear: false")
         nodes = [self.node(0) for _ in range(self.chance.randint(3, 10))] + self.maybe(0.5, self.colliders())
         nodes += [self.card()] if self.soft else []
+        nodes.append(self.tour())
         # One thing always moves, so that no seed gives a still.
         nodes.append("rect { x: frame; size: 1x1; fill: lime; z: 9 }")
         return "\n".join([f"scene {{ {'; '.join(scene)} }}", *nodes, ""])

@@ -139,5 +139,6 @@ def test_the_usual_seeds_use_every_kind_and_feature():
     words = set(re.findall(r"\w+", "".join(Generator(seed).source() for seed in range(18))))
     wanted = """rect circle ellipse line polygon path text sprite state pixels tilemap group mask stroke dash
         trim linear_gradient radial_gradient opacity z start end keys timeline velocity gravity collide clear
-        transparent grid scale snap smooth rotation visible time_scale blur shadow blend"""
+        transparent grid scale snap smooth rotation visible time_scale blur shadow blend
+        row column camera glide ago morph"""
     assert set(wanted.split()) - words == set()
