@@ -151,6 +151,16 @@ def test_spans_share_a_baseline_and_are_underlined(draw, tmp_path):
     assert (picture == expected).all()
 
 
+def test_a_background_is_as_high_as_its_own_span(draw, tmp_path):
+    save(static_font(500), tmp_path / "f.ttf")
+    picture = draw("""text { font: "f.ttf"; font_size: 40; fill: none; content: [{ text: "a", background: red },
+        { text: "a", background: red, font_size: 80 }, { text: "a", background: blue, font_size: 10 }] }""")
+    expected = np.full((100, 100, 4), 255)
+    expected[32:72, 0:20] = expected[0:80, 20:60] = RED
+    expected[56:66, 60:65] = BLUE
+    assert (picture == expected).all()
+
+
 def test_a_spans_font_is_found_beside_the_file_that_names_it(animc, scene, tmp_path):
     scene('let far = { text: "a", font: "f.ttf" }', "parts/spans.anim")
     save(static_font(300), tmp_path / "f.ttf")
@@ -188,7 +198,7 @@ def test_colour_glyphs_are_drawn(kind, draw, tmp_path):
     picture = draw("""
         text { content: "😀😀\u200d🔥🇯🇵😀\ufe0f"; font: "f.ttf"; font_size: 20; fill: green }
         text { content: "😀"; font: "f.ttf"; font_size: 20; y: 30; opacity: 0.5 }
-        text { content: "😀"; font: "f.ttf"; font_size: 20; y: 30; x: 30; fill: rgba(0, 0, 0, 0.5) }
+        text { content: "😀"; font: "f.ttf"; font_size: 20; y: 30; x: 30; fill: rgb(0, 0, 0, 0.5) }
         text { content: "😀"; font: ["sans", "f.ttf"]; font_size: 20; y: 30; x: 60 }
         text { content: "😀"; font: "f.ttf"; font_size: 400; y: 70; x: 50; opacity: 0.5 }""", "300x300")
     assert [tuple(pixel) for pixel in picture[10, 10:100:20]] == [RED, BLUE, BLUE, RED, WHITE]
@@ -196,6 +206,14 @@ def test_colour_glyphs_are_drawn(kind, draw, tmp_path):
     for faded in picture[32:48, 2:18], picture[32:48, 32:48], picture[73:, 53:]:
         assert abs(faded - (255, 127.5, 127.5, 255)).max() < 1
     assert (picture[60:67] == 255).all() and (picture[60:, :47] == 255).all()
+
+
+def test_a_font_of_emoji_leaves_spaces_and_digits_to_the_next(measure, tmp_path):
+    builder = start_font({name: (1000, None) for name in "😀1 \u20e3"}, outlines=False)
+    add_cbdt(builder.font, [png(RED), png(BLUE)])
+    save(builder.font, tmp_path / "f.ttf")
+    first, last = measure([f'content: "1 😀"; font: [{fonts}]' for fonts in ('"f.ttf", "mono"', '"mono", "f.ttf"')])
+    assert first == last
 
 
 def test_a_layer_may_take_the_texts_colour(draw, tmp_path):
