@@ -112,7 +112,7 @@ static const ElementKind kinds[] = {
 /* These show only when something refers to them, or never. */
 #define UNSHOWN                                                                                              \
     "defs title desc metadata style clipPath mask linearGradient radialGradient pattern marker filter view " \
-    "font font-face color-profile cursor stop link tspan"
+    "font font-face color-profile cursor stop link tspan " SVG_ANIMATIONS
 
 static const ElementKind *kind_of(const SvgElement *element) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -192,21 +192,9 @@ static void note_unshown_ids(const SvgScope *scope, const SvgElement *element) {
     }
 }
 
-static void warn_of_animation(const SvgScope *scope) {
-    for (const SvgElement *child = scope->element->first; child; child = child->next) {
-        svg_charge(scope->loader, 4);
-        if (child->name && !child->is_foreign &&
-            svg_word_index(child->name->text, "animate animateTransform animateMotion animateColor set") >=
-                0) {
-            svg_warn_of_element(scope, child);
-        }
-    }
-}
-
 static SvgBuilt build_shown(const SvgScope *scope, const ElementKind *kind) {
     SvgLoader *loader = scope->loader;
     const Symbol *id = svg_note_id(scope, scope->element);
-    warn_of_animation(scope);
     /* The `x` and `y` of a `use` are part of its transform, so they move its clip too. */
     Vec2 shift = kind->build == build_use ? svg_point_of(scope, "x", "y") : (Vec2){0, 0};
     SvgBuilt built = kind->build(scope);

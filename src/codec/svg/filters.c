@@ -401,6 +401,19 @@ static const struct {
                   {"feMerge", run_merge},           {"feComponentTransfer", run_transfer},
                   {"feBlend", run_blend},           {"feComposite", run_composite}};
 
+/* A primitive always covers its filter's whole region. */
+static void warn_of_subregion(const SvgScope *scope) {
+    static const char *const names[] = {"x", "y", "width", "height"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Str value = svg_text_of(scope, names[i]);
+        if (value.length > 0 && svg_word_index(value, i < 2 ? "0 0%" : "100%") < 0) {
+            svg_warn(scope->loader, scope->element->span,
+                     "the region of `<%.*s>` is not supported, so its filter's is used",
+                     STR_ARGS(scope->element->name->text));
+        }
+    }
+}
+
 static bool run_primitive(Filter *filter) {
     SvgLoader *loader = filter->scope.loader;
     const SvgElement *element = filter->scope.element;
@@ -418,6 +431,7 @@ static bool run_primitive(Filter *filter) {
                         "only filters that make blurs and shadows are drawn");
         return false;
     }
+    warn_of_subregion(&filter->scope);
     filter->results = arena_copy(&loader->step_arena, &result, sizeof result);
     return true;
 }

@@ -137,9 +137,10 @@ static SvgPicture read_picture(const SvgScope *scope, Str url) {
         return svg_build_file(loader, name, NULL, bytes);
     }
     if (name) {
+        Str shown = svg_excerpt(svg_take_until(&url, ";,"));
         diagnostic_hint(svg_warn(loader, scope->element->span,
                                  "the picture `%.*s` is of an unknown kind, so it is left out",
-                                 STR_ARGS(svg_excerpt(svg_take_until(&url, ";,")))),
+                                 STR_ARGS(shown)),
                         "use a PNG, a JPEG, a WebP, a GIF or an SVG");
     }
     return (SvgPicture){0};

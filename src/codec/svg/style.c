@@ -353,6 +353,7 @@ static const Property properties[] = {
     UNDRAWN("animation-name", "none", true),
     UNDRAWN("backdrop-filter", "none", true),
     UNDRAWN("color-interpolation", "auto sRGB", false),
+    UNDRAWN("d", "none", true),
     UNDRAWN("font-variant", "normal none", false),
     UNDRAWN("offset-path", "none", true),
     UNDRAWN("rotate", "none", true),

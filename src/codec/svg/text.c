@@ -135,7 +135,8 @@ static void gather(Text *text, Piece *piece) {
         svg_charge(text->loader, 16);
         if (!child->name) {
             add_characters(text, piece, child->text);
-        } else if (svg_word_index(child->name->text, "title desc metadata style script") >= 0 ||
+        } else if (svg_word_index(child->name->text, "title desc metadata style script " SVG_ANIMATIONS) >=
+                       0 ||
                    (child->is_foreign && !text->is_label)) {
             continue;
         } else if (!text->is_label && svg_word_index(child->name->text, "tspan a textPath") < 0) {

@@ -117,11 +117,11 @@ int svg_word_index(Str word, const char *words) {
 }
 
 bool svg_read_url(Str *text, Str *url) {
-    Str rest = *text, name;
-    if (!svg_read_function(&rest, &name, url) || !str_is_any_case(name, "url")) {
+    Str rest = *text, name, argument;
+    if (!svg_read_function(&rest, &name, &argument) || !str_is_any_case(name, "url")) {
         return false;
     }
-    *url = svg_unquoted(*url);
+    *url = svg_unquoted(argument);
     *text = rest;
     return true;
 }

@@ -207,6 +207,13 @@ static void index_element(XmlReader *reader, SvgElement *element) {
     if (str_is(element->name->text, "style")) {
         ARENA_PUSH(&reader->loader->scratch, tree->sheets, element);
     }
+    /* One may stand anywhere, and name what it moves. */
+    if (!element->is_foreign && svg_word_index(element->name->text, SVG_ANIMATIONS) >= 0) {
+        diagnostic_hint(svg_warn(reader->loader, element->span,
+                                 "`<%.*s>` is not supported, so the drawing stays still",
+                                 STR_ARGS(element->name->text)),
+                        "to move an element, show it with an `svg` node's `part`");
+    }
 }
 
 /* The events, each with up to two arguments. */

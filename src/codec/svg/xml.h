@@ -4,6 +4,8 @@
 
 #include "codec/svg/loader.h"
 
+#define SVG_ANIMATIONS "animate animateTransform animateMotion animateColor set"
+
 typedef struct SvgElement SvgElement;
 typedef struct SvgDeclarations SvgDeclarations;
 typedef struct SvgStyle SvgStyle;
