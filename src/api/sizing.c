@@ -103,9 +103,10 @@ AnimStatus input_size_drawings(AnimInput *input, const Reel *reel) {
     if (!input_allows_size(input, size)) {
         return ANIM_FAILED;
     }
-    reel_set_view(reel->source, &(ReelView){(int)size.x,
-                                            (int)size.y,
-                                            {factor, 0, 0, factor, -crop.left * factor, -crop.top * factor}});
+    /* It is stretched over the whole pixels, or a background would leave the last row half clear. */
+    double x = size.x / shown.x, y = size.y / shown.y;
+    reel_set_view(reel->source,
+                  &(ReelView){(int)size.x, (int)size.y, {x, 0, 0, y, -crop.left * x, -crop.top * y}});
     return ANIM_OK;
 }
 

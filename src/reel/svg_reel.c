@@ -107,6 +107,12 @@ static void drawn_free(Drawn *drawn) {
     *drawn = (Drawn){0};
 }
 
+/* So that a limit that painting passes is reported with the file's name. NULL without memory. */
+static const Span *start_of_file(const char *path, Arena *arena) {
+    const Source *source = arena_copy(arena, &(Source){path, str_from("")}, sizeof *source);
+    return source ? arena_copy(arena, &(Span){.source = source}, sizeof(Span)) : NULL;
+}
+
 static bool draw_frame(const SvgReel *reel, size_t frame, Drawn *drawn) {
     *drawn = (Drawn){frame, reel->kept[frame] ? NULL : load_frame_again(reel, frame), NULL};
     const Svg *svg = drawn->svg ? drawn->svg : reel->kept[frame];
@@ -114,7 +120,9 @@ static bool draw_frame(const SvgReel *reel, size_t frame, Drawn *drawn) {
         return false;
     }
     drawn->list = draw_list_create();
-    if (!drawn->list || !svg_draw(svg, &SVG_DRAWING(reel->transform), drawn->list)) {
+    SvgDrawing drawing = SVG_DRAWING(reel->transform);
+    drawing.origin = drawn->list ? start_of_file(reel->files->paths[frame], &drawn->list->arena) : NULL;
+    if (!drawing.origin || !svg_draw(svg, &drawing, drawn->list)) {
         return report_no_memory(reel->diagnostics);
     }
     drawn->list->frame = (int64_t)frame;

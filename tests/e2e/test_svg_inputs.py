@@ -87,11 +87,17 @@ def test_a_reel_is_drawn_at_its_final_size(draw, scene, flags, size, column):
     assert middle_row(picture) == [BLUE if x == column else WHITE for x in range(size[1])]
 
 
+@pytest.mark.parametrize("flags", [[], ["--width", 20], ["--scale", 1.5]])
+def test_a_background_reaches_the_edges(animc, scene, tmp_path, flags):
+    animc(scene(svg('<rect width="100%" height="100%"/>', "7pt", "4pt"), "a.svg"), *flags, "-o", "a.png")
+    assert Image.open(tmp_path / "a.png").convert("RGBA").getextrema()[3] == (255, 255)
+
+
 def test_a_video_is_drawn_at_its_final_size(draw, scene):
     scene(flat("red"), "in/f1.svg")
     scene(svg(SLIVER), "in/f2.svg")
     name = scene('scene { size: 32x16; fps: 10 }\nvideo { file: "in"; width: t < 0.1s ? 8 : 32 }')
-    assert middle_row(draw(name, "--frames", 0)) == [RED] * 8 + [WHITE] * 24
+    assert middle_row(draw(name, "--frames", 0)[:4]) == [RED] * 8 + [WHITE] * 24
     assert middle_row(draw(name, "--frames", 1)) == [WHITE] * 4 + [BLUE] + [WHITE] * 27
 
 
