@@ -1,9 +1,11 @@
 """Writes FOLDER/seeds/TARGET/ and FOLDER/TARGET.dict for each fuzz target. Usage: seeds.py FOLDER"""
 
+import base64
 import hashlib
 import io
 import json
 import re
+import runpy
 import struct
 import sys
 import zlib
@@ -195,6 +197,32 @@ def gifs() -> Iterator[bytes]:
     yield still.getvalue()
 
 
+def svgs() -> Iterator[bytes]:
+    features = runpy.run_path(str(ROOT / "tests/e2e/svg_features.py"))["FEATURES"]
+    still = base64.b64encode(animation("GIF", "RGB")).decode()
+    others = [f'<image width="9" href="data:image/gif;base64,{still}"/>',
+              '<path id="a" d="M0 9Q9 0 60 9"/><text dx="1 2" rotate="9" textLength="40" font-size="9">'
+              '<textPath href="#a" startOffset="9%">aé</textPath></text>',
+              '<foreignObject width="40" height="40"><p>a <b>b</b></p></foreignObject>',
+              "<style>@media screen{:root{--a:hsl(9 9% 9%)}a+b~*:not(.c){fill:var(--a,red)}}"
+              '@font-face{src:url(data:,a)}</style><path id="a" d="M0 0h9v9" stroke="red" pathLength="1" '
+              'vector-effect="non-scaling-stroke"/>']
+    for body in (*features.values(), *others):
+        yield f'<svg viewBox="0 0 64 64">{body}</svg>'.encode()
+    yield '<!DOCTYPE svg [<!ENTITY a "<g/>"><!ENTITY b SYSTEM "b">]><svg>&a;&b;</svg>'.encode("utf-16")
+
+
+def csvs() -> Iterator[bytes]:
+    for text in ('a,b\n1,"x ""y""\nz"\n2.5,\n', "Title\r\n\r\na;b\r\n1,5;1.234,5\r\n;\r\n007;-2\r\n",
+                 "sep=|\na|a\n1|2|3", "a\tb\n1 000\t1e3\n\nTotal\t9%\n", 'a\n"1,234"\n'):
+        yield from (text.encode(), text.encode("utf-8-sig"), text.encode("utf-16"))
+
+
+def svg_words() -> list[str]:
+    lists = matches(r'"([\w @|:(-]{3,200})"', "src/codec/svg/*.c")
+    return NUMBERS + [word for words in lists for word in re.split(r"[ |]", words) if len(word) > 2]
+
+
 def language_words() -> list[str]:
     tokens = matches(r'"([^"\s]{1,9})"', "grammar/anim.ebnf")
     tokens += matches(r"`([a-z_]{2,20})\b", "docs/reference.md")
@@ -218,6 +246,8 @@ def main(folder: Path) -> None:
         "gif": (gifs(), literals("src/codec/gif/*decoder.c")),
         "jpeg": (jpegs(), ["Exif", "MPF", "ICC_PROFILE", "Adobe", "Container:Directory"]),
         "webp": (webps(), ["VP8 "] + literals("src/codec/webp/decoder.c")),
+        "svg": (svgs(), svg_words() + ["url(#a)", ' id="a"', '<use href="#a"/>', "<g>", "</g>"]),
+        "csv": (csvs(), NUMBERS + ['""', "sep=", "\r\n", "\u00a0", "\u202f", "1.234,5", "1,234.5"]),
     }
     for name, (seeds, words) in targets.items():
         seed_folder = folder / "seeds" / name

@@ -22,6 +22,8 @@ void fuzz_png(Str input);
 void fuzz_gif(Str input);
 void fuzz_jpeg(Str input);
 void fuzz_webp(Str input);
+void fuzz_svg(Str input);
+void fuzz_csv(Str input);
 
 _Noreturn void fuzz_fail(const char *file, int line, const char *condition);
 #define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #condition))
