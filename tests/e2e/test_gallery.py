@@ -20,10 +20,13 @@ def test_scene_renders_to_a_gif(animc, tmp_path, path):
 
 
 def test_badge_follows_its_status(animc, tmp_path):
+    trace = animc("trace", SCENES / "badge.anim", "round(point(dot, center).x)", "--frames", "0")
+    dot_x = int(trace.stdout.split(",")[-1])
+
     def badge(status):
         animc(SCENES / "badge.anim", "-D", f"status={status}", "--frames", "0", "-o", "out.png")
         with Image.open(tmp_path / "out.png") as image:
-            return image.width, image.convert("RGB").getpixel((image.width - 4, image.height // 2))
+            return image.width, image.convert("RGB").getpixel((dot_x, image.height // 2))
 
     widths, colours = zip(*map(badge, ["failing", "passing", "waiting for a runner"]))
     assert widths[0] < widths[1] < widths[2]
@@ -41,4 +44,15 @@ def test_bar_race_takes_any_table(animc, tmp_path, rows, steps):
     trace = animc("trace", SCENES / "bar_race.anim", *options, *expressions)
     heights = [float(cell) for cell in trace.stdout.splitlines()[-1].split(",")[2:]]
     ranking = sorted(range(rows), key=lambda row: -values[row][-1])
-    assert [heights[row] for row in ranking] == [100 + 40 * place for place in range(rows)]
+    assert [heights[row] for row in ranking] == [120 + 40 * place for place in range(rows)]
+
+
+def test_bar_race_never_shows_two_names_on_top_of_each_other(animc):
+    probes = [probe for row in range(5) for probe in (f"lane[{row}].y", f"name[{row}].opacity")]
+    swapping = 0
+    for line in animc("trace", SCENES / "bar_race.anim", *probes).stdout.splitlines()[1:]:
+        cells = [float(cell) for cell in line.split(",")[2:]]
+        shown = sorted(y for y, opacity in zip(cells[::2], cells[1::2]) if opacity > 0)
+        assert all(below - above >= 14 for above, below in zip(shown, shown[1:])), line
+        swapping += len(shown) < 5
+    assert swapping > 0
