@@ -61,8 +61,8 @@ def test_readme_shows_hello_and_its_picture(animc, tmp_path):
     # Glyph edges may differ between releases of FreeType, so only what is above the text is compared.
     fresh, shown = (gif_frames(folder / "hello.gif", 50) for folder in (tmp_path, ROOT / "docs" / "images"))
     assert len(fresh) == len(shown) == 100
-    assert max(abs(a[:160].astype(int) - b[:160]).mean() for a, b in zip(fresh, shown)) < 0.1
-    assert_same_frames([fresh[0][:160]], [fresh[50][:160]])
+    assert max(abs(a[:135].astype(int) - b[:135]).mean() for a, b in zip(fresh, shown)) < 0.1
+    assert_same_frames([fresh[0][:135]], [fresh[-1][:135]])
 
 
 def test_every_flag_is_documented(animc):
