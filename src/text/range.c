@@ -159,7 +159,7 @@ typedef struct {
     GlyphRun *runs;
     PlacedGlyph *glyphs;
     SpanBox *boxes;
-    const GlyphRun *source; /* of the last run */
+    size_t source; /* the place of the last run among the whole's */
 } Slice;
 
 static const GlyphRun *run_holding(const TextLayout *layout, uint32_t glyph) {
@@ -180,8 +180,9 @@ static const GlyphRun *run_holding(const TextLayout *layout, uint32_t glyph) {
 static void slice_add_glyph(Slice *slice, uint32_t number) {
     const GlyphRun *source = run_holding(slice->whole, number);
     TextLayout *layout = &slice->layout;
-    bool starts_run = source != slice->source;
-    slice->source = source;
+    size_t place = (size_t)(source - slice->whole->runs);
+    bool starts_run = layout->run_count == 0 || place != slice->source;
+    slice->source = place;
     layout->run_count += starts_run;
     layout->glyph_count++;
     if (!slice->runs) {
@@ -235,7 +236,6 @@ static void slice_add_boxes(Slice *slice, const PlacedGrapheme *grapheme, const 
 }
 
 static void slice_fill(Slice *slice, const PlacedGrapheme *first, const PlacedGrapheme *limit) {
-    slice->source = NULL;
     slice->layout.run_count = slice->layout.glyph_count = slice->layout.box_count = 0;
     for (const PlacedGrapheme *grapheme = first; grapheme < limit; grapheme++) {
         for (uint32_t i = 0; i < grapheme->count; i++) {

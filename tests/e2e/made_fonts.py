@@ -9,6 +9,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont, newTable
 from fontTools.ttLib.tables.DefaultTable import DefaultTable
+from fontTools.ttLib.tables.S_V_G_ import SVGDocument
 from fontTools.ttLib.tables.TupleVariation import TupleVariation
 from PIL import Image
 
@@ -27,15 +28,17 @@ def rectangle(box: Rectangle | None) -> Any:
     return pen.glyph()
 
 
-def start_font(glyphs: Mapping[str, tuple[int, Rectangle | None]], family: str = "Made", outlines: bool = True,
-               **os2: int) -> Any:
+def start_font(glyphs: Mapping[str, tuple[int, Rectangle | None]], family: str = "Made",
+               outlines: bool = True, **os2: int) -> Any:
     """`glyphs` gives advances and shapes by name. A name of one character is that character's glyph."""
-    named = {".notdef": (500, None), **{glyph_name(key): glyph for key, glyph in glyphs.items()}}
+    named: dict[str, tuple[int, Rectangle | None]] = {".notdef": (500, None)}
+    named.update({glyph_name(key): glyph for key, glyph in glyphs.items()})
     builder = FontBuilder(1000, isTTF=True)
     builder.setupGlyphOrder(list(named))
     builder.setupCharacterMap({ord(key): glyph_name(key) for key in glyphs if len(key) == 1})
     builder.setupGlyf({name: rectangle(box) for name, (_, box) in named.items()})
-    builder.setupHorizontalMetrics({name: (width, box[0] if box else 0) for name, (width, box) in named.items()})
+    builder.setupHorizontalMetrics({name: (width, box[0] if box else 0)
+                                    for name, (width, box) in named.items()})
     builder.setupHorizontalHeader(ascent=800, descent=-200)
     builder.setupNameTable({"familyName": family, "styleName": "Regular"})
     builder.setupOS2(**os2)
@@ -114,7 +117,6 @@ def add_cbdt(font: TTFont, pictures: Sequence[bytes]) -> None:
 
 
 def add_svg(font: TTFont, glyph: int) -> None:
-    from fontTools.ttLib.tables.S_V_G_ import SVGDocument
     font["SVG "] = newTable("SVG ")
     drawing = f'<svg xmlns="http://www.w3.org/2000/svg"><path id="glyph{glyph}" d="M0 0h900v-700z"/></svg>'
     font["SVG "].docList = [SVGDocument(drawing, glyph, glyph)]

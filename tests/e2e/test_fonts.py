@@ -105,7 +105,8 @@ def test_each_weight_is_drawn_with_its_own_outline(draw, tmp_path):
 def test_the_nearest_file_of_the_family_is_picked(advances, measure, tmp_path):
     files = {"regular": static_font(400), "other": static_font(111, "Other", 900, letters="ab"),
              "light": static_font(300, "Made Light", 300), "bold": static_font(700, "Made", 700),
-             "italic": static_font(410, italic=True), "both": static_font(710, "Made Bold", 700, italic=True)}
+             "italic": static_font(410, italic=True),
+             "both": static_font(710, "Made Bold", 700, italic=True)}
     for name, font in files.items():
         save(font, tmp_path / f"{name}.ttf")
     listed = "font: " + json.dumps([f"{name}.ttf" for name in files])
@@ -113,7 +114,8 @@ def test_the_nearest_file_of_the_family_is_picked(advances, measure, tmp_path):
              "font_weight: 549": 400, "font_weight: 550": 700, "font_weight: 900": 700, "italic: true": 410,
              "italic: true; font_weight: 800": 710, "italic: true; bold: true": 710}
     assert advances(*(f"{listed}; {text}" for text in asked)) == list(asked.values())
-    assert advances('font: ["bold.ttf", "regular.ttf"]', 'font: ["bold.ttf", "regular.ttf"]; font_weight: 400',
+    assert advances('font: ["bold.ttf", "regular.ttf"]',
+                    'font: ["bold.ttf", "regular.ttf"]; font_weight: 400',
                     'font: ["bold.ttf", "italic.ttf", "both.ttf"]; italic: true') == [700, 400, 710]
     assert measure([f'content: "ab"; font_size: 1000; {listed}; font_weight: 700']) == pytest.approx([811])
 
@@ -153,8 +155,9 @@ def test_spans_share_a_baseline_and_are_underlined(draw, tmp_path):
 
 def test_a_background_is_as_high_as_its_own_span(draw, tmp_path):
     save(static_font(500), tmp_path / "f.ttf")
-    picture = draw("""text { font: "f.ttf"; font_size: 40; fill: none; content: [{ text: "a", background: red },
-        { text: "a", background: red, font_size: 80 }, { text: "a", background: blue, font_size: 10 }] }""")
+    picture = draw("""text { font: "f.ttf"; font_size: 40; fill: none; content: [
+        { text: "a", background: red }, { text: "a", background: red, font_size: 80 },
+        { text: "a", background: blue, font_size: 10 }] }""")
     expected = np.full((100, 100, 4), 255)
     expected[32:72, 0:20] = expected[0:80, 20:60] = RED
     expected[56:66, 60:65] = BLUE
@@ -175,7 +178,8 @@ def test_a_spans_font_is_found_beside_the_file_that_names_it(animc, scene, tmp_p
 def colour_font(kind, second=png(BLUE)):
     """😀 is red, and the joined 😀‍🔥 and the flag 🇯🇵 are blue. Each fills its em."""
     glyphs = {name: (1000, None) for name in ["😀", "joined", "🔥", "🇯", "🇵"]}
-    builder = start_font({**glyphs, "\u200d": (0, None), "em": (0, (0, -200, 1000, 800))}, outlines=kind != "cbdt")
+    builder = start_font({**glyphs, "\u200d": (0, None), "em": (0, (0, -200, 1000, 800))},
+                         outlines=kind != "cbdt")
     builder.addOpenTypeFeatures("feature ccmp { sub u1F600 u200D u1F525 by joined; "
                                 "sub u1F1EF u1F1F5 by joined; } ccmp;")
     if kind in ("cbdt", "sbix"):
@@ -212,13 +216,15 @@ def test_a_font_of_emoji_leaves_spaces_and_digits_to_the_next(measure, tmp_path)
     builder = start_font({name: (1000, None) for name in "😀1 \u20e3"}, outlines=False)
     add_cbdt(builder.font, [png(RED), png(BLUE)])
     save(builder.font, tmp_path / "f.ttf")
-    first, last = measure([f'content: "1 😀"; font: [{fonts}]' for fonts in ('"f.ttf", "mono"', '"mono", "f.ttf"')])
+    first, last = measure([f'content: "1 😀"; font: [{fonts}]'
+                           for fonts in ('"f.ttf", "mono"', '"mono", "f.ttf"')])
     assert first == last
 
 
 def test_a_layer_may_take_the_texts_colour(draw, tmp_path):
     save(colour_font("colr0"), tmp_path / "f.ttf")
-    picture = draw('text { content: ["🔥", { text: "🔥", fill: blue }]; font: "f.ttf"; font_size: 20; fill: red }')
+    picture = draw('text { content: ["🔥", { text: "🔥", fill: blue }]; '
+                   'font: "f.ttf"; font_size: 20; fill: red }')
     assert [tuple(pixel) for pixel in picture[10, 10:40:20]] == [RED, BLUE]
 
 
@@ -239,7 +245,8 @@ def test_a_picture_that_cannot_be_drawn_counts_as_missing(kind, draw, animc, sce
     save(font, tmp_path / "f.ttf")
     save(colour_font("cbdt"), tmp_path / "next.ttf")
     assert tuple(draw('text { content: "😀"; font: ["f.ttf", "next.ttf"] }')[8, 8]) == RED
-    warned = animc(scene('scene { size: 20x20; background: white }\ntext { content: "\ue000"; font: "f.ttf" }'),
+    warned = animc(scene('scene { size: 20x20; background: white }\n'
+                         'text { content: "\ue000"; font: "f.ttf" }'),
                    "-o", "out.png").stderr
     assert "no glyph for U+E000" in warned and "COLR version 1 or SVG" in warned
     assert read_image(tmp_path / "out.png").min() < 200
@@ -274,7 +281,8 @@ SAMPLES = [
     ('font: "i.ttf"; font_weight: 900; italic: true', "font-weight: 900; font-style: italic"),
     ('font: "i.ttf"; letter_spacing: 1.5', "letter-spacing: 1.5px"),
     ('font: "i.ttf"; font_features: ["tnum", "-kern"]', "font-feature-settings: 'tnum', 'kern' 0"),
-    ('font: "d.ttf"; italic: true; letter_spacing: -1', "font-family: d; font-style: italic; letter-spacing: -1px"),
+    ('font: "d.ttf"; italic: true; letter_spacing: -1',
+     "font-family: d; font-style: italic; letter-spacing: -1px"),
     ('font: ["i.ttf", "e.ttf"]', "font-family: i, e"),
 ]
 
@@ -282,7 +290,8 @@ SAMPLES = [
 @pytest.mark.tools
 def test_widths_and_looks_agree_with_chromium(measure, draw, tmp_path):
     fonts = Path("/usr/share/fonts")
-    shutil.copy(next(fonts.rglob("Inter.var.ttf"), None) or next(fonts.rglob("InterVariable.ttf")), tmp_path / "i.ttf")
+    inter = next(fonts.rglob("Inter.var.ttf"), None) or next(fonts.rglob("InterVariable.ttf"))
+    shutil.copy(inter, tmp_path / "i.ttf")
     shutil.copy(fonts / "truetype/dejavu/DejaVuSans.ttf", tmp_path / "d.ttf")
     shutil.copy(NOTO_EMOJI, tmp_path / "e.ttf")
     words = ["AVATAR office 1011 Wy"] * (len(SAMPLES) - 1) + ["a🦊👩‍🚀🇧🇷👍🏽❤️1️⃣b"]
@@ -293,17 +302,20 @@ def test_widths_and_looks_agree_with_chromium(measure, draw, tmp_path):
         @font-face {{ font-family: d; src: url(d.ttf) }} @font-face {{ font-family: e; src: url(e.ttf) }}
         p {{ position: absolute; left: 10px; margin: 0; font: 40px/0 i; text-rendering: geometricPrecision }}
         i {{ display: inline-block; height: 45px }}</style>{rows}<script>onload = () => document.title =
-        JSON.stringify([...document.querySelectorAll("p")].map(p => p.getBoundingClientRect().width))</script>""")
+        JSON.stringify([...document.querySelectorAll("p")]
+            .map(p => p.getBoundingClientRect().width))</script>""")
     flags = """--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom
-               --disable-background-networking --disable-component-update --disable-lcd-text --window-size=600,600
-               --font-render-hinting=none""".split()
+               --disable-background-networking --disable-component-update --disable-lcd-text
+               --window-size=600,600 --font-render-hinting=none""".split()
     shown = subprocess.run(["chromium", *flags, f"--user-data-dir={tmp_path}/profile",
                             f"--screenshot={tmp_path}/page.png", (tmp_path / "page.html").as_uri()],
                            capture_output=True, text=True, timeout=120, check=True)
     texts = [f'content: "{text}"; font_size: 40; x: 10; y: {60 * i + 45}; anchor: baseline_left; {ours}'
              for i, ((ours, _), text) in enumerate(zip(SAMPLES, words))]
     theirs = json.loads(html.unescape(re.search(r"<title>(.*)</title>", shown.stdout)[1]))
-    assert measure(texts) == pytest.approx(theirs, abs=0.5)
+    *letters, emoji = measure(texts)
+    assert letters == pytest.approx(theirs[:-1], abs=0.5)
+    assert emoji == pytest.approx(theirs[-1], abs=1)  # Chromium advances by whole pixels over a bitmap
 
     def reduced(picture):
         return picture[:420, :600, :3].reshape(105, 4, 150, 4, 3).mean(axis=(1, 3))
