@@ -37,6 +37,30 @@ static Value call_alpha(const Call *call) {
     return value_color(color);
 }
 
+/* A channel's share of full light, once the colour is laid over white. */
+static double linear_light(double channel, double alpha) {
+    double level = 1 - alpha * (1 - channel / 255);
+    return level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4);
+}
+
+static double color_luminance(Color color) {
+    return 0.2126 * linear_light(color.r, color.a) + 0.7152 * linear_light(color.g, color.a) +
+           0.0722 * linear_light(color.b, color.a);
+}
+
+static Value call_luminance(const Call *call) {
+    if (call->args[0].kind == TYPE_COLOR) {
+        return value_number(color_luminance(call->args[0].color));
+    }
+    const Gradient *gradient = call->args[0].gradient;
+    double total = 0;
+    call_charge(call, gradient->count);
+    for (size_t i = 0; i < gradient->count; i++) {
+        total += color_luminance(gradient->stops[i].color);
+    }
+    return value_number(total / (double)gradient->count);
+}
+
 static double stop_offset(const Call *call, double offset, double previous) {
     char text[NUMBER_TEXT_SIZE], previous_text[NUMBER_TEXT_SIZE];
     if (number_less(offset, 0) || number_less(1, offset)) {
@@ -101,6 +125,10 @@ const Builtin color_builtins[] = {
     {"hsl", "annn>c", .function = call_hsl},
     {"alpha", "cn>c", .function = call_alpha, .usage = "alpha(colour, a)",
      .doc = "The colour with its alpha set to `a`."},
+    {"luminance", "p>n", .function = call_luminance, .usage = "luminance(colour)",
+     .doc =
+         "How bright a colour is over white, from 0 to 1, as WCAG defines it. Below 0.18, white text on it "
+         "has more contrast than black. For a gradient, the mean of its colours."},
     {"linear_gradient", "vvC>p", .function = call_linear_gradient,
      .usage = "linear_gradient(angle, colours[, stops]) or linear_gradient(from, to, colours[, stops])",
      .doc = "A gradient through a list of colours: across the box of the node that it paints, where `0deg` "
