@@ -3,6 +3,7 @@
 
 #include "check/assets/assets.h"
 #include "check/assets/code.h"
+#include "check/expand/library.h"
 #include "check/expr/convert.h"
 #include "check/expr/expr.h"
 #include "check/identity.h"
@@ -462,6 +463,10 @@ Term member_read(Checker *checker, const Node *node, AstName name) {
                             property->reader || property->derive || property->stored || !node->parent ||
                             number == NODE_WIDTH || number == NODE_HEIGHT;
     if (!always_has_value && !property_is_set(checker, node, number)) {
+        /* The standard library can't ask whether an `end` was given. "Never" is 1e9, as in `since`. */
+        if (number == NODE_END && library_holds(checker, name.span)) {
+            return term_constant(value_number(1e9), name.span);
+        }
         checker_error(checker, name.span, "%s doesn't set `%s`, so there is nothing to read",
                       checker_node_label(checker, node), property->name);
         return TERM_ERROR;

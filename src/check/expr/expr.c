@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "check/assets/assets.h"
 #include "check/assets/sprites.h"
+#include "check/expand/library.h"
 #include "check/expr/convert.h"
 #include "check/expr/nulls.h"
 #include "check/motion/motion.h"
@@ -431,13 +432,19 @@ static Term check_form(Checker *checker, const AstExpr *ast, const Property *wan
     return TERM_ERROR;
 }
 
+/* What the standard library passes on unchanged keeps its place in the author's file, for errors. */
+static bool names_authors_argument(const Checker *checker, const AstExpr *ast, Term term) {
+    return ast->kind == AST_NAME && term.span.source && term.span.source != ast->span.source &&
+           library_holds(checker, ast->span) && !library_holds(checker, term.span);
+}
+
 Term check_expr(Checker *checker, const AstExpr *ast, const Property *want) {
     checker->at = ast->span;
     checker_charge(checker, 1, ast->span);
     checker_descend(checker, ast->span);
     Term term = check_form(checker, ast, want);
     checker_ascend(checker);
-    term.span = ast->span;
+    term.span = names_authors_argument(checker, ast, term) ? term.span : ast->span;
     return term;
 }
 

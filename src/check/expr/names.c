@@ -106,6 +106,23 @@ static bool widen_to_file_name(Span *name) {
     return true;
 }
 
+/* Whether the value being checked is a component's argument, and that parameter's default is a string. */
+static bool argument_is_text(Checker *checker) {
+    const Thunk *own = checker->context.thunk;
+    const Scope *parameters = checker_info(checker, checker->context.self)->parameters;
+    for (size_t i = 0; own && parameters && i < parameters->definition->definition.count; i++) {
+        const AstFormal *formal = &parameters->definition->definition.formals[i];
+        if (formal->name.symbol == own->name.symbol) {
+            return formal->fallback && formal->fallback->kind == AST_STRING && own->ast->kind == AST_NAME;
+        }
+    }
+    return false;
+}
+
+static bool suggests_own_name(Checker *checker, const Suggestion *suggestion) {
+    return suggestion->best.data && scope_lookup(checker, symbol_intern(&checker->symbols, suggestion->best));
+}
+
 void report_unknown_name(Checker *checker, AstName name, const Property *want, bool called) {
     Str text = name.symbol->text;
     Diagnostic *error =
@@ -133,6 +150,8 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
     } else if (!called && text.length == 6 && strspn(text.data, "0123456789abcdefABCDEF") == 6) {
         diagnostic_hint(error, "a colour starts with `#`: write `#%s`", text.data);
     } else if (!called && want && want->type == TYPE_STRING && !suggestion.best.data) {
+        diagnostic_hint(error, "text needs quotes: \"%s\"", text.data);
+    } else if (!called && argument_is_text(checker) && !suggests_own_name(checker, &suggestion)) {
         diagnostic_hint(error, "text needs quotes: \"%s\"", text.data);
     } else if (suggestion.best.data) {
         hint_suggestion(error, &suggestion);
