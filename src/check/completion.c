@@ -115,23 +115,30 @@ static void warn_of_idle_pen(Checker *checker, const Node *node) {
     }
 }
 
+/* `scope` is where it was written, so that the error leads to the instance. */
+static Diagnostic *refuse_on_grid(Checker *checker, Scope *scope, Span span, const char *name) {
+    Scope *outer = checker->context.scope;
+    checker->context.scope = scope;
+    Diagnostic *error = checker_error(checker, span, "a grid of characters can't show `%s`", name);
+    checker->context.scope = outer;
+    return error;
+}
+
 void node_complete(Checker *checker, Node *node) {
     const Kind *kind = node->kind;
     if (checker_info(checker, node)->unknown) {
         return;
     }
     if (checker->scene->info.on_grid && kind->pixels_only) {
-        diagnostic_hint(
-            checker_error(checker, node->span, "a grid of characters can't show `%s`", kind->name),
-            "give the scene a `size` instead of a `grid`");
+        diagnostic_hint(refuse_on_grid(checker, checker_info(checker, node)->scope, node->span, kind->name),
+                        "give the scene a `size` instead of a `grid`");
     }
     /* Thunks that forcing adds go to the front, and are done by then. */
     for (Thunk *thunk = checker_info(checker, node)->thunks; thunk; thunk = thunk->next) {
         node->has_effects |= property_is_effect(thunk->property) && thunk->ast;
         if (checker->scene->info.on_grid && thunk->name.symbol &&
             kind_property(kind, thunk->property)->pixels_only) {
-            checker_error(checker, thunk->name.span, "a grid of characters can't show `%s`",
-                          thunk->name.symbol->text.data);
+            refuse_on_grid(checker, thunk->scope, thunk->name.span, thunk->name.symbol->text.data);
         }
         if (term_kind(thunk_force(checker, thunk, (Span){0})) == TYPE_PAINT && node->parent) {
             need(checker, node, NODE_CORNER); /* a gradient may span the box */

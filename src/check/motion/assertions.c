@@ -57,12 +57,15 @@ static const char *describe_passes(Checker *checker) {
     return text;
 }
 
-/* The standard library refuses an argument with `assert false, "why"`, in a branch of an `if`. That is an
- * error of the author's, so it comes with the other errors, and in the library's own words. */
+/* The standard library refuses an argument with `assert constant, "why"`. That is an error of the author's,
+ * so it comes with the other errors, and in the library's own words. */
 static bool refuse_for_library(Checker *checker, const AstItem *item) {
-    if (!item->assertion.message || !library_holds(checker, item->span) ||
-        !str_is(span_text(item->assertion.condition->span), "false")) {
+    if (!item->assertion.message || !library_holds(checker, item->span)) {
         return false;
+    }
+    Term holds = check_constant(checker, item->assertion.condition, TYPE_BOOL, "this argument");
+    if (term_kind(holds) != TYPE_BOOL || holds.value.boolean) {
+        return true;
     }
     Term message = check_constant(checker, item->assertion.message, TYPE_STRING, "a refusal's message");
     if (term_kind(message) == TYPE_STRING) {
