@@ -1,0 +1,8 @@
+async function load(url: string) {
+  for (let n = 0; n < 5; n++) {
+    const reply = await fetch(url);
+    if (reply.ok) return reply.json();
+    await sleep(100 * 2 ** n);
+  }
+  throw new Error("gave up");
+}
