@@ -30,7 +30,7 @@ static const Format formats[] = {
      .quality = TAKES_EFFORT | TAKES_LEVEL, .is_timed = true, .has_alpha = true, .is_last_resort = true,
      .max_fps = 90, .least_delay = BROWSER_LEAST_DELAY, .time_step = 0.001, .max_side = 16383},
     {"jpeg", "JPEG", .aliases = "jpg", .input_extensions = "jfif", .decoder = &jpeg_decoder, .is_last_resort = true},
-    {"svg", "SVG", .sniff_drawing = svg_sniff, .has_alpha = true},
+    {"svg", "SVG", .input_extensions = "svgz", .sniff_drawing = svg_sniff, .has_alpha = true},
     {"y4m", "Y4M", .decoder = &y4m_decoder, .is_video = true, .is_timed = true},
     {"mp4", "MP4", .input_extensions = "mov m4v", .recording = &mp4_reader, .encoder_create = mp4_encoder_create,
      .quality = TAKES_EFFORT | TAKES_LEVEL, .is_video = true, .is_timed = true},

@@ -215,7 +215,7 @@ static void svg_viewer_free(Viewer *base) {
 
 static void svg_reel_free(FrameSource *base) {
     SvgReel *reel = (SvgReel *)base;
-    for (size_t i = 0; reel->kept && i < reel->files->count; i++) {
+    for (size_t i = 0; i < reel->files->count; i++) {
         svg_free(reel->kept[i]);
     }
     if (reel->owns_links) {
@@ -321,7 +321,11 @@ bool svg_reel_open(const ReelRequest *request, const ReelFiles *files, Reel *ree
                         .fps = request->fps,
                         .transform = {1, 0, 0, 1, 0, 0},
                         .kept = (Svg **)calloc(files->count, sizeof(Svg *))};
-    bool allowed = source->kept ? allow_links(source, request) : report_no_memory(request->diagnostics);
+    if (!source->kept) {
+        free(source);
+        return report_no_memory(request->diagnostics);
+    }
+    bool allowed = allow_links(source, request);
     bool loaded = allowed && load_all(source);
     /* Even after a failure, since a missing picture may be watched for. */
     if (!allowed || !record_links(source, request->files) || !loaded) {

@@ -66,8 +66,9 @@ FEATURES = {
                         'transform-box: fill-box"/>',
     "units": '<rect x="1mm" y="3pt" width=".5in" height="1pc"/>'
              '<rect x="25%" y="0.8cm" width="2em" height="30%" font-size="20" fill="red"/>',
-    "colours": "".join(f'<rect y="{8 * i}" width="64" height="8" fill="{colour}"/>' for i, colour in enumerate(
-        ["#f80", "#0088ff80", "rgb(10%, 80%, 30%)", "rgba(200,0,0,.5)", "hsl(280, 80%, 40%)", "Tomato"])),
+    "colours": "".join(f'<rect y="{8 * i}" width="64" height="8" fill="{colour}"/>'
+                       for i, colour in enumerate(["#f80", "#0088ff80", "rgb(10%, 80%, 30%)",
+                                                   "rgba(200,0,0,.5)", "hsl(280, 80%, 40%)", "Tomato"])),
     "currentColor": f'<g color="teal"><rect {BOX} fill="currentColor"/></g>',
     **{f"aspect {fit}": f'<svg {BOX} viewBox="0 0 10 20" preserveAspectRatio="{fit}">{FLAG}</svg>'
        for fit in ("xMidYMid", "xMaxYMin meet", "xMinYMax slice", "none")},
@@ -75,8 +76,8 @@ FEATURES = {
     "gradient href": painted(f'<linearGradient id="a" x1="10" x2="40" gradientUnits="userSpaceOnUse">{STOPS}'
                              '</linearGradient>'
                              '<linearGradient id="p" xlink:href="#a" gradientTransform="rotate(30)"/>'),
-    **{f"spread {way}": painted(f'<linearGradient id="p" x2=".4" spreadMethod="{way}">{STOPS}</linearGradient>')
-       for way in ("reflect", "repeat")},
+    **{f"spread {way}": painted(f'<linearGradient id="p" x2=".4" spreadMethod="{way}">{STOPS}'
+                                "</linearGradient>") for way in ("reflect", "repeat")},
     "focus": painted(f'<radialGradient id="p" fx=".25" fy=".3" fr=".05">{STOPS}</radialGradient>'),
     "stop-opacity": painted('<linearGradient id="p"><stop stop-color="red"/>'
                             '<stop offset="1" style="stop-color: blue; stop-opacity: 0"/></linearGradient>'),
@@ -110,7 +111,8 @@ FEATURES = {
     "dashes": f'<path {ZIGZAG} stroke-width="3" stroke-dasharray="9 3 2" stroke-dashoffset="4"/>',
     "dashed shapes": f'<g fill="none" stroke="red" stroke-width="3" stroke-dasharray="17,6"><rect {BOX} '
                      'rx="5"/><circle cx="32" cy="32" r="12"/></g>',
-    **{f"{cap} and {join}": f'<path {ZIGZAG} stroke-width="7" stroke-linecap="{cap}" stroke-linejoin="{join}"/>'
+    **{f"{cap} and {join}": f'<path {ZIGZAG} stroke-width="7" stroke-linecap="{cap}" '
+                          f'stroke-linejoin="{join}"/>'
        for cap, join in (("butt", "miter"), ("round", "round"), ("square", "bevel"))},
     "dots": '<path d="M16 32h0M48 32z" stroke="red" stroke-width="20" stroke-linecap="round"/>',
     "markers": '<marker id="a" viewBox="0 0 10 10" refX="5" refY="5" markerWidth="5" markerHeight="5" '
@@ -122,9 +124,10 @@ FEATURES = {
     **{f"image {kind}": f'<image {BOX} xlink:href="{picture(kind)}"/>' for kind in ("PNG", "JPEG")},
     "image slice": f'<image {BOX} preserveAspectRatio="xMinYMid slice" href="{picture("PNG")}"/>',
     "image SVG": f'<image {BOX} href="{data_url("image/svg+xml", svg(FLAG * 2).encode())}"/>',
-    "Figma image fill": painted('<pattern id="p" patternContentUnits="objectBoundingBox" width="1" height="1">'
-                                '<use xlink:href="#i" transform="scale(0.00390625 0.0078125)"/></pattern>'
-                                f'<defs><image id="i" width="256" height="128" href="{picture("PNG")}"/></defs>'),
+    "Figma image fill": painted('<pattern id="p" patternContentUnits="objectBoundingBox" width="1" '
+                                'height="1"><use xlink:href="#i" transform="scale(0.00390625 0.0078125)"/>'
+                                '</pattern><defs><image id="i" width="256" height="128" '
+                                f'href="{picture("PNG")}"/></defs>'),
     "Figma layer blur": figma(SOURCE.format("fix") + '<feGaussianBlur stdDeviation="3" result="e"/>'),
     "Figma drop shadow": figma(figma_shadow("fix", "e", 'dy="8"') + SOURCE.format("e"),
                                'fill="gold" fill-opacity=".5"'),

@@ -18,7 +18,8 @@ def write_features(tmp_path, names):
 def draw(animc, scene, tmp_path):
     def run(body, properties=""):
         scene(svg(body), "a.svg")
-        name = scene(f'scene {{ size: 64x64; background: transparent }}\nsvg {{ file: "a.svg"; {properties} }}')
+        name = scene('scene { size: 64x64; background: transparent }\n'
+                     f'svg {{ file: "a.svg"; {properties} }}')
         animc(name, "--strict", "-o", "out.png")
         return np.array(Image.open(tmp_path / "out.png").convert("RGBA"))
 

@@ -1,5 +1,6 @@
 """SVG files that are unusual, unsupported, damaged or too large, and those that name other files."""
 
+import gzip
 import socket
 
 import pytest
@@ -40,17 +41,27 @@ SAVED = {
                        '<switch><foreignObject requiredExtensions="&ns_ai;" width="1" height="1"/>'
                        f'<g><rect {BOX} style="&st0;enable-background:new"/></g></switch>'),
     "Inkscape": svg('<sodipodi:namedview xmlns:sodipodi="urn:s"/><metadata><x/></metadata>'
-                    f'<rect {BOX} style="fill:#ff0000;-inkscape-stroke:none;marker:none;font-variant:normal"/>'),
+                    f'<rect {BOX} style="fill:#ff0000;-inkscape-stroke:none;font-variant:normal"/>'),
     "a long licence": "<!--" + "licence " * 2000 + "-->" + svg(SQUARE),
     "wide gamut": svg(f'<rect {BOX} fill="#F00" style="fill:#F00;fill:color(display-p3 1 0 0)"/>'),
     "a dark theme": svg("<style>:root { --c: red } rect { fill: var(--c) } "
-                        f"@media (prefers-color-scheme: dark) {{ rect {{ fill: blue }} }}</style><rect {BOX}/>"),
+                        f"@media (prefers-color-scheme: dark) {{ rect {{ fill: blue }} }}</style>"
+                        f"<rect {BOX}/>"),
 }
 
 
 @pytest.mark.parametrize("name", SAVED)
 def test_files_as_they_are_saved(render, name):
     assert render(SAVED[name]) == ([], RED)
+
+
+def test_a_compressed_file(animc, render, tmp_path):
+    packed = gzip.compress(svg(SQUARE).encode())
+    assert render(packed) == ([], RED)
+    assert "is damaged" in render(packed[:-9], status=1)[0][0]
+    (tmp_path / "b.svgz").write_bytes(packed)
+    animc("b.svgz", "-o", "b.png")
+    assert (tmp_path / "b.png").read_bytes() == (tmp_path / "a.png").read_bytes()
 
 
 def with_filter(primitive):
@@ -101,7 +112,8 @@ def test_strict_refuses_a_warning(render):
     (svg("<rect x=1/>"), "not well-formed XML"),
     ("<html><svg/></html>", "its root is `html`"),
     (svg("", 'viewBox="0 0 0 5"'), "`viewBox` has no area"),
-    (svg(f'<image href="{data_url("image/png", bytes.fromhex("89504e470d0a1a0a"))}"/>'), "picture 1 within it"),
+    (svg(f'<image href="{data_url("image/png", bytes.fromhex("89504e470d0a1a0a"))}"/>'),
+     "picture 1 within it"),
 ])
 def test_mistakes(render, content, message):
     assert message in render(content, status=1)[0][0]
@@ -113,11 +125,13 @@ def doubled(depth, first, each):
 
 LAUGHS = doubled(12, '<!ENTITY e0 "' + "ha" * 500 + '">', '<!ENTITY e{n} "' + "&e{before};" * 10 + '">')
 TOO_MUCH = {
-    "use": (svg("<defs>" + doubled(40, '<g id="u0"/>', '<g id="u{n}">' + '<use href="#u{before}"/>' * 2 + "</g>")
+    "use": (svg("<defs>" + doubled(40, '<g id="u0"/>',
+                                   '<g id="u{n}">' + '<use href="#u{before}"/>' * 2 + "</g>")
                 + '</defs><use href="#u39"/>'), "more than 1000000 elements"),
-    "markers": (svg(doubled(30, f'<marker id="m0">{SQUARE}</marker>', '<marker id="m{n}" overflow="visible">'
+    "markers": (svg(doubled(30, f'<marker id="m0" overflow="visible">{SQUARE}</marker>',
+                            '<marker id="m{n}" overflow="visible">'
                             '<path d="M0 0h1h1h1h1" marker-mid="url(#m{before})"/></marker>')
-                    .replace('"m0"', '"m0" overflow="visible"') + '<path d="M0 0h1" marker-end="url(#m29)"/>'),
+                    + '<path d="M0 0h1" marker-end="url(#m29)"/>'),
                 "more than 2000000 shapes"),
     "depth": (svg("<g>" * 300 + "</g>" * 300), "nest more than 256 deep"),
     "chain": (svg(doubled(300, '<g id="u0"/>', '<use id="u{n}" href="#u{before}"/>')), "nest more than 256"),

@@ -448,7 +448,7 @@ static bool is_outer_shadow(const Ply *ply) {
 
 /* The plies from `*next` on that one effect can draw: outer shadows, the picture, then inner shadows. */
 static SvgNode *draw_shadows(SvgLoader *loader, const SvgNode *source, const Stack *stack, int *next) {
-    Shadow shadows[MOST_PLIES];
+    Shadow *shadows = arena_array(&loader->svg->arena, (size_t)(stack->count - *next), sizeof *shadows);
     SvgEffect made = {.effect.without_picture = true};
     for (bool is_inside = false; *next < stack->count; ++*next) {
         const Ply *ply = &stack->plies[*next];
@@ -465,8 +465,7 @@ static SvgNode *draw_shadows(SvgLoader *loader, const SvgNode *source, const Sta
         }
     }
     SvgNode *node = svg_instance(loader, source);
-    made.effect.shadows =
-        arena_copy(&loader->svg->arena, shadows, made.effect.shadow_count * sizeof *shadows);
+    made.effect.shadows = shadows;
     return made.effect.shadow_count > 0 ? svg_affected(loader, node, &made) : node;
 }
 

@@ -5,7 +5,7 @@
 #include "codec/svg/outline.h"
 
 #define MOST_TEMPLATES 16 /* in a chain of `href`s */
-#define MOST_TILE_NODES (SVG_LIMIT_ELEMENTS / 4)
+#define MOST_TILE_NODES (SVG_LIMIT_ELEMENTS / 4.0)
 
 /* A gradient or a pattern, followed by those that it takes missing attributes and contents from. */
 typedef struct {

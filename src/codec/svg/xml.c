@@ -5,6 +5,7 @@
 
 #define XML_DTD /* or the header hides the limits on entities */
 #include <expat.h>
+#include <libdeflate.h>
 
 #define SVG_NAMESPACE "http://www.w3.org/2000/svg"
 /* Entities may add this much to a file, or as much again as it has. */
@@ -92,16 +93,43 @@ static bool declares_cp1252(Str bytes) {
     return false;
 }
 
-static const Source *decode(SvgLoader *loader, const char *name, Str bytes) {
-    if (bytes.length > LIMIT_FILE_BYTES) {
+static void check_length(SvgLoader *loader, const char *name, size_t length) {
+    if (length > LIMIT_FILE_BYTES) {
         report_file(loader->diagnostics, SEVERITY_ERROR, name, "an SVG may have at most %zu MiB",
                     LIMIT_FILE_BYTES >> 20);
         svg_escape(loader);
     }
-    if (bytes.length >= 2 && memcmp(bytes.data, "\x1f\x8b", 2) == 0) {
-        diagnostic_hint(report_file(loader->diagnostics, SEVERITY_ERROR, name, "this file is compressed"),
-                        "unpack it, as with `gunzip < logo.svgz > logo.svg`");
+}
+
+/* An `.svgz` is gzip, whose last four bytes give the unpacked length. */
+static Str unpack(SvgLoader *loader, const char *name, Str bytes) {
+    size_t length = 0;
+    for (size_t i = 1; i <= 4; i++) {
+        length = length << 8 | (uint8_t)bytes.data[bytes.length - i];
+    }
+    bool is_whole = length <= LIMIT_FILE_BYTES;
+    svg_charge(loader, is_whole ? length / 8 : 0);
+    char *room = is_whole ? arena_alloc(&loader->scratch, length + 1) : NULL;
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    if (!decompressor) {
+        svg_fail_memory(loader);
+    }
+    is_whole = is_whole && libdeflate_gzip_decompress(decompressor, bytes.data, bytes.length, room, length,
+                                                      NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(decompressor);
+    if (!is_whole) {
+        report_file(loader->diagnostics, SEVERITY_ERROR, name,
+                    "this compressed SVG is damaged, or unpacks to more than %zu MiB",
+                    LIMIT_FILE_BYTES >> 20);
         svg_escape(loader);
+    }
+    return (Str){room, length};
+}
+
+static const Source *decode(SvgLoader *loader, const char *name, Str bytes) {
+    check_length(loader, name, bytes.length);
+    if (bytes.length >= 4 && memcmp(bytes.data, "\x1f\x8b", 2) == 0) {
+        bytes = unpack(loader, name, bytes);
     }
     svg_charge(loader, bytes.length / 4);
     if (declares_cp1252(bytes)) {
