@@ -119,8 +119,13 @@ static bool argument_is_text(Checker *checker) {
     return false;
 }
 
-static bool suggests_own_name(Checker *checker, const Suggestion *suggestion) {
-    return suggestion->best.data && scope_lookup(checker, symbol_intern(&checker->symbols, suggestion->best));
+/* For a component's argument, only a name of the author's is likelier than text. */
+static bool lacks_quotes(Checker *checker, const Property *want, const Suggestion *suggestion) {
+    if (!suggestion->best.data) {
+        return (want && want->type == TYPE_STRING) || argument_is_text(checker);
+    }
+    return argument_is_text(checker) &&
+           !scope_lookup(checker, symbol_intern(&checker->symbols, suggestion->best));
 }
 
 void report_unknown_name(Checker *checker, AstName name, const Property *want, bool called) {
@@ -149,9 +154,7 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
         diagnostic_hint(error, "functions need nothing in front: write `sin(x)`");
     } else if (!called && text.length == 6 && strspn(text.data, "0123456789abcdefABCDEF") == 6) {
         diagnostic_hint(error, "a colour starts with `#`: write `#%s`", text.data);
-    } else if (!called && want && want->type == TYPE_STRING && !suggestion.best.data) {
-        diagnostic_hint(error, "text needs quotes: \"%s\"", text.data);
-    } else if (!called && argument_is_text(checker) && !suggests_own_name(checker, &suggestion)) {
+    } else if (!called && lacks_quotes(checker, want, &suggestion)) {
         diagnostic_hint(error, "text needs quotes: \"%s\"", text.data);
     } else if (suggestion.best.data) {
         hint_suggestion(error, &suggestion);
