@@ -10,6 +10,11 @@
 #define GRID_VARIANCE (1.0 / 3) /* what going to the grid and back adds, in square nodes */
 #define LEAST_VARIANCE 0.0625   /* below it, a neighbour's weight is under a tenth of a level */
 #define SMOOTH_VARIANCE 0.4     /* from here on, sampled weights have the variance that was asked for */
+/* A leaning blur whose variance across is between these is done in one pass. Two would be inexact, since the
+ * second reads between nodes, which blurs about as much again. */
+#define THIN_VARIANCE 0.2
+#define THICK_VARIANCE 1
+#define THICK_TAPS 7 /* across it */
 /* In nodes. The planes of one tile stay in the processor's cache. */
 #define TILE_WIDTH 192
 #define TILE_HEIGHT 128
@@ -114,7 +119,7 @@ Rect blur_source(const Blur *blur, Rect area) {
 
 typedef struct {
     int count;
-    Tap taps[2 * (2 * MOST_RADIUS + 1)];
+    Tap taps[THICK_TAPS * (2 * MOST_RADIUS + 1)];
 } Pass;
 
 /* One call of blur_draw. A row of floats holds each channel in turn. */
@@ -132,6 +137,21 @@ typedef struct {
     Pass across, along;
 } BlurJob;
 
+/* Spreads `weight` over the nodes around `center`, which is counted sideways from `offset`. */
+static void add_taps_across(Pass *pass, int offset, int sideways, double center, double variance,
+                            float weight) {
+    int radius = gaussian_radius(variance), first = (int)round(center) - radius;
+    double weights[THICK_TAPS], total = 0;
+    for (int i = 0; i <= 2 * radius; i++) {
+        double distance = first + i - center;
+        total += weights[i] = exp(-0.5 * distance * distance / variance);
+    }
+    for (int i = 0; i <= 2 * radius; i++) {
+        pass->taps[pass->count++] =
+            (Tap){offset + (first + i) * sideways, (float)(weight * weights[i] / total)};
+    }
+}
+
 static void plan_passes(BlurJob *job) {
     const Blur *blur = job->blur;
     const BlurAxis *along = &blur->axes[blur->leaning], *across = &blur->axes[!blur->leaning];
@@ -141,6 +161,15 @@ static void plan_passes(BlurJob *job) {
     double variance = across->variance;
     gaussian_weights(along->variance, along->radius, weights);
     job->along.count = job->across.count = 0;
+    if (blur->slope != 0 && variance >= THIN_VARIANCE && variance <= THICK_VARIANCE) {
+        for (int i = -along->radius; i <= along->radius; i++) {
+            add_taps_across(&job->along, i * forward, sideways, blur->slope * i, variance,
+                            weights[along->radius + i]);
+        }
+        job->across_radius = 0;
+        job->across.taps[job->across.count++] = (Tap){0, 1};
+        return;
+    }
     for (int i = -along->radius; i <= along->radius; i++) {
         double side = floor(blur->slope * i);
         float part = (float)(blur->slope * i - side), weight = weights[along->radius + i];
