@@ -492,13 +492,25 @@ static bool search_narrow(Search *search, const CandidateList *list, Measurement
     return true;
 }
 
+static int list_last_with_all_colors(const CandidateList *list) {
+    int index = 0;
+    while (index + 1 < list->count &&
+           list->items[index + 1].quality.colors == list->items[0].quality.colors) {
+        index++;
+    }
+    return index;
+}
+
 /* Goes down the list in growing leaps until a candidate fits or there are no more. */
 static bool search_descend(Search *search, const CandidateList *list, Measurement over) {
     double slope = 1, first_size = over.size;
     int end = list->count - 1, detail_end = list->detail_count - 1;
+    int all_colors = list_last_with_all_colors(list);
     for (int leap = 1; over.index < end;) {
         /* Frames go only when the picture has given all that it should, and they save at their own slope. */
         int high = over.index < detail_end ? detail_end : end;
+        /* A limit on colours can make a file larger, so its failure says nothing of the steps before it. */
+        high = over.index < all_colors && all_colors < high ? all_colors : high;
         int low = over.index + leap < high ? over.index + leap : high;
         Measurement next = {forecast_candidate(search, list, over, slope, low, high), 0};
         if (!search_try(search, list->items[next.index], next.index < end, &next.size)) {
