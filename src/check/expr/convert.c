@@ -402,11 +402,9 @@ Term term_repeated(Checker *checker, Term number, TypeKind kind) {
     if (kind == TYPE_VECTOR) {
         return term_vector(checker, number, number, number.span);
     }
-    size_t base = term_stack_height(checker);
-    for (int corner = 0; corner < 4; corner++) {
-        term_push(checker, number);
-    }
-    return term_collect(checker, base, NULL, number.span);
+    /* Callers hold pointers into the term stack, which a push may move. */
+    Term corners[] = {number, number, number, number};
+    return term_from_items(checker, corners, COUNT_OF(corners), NULL, number.span);
 }
 
 static Term follow_lead(Checker *checker, Term term, TypeKind lead) {

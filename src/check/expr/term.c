@@ -276,6 +276,10 @@ Term term_collect(Checker *checker, size_t base, const Str *keys, Span span) {
     size_t count = term_stack_height(checker) - base;
     Term *terms = term_stack_from(checker, base);
     term_stack_cut(checker, base);
+    return term_from_items(checker, terms, count, keys, span);
+}
+
+Term term_from_items(Checker *checker, Term *terms, size_t count, const Str *keys, Span span) {
     if (count > LIMIT_LIST_ITEMS) {
         checker_abandon(checker, span, "this list would pass the limit of 10 million items");
     }

@@ -67,5 +67,7 @@ Term *term_stack_from(const Checker *checker, size_t base);
 void term_stack_cut(Checker *checker, size_t base);
 /* Pops them into a list, or with `keys` (in the scene's arena), a record. */
 Term term_collect(Checker *checker, size_t base, const Str *keys, Span span);
+/* The same, from terms that are not on the stack. */
+Term term_from_items(Checker *checker, Term *terms, size_t count, const Str *keys, Span span);
 
 #endif
