@@ -11,6 +11,7 @@ STYLES = ("smooth", "crisp", "smooth", "grid", "smooth", "trails")
 EASINGS = ("linear", "smoothstep", "hold", "ease_out_back", "ease_in_out_elastic", "steps(3)", "spring(0.6)")
 COLOURS = ("tomato", "navy", "gold", "#2a9d8f", "white", "black", "orchid")
 BLENDS = ("normal", "multiply", "screen", "overlay", "darken", "lighten", "difference", "add")
+MARKERS = ("none", "arrow", "triangle", "dot", "bar")
 WORDS = ("Wavy fj", "f {frame}", "Åy\\nqÉ", "{t:.2f} s", "one two three", "╔═▚⣿")
 
 
@@ -186,6 +187,24 @@ class Generator:
         self.chance = usual
         return lines if self.soft else []
 
+    def arrow(self) -> str:
+        """A line with heads, on a box with four radii. Gradients span both."""
+        usual, self.chance = self.chance, self.effect_chance
+        colours = f"[{self.changing(self.colour)}, {self.colour()}]"
+        angle = self.changing(lambda: self.number(0, 360) + "deg")
+        paints = f"linear_gradient({angle}, {colours})", f"radial_gradient({colours})"
+        points = ", ".join(self.changing(self.offset) for _ in range(self.chance.randint(2, 5)))
+        line = [f"points: [{points}]", f"closed: {self.flag()}", f"stroke: {self.pick(*paints, 'navy')}",
+                f"stroke_width: {self.changing(lambda: self.number(1, 6))}",
+                f"cap: {self.pick('butt', 'round')}", f"marker_start: {self.pick(*MARKERS)}",
+                f"marker_end: frame < 6 ? {self.pick(*MARKERS)} : {self.pick(*MARKERS)}",
+                f"trim: (0, {self.changing(lambda: self.number(0, 1), 0.7)})", *self.effects()]
+        radii = self.changing(lambda: f"[{', '.join(self.length() for _ in range(4))}]")
+        box = [f"position: {self.changing(self.place)}", f"size: {self.changing(self.size)}",
+               f"corner_radius: {radii}", f"fill: {self.pick(*paints)}", *self.effects()]
+        self.chance = usual
+        return f"rect {{ {'; '.join(box)}; polygon {{ {'; '.join(line)} }} }}"
+
     def card(self) -> str:
         """A rounded rectangle with a shadow, whose child is now within it and now not."""
         usual, self.chance = self.chance, self.effect_chance
@@ -248,7 +267,7 @@ class Generator:
             scene += ["snap: true"] + self.maybe(0.4, "scale: 3")
         scene += self.maybe(1 if self.style == "trails" else 0.1, "clear: false")
         nodes = [self.node(0) for _ in range(self.chance.randint(3, 10))] + self.maybe(0.5, self.colliders())
-        nodes += [self.card()] if self.soft else []
+        nodes += [self.card(), self.arrow()] if self.soft else []
         nodes.append(self.tour())
         # One thing always moves, so that no seed gives a still.
         nodes.append("rect { x: frame; size: 1x1; fill: lime; z: 9 }")

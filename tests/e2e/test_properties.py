@@ -140,5 +140,5 @@ def test_the_usual_seeds_use_every_kind_and_feature():
     wanted = """rect circle ellipse line polygon path text sprite state pixels tilemap group mask stroke dash
         trim linear_gradient radial_gradient opacity z start end keys timeline velocity gravity collide clear
         transparent grid scale snap smooth rotation visible time_scale blur shadow blend
-        row column camera glide ago morph"""
+        row column camera glide ago morph arrow triangle dot bar"""
     assert set(wanted.split()) - words == set()
