@@ -1,12 +1,12 @@
-"""Blurs and shadows against a Gaussian that numpy works out, and blend modes against their formulas and Chromium."""
+"""Blurs and shadows against a Gaussian from numpy, and blend modes against their formulas and Chromium."""
 
 import math
-import subprocess
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from chromium import screenshot
 from pictures import assert_same_frames, read_folder, read_image
 
 WIDTH, HEIGHT = 90, 64
@@ -16,7 +16,8 @@ MIXED = """rect { position: (-30, 9); size: 27x30; fill: red }
     circle { position: (-6, -9); radius: 37; fill: #08f9 }
     text { position: (20, 30); content: "Blur"; font_size: 22; fill: white }
     line { from: (95, -9); to: (60, 70); stroke: lime }
-    for i in range(9) { rect { position: (40 + i * 5, 2); size: (2, 24); fill: i % 2 == 0 ? black : gold } }"""
+    for i in range(9) { rect { position: (40 + i * 5, 2); size: (2, 24); fill: i % 2 == 0 ? black : gold } }
+"""
 CARD = "position: (20.3, 14.6); size: 48x33; corner_radius: 11"
 
 
@@ -73,7 +74,8 @@ def test_a_blur_is_a_gaussian(draw, sigma):
 
 
 @pytest.mark.parametrize("sigma, scale, degrees", [
-    (2, (2, 2), 30), (3, (2, 0.5), 0), (0.6, (2, 1), 25), (1.2, (3, 1), 45), (5, (3, 0.4), 70), (9, (-1, 2), 160)])
+    (2, (2, 2), 30), (3, (2, 0.5), 0), (0.6, (2, 1), 25), (1.2, (3, 1), 45), (5, (3, 0.4), 70),
+    (9, (-1, 2), 160)])
 def test_lengths_turn_and_scale_with_the_node(draw, sigma, scale, degrees):
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     matrix = np.array([[cos, -sin], [sin, cos]]) @ np.diag(scale)
@@ -140,7 +142,9 @@ def test_absurd_lengths_draw_nothing_or_are_refused(draw, animc, scene):
     assert_within(draw(f"rect {{ {CARD}; shadow: red; shadow_offset: (1e300, 0) }}"),
                   draw(f"rect {{ {CARD} }}"), 0)
     nested = "rect { size: 9x9; blur: 1e30; shadow: red\n" * 40 + "}" * 40
-    assert "of layers at once" in animc(scene(f"scene {{ size: 9x9 }}\n{nested}"), "-o", "a.png", status=1).stderr
+    source = scene(f"scene {{ size: 9x9 }}\n{nested}")
+    assert "of layers at once" in animc(source, "-o", "a.png", status=1).stderr
+    assert "of layers at once" in animc("check", source, status=1).stderr
 
 
 def swatches(mode):
@@ -186,12 +190,7 @@ def test_blend_modes_are_those_of_chromium(draw, tmp_path):
                       f"width: {width}px; height: {height}px; background: {colour}; "
                       f'mix-blend-mode: {blend.replace("add", "plus-lighter")}"></div>')
     (tmp_path / "page.html").write_text(f'<!doctype html><div style="isolation: isolate">{boxes}</div>')
-    subprocess.run(["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-quic", "--no-first-run",
-                    "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                    f"--user-data-dir={tmp_path / 'profile'}", "--default-background-color=00000000",
-                    "--window-size=600,800", f"--screenshot={tmp_path / 'page.png'}",
-                    (tmp_path / "page.html").as_uri()], capture_output=True, timeout=300, check=True)
-    page = premultiplied(read_image(tmp_path / "page.png"))
+    page = premultiplied(screenshot(tmp_path / "page.html"))
     for row, mode in enumerate(MODES):
         assert_within(draw_swatches(draw, mode), page[row * HEIGHT:(row + 1) * HEIGHT, :WIDTH], 3)
 
@@ -215,7 +214,8 @@ def test_a_group_that_is_one_picture_keeps_blending_inside(draw, group, isolates
     "rect { position: (20 + 8 * min(frame, 4), 9); size: 6x6; visible: frame < 6 } }",
     "rect { position: (9, 9); size: (30 + frame, 20); shadow: black; shadow_blur: 9 }",
     # Only what is far off the canvas changes.
-    "group { shadow: black; shadow_offset: (3000, 0); circle { position: (9 * frame - 3000, 30); radius: 9 } }",
+    "group { shadow: black; shadow_offset: (3000, 0)\n"
+    "circle { position: (9 * frame - 3000, 30); radius: 9 } }",
     "group { blur: 2; for i in range(150) { circle { position: (i - 30 + frame, i % 70); radius: 1 } } }",
 ])
 def test_a_repaint_equals_a_full_redraw(animc, scene, tmp_path, body):

@@ -201,3 +201,25 @@ def test_what_stays_does_not_flicker_on_a_clear_background(gif, truth, scene):
     stays = (wanted[1:] == wanted[:-1]).all(axis=-1)
     flickers = stays & (shown[1:] != shown[:-1]).any(axis=-1)
     assert stays.any() and flickers.sum() == 0
+
+
+SHADOWS = """
+scene { size: 400x200; fps: 10; duration: 0.4s; background: #f4f4f4 }
+rect { size: 400x70; fill: linear_gradient(20deg, [navy, orchid, gold, teal]) }
+for i in range(4) {
+  circle {
+    position: (50 + 100 * i + frame, 125); radius: 36
+    fill: linear_gradient(60deg, [hsl(90 * i, 0.8, 0.75), hsl(90 * i + 80, 0.7, 0.5)])
+    shadow: #0006; shadow_blur: 20; shadow_offset: (0, 10)
+  }
+}
+"""
+
+
+def test_a_soft_shadow_among_many_colours_has_no_rings(gif, truth, scene):
+    exact = truth(scene(SHADOWS))[..., :3].astype(int)
+    shaded = (np.ptp(exact, axis=-1) == 0) & (exact[..., 0] < 0xf4)
+    drawn = gif(scene(SHADOWS))[..., :3].astype(int)
+    assert shaded.mean() > 0.2 and len(np.unique(exact @ (1, 256, 65536))) > 1000
+    assert np.percentile(np.ptp(drawn[shaded], axis=-1), 99) <= 2, "the grey has a tint"
+    assert np.abs(drawn - exact)[shaded].mean() < 0.4

@@ -165,6 +165,11 @@ def test_refused_while_running(animc_path, tmp_path, write, reason, args):
     expect_refusal(run_capped(animc_path, tmp_path, write(), *args), reason)
 
 
+@pytest.mark.parametrize("write, reason, args", [row for row in RUNNING if row.values[2] == PNG])
+def test_check_refuses_what_cannot_be_drawn(animc_path, tmp_path, write, reason, args):
+    expect_refusal(run_capped(animc_path, tmp_path, write(), "check"), reason)
+
+
 @pytest.mark.parametrize("image", [
     blank_png(1 << 19, 1 << 19, 1),
     b"P6 2000000000 2000000000 255 abc",
