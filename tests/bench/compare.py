@@ -9,13 +9,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import effects
 import gallery
 import scaling
 import workloads
 from case import Bench, Case
 from report import Report
 
-PARTS = [*workloads.PARTS, "gallery", *scaling.PARTS]
+PARTS_WITHOUT_CASES = {"effects": effects.effects, **scaling.PARTS}
+PARTS = [*workloads.PARTS, "gallery", *PARTS_WITHOUT_CASES]
 Job = Callable[[Path], None]  # gets an empty folder, which goes when it returns
 
 
@@ -29,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="put the results in FILE, as tables")
     args = parser.parse_intermixed_args()
     # Naming cases leaves out the parts that have none.
-    usual = [part for part in PARTS if not args.cases or part not in scaling.PARTS]
+    usual = [part for part in PARTS if not args.cases or part not in PARTS_WITHOUT_CASES]
     args.only = args.only.split(",") if args.only else usual
     args.cases = args.cases or cases
     for kind, given, known in (("part", args.only, PARTS), ("case", args.cases, cases)):
@@ -54,7 +56,7 @@ def jobs(bench: Bench, cases: list[str], only: list[str]) -> Iterator[tuple[str,
             yield name, partial(measure_case, partial(workloads.open_case, bench, name), parts)
         elif name not in workloads.TARGETS and "gallery" in only:
             yield name, partial(measure_case, partial(gallery.open_case, bench, name), [gallery.gallery])
-    for name, part in scaling.PARTS.items():
+    for name, part in PARTS_WITHOUT_CASES.items():
         if name in only:
             yield name, partial(part, bench)
 
