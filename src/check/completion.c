@@ -116,6 +116,9 @@ static void complete_body(Checker *checker, Node *node) {
     }
     node->body->index = (uint32_t)checker->scene->bodies.count;
     ARENA_PUSH(checker->scene_arena, checker->scene->bodies, node->body);
+    if (node->body->fixed) {
+        ARENA_PUSH(checker->scene_arena, checker->scene->obstacles, node->body);
+    }
 }
 
 /* With neither paint given a shape is filled black, though a pen's width says that an outline was meant. */

@@ -1,9 +1,18 @@
-/* Physics: moves each body by one step, and stops it at its edges. */
+/* Physics: reads each body for a step, and stores what the step and the timelines made of it. */
 #include "base/number.h"
 #include "draw/cubic.h"
-#include "engine/collisions.h"
+#include "engine/movers.h"
 #include "engine/state.h"
 #include "scene/placement.h"
+
+/* An obstacle that gets further than this in one step, and all at once, has jumped rather than moved. */
+#define LEAST_JUMP 4
+/* In seconds: early enough that what happens in a frame has not happened yet. */
+#define JUST_BEFORE 1e-7
+
+static bool is_precise(Eval *eval) {
+    return node_value(eval, eval->scene->root, SCENE_PHYSICS).word == WORD_PRECISE;
+}
 
 Box body_bounds(Eval *eval, const Node *node) {
     if (node->body->has_bounds) {
@@ -30,11 +39,35 @@ static Box scaled_box(Eval *eval, const Node *node) {
                             (Box){min, {min.x + size.x, min.y + size.y}});
 }
 
+static Vec2 obstacle_place(Eval *eval, const Node *node) {
+    Vec2 offset = layout_offset(eval, node);
+    return (Vec2){node_number(eval, node, NODE_X) + offset.x, node_number(eval, node, NODE_Y) + offset.y};
+}
+
 static void place_obstacle(Eval *eval, const Body *body) {
     Pose *pose = &eval->bodies[body->index].now;
-    Vec2 offset = layout_offset(eval, body->node);
-    pose->parts[BODY_X] = node_number(eval, body->node, NODE_X) + offset.x;
-    pose->parts[BODY_Y] = node_number(eval, body->node, NODE_Y) + offset.y;
+    Vec2 place = obstacle_place(eval, body->node);
+    pose->parts[BODY_X] = place.x;
+    pose->parts[BODY_Y] = place.y;
+}
+
+/* A map that is scaled to nothing has no solid tiles. */
+static void read_tiles(Eval *eval, Mover *mover) {
+    const Node *node = mover->body->node;
+    TileGrid *grid = ARENA_NEW(eval->arena, TileGrid);
+    grid->tiles = node->kind->solid_tiles(eval, node);
+    Vec2 corner = node_value(eval, node, NODE_CORNER).vector, size = node_value(eval, node, NODE_SIZE).vector;
+    Vec2 shift = node_value(eval, node, NODE_SHIFT).vector;
+    Vec2 scale = scale_axes(node_value(eval, node, NODE_SCALE));
+    for (int axis = BODY_X; axis <= BODY_Y; axis++) {
+        bool flips = grid->tiles.flips[axis];
+        double origin = along(grid->tiles.origin, axis);
+        origin = flips ? 2 * along(corner, axis) + along(size, axis) - origin : origin;
+        grid->origin[axis] = (origin + along(shift, axis)) * along(scale, axis);
+        grid->step[axis] = along(grid->tiles.cell, axis) * along(scale, axis) * (flips ? -1 : 1);
+        mover->collides &= !number_equal(grid->step[axis], 0);
+    }
+    mover->grid = grid;
 }
 
 static Box box_moved(Box box, Vec2 offset, double times) {
@@ -45,6 +78,9 @@ static Box box_moved(Box box, Vec2 offset, double times) {
 static void allow_for_layout(Eval *eval, Mover *mover) {
     Vec2 offset = layout_offset(eval, mover->body->node);
     mover->box = box_moved(mover->box, offset, 1);
+    for (int axis = BODY_X; axis <= BODY_Y && mover->grid; axis++) {
+        mover->grid->origin[axis] += along(offset, axis);
+    }
     if (mover->edges == WORD_WRAP) { /* which looks at the position, not the box */
         mover->bounds = box_moved(mover->bounds, offset, -1);
     }
@@ -54,12 +90,15 @@ static Mover read_mover(Eval *eval, const Body *body, double time) {
     const Node *node = body->node;
     Mover mover = {
         .body = body,
+        .state = &eval->bodies[body->index],
         .pose = &eval->bodies[body->index].now,
+        .id = body->index,
         .dt = (time - eval->time) * node->clock.rate,
         .gravity = node_value(eval, node, NODE_GRAVITY).vector,
         .drag = number_clamp(node_number(eval, node, NODE_DRAG), 0, 1),
         .restitution = fmax(node_number(eval, node, NODE_RESTITUTION), 0),
         .mass = fmax(node_number(eval, node, NODE_MASS), NUMBER_TOLERANCE),
+        .friction = number_clamp(node_number(eval, node, NODE_FRICTION), 0, 1),
         .edges = node_value(eval, node, NODE_EDGES).word,
         .collides = node_value(eval, node, NODE_COLLIDE).boolean,
     };
@@ -69,6 +108,9 @@ static Mover read_mover(Eval *eval, const Body *body, double time) {
     if (mover.collides && node->kind->is_round) {
         Vec2 scale = scale_axes(node_value(eval, node, NODE_SCALE));
         mover.round = number_equal(fabs(scale.x), fabs(scale.y));
+    }
+    if (mover.collides && body->has_tiles) {
+        read_tiles(eval, &mover);
     }
     if (body->fixed) {
         place_obstacle(eval, body);
@@ -86,59 +128,90 @@ static Mover read_mover(Eval *eval, const Body *body, double time) {
     return mover;
 }
 
-static double along(Vec2 vector, int axis) {
-    return axis == BODY_X ? vector.x : vector.y;
+/* Looking at other times than the present. */
+
+static void visit_time(Eval *eval, double time) {
+    eval->time = time;
+    eval->frame = (int64_t)number_frame_floor(time, eval->scene->info.fps);
+    eval->moment++;
 }
 
-static void integrate(const Mover *mover) {
-    double kept = mover->drag > 0 ? pow(1 - mover->drag, mover->dt) : 1;
+static bool may_travel(const Mover *mover) {
+    const Node *node = mover->body->node;
+    if (!mover->collides) {
+        return false;
+    }
+    return mover->body->fixed ? node->values[NODE_X]->op != EXPR_CONSTANT ||
+                                    node->values[NODE_Y]->op != EXPR_CONSTANT || node_has_offset(node)
+                              : mover->held[BODY_X] || mover->held[BODY_Y];
+}
+
+static Vec2 travel_so_far(Eval *eval, const Mover *mover) {
+    const Body *body = mover->body;
+    const double *start = mover->pose->parts;
+    if (body->fixed) {
+        Vec2 place = obstacle_place(eval, body->node);
+        return (Vec2){place.x - start[BODY_X], place.y - start[BODY_Y]};
+    }
+    double travel[2] = {0, 0};
     for (int axis = BODY_X; axis <= BODY_Y; axis++) {
-        double *velocity = &mover->pose->parts[BODY_VELOCITY_X + axis];
         if (mover->held[axis]) {
-            continue;
+            travel[axis] =
+                track_value(eval, &eval->tracks[body->tracks[axis]], body->node->span).number - start[axis];
         }
-        if (!mover->held[BODY_VELOCITY_X + axis]) {
-            *velocity = (*velocity + along(mover->gravity, axis) * mover->dt) * kept;
+    }
+    return (Vec2){travel[0], travel[1]};
+}
+
+/* One that goes as far in every frame, as with `x: 5 * frame`, moves. */
+static bool has_jumped(const Mover *mover, Vec2 halfway) {
+    const double *now = mover->pose->parts, *before = mover->state->before.parts;
+    Vec2 travel = mover->travel;
+    double length = hypot(travel.x, travel.y);
+    return !isfinite(length) ||
+           (length > LEAST_JUMP && hypot(halfway.x - travel.x / 2, halfway.y - travel.y / 2) > 0.4 * length &&
+            hypot(now[BODY_X] - before[BODY_X] - travel.x, now[BODY_Y] - before[BODY_Y] - travel.y) >
+                length / 2);
+}
+
+static void read_travels(Eval *eval, Mover *movers, size_t count, double start, double end) {
+    visit_time(eval, end);
+    for (size_t i = 0; i < count; i++) {
+        movers[i].travel = may_travel(&movers[i]) ? travel_so_far(eval, &movers[i]) : (Vec2){0, 0};
+    }
+    visit_time(eval, start / 2 + end / 2);
+    for (size_t i = 0; i < count; i++) {
+        if (may_travel(&movers[i]) && has_jumped(&movers[i], travel_so_far(eval, &movers[i]))) {
+            movers[i].travel = (Vec2){0, 0};
         }
-        mover->pose->parts[axis] += *velocity * mover->dt;
     }
 }
 
-static void meet_edges(const Mover *mover, BodyState *state, int axis) {
-    double *position = &mover->pose->parts[axis];
-    double *velocity = &mover->pose->parts[BODY_VELOCITY_X + axis];
-    double low = along(mover->bounds.min, axis);
-    double high = along(mover->bounds.max, axis);
-    double near = along(mover->box.min, axis);
-    double far = along(mover->box.max, axis);
-    bool falling = number_less(*velocity, 0);
-    bool rising = number_less(0, *velocity);
-    if (mover->edges == WORD_WRAP) {
-        double wrapped = low + number_modulo(*position - low, high - low);
-        state->wrapped |= !number_equal(wrapped, *position);
-        *position = wrapped;
-    } else if (mover->edges == WORD_DESTROY) {
-        mover->pose->destroyed |= (!number_less(low, *position + far) && !rising) ||
-                                  (!number_less(*position + near, high) && !falling);
-    } else if ((falling && !number_less(low, *position + near)) ||
-               (rising && !number_less(*position + far, high))) {
-        *position = falling ? low - near : high - far;
-        *velocity = mover->edges == WORD_BOUNCE ? 0 - *velocity * mover->restitution : 0;
-        mover->pose->touching = true;
+/* Finds where the obstacles will be at `time`, as far as that can be known before the step. What fails to
+ * evaluate there stands still: the frame itself reports the fault, if it is ever reached. */
+static void foresee_travels(Eval *eval, Mover *movers, size_t count, double time) {
+    size_t first = 0;
+    while (first < count && !may_travel(&movers[first])) {
+        first++;
     }
+    if (first == count) {
+        return;
+    }
+    jmp_buf failure, *outer = eval->failure;
+    double present = eval->time;
+    eval->failure = &failure;
+    if (!setjmp(failure)) {
+        read_travels(eval, movers, count, present, time);
+    }
+    eval->failure = outer;
+    visit_time(eval, present);
 }
 
-static void meet_all_edges(const Mover *mover, BodyState *state) {
-    for (int axis = BODY_X; axis <= BODY_Y && mover->edges != WORD_NONE; axis++) {
-        if (!mover->held[axis]) {
-            meet_edges(mover, state, axis);
-        }
-    }
-}
+/* Steps. */
 
 static void finish_step(Eval *eval, const Mover *mover) {
-    BodyState *state = &eval->bodies[mover->body->index];
-    meet_all_edges(mover, state);
+    BodyState *state = mover->state;
+    state->pull = mover->gravity;
     for (int part = 0; part < BODY_PARTS; part++) {
         if (!isfinite(mover->pose->parts[part])) {
             eval_fail(eval, mover->body->node->span, "this body's %s is no longer a finite number",
@@ -166,8 +239,8 @@ static void step_to_end(Eval *eval, const Body *body, double time) {
     state->leaves = true;
     state->exit_pose = state->now;
     mover.pose = &state->exit_pose;
-    integrate(&mover);
-    meet_all_edges(&mover, state);
+    mover.collides = false;
+    movers_step(eval, &mover, 1, is_precise(eval));
 }
 
 void bodies_step(Engine *engine, double time) {
@@ -188,16 +261,36 @@ void bodies_step(Engine *engine, double time) {
             step_to_end(eval, body, time);
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        movers[i].pose->touching = false;
-        if (!movers[i].body->fixed) {
-            integrate(&movers[i]);
-        }
-    }
-    collisions_step(eval, movers, count);
+    foresee_travels(eval, movers, count, time);
+    movers_step(eval, movers, count, is_precise(eval));
     for (size_t i = 0; i < count; i++) {
         finish_step(eval, &movers[i]);
     }
+}
+
+/* The other bodies have taken their step, so it can only meet obstacles. They are read, but left as they are.
+ */
+static void step_from_start(Eval *eval, const Body *body) {
+    ARENA_LIST(Mover) movers = {0};
+    ARENA_PUSH(eval->arena, movers, read_mover(eval, body, eval->step_time));
+    bool meets_all = is_precise(eval);
+    const Scene *scene = eval->scene;
+    for (size_t i = 0; i < scene->obstacles.count && movers.items[0].collides; i++) {
+        const Body *other = scene->obstacles.items[i];
+        BodyState *state = &eval->bodies[other->index];
+        if ((meets_all || other->has_tiles) && other->node->parent == body->node->parent && state->started &&
+            node_exists(eval, other->node)) {
+            BodyState kept = *state;
+            ARENA_PUSH(eval->arena, movers, read_mover(eval, other, eval->step_time));
+            Mover *mover = &movers.items[movers.count - 1];
+            mover->state = arena_copy(eval->arena, state, sizeof *state);
+            mover->pose = &mover->state->now;
+            *state = kept;
+        }
+    }
+    foresee_travels(eval, movers.items, movers.count, eval->step_time);
+    movers_step(eval, movers.items, movers.count, is_precise(eval));
+    finish_step(eval, &movers.items[0]);
 }
 
 void body_start(Engine *engine, const Body *body) {
@@ -215,9 +308,7 @@ void body_start(Engine *engine, const Body *body) {
     state->started = true;
     begin_step(state, eval->time);
     if (!body->fixed && number_less(eval->time, eval->step_time)) {
-        Mover mover = read_mover(eval, body, eval->step_time);
-        integrate(&mover);
-        finish_step(eval, &mover);
+        step_from_start(eval, body);
     }
 }
 
@@ -235,10 +326,52 @@ static bool is_running(Eval *eval, const Body *body) {
     return !body->fixed && eval->bodies[body->index].started && !node_is_gone(eval, body->node);
 }
 
+static bool follows_changing_gravity(Eval *eval, const Body *body) {
+    const BodyState *state = &eval->bodies[body->index];
+    return is_running(eval, body) && body->node->values[NODE_GRAVITY]->op != EXPR_CONSTANT &&
+           !state->now.touching && !state->wrapped && state->before_time < eval->time - 2 * JUST_BEFORE;
+}
+
+/* A step holds gravity constant, which would feed energy into an orbit. Adding half of its change over the
+ * step makes that Verlet's method. */
+static void allow_for_changing_gravity(Eval *eval, const Body *const *bodies, size_t count) {
+    bool *follows = arena_array(eval->arena, count, sizeof *follows), any = false;
+    for (size_t i = 0; i < count; i++) {
+        follows[i] = follows_changing_gravity(eval, bodies[i]);
+        any |= follows[i];
+    }
+    if (!any) {
+        return;
+    }
+    double present = eval->time;
+    Vec2 *pulls = arena_array(eval->arena, count, sizeof *pulls);
+    visit_time(eval, present - JUST_BEFORE);
+    for (size_t i = 0; i < count; i++) {
+        pulls[i] = follows[i] ? node_value(eval, bodies[i]->node, NODE_GRAVITY).vector : (Vec2){0, 0};
+    }
+    for (size_t i = 0; i < count; i++) {
+        BodyState *state = &eval->bodies[bodies[i]->index];
+        double half = (present - state->before_time) * bodies[i]->node->clock.rate / 2;
+        double kept =
+            follows[i] ? pow(1 - number_clamp(node_number(eval, bodies[i]->node, NODE_DRAG), 0, 1), half) : 0;
+        for (int axis = BODY_X; axis <= BODY_Y && follows[i]; axis++) {
+            int32_t track = bodies[i]->tracks[axis];
+            if (track < 0 || !eval->tracks[track].active) {
+                state->now.parts[BODY_VELOCITY_X + axis] +=
+                    (along(pulls[i], axis) - along(state->pull, axis)) * half * kept;
+            }
+        }
+    }
+    visit_time(eval, present);
+}
+
 void bodies_settle(Engine *engine) {
     Eval *eval = &engine->eval;
     const Body *const *bodies = engine->scene->bodies.items;
     size_t count = engine->scene->bodies.count;
+    if (is_precise(eval)) {
+        allow_for_changing_gravity(eval, bodies, count);
+    }
     Vec2 *asked = arena_array(eval->arena, count, sizeof *asked);
     for (size_t i = 0; i < count; i++) {
         asked[i] = eval->bodies[i].asked;

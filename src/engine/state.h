@@ -77,20 +77,6 @@ void histories_free(Engine *engine);
 
 /* bodies.c */
 
-/* One body in the middle of a step: what it read from the frame before. */
-typedef struct {
-    const Body *body;
-    Pose *pose;
-    double dt;
-    Vec2 gravity;
-    double drag, restitution, mass;
-    int edges;
-    bool collides, round;
-    bool held[BODY_PARTS]; /* by a timeline step */
-    Box box;               /* relative to its position */
-    Box bounds;
-} Mover;
-
 /* Steps every running body to `time`, using the values of the present moment. */
 void bodies_step(Engine *engine, double time);
 /* Starts a body at the present moment, and steps it on to the coming frame. */

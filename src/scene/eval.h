@@ -30,6 +30,26 @@ typedef struct {
     bool touching, destroyed;
 } Pose;
 
+#define REMEMBERED_CONTACTS 8
+
+typedef struct {
+    uint32_t key;   /* names the other side */
+    float speed[2]; /* that its impulse gave the body, along the normal and the tangent */
+} ContactMemory;
+
+/* What engine/physics keeps of a body from one step to the next. It holds no pointers, and starts zeroed. */
+typedef struct {
+    ContactMemory contacts[REMEMBERED_CONTACTS];
+    uint8_t contact_count;
+    uint8_t blows;      /* a bit for each contact that is an impact in progress */
+    uint8_t crowded;    /* the ticks for which it stays in the crowd */
+    uint8_t still;      /* the ticks for which it has hardly moved */
+    int8_t supports[2]; /* by axis, the way that a flat obstacle held it up; else 0 */
+    bool overlapped;    /* after the pass of `stepped` physics */
+    double velocity[2]; /* with which the step left it */
+    double creep[2];    /* the velocity that it gave up to sleep */
+} BodyMemory;
+
 typedef struct {
     bool started;
     Pose before, now;   /* around its latest step */
@@ -38,6 +58,8 @@ typedef struct {
     bool leaves;        /* it is gone after that step, so `now` does not include the step */
     Pose exit_pose;     /* where it would have been; pictures between the frames head for this */
     Vec2 asked;         /* the `velocity` expression when it was last read */
+    Vec2 pull;          /* `gravity`, as its latest step read it */
+    BodyMemory memory;
 } BodyState;
 
 typedef struct Playback Playback;

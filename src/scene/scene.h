@@ -112,6 +112,7 @@ struct Scene {
     size_t slot_count, track_count;
     ARENA_LIST(const Slot *) last_values; /* the slots that can be read after their node has gone */
     ARENA_LIST(const Body *) bodies;      /* in file order */
+    ARENA_LIST(const Body *) obstacles;   /* those of them that bodies can't push */
     ARENA_LIST(const Remembered *) onces;
     ARENA_LIST(const Remembered *) sinces;
     ARENA_LIST(const Sampled *) sampled;

@@ -1,4 +1,4 @@
-#include "engine/collisions.h"
+#include "engine/physics/pass.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

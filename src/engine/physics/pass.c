@@ -1,5 +1,5 @@
-/* Collisions between siblings: what happens when two meet, and how to find the pairs that may. */
-#include "engine/collisions.h"
+/* The pass of `stepped` physics: what happens when two overlap, and how to find the pairs that may. */
+#include "engine/physics/pass.h"
 
 #include "base/arena.h"
 
@@ -245,166 +245,6 @@ bool contact_resolve(Collider *a, Collider *b) {
     return true;
 }
 
-/* Finds the colliders near a place. A tree of extents, halved by count, is as quick for mixed sizes and
- * far-flung positions as for even ones, which a grid is not. */
-
-#define LEAF_SIZE 8
-#define MAX_DEPTH 32
-
-typedef struct {
-    Extent extent;
-    uint32_t index;
-} ExtentEntry;
-
-typedef struct {
-    Extent extent;       /* around every place that its entries have had */
-    uint32_t first, end; /* its entries */
-    uint32_t last_index;
-} ExtentBranch;
-
-typedef struct {
-    uint32_t entry, leaf;
-} ExtentPlace;
-
-typedef struct {
-    ExtentBranch *branches; /* the root is 1, and the children of n are 2n and 2n + 1 */
-    ExtentEntry *entries;
-    ExtentPlace *places; /* by collider */
-    size_t work;         /* operations so far, for the caller to charge and reset */
-} ExtentTree;
-
-/* Returns whether it grew. */
-static bool enclose(Extent *extent, const Extent *other) {
-    bool grew = false;
-    for (int axis = 0; axis < 2; axis++) {
-        grew |= other->min[axis] < extent->min[axis];
-        grew |= other->max[axis] > extent->max[axis];
-        extent->min[axis] = other->min[axis] < extent->min[axis] ? other->min[axis] : extent->min[axis];
-        extent->max[axis] = other->max[axis] > extent->max[axis] ? other->max[axis] : extent->max[axis];
-    }
-    return grew;
-}
-
-static double middle_of(const ExtentEntry *entry, int axis) {
-    return entry->extent.min[axis] * 0.5 + entry->extent.max[axis] * 0.5;
-}
-
-/* Hoare's selection: nothing before `median` is beyond it along the axis, and nothing after is short of it.
- * Scattered pivots keep it linear on rows and rings. */
-static void select_median(ExtentTree *tree, int64_t low, int64_t high, int64_t median, int axis) {
-    ExtentEntry *entries = tree->entries;
-    for (uint32_t draw = 1; low < high; draw = draw * 1664525U + 1013904223U) {
-        double pivot = middle_of(&entries[low + (int64_t)((draw * (uint64_t)(high - low)) >> 32U)], axis);
-        int64_t left = low;
-        int64_t right = high;
-        while (left <= right) {
-            while (middle_of(&entries[left], axis) < pivot) {
-                left++;
-            }
-            while (middle_of(&entries[right], axis) > pivot) {
-                right--;
-            }
-            if (left <= right) {
-                ExtentEntry swapped = entries[left];
-                entries[left++] = entries[right];
-                entries[right--] = swapped;
-            }
-        }
-        low = right < median ? left : low;
-        high = median < left ? right : high;
-    }
-}
-
-static int widest_axis(const ExtentEntry *entries, uint32_t first, uint32_t end) {
-    Extent spread = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-    for (uint32_t i = first; i < end; i++) {
-        double x = middle_of(&entries[i], 0);
-        double y = middle_of(&entries[i], 1);
-        enclose(&spread, &(Extent){{x, y}, {x, y}});
-    }
-    return spread.max[1] - spread.min[1] > spread.max[0] - spread.min[0];
-}
-
-static void build_branch(ExtentTree *tree, uint32_t number, uint32_t first, uint32_t end) {
-    ExtentBranch *branch = &tree->branches[number];
-    *branch = (ExtentBranch){{{INFINITY, INFINITY}, {-INFINITY, -INFINITY}}, first, end, 0};
-    tree->work += end - first;
-    if (end - first <= LEAF_SIZE) {
-        for (uint32_t i = first; i < end; i++) {
-            const ExtentEntry *entry = &tree->entries[i];
-            enclose(&branch->extent, &entry->extent);
-            branch->last_index = entry->index > branch->last_index ? entry->index : branch->last_index;
-            tree->places[entry->index] = (ExtentPlace){i, number};
-        }
-        return;
-    }
-    uint32_t median = first + (end - first) / 2;
-    select_median(tree, first, end - 1, median, widest_axis(tree->entries, first, end));
-    build_branch(tree, 2 * number, first, median);
-    build_branch(tree, 2 * number + 1, median, end);
-    for (uint32_t i = 2 * number; i <= 2 * number + 1; i++) {
-        const ExtentBranch *child = &tree->branches[i];
-        enclose(&branch->extent, &child->extent);
-        branch->last_index = child->last_index > branch->last_index ? child->last_index : branch->last_index;
-    }
-}
-
-/* The colliders' extents must be finite, and the arena must have `on_failure`. */
-static ExtentTree extent_tree_build(Arena *arena, const Collider *colliders, uint32_t count) {
-    size_t leaves = 1;
-    while (leaves * LEAF_SIZE < count) {
-        leaves *= 2;
-    }
-    ExtentTree tree = {
-        .branches = arena_array(arena, 2 * leaves, sizeof(ExtentBranch)),
-        .entries = arena_array(arena, count, sizeof(ExtentEntry)),
-        .places = arena_array(arena, count, sizeof(ExtentPlace)),
-    };
-    for (uint32_t i = 0; i < count; i++) {
-        tree.entries[i] = (ExtentEntry){collider_extent(&colliders[i]), i};
-    }
-    build_branch(&tree, 1, 0, count);
-    return tree;
-}
-
-static void extent_tree_move(ExtentTree *tree, uint32_t index, Extent extent) {
-    ExtentPlace place = tree->places[index];
-    tree->entries[place.entry].extent = extent;
-    uint32_t number = place.leaf;
-    while (number > 0 && enclose(&tree->branches[number].extent, &extent)) {
-        number /= 2;
-    }
-}
-
-/* Lists, in no order, the indices above `after` that meet `area`. Returns their number, or stops with
- * `limit` once it has found so many. */
-static uint32_t extent_tree_find(ExtentTree *tree, const Extent *area, uint32_t after, uint32_t *found,
-                                 uint32_t limit) {
-    uint32_t pending[MAX_DEPTH] = {1};
-    int pending_count = 1;
-    uint32_t count = 0;
-    while (pending_count > 0 && count < limit) {
-        uint32_t number = pending[--pending_count];
-        const ExtentBranch *branch = &tree->branches[number];
-        tree->work++;
-        if (branch->last_index <= after || !extents_meet(&branch->extent, area)) {
-            continue;
-        }
-        if (branch->end - branch->first > LEAF_SIZE) {
-            pending[pending_count++] = 2 * number;
-            pending[pending_count++] = 2 * number + 1;
-            continue;
-        }
-        tree->work += branch->end - branch->first;
-        for (uint32_t i = branch->first; i < branch->end && count < limit; i++) {
-            const ExtentEntry *entry = &tree->entries[i];
-            found[count] = entry->index;
-            count += extents_meet(&entry->extent, area) && entry->index > after;
-        }
-    }
-    return count;
-}
-
 /* All the pairs of one step. */
 
 /* Once more than one in this many of the remaining colliders are near, trying them all entries sorting. */
@@ -433,11 +273,6 @@ static int compare_indices(const void *first, const void *second) {
 static void charge(CollisionPass *pass) {
     eval_charge(pass->eval, pass->tree.work, pass->span);
     pass->tree.work = 0;
-}
-
-static Extent extent_widen(Extent extent, double margin) {
-    return (Extent){{extent.min[0] - margin, extent.min[1] - margin},
-                    {extent.max[0] + margin, extent.max[1] + margin}};
 }
 
 /* How far the collider sticks out of the area; not above 0 if it is inside. */
@@ -469,7 +304,7 @@ static void meet_later_ones(CollisionPass *pass, Meeting *meet, uint32_t index) 
     for (bool left = true; left;) {
         Extent area = extent_widen(collider_extent(collider), margin);
         uint32_t limit = SHORT_LIST + (pass->count - done) / CROWD_SHARE;
-        uint32_t count = extent_tree_find(&pass->tree, &area, done, pass->near, limit);
+        uint32_t count = extent_tree_find(&pass->tree, &area, done + 1, pass->near, limit);
         if (count == limit) {
             while (++done < pass->count) {
                 try_pair(pass, meet, index, done);
@@ -489,12 +324,16 @@ static void meet_later_ones(CollisionPass *pass, Meeting *meet, uint32_t index) 
 }
 
 void collisions_pass(Eval *eval, Collider *colliders, uint32_t count, Span span) {
+    Extent *extents = arena_array(eval->arena, count, sizeof *extents);
+    for (uint32_t i = 0; i < count; i++) {
+        extents[i] = collider_extent(&colliders[i]);
+    }
     CollisionPass pass = {
         .eval = eval,
         .span = span,
         .colliders = colliders,
         .count = count,
-        .tree = extent_tree_build(eval->arena, colliders, count),
+        .tree = extent_tree_build(eval->arena, extents, count),
         .near = arena_array(eval->arena, SHORT_LIST + count / CROWD_SHARE, sizeof(uint32_t)),
     };
     for (uint32_t i = 0; i < count; i++) {
@@ -504,87 +343,5 @@ void collisions_pass(Eval *eval, Collider *colliders, uint32_t count, Span span)
     }
     for (uint32_t i = 0; i < count; i++) {
         meet_later_ones(&pass, contact_resolve, i);
-    }
-}
-
-static Collider make_collider(const Eval *eval, const Mover *mover) {
-    const Body *body = mover->body;
-    const Pose *before = &eval->bodies[body->index].before;
-    Box box = mover->box;
-    Collider collider = {
-        .shape = {{box.min.x, box.min.y}, {box.max.x, box.max.y}},
-        .inverse_mass = 1 / mover->mass,
-        .restitution = mover->restitution,
-        .round = mover->round,
-        .fixed = body->fixed,
-    };
-    for (int axis = BODY_X; axis <= BODY_Y; axis++) {
-        bool placed = body->fixed || mover->held[axis];
-        collider.position[axis] = mover->pose->parts[axis];
-        collider.before[axis] = before->parts[axis];
-        collider.velocity[axis] =
-            placed ? 0 : mover->pose->parts[BODY_VELOCITY_X + axis] * body->node->clock.rate;
-        collider.keeps_position[axis] = placed;
-        collider.keeps_velocity[axis] = placed || mover->held[BODY_VELOCITY_X + axis];
-    }
-    return collider;
-}
-
-static void store_collider(const Collider *collider, const Mover *mover) {
-    mover->pose->touching = true;
-    for (int axis = BODY_X; axis <= BODY_Y; axis++) {
-        mover->pose->parts[axis] = collider->position[axis];
-        if (!collider->keeps_velocity[axis]) {
-            mover->pose->parts[BODY_VELOCITY_X + axis] =
-                collider->velocity[axis] / mover->body->node->clock.rate;
-        }
-    }
-}
-
-static void collide_siblings(Eval *eval, const Mover *const *siblings, uint32_t count) {
-    Collider *colliders = arena_array(eval->arena, count, sizeof *colliders);
-    for (uint32_t i = 0; i < count; i++) {
-        colliders[i] = make_collider(eval, siblings[i]);
-        Extent extent = collider_extent(&colliders[i]);
-        if (!isfinite(extent.max[0] - extent.min[0]) || !isfinite(extent.max[1] - extent.min[1])) {
-            eval_fail(eval, siblings[i]->body->node->span,
-                      "this node's position or size is no longer a finite number");
-        }
-    }
-    collisions_pass(eval, colliders, count, siblings[0]->body->node->span);
-    for (uint32_t i = 0; i < count; i++) {
-        if (colliders[i].touching) {
-            store_collider(&colliders[i], siblings[i]);
-        }
-    }
-}
-
-static int compare_families(const void *first, const void *second) {
-    const Body *a = (*(const Mover *const *)first)->body;
-    const Body *b = (*(const Mover *const *)second)->body;
-    int by_parent = compare_indices(&a->node->parent->index, &b->node->parent->index);
-    return by_parent ? by_parent : compare_indices(&a->index, &b->index);
-}
-
-void collisions_step(Eval *eval, const Mover *movers, size_t count) {
-    ARENA_LIST(const Mover *) colliding = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (movers[i].collides) {
-            ARENA_PUSH(eval->arena, colliding, &movers[i]);
-        }
-    }
-    if (colliding.count < 2) {
-        return;
-    }
-    qsort((void *)colliding.items, colliding.count, sizeof *colliding.items, compare_families);
-    for (size_t first = 0, end = 0; first < colliding.count; first = end) {
-        const Node *parent = colliding.items[first]->body->node->parent;
-        bool moves = false;
-        for (; end < colliding.count && colliding.items[end]->body->node->parent == parent; end++) {
-            moves |= !colliding.items[end]->body->fixed;
-        }
-        if (moves && end - first > 1) {
-            collide_siblings(eval, colliding.items + first, (uint32_t)(end - first));
-        }
     }
 }
