@@ -112,7 +112,7 @@ FEATURES = {
     "dashed shapes": f'<g fill="none" stroke="red" stroke-width="3" stroke-dasharray="17,6"><rect {BOX} '
                      'rx="5"/><circle cx="32" cy="32" r="12"/></g>',
     **{f"{cap} and {join}": f'<path {ZIGZAG} stroke-width="7" stroke-linecap="{cap}" '
-                          f'stroke-linejoin="{join}"/>'
+       f'stroke-linejoin="{join}"/>'
        for cap, join in (("butt", "miter"), ("round", "round"), ("square", "bevel"))},
     "dots": '<path d="M16 32h0M48 32z" stroke="red" stroke-width="20" stroke-linecap="round"/>',
     "markers": '<marker id="a" viewBox="0 0 10 10" refX="5" refY="5" markerWidth="5" markerHeight="5" '
