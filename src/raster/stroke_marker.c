@@ -207,7 +207,7 @@ static double add_head(const Marking *marking, const End *end) {
                                                                     [MARKER_DOT] = add_dot,
                                                                     [MARKER_BAR] = add_bar};
     double width = marking->stroke->width, length = marker_length(end->marker, width) * end->scale;
-    if (!(length > 0)) {
+    if (end->marker == MARKER_NONE || !(length > 0)) {
         return 0;
     }
     Head head = {.tip = station_behind(marking, end, 0).at,

@@ -1,6 +1,7 @@
 """The part that measures shadows against Skia, and how the cost of an effect grows."""
 
 import statistics
+from collections.abc import Sequence
 from pathlib import Path
 
 import peer
@@ -21,12 +22,16 @@ def frame_ms(bench: Bench, scene: str, *defines: str) -> float:
     return cpu_seconds(bench.animc, peer.SCENES / scene, *defines, *flags) * 1000 / FRAMES
 
 
+def medians(rounds: Sequence[Sequence[float]]) -> tuple[float, float]:
+    return statistics.median(pair[0] for pair in rounds), statistics.median(pair[1] for pair in rounds)
+
+
 def shadows(bench: Bench, scratch: Path, radius: int) -> None:
     define, picture = f"-Dradius={radius}", scratch / "skia.png"
     rounds = [(frame_ms(bench, "shadows.anim", define),
                float(output_of("node", SKIA_PEER, FRAMES, radius, picture)) * 1000 / FRAMES)
               for _ in range(bench.runs)]
-    ours, theirs = map(statistics.median, zip(*rounds))
+    ours, theirs = medians(rounds)
     our_frame, their_frame = scratch / "ours.ppm", scratch / "skia.ppm"
     run(bench.animc, "-q", peer.SCENES / "shadows.anim", define, "--frames", "last", "-o", our_frame)
     run(*ffmpeg("-i", picture, "-pix_fmt", "rgb24", their_frame))
@@ -41,7 +46,7 @@ def shadows(bench: Bench, scratch: Path, radius: int) -> None:
 def blur(bench: Bench, row: str, before: str, after: str, most: float) -> None:
     rounds = [[frame_ms(bench, "blurred.anim", *defines.split()) for defines in (before, after)]
               for _ in range(bench.runs)]
-    first, second = map(statistics.median, zip(*rounds))
+    first, second = medians(rounds)
     bench.report.add("Blur", row, "before, ms a frame", first)
     bench.report.add("Blur", row, "after, ms a frame", second)
     bench.report.add("Blur", row, "CPU, ×", second / first, most=most)

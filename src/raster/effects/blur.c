@@ -289,7 +289,8 @@ static void draw_tile(const BlurJob *job, Rect tile) {
     Rect nodes = nodes_reached(blur, nodes_under(blur, tile));
     if (rect_is_empty(rect_intersect(pixels_under(blur, nodes), job->source->area))) {
         for (int y = tile.top; y < tile.bottom; y++) {
-            memset(plane_at(job->out, tile.left, y), 0, (size_t)((tile.right - tile.left) * job->channels));
+            memset(plane_at(job->out, tile.left, y), 0,
+                   (size_t)(tile.right - tile.left) * (size_t)job->channels);
         }
         return;
     }

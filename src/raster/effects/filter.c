@@ -22,10 +22,11 @@ static void free_plane(Plane *plane) {
 /* A clear one. */
 static bool create_plane(const ItemJob *job, Rect area, int channels, Plane *plane) {
     *plane = (Plane){.channels = channels};
-    if (rect_is_empty(area)) {
+    size_t pixels = rect_pixels(area);
+    if (pixels == 0) {
         return true;
     }
-    *plane = (Plane){calloc(rect_pixels(area), (size_t)channels), area, channels};
+    *plane = (Plane){calloc(pixels, (size_t)channels), area, channels};
     return plane->data || job_fail(job, RASTER_NO_MEMORY);
 }
 
@@ -142,7 +143,7 @@ static bool spread_shape(const ItemJob *job, const Cast *cast, Plane *shape) {
     if (!create_plane(job, shape->area, 1, &spare)) {
         return false;
     }
-    for (int axis = 0; axis < 2; axis++) {
+    for (int axis = 0; spare.data && axis < 2; axis++) {
         for (int done = 0, step; done < abs(spreads[axis]); done += step) {
             step = (int)fmin(2 * done + 1, abs(spreads[axis]) - done);
             spread_once(shape, &spare, axis ? 0 : step, axis ? step : 0, spreads[axis] > 0);

@@ -85,7 +85,8 @@ bool layer_open(const ItemJob *job, Surface *picture) {
     if (!job_reserve(job, charge)) {
         return false;
     }
-    picture->pixels = calloc(rect_pixels(picture->area), sizeof(Pixel));
+    size_t count = rect_pixels(picture->area);
+    picture->pixels = calloc(count > 0 ? count : 1, sizeof(Pixel)); /* for 0, calloc may give NULL */
     if (!picture->pixels) {
         job_release(job, charge);
         return job_fail(job, RASTER_NO_MEMORY);
