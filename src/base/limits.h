@@ -8,6 +8,7 @@
 #define LIMIT_FILE_BYTES ((size_t)64 << 20) /* a source or data file */
 #define LIMIT_NESTING 256                   /* syntax, calls, components, imports, JSON */
 #define LIMIT_NODES 1000000
+#define LIMIT_COPIES 100000 /* of all emitters, alive at once */
 #define LIMIT_EXPANSION_OPERATIONS 50000000
 #define LIMIT_STRING_BYTES ((size_t)16 << 20)
 #define LIMIT_LIST_ITEMS 10000000
@@ -25,6 +26,8 @@
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 #undef LIMIT_NODES
 #define LIMIT_NODES 2000
+#undef LIMIT_COPIES
+#define LIMIT_COPIES 500
 #undef LIMIT_EXPANSION_OPERATIONS
 #define LIMIT_EXPANSION_OPERATIONS 100000
 #undef LIMIT_STRING_BYTES

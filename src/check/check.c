@@ -1,6 +1,7 @@
 /* The checker's phases, in order. */
 #include "base/limits.h"
 #include "check/expand/each.h"
+#include "check/expand/emitters.h"
 #include "check/expand/expand.h"
 #include "check/expr/expr.h"
 #include "check/motion/motion.h"
@@ -67,6 +68,7 @@ static void run_phases(Checker *checker) {
             node->formulas = (Str){before.next, (size_t)(checker->scene_arena->next - before.next)};
         }
     }
+    checker->context.clock = NULL;
     timelines_check(checker);
     /* What follows is checked, but draws nothing, so it has no say in the duration. */
     size_t motions = checker->motions.count;
@@ -86,6 +88,7 @@ static void run_phases(Checker *checker) {
     }
     if (!checker_has_failed(checker)) {
         finish_settings(checker);
+        emitters_note_motion(checker);
         finish_clocks(checker);
     }
     if (!checker_has_failed(checker)) {
@@ -95,6 +98,7 @@ static void run_phases(Checker *checker) {
     }
     if (!checker_has_failed(checker)) {
         notes_report(checker);
+        emitters_list_members(checker);
     }
 }
 

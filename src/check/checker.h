@@ -29,7 +29,7 @@ typedef struct {
     const Node *clock; /* whose time `t` is */
     const Node *space; /* whose children's space `along` and `point` answer in */
     Thunk *thunk;      /* being forced */
-    uint64_t identity; /* of this place, for `random` */
+    Identity identity;
     BlockRole role;
     bool in_loop;
     bool guarded;       /* a condition that changes may skip this */

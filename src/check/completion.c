@@ -144,6 +144,7 @@ static Diagnostic *refuse_on_grid(Checker *checker, Scope *scope, Span span, con
 
 void node_complete(Checker *checker, Node *node) {
     const Kind *kind = node->kind;
+    checker->context.clock = node; /* so that what is read of a copy counts as read within it */
     if (checker_info(checker, node)->unknown) {
         return;
     }

@@ -1,6 +1,38 @@
 /* Numbers the statements of a node, so that each call of `random` keeps its value when others are added. */
 #include "check/identity.h"
 
+#include "scene/kinds/emitter.h"
+
+static Identity add_step(Checker *checker, Identity identity, const Emitter *emitter, uint64_t part) {
+    IdentityStep step = {identity.last, emitter, part};
+    return (Identity){identity.hash, arena_copy(checker->scene_arena, &step, sizeof step)};
+}
+
+Identity identity_enter(Checker *checker, Identity identity, uint64_t part) {
+    return identity.last ? add_step(checker, identity, NULL, part)
+                         : (Identity){identity_mix(identity.hash, part), NULL};
+}
+
+Identity identity_enter_copy(Checker *checker, Identity identity, const Emitter *emitter) {
+    return add_step(checker, identity, emitter, 0);
+}
+
+Identity identity_leave_copy(Identity identity) {
+    while (!identity.last->emitter) {
+        identity.last = identity.last->before;
+    }
+    return (Identity){identity.hash, identity.last->before};
+}
+
+uint64_t identity_resolve(const Eval *eval, Identity identity) {
+    const IdentityStep *step = identity.last;
+    if (!step) {
+        return identity.hash;
+    }
+    return identity_mix(identity_resolve(eval, (Identity){identity.hash, step->before}),
+                        step->emitter ? eval->copies[step->emitter->index].number : step->part);
+}
+
 struct Ordinal {
     const void *key; /* a name, or a statement in a loop; NULL in a free place */
     uint32_t node, number;

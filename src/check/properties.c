@@ -3,6 +3,7 @@
 
 #include "check/assets/assets.h"
 #include "check/assets/code.h"
+#include "check/expand/emitters.h"
 #include "check/expand/library.h"
 #include "check/expr/convert.h"
 #include "check/expr/expr.h"
@@ -320,7 +321,8 @@ Term property_read(Checker *checker, const Node *node, int number, Span span) {
     if (checker_info(checker, node)->unknown) {
         return TERM_ERROR;
     }
-    Term term = property_force(checker, node, number, span);
+    Term term = emitter_check_read(checker, node, property_force(checker, node, number, span),
+                                   span.source ? span : checker->at);
     TracedExpr *traced = checker->context.traced;
     if (number == NODE_EXISTS) {
         return term;
@@ -386,6 +388,7 @@ static const struct {
     {"justify_content", "justify"},
     {"flex_wrap", "wrap"},
     {"target", "focus"},
+    {"lifetime", "life"},
     {"look_at", "focus"},
     {"font_weight", "bold"},
 };
@@ -452,7 +455,10 @@ Term member_read(Checker *checker, const Node *node, AstName name) {
         return TERM_ERROR;
     }
     if (parameter) {
-        return thunk_force(checker, parameter, name.span);
+        return emitter_check_read(checker, node, thunk_force(checker, parameter, name.span), name.span);
+    }
+    if (node->kind == &emitter_kind && number == EMITTER_LIFE) {
+        return emitter_read_life(checker, node, name.span);
     }
     if (!node->parent && number == SCENE_TIME && checker->context.clock != node) {
         checker_note_motion(checker, name.span);
@@ -497,8 +503,8 @@ static Thunk *add_setting(Checker *checker, int number, AstName name, const AstE
     const Thunk *first = property_find(checker, node, number);
     Thunk *thunk = thunk_create(checker, compute_property, name, ast);
     /* `position: (a, b)` gets the same random numbers as `x: a; y: b`. */
-    thunk->identity =
-        identity_mix(checker->context.identity, str_hash(str_from(kind_property(node->kind, number)->name)));
+    thunk->identity = identity_enter(checker, checker->context.identity,
+                                     str_hash(str_from(kind_property(node->kind, number)->name)));
     thunk->yields = checker->context.role == ROLE_COMPONENT;
     if (!first) {
         attach(checker, thunk, number);

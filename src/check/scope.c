@@ -127,6 +127,14 @@ static void declare_if_new(Checker *checker, AstName name) {
     }
 }
 
+static bool is_emitter(Checker *checker, const AstItem *item) {
+    if (!str_is(item->node.kind.symbol->text, "emitter")) {
+        return false;
+    }
+    const Binding *own = scope_lookup(checker, item->node.kind.symbol);
+    return !own || own->kind != BINDING_COMPONENT;
+}
+
 void scope_declare_gathered(Checker *checker, const AstBlock *body) {
     for (size_t i = 0; body && i < body->count; i++) {
         const AstItem *item = body->items[i];
@@ -135,7 +143,9 @@ void scope_declare_gathered(Checker *checker, const AstBlock *body) {
             if (!str_is(item->node.kind.symbol->text, "state")) { /* a state's label is no name */
                 declare_if_new(checker, item->node.name);
             }
-            scope_declare_gathered(checker, item->node.body);
+            if (!is_emitter(checker, item)) {
+                scope_declare_gathered(checker, item->node.body);
+            }
         } else if (item->kind == ITEM_FOR) {
             scope_declare_gathered(checker, item->loop.body);
         } else if (item->kind == ITEM_IF) {

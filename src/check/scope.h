@@ -8,6 +8,13 @@
 typedef struct Thunk Thunk;
 typedef struct Binding Binding;
 typedef struct Scope Scope;
+typedef struct IdentityStep IdentityStep;
+
+/* Of a place, for `random`. Within an emitter, the rest of it depends on the copy, and is kept as steps. */
+typedef struct {
+    uint64_t hash;
+    const IdentityStep *last; /* or NULL */
+} Identity;
 
 typedef enum {
     BINDING_TERM,  /* a loop variable, an argument of a `fn`, a node */

@@ -2,6 +2,7 @@
 #include "check/thunk.h"
 #include "check/expr/convert.h"
 
+#include "check/expand/emitters.h"
 #include "check/expr/expr.h"
 #include "check/identity.h"
 #include "check/layout.h"
@@ -20,7 +21,8 @@ Thunk *thunk_create(Checker *checker, ThunkFunction *compute, AstName name, cons
                    .ast = ast,
                    .scope = context->scope,
                    .node = context->self,
-                   .identity = identity_mix(context->identity, name.symbol ? name.symbol->hash : 0)};
+                   .identity =
+                       identity_enter(checker, context->identity, name.symbol ? name.symbol->hash : 0)};
     checker->captures++;
     return arena_copy(&checker->work, &thunk, sizeof thunk);
 }
@@ -84,6 +86,10 @@ static void report_cycle(Checker *checker, const Thunk *thunk, Span read_at) {
 static Term with_track(Checker *checker, Term term, int32_t *track) {
     Slot *slot = slot_create(checker, term);
     slot->track = *track = (int32_t)checker->scene->track_count++;
+    Emitter *emitter = checker->context.self->copied_by;
+    if (emitter) {
+        ARENA_PUSH(checker->scene_arena, emitter->tracks, *track);
+    }
     return term_slot(checker, slot);
 }
 

@@ -32,7 +32,7 @@ struct Thunk {
     Thunk *other; /* the whole that it is a part of, or the time that it follows */
     Scope *scope;
     Node *node;
-    uint64_t identity;
+    Identity identity;
     const Expr *result; /* see thunk_term; `compute` may set it to a constant that exists already */
     Thunk *next;        /* among its node's; for the later of two times, the second */
 };

@@ -1,8 +1,8 @@
 /* Physics: reads each body for a step, and stores what the step and the timelines made of it. */
 #include "base/number.h"
 #include "draw/cubic.h"
+#include "engine/copies.h"
 #include "engine/movers.h"
-#include "engine/state.h"
 #include "scene/placement.h"
 
 /* An obstacle that gets further than this in one step, and all at once, has jumped rather than moved. */
@@ -12,6 +12,27 @@
 
 static bool is_precise(Eval *eval) {
     return node_value(eval, eval->scene->root, SCENE_PHYSICS).word == WORD_PRECISE;
+}
+
+/* The node among whose children it collides: a copy's nodes join the emitter's siblings. */
+static const Node *family_parent(const Node *node) {
+    while (node->parent->kind == &copy_kind) {
+        node = node->parent->parent;
+    }
+    return node->parent;
+}
+
+Vec2 copy_offset(const Eval *eval, const Node *node) {
+    Vec2 offset = {0, 0};
+    for (; node->parent->kind == &copy_kind; node = node->parent->parent) {
+        offset = point_step(offset, node_copy(eval, node)->place, 1);
+    }
+    return offset;
+}
+
+/* From where its position counts, in the space of its family. */
+static Vec2 family_offset(Eval *eval, const Node *node) {
+    return node->parent->kind == &copy_kind ? copy_offset(eval, node) : layout_offset(eval, node);
 }
 
 Box body_bounds(Eval *eval, const Node *node) {
@@ -24,7 +45,7 @@ Box body_bounds(Eval *eval, const Node *node) {
         return (Box){bounds.items->values[0].vector, bounds.items->values[1].vector};
     }
     Box canvas = {{0, 0}, {eval->scene->info.width, eval->scene->info.height}};
-    Matrix to_canvas = children_to_scene(eval, node->parent);
+    Matrix to_canvas = children_to_scene(eval, family_parent(node));
     Matrix from_canvas;
     return matrix_invert(&to_canvas, &from_canvas) ? matrix_apply_box(&from_canvas, canvas) : canvas;
 }
@@ -40,7 +61,7 @@ static Box scaled_box(Eval *eval, const Node *node) {
 }
 
 static Vec2 obstacle_place(Eval *eval, const Node *node) {
-    Vec2 offset = layout_offset(eval, node);
+    Vec2 offset = family_offset(eval, node);
     return (Vec2){node_number(eval, node, NODE_X) + offset.x, node_number(eval, node, NODE_Y) + offset.y};
 }
 
@@ -68,15 +89,21 @@ static void read_tiles(Eval *eval, Mover *mover) {
         mover->collides &= !number_equal(grid->step[axis], 0);
     }
     mover->grid = grid;
+    /* A layer's offset may take its tiles outside the map's box. */
+    Rect cells = grid->tiles.cells;
+    Matrix to_body = {grid->step[BODY_X],  0, 0, grid->step[BODY_Y], grid->origin[BODY_X],
+                      grid->origin[BODY_Y]};
+    mover->box = box_union(
+        mover->box, matrix_apply_box(&to_body, (Box){{cells.left, cells.top}, {cells.right, cells.bottom}}));
 }
 
 static Box box_moved(Box box, Vec2 offset, double times) {
     return (Box){point_step(box.min, offset, times), point_step(box.max, offset, times)};
 }
 
-/* In a layout, a body's position counts from its place, but its siblings and walls don't. */
-static void allow_for_layout(Eval *eval, Mover *mover) {
-    Vec2 offset = layout_offset(eval, mover->body->node);
+/* In a layout or a copy, a body's position counts from its place, but its siblings and walls don't. */
+static void allow_for_offset(Eval *eval, Mover *mover) {
+    Vec2 offset = family_offset(eval, mover->body->node);
     mover->box = box_moved(mover->box, offset, 1);
     for (int axis = BODY_X; axis <= BODY_Y && mover->grid; axis++) {
         mover->grid->origin[axis] += along(offset, axis);
@@ -93,6 +120,7 @@ static Mover read_mover(Eval *eval, const Body *body, double time) {
         .state = &eval->bodies[body->index],
         .pose = &eval->bodies[body->index].now,
         .id = body->index,
+        .parent = family_parent(node),
         .dt = (time - eval->time) * node->clock.rate,
         .gravity = node_value(eval, node, NODE_GRAVITY).vector,
         .drag = number_clamp(node_number(eval, node, NODE_DRAG), 0, 1),
@@ -118,8 +146,8 @@ static Mover read_mover(Eval *eval, const Body *body, double time) {
     if (mover.edges != WORD_NONE) {
         mover.bounds = body_bounds(eval, node);
     }
-    if (!body->fixed && node_has_offset(node)) {
-        allow_for_layout(eval, &mover);
+    if (!body->fixed && (node_has_offset(node) || node->parent->kind == &copy_kind)) {
+        allow_for_offset(eval, &mover);
     }
     for (int part = 0; part < BODY_PARTS; part++) {
         mover.held[part] = body->tracks[part] >= 0 && eval->tracks[body->tracks[part]].active;
@@ -243,28 +271,61 @@ static void step_to_end(Eval *eval, const Body *body, double time) {
     movers_step(eval, &mover, 1, is_precise(eval));
 }
 
-void bodies_step(Engine *engine, double time) {
+typedef struct {
+    ARENA_LIST(Mover) list;
+    double time; /* that they step to */
+} Movers;
+
+static uint64_t present_serial(const Engine *engine, const Emitter *emitter) {
+    return emitter ? copy_record(engine, emitter, copy_present(engine, emitter))->serial : 0;
+}
+
+/* The step is taken once the copy has been put away. */
+static void point_at_record(const Engine *engine, Mover *mover) {
+    const Emitter *emitter = mover->body->node->copied_by;
+    mover->state = copy_body_state(engine, emitter, mover->body);
+    mover->pose = &mover->state->now;
+    mover->id += (uint32_t)(present_serial(engine, emitter) * engine->scene->bodies.count);
+    mover->parent_copy = present_serial(engine, mover->parent->copied_by);
+}
+
+static void read_movers(Engine *engine, const Members *members, Movers *movers) {
     Eval *eval = &engine->eval;
-    const Scene *scene = engine->scene;
-    Mover *movers = arena_array(eval->arena, scene->bodies.count, sizeof *movers);
-    size_t count = 0;
-    for (size_t i = 0; i < scene->bodies.count; i++) {
-        const Body *body = scene->bodies.items[i];
-        BodyState *state = &eval->bodies[i];
+    size_t first = movers->list.count;
+    for (size_t i = 0; i < members->bodies.count; i++) {
+        const Body *body = members->bodies.items[i];
+        BodyState *state = &eval->bodies[body->index];
         begin_step(state, eval->time);
         if (!state->started || !node_exists(eval, body->node)) {
             continue;
         }
-        if (number_less(time, body->node->finish)) {
-            movers[count++] = read_mover(eval, body, time);
+        if (number_less(movers->time, node_finish(eval, body->node))) {
+            ARENA_PUSH(eval->arena, movers->list, read_mover(eval, body, movers->time));
         } else if (!body->fixed) {
-            step_to_end(eval, body, time);
+            step_to_end(eval, body, movers->time);
         }
     }
-    foresee_travels(eval, movers, count, time);
-    movers_step(eval, movers, count, is_precise(eval));
-    for (size_t i = 0; i < count; i++) {
-        finish_step(eval, &movers[i]);
+    foresee_travels(eval, movers->list.items + first, movers->list.count - first, movers->time);
+    for (size_t i = first; i < movers->list.count && movers->list.items[i].body->node->copied_by; i++) {
+        point_at_record(engine, &movers->list.items[i]);
+    }
+    for (size_t i = 0; i < members->emitters.count; i++) {
+        const Emitter *emitter = members->emitters.items[i];
+        while (emitter->members.bodies.count + emitter->members.emitters.count > 0 &&
+               copies_next(engine, emitter)) {
+            read_movers(engine, &emitter->members, movers);
+        }
+    }
+}
+
+void bodies_step(Engine *engine, double time) {
+    Eval *eval = &engine->eval;
+    size_t likely = engine->scene->bodies.count > 0 ? engine->scene->bodies.count + engine->copy_count : 0;
+    Movers movers = {{arena_array(eval->arena, likely, sizeof(Mover)), .capacity = likely}, time};
+    read_movers(engine, &engine->scene->members, &movers);
+    movers_step(eval, movers.list.items, movers.list.count, is_precise(eval));
+    for (size_t i = 0; i < movers.list.count; i++) {
+        finish_step(eval, &movers.list.items[i]);
     }
 }
 
@@ -278,8 +339,8 @@ static void step_from_start(Eval *eval, const Body *body) {
     for (size_t i = 0; i < scene->obstacles.count && movers.items[0].collides; i++) {
         const Body *other = scene->obstacles.items[i];
         BodyState *state = &eval->bodies[other->index];
-        if ((meets_all || other->has_tiles) && other->node->parent == body->node->parent && state->started &&
-            node_exists(eval, other->node)) {
+        if ((meets_all || other->has_tiles) && family_parent(other->node) == movers.items[0].parent &&
+            state->started && node_exists(eval, other->node)) {
             BodyState kept = *state;
             ARENA_PUSH(eval->arena, movers, read_mover(eval, other, eval->step_time));
             Mover *mover = &movers.items[movers.count - 1];
@@ -365,23 +426,23 @@ static void allow_for_changing_gravity(Eval *eval, const Body *const *bodies, si
     visit_time(eval, present);
 }
 
-void bodies_settle(Engine *engine) {
+void bodies_settle(Engine *engine, const Members *members) {
     Eval *eval = &engine->eval;
-    const Body *const *bodies = engine->scene->bodies.items;
-    size_t count = engine->scene->bodies.count;
+    const Body *const *bodies = members->bodies.items;
+    size_t count = members->bodies.count;
     if (is_precise(eval)) {
         allow_for_changing_gravity(eval, bodies, count);
     }
     Vec2 *asked = arena_array(eval->arena, count, sizeof *asked);
     for (size_t i = 0; i < count; i++) {
-        asked[i] = eval->bodies[i].asked;
+        asked[i] = eval->bodies[bodies[i]->index].asked;
         if (is_running(eval, bodies[i])) {
             store_tracks(eval, bodies[i]);
             asked[i] = node_value(eval, bodies[i]->node, NODE_ASKED_VELOCITY).vector;
         }
     }
     for (size_t i = 0; i < count; i++) {
-        BodyState *state = &eval->bodies[i];
+        BodyState *state = &eval->bodies[bodies[i]->index];
         for (int axis = BODY_X; axis <= BODY_Y; axis++) {
             if (!number_equal(along(asked[i], axis), along(state->asked, axis))) {
                 state->now.parts[BODY_VELOCITY_X + axis] = along(asked[i], axis);

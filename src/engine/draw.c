@@ -1,7 +1,7 @@
 /* Walks the node tree to make a draw list. */
 #include "base/number.h"
 #include "draw/cubic.h"
-#include "engine/state.h"
+#include "engine/copies.h"
 #include "scene/effects.h"
 #include "scene/placement.h"
 #include "scene/sprite.h"
@@ -14,6 +14,7 @@
 #define PREFETCHED_BYTES 4096
 
 typedef struct DrawWalk {
+    Engine *engine;
     Eval *eval;
     DrawList *list;
     Box canvas;
@@ -34,6 +35,11 @@ static Matrix place(Eval *eval, const Node *node, Vec2 position) {
                          : matrix_place(position, rotation, scale);
 }
 
+/* An emitter leaves its copies behind as it moves. */
+static Matrix own_space(Eval *eval, const Node *node, Vec2 position) {
+    return node->kind == &emitter_kind ? MATRIX_IDENTITY : place(eval, node, position);
+}
+
 Vec2 layout_offset(Eval *eval, const Node *node) {
     return node->values[NODE_OFFSET] ? node_value(eval, node, NODE_OFFSET).vector : (Vec2){0, 0};
 }
@@ -51,7 +57,7 @@ static Matrix through_view(Eval *eval, const Node *node, const Matrix *window) {
 Matrix children_to_scene(Eval *eval, const Node *node) {
     Matrix matrix = MATRIX_IDENTITY;
     for (; node->parent; node = node->parent) {
-        Matrix local = place(eval, node, read_position(eval, node));
+        Matrix local = own_space(eval, node, read_position(eval, node));
         if (node->kind->is_group) {
             local = matrix_translated(&local, node_value(eval, node, NODE_SHIFT).vector);
             local = node->kind->view ? through_view(eval, node, &local) : local;
@@ -76,6 +82,8 @@ static double wrap_distance(double place, double low, double high) {
  */
 static Vec2 wrap_cell(Eval *eval, const Node *node, Vec2 position, const Matrix *parent) {
     Box walls = body_bounds(eval, node);
+    Vec2 birthplace = copy_offset(eval, node);
+    walls = (Box){point_difference(walls.min, birthplace), point_difference(walls.max, birthplace)};
     bool stamps = node->kind == &text_kind || node->kind == &sprite_kind;
     Vec2 shift = stamps ? node_value(eval, node, NODE_SHIFT).vector : (Vec2){0, 0};
     double x = parent->e, y = parent->f;
@@ -169,7 +177,7 @@ static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *pare
     if (node->body && eval->scene->info.on_grid && node_value(eval, node, NODE_EDGES).word == WORD_WRAP) {
         position = wrap_cell(eval, node, position, parent);
     }
-    Matrix local = place(eval, node, position);
+    Matrix local = own_space(eval, node, position);
     NodeDrawing drawing = {eval,
                            walk->list,
                            node,
@@ -203,6 +211,10 @@ static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *pare
         clip_to_window(&drawing, first);
     } else if (node->first_child) {
         draw_children(walk, node, inside);
+    } else if (node->kind == &emitter_kind) {
+        while (copies_next(walk->engine, node_emitter(node))) {
+            draw_node(walk, node_emitter(node)->copy, parent);
+        }
     }
     bool has_memory = true;
     if (node->mask && walk->list->count > first && node_exists(eval, node->mask)) {
@@ -223,7 +235,8 @@ static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *setti
     Eval *eval = &engine->eval;
     double scale = scene->info.on_grid ? 1 : settings->scale;
     Matrix view = {scale, 0, 0, scale, 0, 0};
-    DrawWalk walk = {eval,
+    DrawWalk walk = {engine,
+                     eval,
                      list,
                      {{0, 0}, {ceil(scene->info.width * scale), ceil(scene->info.height * scale)}},
                      {{0, 0}, {scene->info.width * scale, scene->info.height * scale}},

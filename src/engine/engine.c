@@ -1,7 +1,7 @@
 /* The clock: takes the scene from frame to frame, in the order that the language fixes. */
 #include "base/limits.h"
 #include "base/number.h"
-#include "engine/state.h"
+#include "engine/copies.h"
 #include "scene/history.h"
 #include "scene/sprite.h"
 
@@ -66,33 +66,6 @@ static double frame_time(const Engine *engine, int64_t frame) {
     return (double)frame / engine->scene->info.fps;
 }
 
-static int compare_starts(const void *first, const void *second) {
-    const NodeStart *a = first;
-    const NodeStart *b = second;
-    return event_order(a->time, a->order, b->time, b->order);
-}
-
-static void list_starts(Engine *engine) {
-    const Scene *scene = engine->scene;
-    engine->starts = arena_array(
-        &engine->state, scene->onces.count + scene->bodies.count + scene->sprites.count, sizeof(NodeStart));
-    size_t count = 0;
-    for (size_t i = 0; i < scene->onces.count; i++, count++) {
-        engine->starts[count] =
-            (NodeStart){scene->onces.items[i]->node->begin, count, .once = scene->onces.items[i]};
-    }
-    for (size_t i = 0; i < scene->bodies.count; i++, count++) {
-        engine->starts[count] =
-            (NodeStart){scene->bodies.items[i]->node->begin, count, .body = scene->bodies.items[i]};
-    }
-    for (size_t i = 0; i < scene->sprites.count; i++, count++) {
-        engine->starts[count] =
-            (NodeStart){scene->sprites.items[i]->begin, count, .sprite = scene->sprites.items[i]};
-    }
-    qsort(engine->starts, count, sizeof(NodeStart), compare_starts);
-    engine->start_count = count;
-}
-
 static void free_kept(KeptValue *values, size_t count) {
     for (size_t i = 0; values && i < count; i++) {
         kept_value_free(&values[i]);
@@ -102,13 +75,15 @@ static void free_kept(KeptValue *values, size_t count) {
 static void forget_state(Engine *engine) {
     const Scene *scene = engine->scene;
     Eval *eval = &engine->eval;
+    copies_free(engine);
     for (size_t i = 0; eval->tracks && i < scene->track_count; i++) {
         kept_value_free(&eval->tracks[i].from);
         kept_value_free(&eval->tracks[i].to);
     }
     free_kept(eval->last_values, scene->last_values.count);
     free_kept(eval->onces, scene->onces.count);
-    histories_free(engine);
+    histories_clear(engine, &scene->members);
+    eval->histories = NULL;
     eval->tracks = NULL;
     eval->last_values = eval->onces = NULL;
     players_close(&engine->players);
@@ -121,7 +96,7 @@ static void start_over(Engine *engine) {
     forget_state(engine);
     engine->done = -1;
     engine->stepping = false;
-    engine->next_start = 0;
+    engine->queue = (CopyQueue){0};
     engine->kept_bytes = 0;
     engine->out_of_room = false;
     eval->slots = arena_array(&engine->state, scene->slot_count, sizeof *eval->slots);
@@ -135,46 +110,26 @@ static void start_over(Engine *engine) {
     for (size_t i = 0; i < scene->sinces.count; i++) {
         eval->sinces[i] = NAN;
     }
-    list_starts(engine);
-    timelines_start_over(engine);
+    agenda_start_over(engine, &engine->agenda, &scene->members);
+    copies_start_over(engine);
     engine->next_assertion = 0;
     engine->broken = false;
 }
 
-/* An event within the tolerance of a frame happens exactly on it. */
-static void enter_event(Engine *engine, double time) {
+void engine_enter_event(Engine *engine, double time) {
     engine_set_time(engine, number_equal(time, engine->eval.step_time) ? engine->eval.step_time : time);
-}
-
-static void run_start(Engine *engine, const NodeStart *start) {
-    Eval *eval = &engine->eval;
-    enter_event(engine, start->time);
-    if (start->body) {
-        body_start(engine, start->body);
-    } else if (start->sprite) {
-        sprite_start(eval, start->sprite);
-    } else {
-        engine_keep(engine, &eval->onces[start->once->index], eval_value(eval, start->once->expr),
-                    start->once->expr->span);
-    }
 }
 
 static void run_events(Engine *engine, double until) {
     for (;;) {
-        double start =
-            engine->next_start < engine->start_count ? engine->starts[engine->next_start].time : INFINITY;
-        double step = timelines_next_time(engine);
-        if (number_less(until, fmin(start, step))) {
+        double own = agenda_next_time(&engine->agenda), copied = emitters_next_time(engine);
+        if (number_less(until, fmin(own, copied))) {
             return;
         }
-        if (!number_less(step, start)) { /* a step finds a node that starts with it already there */
-            run_start(engine, &engine->starts[engine->next_start++]);
-            continue;
-        }
-        enter_event(engine, step);
-        Span span = timelines_start_step(engine);
-        if (++engine->events > LIMIT_FRAME_EVENTS) {
-            eval_fail(&engine->eval, span, "the steps of one frame pass the limit of 1 million events");
+        if (number_less(copied, own)) {
+            emitters_run_next(engine);
+        } else {
+            agenda_run_next(engine, &engine->agenda, 0);
         }
     }
 }
@@ -216,12 +171,14 @@ static void check_assertion(Engine *engine, const Assertion *assertion) {
               message.length ? ": " : "", STR_ARGS(message), values);
 }
 
+static bool checks_frame(const Engine *engine, int64_t frame) {
+    return !engine->skips_assertions && frame < engine->scene->info.frame_count;
+}
+
 /* Checks those of the present moment, which is frame `frame`. Frames must come in order. */
 static void check_assertions(Engine *engine, int64_t frame) {
     const Assertion *all = engine->scene->assertions.items;
-    size_t count = !engine->skips_assertions && frame < engine->scene->info.frame_count
-                       ? engine->scene->assertions.count
-                       : 0;
+    size_t count = checks_frame(engine, frame) ? engine->scene->assertions.count : 0;
     size_t general = 0;
     for (; general < count && all[general].frame == EVERY_FRAME; general++) {
         if (node_exists(&engine->eval, all[general].node)) {
@@ -234,40 +191,67 @@ static void check_assertions(Engine *engine, int64_t frame) {
     }
 }
 
-/* Takes what `since` needs, and the values of nodes that may be gone by the next frame. */
-static void remember_frame(Engine *engine) {
-    const Scene *scene = engine->scene;
+/* Those of the present copy. One with a time is checked in the copy's first frame at or after that. */
+static void check_copy_assertions(Engine *engine, const Emitter *emitter) {
     Eval *eval = &engine->eval;
-    for (size_t i = 0; i < scene->sinces.count; i++) {
-        if (eval_value(eval, scene->sinces.items[i]->expr).boolean) {
-            eval->sinces[i] = eval->time;
-        }
-    }
-    double next = frame_time(engine, engine->done + 2);
-    for (size_t i = 0; i < scene->last_values.count; i++) {
-        const Slot *slot = scene->last_values.items[i];
-        if ((slot->owner->destroyable || !number_less(next, slot->owner->finish)) &&
-            node_exists(eval, slot->owner)) {
-            Value value = eval_value(eval, &(Expr){EXPR_SLOT, .slot = slot});
-            engine_keep(engine, &eval->last_values[i], value, slot->expr->span);
+    for (size_t i = 0; i < emitter->assertions.count && checks_frame(engine, eval->frame); i++) {
+        const Assertion *assertion = &emitter->assertions.items[i];
+        double time = assertion->time ? clock_to_scene(node_clock_now(eval, assertion->node),
+                                                       assertion->time->value.number)
+                                      : 0;
+        if (assertion->time ? number_frame_ceil(time, engine->scene->info.fps) == (double)eval->frame
+                            : node_exists(eval, assertion->node)) {
+            check_assertion(engine, assertion);
         }
     }
 }
 
+/* Takes what `since`, `glide` and `ago` need, and the values of nodes that may be gone by the next frame. */
+static void remember_frame(Engine *engine, const Members *members) {
+    Eval *eval = &engine->eval;
+    for (size_t i = 0; i < members->emitters.count; i++) {
+        const Emitter *emitter = members->emitters.items[i];
+        while (copies_next(engine, emitter)) {
+            check_copy_assertions(engine, emitter);
+            remember_frame(engine, &emitter->members);
+        }
+    }
+    for (size_t i = 0; i < members->sinces.count; i++) {
+        if (eval_value(eval, members->sinces.items[i]->expr).boolean) {
+            eval->sinces[members->sinces.items[i]->index] = eval->time;
+        }
+    }
+    double next = frame_time(engine, engine->done + 2);
+    for (size_t i = 0; i < members->last_values.count; i++) {
+        const Slot *slot = members->last_values.items[i];
+        if ((slot->owner->destroyable || !number_less(next, node_finish(eval, slot->owner))) &&
+            node_exists(eval, slot->owner)) {
+            Value value = eval_value(eval, &(Expr){EXPR_SLOT, .slot = slot});
+            engine_keep(engine, &eval->last_values[slot->last_value], value, slot->expr->span);
+        }
+    }
+    histories_record(engine, members);
+}
+
 static void complete_frame(Engine *engine) {
+    const Members *members = &engine->scene->members;
     begin_frame(engine);
     double time = engine->eval.step_time;
     run_events(engine, time);
     engine_set_time(engine, time);
-    bodies_settle(engine);
+    bodies_settle(engine, members);
     engine_set_time(engine, time);
-    if (engine->scene->sprites.count > 0) {
-        sprites_settle(engine);
+    if (members->sprites.count > 0) {
+        sprites_settle(engine, members);
+        engine_set_time(engine, time);
+    }
+    if (members->emitters.count > 0) {
+        emitters_settle(engine, members);
         engine_set_time(engine, time);
     }
     check_assertions(engine, engine->done + 1);
-    remember_frame(engine);
-    histories_record(engine);
+    remember_frame(engine, members);
+    engine->eval.moment++;
     engine->done++;
     engine->stepping = false;
 }
@@ -318,7 +302,7 @@ Engine *engine_create(const Scene *scene, Diagnostics *diagnostics) {
     engine->broken = true; /* so the first seek sets it up */
     engine->is_stateful = scene->bodies.count || scene->onces.count || scene->sinces.count ||
                           scene->last_values.count || scene->track_count || scene->assertions.count ||
-                          scene->sprites.count || scene->sampled.count;
+                          scene->sprites.count || scene->sampled.count || scene->emitters.count;
     engine->eval = (Eval){
         .scene = scene,
         .diagnostics = diagnostics,

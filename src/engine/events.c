@@ -1,7 +1,11 @@
-/* What happens at set times, on frames or between them: timeline steps, and requests for sprites' states. */
+/* What happens at set times, on frames or between them: nodes' starts, timeline steps, and requests for
+ * sprites' states. */
 #include "base/number.h"
 #include "engine/state.h"
+#include "scene/kinds/emitter.h"
 #include "scene/sprite.h"
+
+#include <stdlib.h>
 
 /* Sprites. */
 
@@ -9,10 +13,6 @@ static Playback *bring_up_to_date(Eval *eval, const Node *node) {
     Playback *playback = &eval->playbacks[node_sprite(node)->playback];
     *playback = sprite_playback(eval, node);
     return playback;
-}
-
-void sprite_start(Eval *eval, const Node *node) {
-    bring_up_to_date(eval, node);
 }
 
 /* At the present moment. A sprite that is gone ignores it. */
@@ -23,10 +23,10 @@ static void sprite_request(Eval *eval, const Node *node, const Expr *name) {
     }
 }
 
-void sprites_settle(Engine *engine) {
+void sprites_settle(Engine *engine, const Members *members) {
     Eval *eval = &engine->eval;
-    const Node *const *sprites = engine->scene->sprites.items;
-    size_t count = engine->scene->sprites.count;
+    const Node *const *sprites = members->sprites.items;
+    size_t count = members->sprites.count;
     int *asked = arena_array(eval->arena, count, sizeof *asked);
     for (size_t i = 0; i < count; i++) {
         const Expr *expr = sprites[i]->values[SPRITE_ASKED_STATE];
@@ -66,8 +66,8 @@ static double chain_end(Eval *eval, const Node *node) {
 
 double sprites_one_shots_end(Eval *eval) {
     double latest = -INFINITY;
-    for (size_t i = 0; i < eval->scene->sprites.count; i++) {
-        const Node *node = eval->scene->sprites.items[i];
+    for (size_t i = 0; i < eval->scene->members.sprites.count; i++) {
+        const Node *node = eval->scene->members.sprites.items[i];
         if (node_exists(eval, node)) {
             latest = fmax(latest, fmin(clock_to_scene(node->clock, chain_end(eval, node)), node->finish));
         }
@@ -77,22 +77,15 @@ double sprites_one_shots_end(Eval *eval) {
 
 /* Timelines. */
 
-/* A timeline's next step. They form a heap, with the earliest first. */
-struct Playhead {
-    const Timeline *timeline;
-    const Step *step;
-    double lap;
-    double time;
-};
-
 static bool comes_before(const Playhead *a, const Playhead *b) {
     return event_order(a->time, a->step->order, b->time, b->step->order) < 0;
 }
 
-static void sift_down(Engine *engine, size_t at) {
-    Playhead *heap = engine->playheads;
-    for (size_t child = 2 * at + 1; child < engine->playhead_count; at = child, child = 2 * at + 1) {
-        child += child + 1 < engine->playhead_count && comes_before(&heap[child + 1], &heap[child]);
+static void sift_down(Agenda *agenda, size_t at) {
+    Playhead *heap = agenda->playheads;
+    size_t count = agenda->progress.playhead_count;
+    for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
         if (!comes_before(&heap[child], &heap[at])) {
             return;
         }
@@ -107,28 +100,24 @@ static void set_time(Playhead *head) {
         clock_to_scene(head->timeline->node->clock, head->lap * head->timeline->period + head->step->start);
 }
 
-void timelines_start_over(Engine *engine) {
-    size_t count = engine->playhead_count = engine->scene->timelines.count;
-    engine->playheads = arena_array(&engine->state, count, sizeof(Playhead));
+static void list_playheads(Engine *engine, Agenda *agenda, const Members *members) {
+    size_t count = agenda->progress.playhead_count = members->timelines.count;
+    agenda->playheads = arena_array(&engine->state, count, sizeof(Playhead));
     for (size_t i = 0; i < count; i++) {
-        const Timeline *timeline = &engine->scene->timelines.items[i];
-        engine->playheads[i] = (Playhead){timeline, timeline->steps, 0, 0};
-        set_time(&engine->playheads[i]);
+        const Timeline *timeline = &members->timelines.items[i];
+        agenda->playheads[i] = (Playhead){timeline, timeline->steps, 0, 0};
+        set_time(&agenda->playheads[i]);
     }
     for (size_t i = count / 2; i-- > 0;) {
-        sift_down(engine, i);
+        sift_down(agenda, i);
     }
-}
-
-double timelines_next_time(const Engine *engine) {
-    return engine->playhead_count > 0 ? engine->playheads[0].time : INFINITY;
 }
 
 static Value part_of(Value value, const Step *step, int part) {
     return step->tracks[1] < 0 ? value : value_number(part == 0 ? value.vector.x : value.vector.y);
 }
 
-static void start_step(Engine *engine, const Playhead *head) {
+static void start_step(Engine *engine, const Playhead *head, double origin) {
     Eval *eval = &engine->eval;
     const Step *step = head->step;
     if (step->sprite) {
@@ -141,8 +130,8 @@ static void start_step(Engine *engine, const Playhead *head) {
     engine_charge_kept(engine, to, step->span);
     for (int part = 0; part < 2 && step->tracks[part] >= 0; part++) {
         /* Either end may point into what the track holds now. */
-        Track next = {true, step->switches, head->time, step->duration / head->timeline->node->clock.rate,
-                      .easing = step->easing};
+        Track next = {true, step->switches, origin + head->time,
+                      step->duration / head->timeline->node->clock.rate, .easing = step->easing};
         bool kept = value_keep(&next.from, part_of(from, step, part)) &&
                     value_keep(&next.to, part_of(to, step, part));
         Track *track = &eval->tracks[step->tracks[part]];
@@ -156,13 +145,13 @@ static void start_step(Engine *engine, const Playhead *head) {
     }
 }
 
-Span timelines_start_step(Engine *engine) {
-    Playhead *head = &engine->playheads[0];
+static void run_step(Engine *engine, Agenda *agenda, double origin) {
+    Playhead *head = &agenda->playheads[0];
     const Timeline *timeline = head->timeline;
     Span span = head->step->span;
     bool ended = node_is_gone(&engine->eval, timeline->node);
     if (!ended) {
-        start_step(engine, head);
+        start_step(engine, head, origin);
     }
     if (++head->step == timeline->steps + timeline->count) {
         ended |= timeline->period == 0;
@@ -171,8 +160,90 @@ Span timelines_start_step(Engine *engine) {
     }
     set_time(head);
     if (ended) {
-        *head = engine->playheads[--engine->playhead_count];
+        *head = agenda->playheads[--agenda->progress.playhead_count];
     }
-    sift_down(engine, 0);
-    return span;
+    sift_down(agenda, 0);
+    if (++engine->events > LIMIT_FRAME_EVENTS) {
+        eval_fail(&engine->eval, span, "the steps of one frame pass the limit of 1 million events");
+    }
+}
+
+/* Starts. */
+
+static int compare_starts(const void *first, const void *second) {
+    const NodeStart *a = first;
+    const NodeStart *b = second;
+    return event_order(a->time, a->order, b->time, b->order);
+}
+
+static void add_start(Agenda *agenda, const Node *node, NodeStart start) {
+    start.time = node->begin;
+    start.order = agenda->start_count;
+    agenda->starts[agenda->start_count++] = start;
+}
+
+static void list_starts(Engine *engine, Agenda *agenda, const Members *members) {
+    size_t count =
+        members->onces.count + members->bodies.count + members->sprites.count + members->emitters.count;
+    agenda->starts = arena_array(&engine->state, count, sizeof(NodeStart));
+    for (size_t i = 0; i < members->onces.count; i++) {
+        add_start(agenda, members->onces.items[i]->node, (NodeStart){.once = members->onces.items[i]});
+    }
+    for (size_t i = 0; i < members->bodies.count; i++) {
+        add_start(agenda, members->bodies.items[i]->node, (NodeStart){.body = members->bodies.items[i]});
+    }
+    for (size_t i = 0; i < members->sprites.count; i++) {
+        add_start(agenda, members->sprites.items[i], (NodeStart){.sprite = members->sprites.items[i]});
+    }
+    for (size_t i = 0; i < members->emitters.count; i++) {
+        add_start(agenda, members->emitters.items[i]->node,
+                  (NodeStart){.emitter = members->emitters.items[i]});
+    }
+    qsort(agenda->starts, count, sizeof(NodeStart), compare_starts);
+}
+
+static void run_start(Engine *engine, const NodeStart *start) {
+    Eval *eval = &engine->eval;
+    if (start->body) {
+        body_start(engine, start->body);
+    } else if (start->sprite) {
+        bring_up_to_date(eval, start->sprite);
+    } else if (start->emitter) {
+        emitter_start(engine, start->emitter);
+    } else {
+        engine_keep(engine, &eval->onces[start->once->index], eval_value(eval, start->once->expr),
+                    start->once->expr->span);
+    }
+}
+
+/* The two together. */
+
+void agenda_start_over(Engine *engine, Agenda *agenda, const Members *members) {
+    *agenda = (Agenda){0};
+    list_starts(engine, agenda, members);
+    list_playheads(engine, agenda, members);
+}
+
+static double next_start_time(const Agenda *agenda) {
+    size_t next = agenda->progress.next_start;
+    return next < agenda->start_count ? agenda->starts[next].time : INFINITY;
+}
+
+static double next_step_time(const Agenda *agenda) {
+    return agenda->progress.playhead_count > 0 ? agenda->playheads[0].time : INFINITY;
+}
+
+double agenda_next_time(const Agenda *agenda) {
+    return fmin(next_start_time(agenda), next_step_time(agenda));
+}
+
+void agenda_run_next(Engine *engine, Agenda *agenda, double origin) {
+    double start = next_start_time(agenda), step = next_step_time(agenda);
+    if (number_less(step, start)) {
+        engine_enter_event(engine, origin + step);
+        run_step(engine, agenda, origin);
+    } else { /* a step finds a node that starts with it already there */
+        engine_enter_event(engine, origin + start);
+        run_start(engine, &agenda->starts[agenda->progress.next_start++]);
+    }
 }

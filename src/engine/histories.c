@@ -115,23 +115,20 @@ static void drop_stale(Engine *engine, const Sampled *sampled, History *history)
     }
 }
 
-void histories_record(Engine *engine) {
+void histories_record(Engine *engine, const Members *members) {
     Eval *eval = &engine->eval;
-    const Sampled *const *all = engine->scene->sampled.items;
-    size_t count = engine->scene->sampled.count;
-    for (size_t i = 0; i < count; i++) {
-        record(engine, all[i], &eval->histories[i]);
+    const Sampled *const *all = members->sampled.items;
+    for (size_t i = 0; i < members->sampled.count; i++) {
+        record(engine, all[i], &eval->histories[all[i]->index]);
     }
     /* The present moment's values may point into the samples, so those are freed only as it ends. */
-    for (size_t i = 0; i < count; i++) {
-        drop_stale(engine, all[i], &eval->histories[i]);
+    for (size_t i = 0; i < members->sampled.count; i++) {
+        drop_stale(engine, all[i], &eval->histories[all[i]->index]);
     }
-    eval->moment++;
 }
 
-void histories_free(Engine *engine) {
-    for (size_t i = 0; engine->eval.histories && i < engine->scene->sampled.count; i++) {
-        history_clear(engine, &engine->eval.histories[i]);
+void histories_clear(Engine *engine, const Members *members) {
+    for (size_t i = 0; engine->eval.histories && i < members->sampled.count; i++) {
+        history_clear(engine, &engine->eval.histories[members->sampled.items[i]->index]);
     }
-    engine->eval.histories = NULL;
 }

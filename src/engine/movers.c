@@ -301,10 +301,18 @@ static void step_family(const Family *family, bool is_precise) {
     }
 }
 
+static bool are_siblings(const Mover *a, const Mover *b) {
+    return a->parent == b->parent && a->parent_copy == b->parent_copy;
+}
+
 static int compare_families(const void *first, const void *second) {
     const Mover *a = *(const Mover *const *)first, *b = *(const Mover *const *)second;
-    uint32_t parent = a->body->node->parent->index, other_parent = b->body->node->parent->index;
-    return parent != other_parent ? (parent > other_parent) - (parent < other_parent) : (a > b) - (a < b);
+    if (are_siblings(a, b)) {
+        return (a > b) - (a < b);
+    }
+    bool is_earlier =
+        a->parent != b->parent ? a->parent->index < b->parent->index : a->parent_copy < b->parent_copy;
+    return is_earlier ? -1 : 1;
 }
 
 /* Does what needs no other body. Returns whether that is all that its walls need. */
@@ -337,8 +345,7 @@ void movers_step(Eval *eval, const Mover *movers, size_t count, bool is_precise)
         qsort((void *)colliding.items, colliding.count, sizeof *colliding.items, compare_families);
     }
     for (size_t first = 0, end = 0; first < colliding.count; first = end) {
-        const Node *parent = colliding.items[first]->body->node->parent;
-        while (end < colliding.count && colliding.items[end]->body->node->parent == parent) {
+        while (end < colliding.count && are_siblings(colliding.items[end], colliding.items[first])) {
             end++;
         }
         step_family(&(Family){eval, colliding.items + first, (uint32_t)(end - first), true}, is_precise);

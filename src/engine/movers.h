@@ -11,6 +11,9 @@ typedef struct {
     BodyState *state;
     Pose *pose;  /* which the step changes */
     uint32_t id; /* as RigidBody's */
+    /* Its family: the node whose children it collides with, and the serial of the copy that holds that. */
+    const Node *parent;
+    uint64_t parent_copy;
     double dt;
     Vec2 gravity;
     double drag, restitution, mass, friction;
@@ -31,7 +34,8 @@ static inline bool mover_has_walls(const Mover *mover) {
     return mover->edges == WORD_BOUNCE || mover->edges == WORD_CLAMP;
 }
 
-/* Moves them, and stops them at each other and at their walls. They are in file order. */
+/* Moves them, and stops them at each other and at their walls. They are in file order, and then the copies'
+ * by birth. */
 void movers_step(Eval *eval, const Mover *movers, size_t count, bool is_precise);
 
 #endif

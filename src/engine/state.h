@@ -14,9 +14,45 @@ typedef struct {
     const Remembered *once;
     const Body *body;
     const Node *sprite;
+    const Emitter *emitter;
 } NodeStart;
 
-typedef struct Playhead Playhead;
+/* A timeline's next step. */
+typedef struct {
+    const Timeline *timeline;
+    const Step *step;
+    double lap;
+    double time;
+} Playhead;
+
+/* What is still to happen to some Members. For a copy's, times count from its birth. */
+typedef struct {
+    NodeStart *starts; /* by time */
+    size_t start_count;
+    Playhead *playheads; /* a heap, with the earliest first */
+    struct {
+        size_t next_start, playhead_count;
+    } progress;
+} Agenda;
+
+/* A birth, or what is next in a copy's Agenda, or its end. */
+typedef struct {
+    double time;
+    size_t order;
+    const Emitter *births; /* set for a birth */
+    /* The copy that it happens in, if any. */
+    const Emitter *holder;
+    uint32_t record;
+    uint64_t serial;
+} CopyEvent;
+
+/* Only what is due by the coming frame. */
+typedef struct {
+    ARENA_LIST(CopyEvent) heap;
+    size_t pushed;
+} CopyQueue;
+
+typedef struct CopyPool CopyPool;
 
 struct Engine {
     const Scene *scene;
@@ -34,12 +70,13 @@ struct Engine {
     bool stepping; /* the bodies have taken the step to the next frame, and some of its events may have run */
     double position; /* the time last sought */
 
-    NodeStart *starts; /* by time */
-    size_t start_count, next_start;
-    Playhead *playheads;
-    size_t playhead_count;
-    size_t events;     /* in the frame being stepped */
-    size_t kept_bytes; /* in all KeptValues and histories */
+    Agenda agenda;
+    CopyPool *pools; /* one for each emitter */
+    CopyQueue queue;
+    size_t copy_count;    /* alive */
+    uint64_t copy_serial; /* the latest */
+    size_t events;        /* in the frame being stepped */
+    size_t kept_bytes;    /* in all KeptValues and histories */
     size_t next_assertion;
     Buffer text;
     Players players;
@@ -55,25 +92,38 @@ void engine_keep(Engine *engine, KeptValue *kept, Value value, Span span);
 /* After a jump to `failure`: reports the problem with its frame. Returns false. */
 bool engine_report_failure(Engine *engine);
 
+/* Starts a new moment. An event within the tolerance of the coming frame happens exactly on it. */
+void engine_enter_event(Engine *engine, double time);
+
 /* events.c */
 
-void timelines_start_over(Engine *engine);
-/* When the next step starts, in the scene's time; INFINITY if none will. */
-double timelines_next_time(const Engine *engine);
-/* Starts that step in the present moment, and returns where it is written. */
-Span timelines_start_step(Engine *engine);
+void agenda_start_over(Engine *engine, Agenda *agenda, const Members *members);
+/* INFINITY if nothing more will happen. */
+double agenda_next_time(const Agenda *agenda);
+/* Runs that event, in a moment of its own. The agenda's times count from `origin`. */
+void agenda_run_next(Engine *engine, Agenda *agenda, double origin);
 
-void sprite_start(Eval *eval, const Node *node);
 /* Reads every `state` expression, and then requests those that have changed. */
-void sprites_settle(Engine *engine);
+void sprites_settle(Engine *engine, const Members *members);
 /* In the scene's time; -INFINITY if none is playing. */
 double sprites_one_shots_end(Eval *eval);
 
 /* histories.c */
 
-/* Takes the samples of the present moment, which is a frame, and ends that moment. */
-void histories_record(Engine *engine);
-void histories_free(Engine *engine);
+/* Takes the samples of the present moment, which is a frame. The values of that moment must then be
+ * forgotten, as they may point into samples that have been freed. */
+void histories_record(Engine *engine, const Members *members);
+void histories_clear(Engine *engine, const Members *members);
+
+/* emitters.c */
+
+void emitter_start(Engine *engine, const Emitter *emitter);
+/* When the next event among the copies is due, in the scene's time; INFINITY if none is by the coming frame.
+ */
+double emitters_next_time(const Engine *engine);
+void emitters_run_next(Engine *engine);
+/* In a frame: settles the copies' bodies and sprites, reads `when`, and makes the copies that are due. */
+void emitters_settle(Engine *engine, const Members *members);
 
 /* bodies.c */
 
@@ -82,8 +132,10 @@ void bodies_step(Engine *engine, double time);
 /* Starts a body at the present moment, and steps it on to the coming frame. */
 void body_start(Engine *engine, const Body *body);
 /* Stores what timeline steps set in the present frame, then applies changes of `velocity`. */
-void bodies_settle(Engine *engine);
-/* A body's walls, in its parent's space. */
+void bodies_settle(Engine *engine, const Members *members);
+/* From the space of an emitter's parent to that of a node directly in its present copy; else (0, 0). */
+Vec2 copy_offset(const Eval *eval, const Node *node);
+/* A body's walls, in its parent's space, or if that is a copy, in the emitter's parent's. */
 Box body_bounds(Eval *eval, const Node *node);
 
 /* draw.c */

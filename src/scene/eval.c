@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "scene/kinds/emitter.h"
 
 #include <stdio.h>
 
@@ -67,13 +68,17 @@ char *call_new_string(const Call *call, size_t length) {
     return arena_alloc(call->arena, length + 1);
 }
 
+const Copy *node_copy(const Eval *eval, const Node *node) {
+    return &eval->copies[node->copied_by->index];
+}
+
 double node_time(const Eval *eval, const Node *node) {
-    double time = clock_from_scene(node->clock, eval->time);
+    double time = clock_from_scene(node_clock_now(eval, node), eval->time);
     return time > 0 ? time : 0;
 }
 
 bool node_is_gone(Eval *eval, const Node *node) {
-    if (!number_less(eval->time, node->finish)) {
+    if (!number_less(eval->time, node_finish(eval, node))) {
         return true;
     }
     for (const Node *body = node->destroyable; body; body = body->parent->destroyable) {
@@ -87,7 +92,7 @@ bool node_is_gone(Eval *eval, const Node *node) {
 }
 
 bool node_exists(Eval *eval, const Node *node) {
-    return !number_less(eval->time, node->begin) && !node_is_gone(eval, node);
+    return !number_less(eval->time, node_begin(eval, node)) && !node_is_gone(eval, node);
 }
 
 static Value blend(Eval *eval, Value from, Value to, double u, Span span) {

@@ -62,6 +62,15 @@ typedef struct {
     BodyMemory memory;
 } BodyState;
 
+/* One copy of what an emitter holds. */
+typedef struct {
+    double birth, death; /* in the scene's time */
+    double life;         /* on its own clock */
+    Vec2 place;          /* in the space of the emitter's parent */
+    uint64_t number;     /* how many its emitter made before it */
+} Copy;
+
+typedef struct EmitterState EmitterState;
 typedef struct Playback Playback;
 typedef struct History History;
 
@@ -92,6 +101,8 @@ struct Eval {
     KeptValue *last_values, *onces; /* of kind TYPE_ERROR until taken */
     double *sinces;                 /* the scene's time, or NAN for never */
     History *histories;             /* one for each of Scene.sampled */
+    EmitterState *emitters;
+    Copy *copies; /* the present one of each emitter, whose state the arrays above hold */
 
     const Slot *active[EVAL_MAX_ACTIVE];
     int active_count;
@@ -122,6 +133,24 @@ size_t eval_item_position(Eval *eval, size_t count, const Str *keys, Value index
 /* Whether this slot's own computation is what is asking. */
 bool eval_is_computing(const Eval *eval, const Expr *expr);
 Value track_value(Eval *eval, const Track *track, Span span);
+/* The present copy of a node that an emitter holds. */
+const Copy *node_copy(const Eval *eval, const Node *node);
+
+/* These three give a node's times in the scene's, whether or not it is in a copy. */
+static inline Clock node_clock_now(const Eval *eval, const Node *node) {
+    return node->copied_by ? (Clock){node_copy(eval, node)->birth + node->clock.origin, node->clock.rate}
+                           : node->clock;
+}
+
+static inline double node_begin(const Eval *eval, const Node *node) {
+    return node->copied_by ? node_copy(eval, node)->birth + node->begin : node->begin;
+}
+
+static inline double node_finish(const Eval *eval, const Node *node) {
+    const Copy *copy = node->copied_by ? node_copy(eval, node) : NULL;
+    return copy ? fmin(copy->birth + node->finish, copy->death) : node->finish;
+}
+
 /* Its own time: 0 before it starts. */
 double node_time(const Eval *eval, const Node *node);
 bool node_is_gone(Eval *eval, const Node *node);

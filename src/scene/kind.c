@@ -3,6 +3,7 @@
 
 #include "base/utf8.h"
 #include "scene/effects.h"
+#include "scene/kinds/emitter.h"
 #include "scene/placement.h"
 #include "scene/primitives.h"
 #include "scene/sprite.h"
@@ -11,7 +12,7 @@ const Kind *const node_kinds[] = {
     &rect_kind,   &circle_kind, &ellipse_kind, &line_kind,    &polygon_kind, &path_kind,
     &text_kind,   &each_kind,   &code_kind,    &image_kind,   &video_kind,   &svg_kind,
     &sprite_kind, &state_kind,  &pixels_kind,  &tilemap_kind, &group_kind,   &mask_kind,
-    &row_kind,    &column_kind, &camera_kind,  NULL,
+    &row_kind,    &column_kind, &camera_kind,  &emitter_kind, NULL,
 };
 
 int kind_property_limit(const Kind *kind) {

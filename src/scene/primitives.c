@@ -85,13 +85,13 @@ Value primitive_template(const Call *call) {
 
 Value read_frame(const Call *call) {
     const Eval *eval = call->eval;
-    double start = ((const Node *)call->data)->clock.origin;
+    double start = node_clock_now(eval, call->data).origin;
     return value_number(number_less(eval->time, start) ? number_frame_floor(start, eval->scene->info.fps)
                                                        : (double)eval->frame);
 }
 
 Value read_scene_time(const Call *call) {
-    return value_number(fmax(call->eval->time, ((const Node *)call->data)->clock.origin));
+    return value_number(fmax(call->eval->time, node_clock_now(call->eval, call->data).origin));
 }
 
 Value read_duration(const Call *call) {
@@ -123,7 +123,7 @@ static Value read_position(const Call *call, int part) {
     double before = state->before.parts[part];
     double now = state->now.parts[part];
     if (!number_less(eval->time, eval->step_time) ||
-        !number_less(eval->time, ((const Node *)call->data)->finish)) {
+        !number_less(eval->time, node_finish(eval, call->data))) {
         return value_number(now);
     }
     double aim = state->leaves ? state->exit_pose.parts[part] : now;

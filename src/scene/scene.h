@@ -11,6 +11,7 @@
 
 typedef struct Kind Kind;
 typedef struct Sampled Sampled;
+typedef struct Emitter Emitter;
 
 /* A node's own time is (the scene's time - origin) * rate. */
 typedef struct {
@@ -28,7 +29,7 @@ enum {
 /* A node that physics moves, or that others collide with. */
 typedef struct {
     const Node *node;
-    uint32_t index;
+    uint32_t index, member;     /* its places among the scene's bodies, and in a copy, among its emitter's */
     bool fixed;                 /* only collided with */
     bool has_tiles;             /* its solid tiles collide, in place of its box */
     bool has_bounds;            /* else they are the canvas */
@@ -51,6 +52,7 @@ struct Node {
     bool holds_pictures;
     Clock clock;
     double begin, finish; /* in the scene's time, within its parent's */
+    Emitter *copied_by;   /* the nearest around it. If there is one, its times count from a copy's birth */
     Body *body;
     const Node *destroyable; /* the nearest of itself and its ancestors that an edge may destroy */
 };
@@ -101,6 +103,19 @@ typedef struct {
     ARENA_LIST(const Node *) nodes;
 } TracedExpr;
 
+/* What the engine steps together: all that no emitter holds, or all that one copy has. The lists are parts of
+ * the scene's. */
+typedef struct {
+    ARENA_LIST(const Slot *) last_values;
+    ARENA_LIST(const Body *) bodies;
+    ARENA_LIST(const Remembered *) onces;
+    ARENA_LIST(const Remembered *) sinces;
+    ARENA_LIST(const Sampled *) sampled;
+    ARENA_LIST(const Node *) sprites;
+    ARENA_LIST(Timeline) timelines;
+    ARENA_LIST(const Emitter *) emitters;
+} Members;
+
 struct Scene {
     Arena arena; /* holds everything here but `fonts` and `assets` */
     Fonts *fonts;
@@ -118,7 +133,9 @@ struct Scene {
     ARENA_LIST(const Sampled *) sampled;
     ARENA_LIST(const Node *) sprites; /* those whose states depend on the past */
     ARENA_LIST(Timeline) timelines;
-    ARENA_LIST(Assertion) assertions; /* by frame */
+    ARENA_LIST(const Emitter *) emitters;
+    Members members;                  /* those of the above that no emitter holds */
+    ARENA_LIST(Assertion) assertions; /* by frame; an emitter has those of its copies */
     ARENA_LIST(TracedExpr) traced;
 };
 

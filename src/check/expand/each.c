@@ -109,8 +109,9 @@ void each_defer(Checker *checker, const AstItem *item) {
         pieces_of(checker, text)->written[level] = true;
         Deferred each = {item, checker->context};
         const Symbol *kind = item->node.kind.symbol;
-        each.context.identity = identity_mix(identity_mix(checker->context.identity, kind->hash),
-                                             identity_ordinal(checker, kind, item));
+        each.context.identity =
+            identity_enter(checker, identity_enter(checker, checker->context.identity, kind->hash),
+                           identity_ordinal(checker, kind, item));
         checker->captures++;
         ARENA_PUSH(&checker->work, checker->eaches, each);
     }
@@ -155,7 +156,7 @@ static void expand_piece(Checker *checker, const Deferred *each, Piece *piece, s
                                  node,
                                  node,
                                  text,
-                                 .identity = identity_mix(each->context.identity, index),
+                                 .identity = identity_enter(checker, each->context.identity, index),
                                  .role = ROLE_NODE};
     checker->expanding = true;
     expand_block(checker, each->item->node.body, NULL);

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "check/assets/assets.h"
+#include "check/expand/emitters.h"
 #include "check/expand/library.h"
 #include "check/expand/loops.h"
 #include "check/identity.h"
@@ -309,7 +310,8 @@ static void declare_let(Checker *checker, const AstItem *item) {
     Thunk *thunk = thunk_create_let(checker, name, item->binding.value);
     thunk->is_let = true;
     if (checker->context.in_loop) { /* two loops side by side may each have a `let` of this name */
-        thunk->identity = identity_mix(thunk->identity, identity_ordinal(checker, name.symbol, item));
+        thunk->identity =
+            identity_enter(checker, thunk->identity, identity_ordinal(checker, name.symbol, item));
     }
     scope_declare(checker, checker->context.scope, name, BINDING_THUNK)->thunk = thunk;
 }
@@ -368,7 +370,12 @@ static void expand_scene(Checker *checker, const AstItem *item) {
 
 static void expand_property(Checker *checker, const AstItem *item) {
     if (checker->context.role != ROLE_FILE) {
+        const Context outer = checker->context;
+        if (outer.self->kind == &copy_kind) {
+            emitter_enter_setting(checker, item->binding.name.symbol);
+        }
         property_set(checker, item);
+        checker->context = outer;
         return;
     }
     Str name = item->binding.name.symbol->text;

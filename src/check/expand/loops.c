@@ -107,7 +107,7 @@ bool loop_run(Checker *checker, const AstForHead *head, bool items_may_change, B
         scope->pass = i;
         bind_pass(checker, scope, head, &sequence);
         checker->context.scope = scope;
-        checker->context.identity = identity_mix(outer.identity, i);
+        checker->context.identity = identity_enter(checker, outer.identity, i);
         checker->context.in_loop = true;
         pass(checker, body, data);
         checker->context.scope = outer.scope;

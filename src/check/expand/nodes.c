@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "check/expand/each.h"
+#include "check/expand/emitters.h"
 #include "check/expand/expand.h"
 #include "check/identity.h"
 #include "check/properties.h"
@@ -27,7 +28,8 @@ Node *node_create(Checker *checker, const Kind *kind, Node *parent, Span span) {
                    .index = (uint32_t)checker->nodes.count,
                    .clock = {0, 1},
                    .begin = -INFINITY,
-                   .finish = INFINITY};
+                   .finish = INFINITY,
+                   .copied_by = parent ? parent->copied_by : NULL};
     node->values = arena_array(checker->scene_arena, (size_t)kind_property_limit(kind), sizeof *node->values);
     NodeInfo info = {node, .scope = checker->context.scope, .kind_name = kind->name};
     ARENA_PUSH(&checker->work, checker->nodes, arena_copy(&checker->work, &info, sizeof info));
@@ -75,7 +77,7 @@ void report_unknown_kind(Checker *checker, AstName name) {
         {"picture", "image"},  {"photo", "image"},      {"movie", "video"},      {"label", "text"},
         {"oval", "ellipse"},   {"polyline", "polygon"}, {"triangle", "polygon"}, {"g", "group"},
         {"hstack", "row"},     {"flex", "row"},         {"layout", "row"},       {"vstack", "column"},
-        {"stack", "column"},   {"col", "column"},       {"viewport", "camera"}};
+        {"stack", "column"},   {"col", "column"},       {"viewport", "camera"},  {"particles", "emitter"}};
     Diagnostic *error =
         checker_error(checker, name.span, "unknown node kind or component `%s`", name.symbol->text.data);
     Suggestion suggestion = {.typed = name.symbol->text};
@@ -158,13 +160,13 @@ static void expand_instance(Checker *checker, Node *node, const AstItem *item, c
     }
 }
 
-static uint64_t node_identity(Checker *checker, const AstItem *item) {
-    uint64_t outer = checker->context.identity;
+static Identity node_identity(Checker *checker, const AstItem *item) {
+    Identity outer = checker->context.identity;
     if (item->node.name.symbol) {
-        return identity_mix(outer, item->node.name.symbol->hash);
+        return identity_enter(checker, outer, item->node.name.symbol->hash);
     }
-    return identity_mix(identity_mix(outer, item->node.kind.symbol->hash),
-                        identity_ordinal(checker, item->node.kind.symbol, item));
+    return identity_enter(checker, identity_enter(checker, outer, item->node.kind.symbol->hash),
+                          identity_ordinal(checker, item->node.kind.symbol, item));
 }
 
 /* The label is a string that belongs to the sprite, not a name. */
@@ -216,6 +218,8 @@ void expand_node(Checker *checker, const AstItem *item) {
     checker->context.role = ROLE_NODE;
     if (component) {
         expand_instance(checker, node, item, component);
+    } else if (kind == &emitter_kind) {
+        emitter_expand(checker, item->node.body);
     } else {
         expand_in_own_scope(checker, item->node.body);
     }

@@ -9,6 +9,7 @@
 #include "check/expr/nulls.h"
 #include "check/motion/motion.h"
 #include "check/properties.h"
+#include "scene/kinds/emitter.h"
 #include "scene/primitives.h"
 
 /* Operators and `?:`. */
@@ -377,7 +378,9 @@ static Term check_self(Checker *checker, const AstExpr *ast) {
                         "the scene's own properties are `scene.width` and so on");
         return TERM_ERROR;
     }
-    return term_constant((Value){TYPE_NODE, .node = checker->context.self}, ast->span);
+    const Node *self = checker->context.self;
+    return term_constant((Value){TYPE_NODE, .node = self->kind == &copy_kind ? self->parent : self},
+                         ast->span);
 }
 
 static Term check_form(Checker *checker, const AstExpr *ast, const Property *want) {

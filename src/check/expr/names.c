@@ -1,5 +1,6 @@
 /* What a bare name means: the author's own first, then the built-in ones. */
 #include "base/number.h"
+#include "check/expand/emitters.h"
 #include "check/expr/convert.h"
 #include "check/expr/special_functions.h"
 #include "check/properties.h"
@@ -132,7 +133,7 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
     Str text = name.symbol->text;
     Diagnostic *error =
         checker_error(checker, name.span, "unknown %s `%s`", called ? "function" : "name", text.data);
-    if (!error) {
+    if (!error || emitter_hint_at_name(checker, error, name.symbol)) {
         return;
     }
     Suggestion suggestion = {.typed = text};
@@ -178,6 +179,10 @@ static Term read_mark(Checker *checker, Thunk *mark, Span span) {
     if (term_failed(time) || mark->node == checker->context.clock) {
         return time;
     }
+    if (mark->node->copied_by != checker->context.clock->copied_by) {
+        return emitter_check_read(checker, mark->node,
+                                  emitter_read_time(checker, mark->node, time.value.number, span), span);
+    }
     if (!node_clock(checker, mark->node, &from) || !node_clock(checker, checker->context.clock, &to)) {
         return TERM_ERROR;
     }
@@ -209,7 +214,8 @@ static Term read_binding(Checker *checker, Binding *binding, Span span) {
     case BINDING_TERM:
         return binding->term;
     case BINDING_THUNK:
-        return thunk_force(checker, binding->thunk, span);
+        return emitter_check_read(checker, binding->thunk->node, thunk_force(checker, binding->thunk, span),
+                                  span);
     case BINDING_MARK:
         return read_mark(checker, binding->thunk, span);
     case BINDING_GATHERED:

@@ -3,6 +3,7 @@
 
 #include "check/expr/convert.h"
 #include "check/properties.h"
+#include "scene/kinds/emitter.h"
 #include "scene/placement.h"
 #include "scene/sprite.h"
 
@@ -58,7 +59,7 @@ Term matrix_to_reader(Checker *checker, const Node *node, Span span) {
     const Node *space = checker->context.space;
     const Node *ancestor = common_ancestor(checker, node, space);
     size_t base = term_stack_height(checker);
-    if (ancestor != node) {
+    if (ancestor != node || node->kind == &emitter_kind) {
         term_push(checker, property_read(checker, node, NODE_PLACEMENT, span));
     } else if (!node->kind->is_group) {
         term_push(checker,

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "check/assets/assets.h"
+#include "check/expand/emitters.h"
 #include "check/expr/ansi.h"
 #include "check/expr/convert.h"
 #include "check/expr/locate.h"
@@ -32,11 +33,11 @@ static double between(double low, double high, uint64_t hash) {
     return value == high ? low : value; /* rounding can reach the end, which is excluded */
 }
 
-/* low, high, seed, and the two halves of the call's identity */
+/* low, high, seed, and the two halves of the identity's hash. The data is its last step, if it has any. */
 static Value draw(const Call *call) {
     const Value *args = call->args;
-    uint64_t identity = (uint64_t)args[3].vector.x << 32 | (uint64_t)args[3].vector.y;
-    uint64_t hash = identity_mix(identity, number_bits(args[2].number));
+    Identity identity = {(uint64_t)args[3].vector.x << 32 | (uint64_t)args[3].vector.y, call->data};
+    uint64_t hash = identity_mix(identity_resolve(call->eval, identity), number_bits(args[2].number));
     if (args[0].kind == TYPE_VECTOR) {
         return value_vector(between(args[0].vector.x, args[1].vector.x, hash),
                             between(args[0].vector.y, args[1].vector.y, identity_mix(hash, 1)));
@@ -59,13 +60,15 @@ static Term check_random(Checker *checker, AstExpr *const *args, Span span) {
         diagnostic_hint(error, "pick from a list with `items[floor(random(0, len(items)))]`");
         return TERM_ERROR;
     }
-    uint64_t identity = identity_mix(checker->context.identity, checker->random_calls++);
+    Identity identity = identity_enter(checker, checker->context.identity, checker->random_calls++);
     terms[2] = property_read(checker, checker->scene->root, SCENE_SEED, span);
-    terms[3] = term_constant(value_vector((double)(identity >> 32), (double)(identity & UINT32_MAX)), span);
-    if (checker->context.self->kind->is_copy) {
+    terms[3] = term_constant(
+        value_vector((double)(identity.hash >> 32), (double)(identity.hash & UINT32_MAX)), span);
+    if (checker->context.self->kind->is_copy || identity.last) {
+        emitter_note_difference(checker);
         terms[3] = term_slot(checker, slot_create(checker, terms[3]));
     }
-    return term_call(checker, draw, NULL, type, terms, COUNT_OF(terms), span);
+    return term_call(checker, draw, identity.last, type, terms, COUNT_OF(terms), span);
 }
 
 /* x, seed */

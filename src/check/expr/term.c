@@ -1,6 +1,6 @@
 /* Builds terms, folding those whose arguments are constant. */
 #include "base/limits.h"
-#include "check/checker.h"
+#include "check/expand/emitters.h"
 #include "scene/primitives.h"
 
 #define FEW_ARGUMENTS 8
@@ -70,6 +70,10 @@ Expr *expr_create(Checker *checker, ExprOp op, const Type *type, const Term *arg
 Slot *slot_create(Checker *checker, Term term) {
     Slot slot = {
         .expr = term_expr(checker, term), .index = (uint32_t)checker->scene->slot_count++, .track = -1};
+    Emitter *emitter = emitter_in_context(checker);
+    if (emitter) {
+        ARENA_PUSH(checker->scene_arena, emitter->slots, slot.index);
+    }
     return arena_copy(checker->scene_arena, &slot, sizeof slot);
 }
 

@@ -4,6 +4,7 @@
 #include "check/expand/expand.h"
 #include "check/motion/motion.h"
 #include "check/properties.h"
+#include "scene/kinds/emitter.h"
 #include "scene/sprite.h"
 
 /* The `scene` block's constants, as the engine and the exporters want them. */
@@ -81,9 +82,14 @@ static double constant_number(const Node *node, int number) {
     return node->values[number]->value.number;
 }
 
-/* Returns the node's own end, or else its video's, in the scene's time, or -INFINITY. */
+/* Returns the node's own end, or else its video's or its burst's, in the scene's time, or -INFINITY. */
 static double set_clock(Checker *checker, Node *node) {
     const Node *parent = node->parent;
+    if (node->kind == &copy_kind) {
+        node->clock = (Clock){0, parent->clock.rate};
+        node->begin = 0;
+        return -INFINITY;
+    }
     double start = constant_number(node, NODE_START);
     double end = node->values[NODE_END] ? constant_number(node, NODE_END) : INFINITY;
     node->clock = (Clock){clock_to_scene(parent->clock, start),
@@ -191,7 +197,9 @@ void finish_clocks(Checker *checker) {
     double latest_end = -INFINITY;
     checker->scene->root->begin = 0;
     for (size_t i = 1; i < checker->nodes.count; i++) {
-        latest_end = fmax(latest_end, set_clock(checker, checker->nodes.items[i]->node));
+        Node *node = checker->nodes.items[i]->node;
+        double end = set_clock(checker, node);
+        latest_end = node->copied_by ? latest_end : fmax(latest_end, end);
     }
     checker->context.scope = NULL;
     bool written = property_is_set(checker, root, SCENE_DURATION);

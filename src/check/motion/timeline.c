@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "check/assets/sprites.h"
+#include "check/expand/emitters.h"
 #include "check/expand/expand.h"
 #include "check/expand/loops.h"
 #include "check/expr/convert.h"
@@ -218,7 +219,9 @@ static bool target_resolve(Checker *checker, const AstItem *step, StepTarget *ta
     checker->targeting = true;
     bool found = find_target(checker, step->step.target, target);
     checker->targeting = false;
-    if (!found || !target->thunks[0] || !has_first_value(checker, step, target)) {
+    if (!found || !target->thunks[0] ||
+        !emitter_check_target(checker, target->thunks[0], step->step.target->span) ||
+        !has_first_value(checker, step, target)) {
         return false;
     }
     if (target->property &&
@@ -252,7 +255,7 @@ static bool target_resolve(Checker *checker, const AstItem *step, StepTarget *ta
 typedef struct {
     const AstItem *item;
     Scope *scope;
-    uint64_t identity;
+    Identity identity;
     size_t order;
     StepTarget target;
     Thunk *start, *end;
@@ -313,17 +316,17 @@ static Term compute_latest(Checker *checker, Thunk *cue) {
     return term_failed(a) || (!term_failed(b) && a.value.number > b.value.number) ? a : b;
 }
 
-static uint64_t statement_identity(Checker *checker, const AstItem *item) {
+static Identity statement_identity(Checker *checker, const AstItem *item) {
     const Symbol *name = symbol_intern(&checker->symbols, str_from("timeline"));
-    return identity_mix(identity_mix(checker->context.identity, name->hash),
-                        identity_ordinal(checker, name, item));
+    return identity_enter(checker, identity_enter(checker, checker->context.identity, name->hash),
+                          identity_ordinal(checker, name, item));
 }
 
 static Thunk *add_cue(Checker *checker, PlanCursor *cursor, ThunkFunction *compute, const AstItem *item,
                       const AstExpr *ast) {
     Thunk *cue = thunk_create(checker, compute, (AstName){NULL, item->span}, ast);
     cue->other = cursor->now;
-    cue->identity = ast ? statement_identity(checker, item) : 0;
+    cue->identity = ast ? statement_identity(checker, item) : (Identity){0};
     ARENA_PUSH(&checker->work, cursor->plan->cues, cue);
     return cue;
 }
@@ -475,7 +478,7 @@ static bool check_step(Checker *checker, const PlannedStep *planned, Step *step)
     const AstItem *item = planned->item;
     const Node *reader = planned->target.node ? planned->target.node : checker->context.self;
     checker->context.scope = planned->scope;
-    checker->context.identity = identity_mix(planned->identity, 0); /* apart from its length's */
+    checker->context.identity = identity_enter(checker, planned->identity, 0); /* apart from its length's */
     const Thunk *target = planned->target.thunks[0];
     checker->context.space = thunk_is_among_children(target) ? target->node
                              : reader->parent                ? reader->parent
@@ -571,7 +574,7 @@ void timelines_list_marks(Checker *checker) {
         Clock clock = plan->source->context.self->clock;
         for (size_t i = 0; i < plan->cues.count; i++) {
             const Thunk *cue = plan->cues.items[i];
-            if (cue->compute == compute_mark) {
+            if (cue->compute == compute_mark && !cue->node->copied_by) {
                 Mark mark = {cue->name.symbol->text.data,
                              clock_to_scene(clock, thunk_term(cue).value.number)};
                 OrderedMark ordered = {mark, found.count};

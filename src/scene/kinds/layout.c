@@ -121,9 +121,9 @@ Value layout_break_lines(const Call *call) {
 Value layout_child_is_present(const Call *call) {
     const Node *child = call->data;
     /* Before its start, a layout reads as it will be then. */
-    double time = fmax(call->eval->time, child->parent->begin);
-    return value_bool(!number_less(time, child->begin) && number_less(time, child->finish) &&
-                      !node_is_gone(call->eval, child));
+    double time = fmax(call->eval->time, node_begin(call->eval, child->parent));
+    return value_bool(!number_less(time, node_begin(call->eval, child)) &&
+                      number_less(time, node_finish(call->eval, child)) && !node_is_gone(call->eval, child));
 }
 
 static Vec2 fitted_size(const Lines *lines) {
