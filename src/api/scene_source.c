@@ -4,6 +4,8 @@
 #include "base/number.h"
 #include "cells/cell_painter.h"
 #include "cells/grid.h"
+#include "frames/enlarge.h"
+#include "frames/filters.h"
 #include "raster/painter.h"
 
 #include <stdlib.h>
@@ -137,13 +139,14 @@ static void trails_free(Trails *trails) {
 typedef struct {
     const SceneLook *look;
     AnimContext *context;
+    const SceneLook *enlarged_look; /* with `pixelate`, of what is shown; else NULL */
     Diagnostics *diagnostics;
     unsigned wants;
     Engine *engine; /* only for a viewer that is alone, since no other thread can be using it */
     /* Each is made when a snapshot first needs it. */
     Painter *painter;
     CellPainter *cell_painter;
-    Pixmap canvas;
+    Pixmap canvas, enlarged;
     CellGrid grid;
     CellGrid inked;       /* the cells being shown, borrowed, with the look's foreground */
     SceneSnapshot *shown; /* the last picture's snapshot; NULL before the first and after a failure */
@@ -229,6 +232,16 @@ static bool show_grid(SceneViewer *viewer, const SceneSnapshot *snapshot, Pictur
     return !(viewer->wants & WANT_PIXELS) || paint_cells(viewer, &viewer->inked, picture);
 }
 
+static bool show_enlarged(SceneViewer *viewer, Picture *picture) {
+    const SceneLook *look = viewer->enlarged_look;
+    if (!viewer->enlarged.pixels && !pixmap_create(&viewer->enlarged, look->width, look->height)) {
+        return report_no_memory(viewer->diagnostics);
+    }
+    pixmap_enlarge(&viewer->enlarged, picture->pixels, look->draw.scale, &picture->damage);
+    picture->pixels = &viewer->enlarged;
+    return true;
+}
+
 static bool scene_viewer_show(Viewer *opaque, Snapshot *taken, Picture *picture) {
     SceneViewer *viewer = (SceneViewer *)opaque;
     SceneSnapshot *snapshot = (SceneSnapshot *)taken;
@@ -240,6 +253,9 @@ static bool scene_viewer_show(Viewer *opaque, Snapshot *taken, Picture *picture)
         show_trails(viewer, snapshot, picture);
     } else {
         shown = show_list(viewer, snapshot->list, picture);
+    }
+    if (shown && viewer->enlarged_look && (viewer->wants & WANT_PIXELS)) {
+        shown = show_enlarged(viewer, picture);
     }
     scene_snapshot_release(viewer->shown);
     viewer->shown = shown ? snapshot : NULL;
@@ -258,6 +274,7 @@ static void scene_viewer_free(Viewer *opaque) {
         cell_painter_free(viewer->cell_painter);
     }
     pixmap_free(&viewer->canvas);
+    pixmap_free(&viewer->enlarged);
     cell_grid_free(&viewer->grid);
     scene_snapshot_release(viewer->shown);
     if (viewer->engine) {
@@ -269,7 +286,8 @@ static void scene_viewer_free(Viewer *opaque) {
 typedef struct {
     FrameSource base;
     const SceneInfo *info;
-    SceneLook look;
+    SceneLook look;  /* of what is drawn */
+    SceneLook asked; /* the same, unless that is then enlarged */
     FrameTimes times;
     AnimContext *context;
     Engine *engine;
@@ -347,6 +365,8 @@ static Viewer *scene_source_viewer_create(FrameSource *base, unsigned wants) {
     }
     *viewer = (SceneViewer){.look = &source->look,
                             .context = source->context,
+                            .enlarged_look =
+                                source->asked.draw.scale != source->look.draw.scale ? &source->asked : NULL,
                             .diagnostics = source->context->diagnostics,
                             .wants = wants,
                             .engine = wants & WANT_ALONE ? source->engine : NULL};
@@ -375,9 +395,24 @@ static const FrameSourceType scene_source_type = {
     .free = scene_source_free,
 };
 
+/* With `pixelate`, the scene is drawn at a scale of 1. False after a report. */
+static bool choose_drawn_look(const SceneInfo *info, SceneLook *look, Diagnostics *diagnostics) {
+    if (!info->pixelate) {
+        return true;
+    }
+    look->width = (int)number_clamp(number_ceil(look->width / look->draw.scale), 1, info->width);
+    look->height = (int)number_clamp(number_ceil(look->height / look->draw.scale), 1, info->height);
+    look->draw.scale = 1;
+    return frame_size_fits(look->width, look->height, NULL, diagnostics);
+}
+
 FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const FrameTimes *times,
                                  AnimContext *context) {
     Diagnostics *diagnostics = context->diagnostics;
+    SceneLook drawn = *look;
+    if (!choose_drawn_look(scene_info(scene), &drawn, diagnostics)) {
+        return NULL;
+    }
     SceneSource *source = calloc(1, sizeof *source);
     if (!source) {
         report_no_memory(diagnostics);
@@ -389,7 +424,8 @@ FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, cons
         return NULL;
     }
     source->info = scene_info(scene);
-    source->look = *look;
+    source->look = drawn;
+    source->asked = *look;
     source->times = *times;
     source->context = context;
     source->trails = (Trails){.look = &source->look, .context = context};

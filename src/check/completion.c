@@ -1,9 +1,11 @@
 /* What a node needs once its block is expanded, and once all its properties can be checked. */
+#include "check/assets/assets.h"
 #include "check/assets/sprites.h"
 #include "check/expr/convert.h"
 #include "check/layout.h"
 #include "check/properties.h"
 #include "scene/effects.h"
+#include "scene/kinds/tilemap.h"
 
 static bool is_given(const Checker *checker, const Node *node, int number) {
     const int *parts = kind_property(node->kind, number)->parts;
@@ -62,6 +64,9 @@ static void report_needless_physics(Checker *checker, const Node *node) {
 }
 
 void node_close(Checker *checker, Node *node) {
+    if (node->kind == &tilemap_kind) {
+        tilemap_close(checker, node);
+    }
     check_required(checker, node);
     bool moves =
         property_is_set(checker, node, NODE_VELOCITY) || property_is_set(checker, node, NODE_GRAVITY);
@@ -190,6 +195,8 @@ void node_complete(Checker *checker, Node *node) {
         sprite_complete(checker, node);
     } else if (kind == &image_kind || kind == &video_kind) {
         picture_complete(checker, node);
+    } else if (kind == &tiled_kind) {
+        tiled_complete(checker, node);
     }
     if (node->body) {
         complete_body(checker, node);

@@ -99,6 +99,7 @@ static Term form_compute(Checker *checker, const Node *node, const Property *pro
         [FORM_SPRITE] = form_sprite,
         [FORM_SPRITE_BOX] = form_sprite_box,
         [FORM_SHEET] = form_sheet,
+        [FORM_TILED_MAP] = form_tiled_map,
         [FORM_LAYOUT_LINES] = form_layout_lines,
         [FORM_LAYOUT_OFFSET] = form_layout_offset,
     };
@@ -324,7 +325,7 @@ Term property_read(Checker *checker, const Node *node, int number, Span span) {
     Term term = emitter_check_read(checker, node, property_force(checker, node, number, span),
                                    span.source ? span : checker->at);
     TracedExpr *traced = checker->context.traced;
-    if (number == NODE_EXISTS) {
+    if (number == NODE_EXISTS || (node->kind == &emitter_kind && number == EMITTER_ALIVE)) {
         return term;
     }
     if (traced) {

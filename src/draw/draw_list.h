@@ -128,6 +128,7 @@ typedef struct {
     uint32_t key; /* the same for one node's items in every frame: a hint for matching items up, not unique */
     float opacity;    /* 0…1, on top of the paint's own alpha */
     bool even_odd;    /* the fill rule */
+    bool aliased;     /* it paints all of a pixel that it covers by half or more, and none of any other */
     Matrix transform; /* to the canvas: output pixels, or cells */
     Paint paint;
     const Stroke *stroke; /* if set, the outline is stroked instead of filled */

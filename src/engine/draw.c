@@ -1,6 +1,7 @@
 /* Walks the node tree to make a draw list. */
 #include "base/number.h"
 #include "draw/cubic.h"
+#include "draw/pixelate.h"
 #include "engine/copies.h"
 #include "scene/effects.h"
 #include "scene/placement.h"
@@ -250,6 +251,9 @@ static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *setti
         list->background = drawing_paint(&drawing, node_value(eval, scene->root, SCENE_BACKGROUND));
     }
     draw_children(&walk, scene->root, &view);
+    if (scene->info.pixelate) {
+        draw_list_pixelate(list);
+    }
 }
 
 DrawList *engine_draw(Engine *engine, const DrawSettings *settings) {

@@ -43,6 +43,7 @@ void job_release(const ItemJob *job, size_t bytes) {
 static void job_brush(const ItemJob *job, const Paint *paint, Brush *brush) {
     brush_init(brush, &job->surface, job->state->kernels, paint, job->item->opacity);
     brush->picture = job->picture;
+    brush->aliased = job->item->aliased;
 }
 
 /* Shapes */

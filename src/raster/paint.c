@@ -185,6 +185,7 @@ void brush_init(Brush *brush, const Surface *surface, const Kernels *kernels, co
     brush->color = (color & 0xffffff) | divide_by_255(pixel_alpha(color) * level_of(opacity)) << 24;
     brush->shader.gradient = NULL;
     brush->picture = NULL;
+    brush->aliased = false;
     if (paint->gradient) {
         brush->shader = shader_make(paint->gradient);
     }
@@ -209,12 +210,13 @@ static void shade(const Brush *brush, int x, int y, int count, const uint8_t *co
 }
 
 void brush_span(const Brush *brush, int x, int y, int count, unsigned coverage) {
+    coverage = !brush->aliased ? coverage : coverage >= 128 ? 255 : 0;
     unsigned alpha = divide_by_255(pixel_alpha(brush->color) * coverage);
     if (count <= 0 || alpha == 0) {
         return;
     }
     Pixel *row = surface_at(brush->surface, x, y);
-    if (!brush_is_plain(brush)) {
+    if (brush->shader.gradient || brush->picture) {
         shade(brush, x, y, count, NULL, alpha);
     } else if (count == 1) {
         *row = blend_pixel(*row, brush->color, alpha);
@@ -224,7 +226,11 @@ void brush_span(const Brush *brush, int x, int y, int count, unsigned coverage) 
 }
 
 void brush_mask(const Brush *brush, int x, int y, int count, const uint8_t *coverage) {
-    if (!brush_is_plain(brush)) {
+    if (brush->aliased) {
+        for (int i = 0; i < count; i++) {
+            brush_span(brush, x + i, y, 1, coverage[i]);
+        }
+    } else if (!brush_is_plain(brush)) {
         shade(brush, x, y, count, coverage, pixel_alpha(brush->color));
     } else {
         brush->kernels->blend_mask(surface_at(brush->surface, x, y), count, brush->color, coverage);

@@ -68,10 +68,12 @@ typedef struct {
     Pixel color;                  /* with the opacity in its alpha; for a gradient, only that counts */
     Shader shader;                /* its gradient is NULL for a plain colour */
     const PictureShader *picture; /* if set, it gives the colours, as a gradient would */
+    bool aliased;                 /* as in DrawItem */
 } Brush;
 
+/* Whether its colour may simply be scaled by coverage. */
 static inline bool brush_is_plain(const Brush *brush) {
-    return !brush->shader.gradient && !brush->picture;
+    return !brush->shader.gradient && !brush->picture && !brush->aliased;
 }
 
 /* 0…1 to 0…255; NaN gives 0. */

@@ -21,6 +21,7 @@ typedef enum {
     FORM_CODE_CACHE,
     FORM_SHEET,
     FORM_SHEET_GRID,
+    FORM_TILED_MAP,
     FORM_SPRITE,
     FORM_SPRITE_BOX
 } PropertyForm;
@@ -147,6 +148,7 @@ enum {
     SCENE_CLEAR,
     SCENE_SCALE,
     SCENE_SNAP,
+    SCENE_PIXELATE,
     SCENE_PLAYS,
     SCENE_SEED,
     SCENE_PHYSICS,

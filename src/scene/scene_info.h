@@ -29,7 +29,8 @@ typedef struct {
                         outlast it */
     int plays;       /* 0 is forever */
     bool clear;
-    bool opaque; /* the background always is */
+    bool pixelate; /* it is drawn at a scale of 1, and then enlarged */
+    bool opaque;   /* the background always is */
     const SceneParam *params;
     size_t param_count;
     const Mark *marks; /* those of its timelines, in order of time */

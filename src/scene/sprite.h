@@ -21,6 +21,8 @@ enum {
 enum {
     SPRITE_IMAGE = FLIPBOOK_OWN,
     SPRITE_CELL,
+    SPRITE_MARGIN,
+    SPRITE_SPACING,
     SPRITE_STATE,
     SPRITE_INDEX,
     SPRITE_FINISHED,
@@ -36,6 +38,25 @@ enum {
 };
 
 extern const Kind sprite_kind, state_kind;
+
+const char *validate_sheet_gap(Value value);
+
+/* The rows that go with `cell`, on sprites and tile maps. */
+#define SHEET_GAP_PROPERTIES(margin, spacing)                                                                \
+    [margin] = {"margin",                                                                                    \
+                TYPE_NUMBER,                                                                                 \
+                .or_vector = true,                                                                           \
+                .constant = true,                                                                            \
+                .fallback = "0",                                                                             \
+                .validate = validate_sheet_gap,                                                              \
+                .doc = "The pixels around the image's cells. A vector gives x and y separately."},           \
+    [spacing] = {"spacing",                                                                                  \
+                 TYPE_NUMBER,                                                                                \
+                 .or_vector = true,                                                                          \
+                 .constant = true,                                                                           \
+                 .fallback = "0",                                                                            \
+                 .validate = validate_sheet_gap,                                                             \
+                 .doc = "The pixels between the image's cells. A vector gives x and y separately."}
 
 #define NO_STATE (-1)
 

@@ -44,17 +44,25 @@ void note_shrunk_pictures(Checker *checker);
 
 /* images.c */
 
-/* Sets the cells across and down a plain image. Reports, at `cell`, any other file or a cell that doesn't fit
- * it. */
-bool sheet_grid(Checker *checker, const Sheet *sheet, Term cell, int *columns, int *rows);
+/* Decodes each image once. NULL after a report. */
+const Sheet *load_image(Checker *checker, const char *path, Span named_at);
+/* How the node's `cell`, `margin` and `spacing` cut a plain image. Reports any other file, or a cell that
+ * doesn't fit. */
+bool sheet_grid(Checker *checker, const Sheet *sheet, const Node *node, SheetGrid *grid);
+
+/* tilemaps.c */
+
+/* When its block has been expanded: one with a `file` becomes a `tiled_kind`. */
+void tilemap_close(Checker *checker, Node *node);
+void tiled_complete(Checker *checker, const Node *node);
 
 /* Properties that only the checker can compute, as they read files or need its diagnostics. */
 
 /* `term` is the property in the row's `reads[0]`, if it has one. */
 typedef Term FormFunction(Checker *checker, const Node *node, Term term);
 
-FormFunction form_fonts, form_sprite, form_sprite_box, form_sheet;
-/* `term` is a Sheet; gives the cells across and down that the node's `cell` cuts it into. */
+FormFunction form_fonts, form_sprite, form_sprite_box, form_sheet, form_tiled_map;
+/* `term` is a Sheet; gives the node's SheetGrid. */
 FormFunction form_sheet_grid;
 
 #endif

@@ -8,6 +8,7 @@
 #include "codec/image_reader.h"
 #include "codec/sheet/json.h"
 #include "codec/sheet/sheet.h"
+#include "scene/placement.h"
 
 /* The context of a SheetLoader. */
 typedef struct {
@@ -54,6 +55,10 @@ static Value decode_image(Checker *checker, const char *path, Span named_at) {
     checker_charge(checker, (checker->scene_arena->size - before) / sizeof(Pixel) / PIXELS_PER_OPERATION,
                    named_at);
     return value_or_error(sheet);
+}
+
+const Sheet *load_image(Checker *checker, const char *path, Span named_at) {
+    return load_internal(checker, path, IMAGE_FILE_BYTES, named_at, decode_image);
 }
 
 static Value decode_text(Checker *checker, const char *path, Span named_at) {
@@ -133,8 +138,7 @@ static const char *follow_link(const Linker *linker, SheetLink link, const char 
 static const Pixmap *link_image(void *context, SheetLink link) {
     const Linker *linker = context;
     const char *path = follow_link(linker, link, "the image");
-    const Sheet *image =
-        path ? load_internal(linker->checker, path, IMAGE_FILE_BYTES, linker->named_at, decode_image) : NULL;
+    const Sheet *image = path ? load_image(linker->checker, path, linker->named_at) : NULL;
     if (image && !image->is_plain) {
         checker_error(linker->checker, linker->named_at,
                       "the image of `%s` must be a still, but `%s` has %zu frames", link.from->name, path,
@@ -229,7 +233,13 @@ static void hint_near_cells(Diagnostic *error, const Pixmap *image, Vec2 cell) {
     }
 }
 
-/* Completes "a cell … the sheet"; NULL if it fits. */
+/* The far margin may be narrower than the near one, or follow one more gap. 0 if no count fits. */
+static int count_cells(int length, double cell, double margin, double spacing) {
+    double count = fmax(ceil((length - 2 * margin) / (cell + spacing)), 1);
+    return margin + count * (cell + spacing) - spacing <= length ? (int)count : 0;
+}
+
+/* Completes "a cell … the sheet"; NULL if it may fit. */
 static const char *cell_problem(const Pixmap *image, Vec2 cell) {
     if (number_less(image->width, cell.x) || number_less(image->height, cell.y)) {
         return "is larger than";
@@ -237,17 +247,39 @@ static const char *cell_problem(const Pixmap *image, Vec2 cell) {
     if (number_less(cell.x, 1) || number_less(cell.y, 1)) {
         return "is less than a pixel, so it doesn't fit";
     }
-    if (!number_is_whole(cell.x) || !number_is_whole(cell.y)) {
-        return "is not whole pixels, so it doesn't fit";
-    }
-    bool divides =
-        image->width % (int)number_round(cell.x) == 0 && image->height % (int)number_round(cell.y) == 0;
-    return divides ? NULL : "doesn't fit evenly into";
+    return number_is_whole(cell.x) && number_is_whole(cell.y) ? NULL
+                                                              : "is not whole pixels, so it doesn't fit";
 }
 
-bool sheet_grid(Checker *checker, const Sheet *sheet, Term cell, int *columns, int *rows) {
-    cell = term_require_constant(checker, term_convert_kind(checker, cell, TYPE_VECTOR, "cell"), "`cell`");
-    if (term_failed(cell)) {
+static Term read_named(Checker *checker, const Node *node, const char *name) {
+    return property_read(checker, node, kind_find_property(node->kind, str_from(name)), (Span){0});
+}
+
+static Vec2 whole_axes(Term term) {
+    Vec2 axes = scale_axes(term.value);
+    return (Vec2){number_round(axes.x), number_round(axes.y)};
+}
+
+static void report_cell(Checker *checker, const Pixmap *image, Term cell, const char *problem,
+                        bool has_gaps) {
+    char width[NUMBER_TEXT_SIZE], height[NUMBER_TEXT_SIZE];
+    Vec2 size = cell.value.vector;
+    Diagnostic *error =
+        checker_error(checker, cell.span, "a cell of %sx%s %s the %dx%d sheet%s", number_text(size.x, width),
+                      number_text(size.y, height), problem, image->width, image->height,
+                      has_gaps ? ", with this `margin` and `spacing`" : "");
+    if (has_gaps) {
+        diagnostic_hint(error,
+                        "`margin` is the border before the first cell, and `spacing` lies between cells");
+    } else {
+        hint_near_cells(error, image, size);
+    }
+}
+
+bool sheet_grid(Checker *checker, const Sheet *sheet, const Node *node, SheetGrid *grid) {
+    Term cell = read_named(checker, node, "cell");
+    Term border = read_named(checker, node, "margin"), gaps = read_named(checker, node, "spacing");
+    if (term_failed(cell) || term_failed(border) || term_failed(gaps)) {
         return false;
     }
     if (!sheet->is_plain) {
@@ -257,28 +289,30 @@ bool sheet_grid(Checker *checker, const Sheet *sheet, Term cell, int *columns, i
         return false;
     }
     const Pixmap *image = sheet->frames[0].piece.pixmap;
-    Vec2 size = cell.value.vector;
-    const char *problem = cell_problem(image, size);
-    if (problem) {
-        char width[NUMBER_TEXT_SIZE], height[NUMBER_TEXT_SIZE];
-        hint_near_cells(checker_error(checker, cell.span, "a cell of %sx%s %s the %dx%d sheet",
-                                      number_text(size.x, width), number_text(size.y, height), problem,
-                                      image->width, image->height),
-                        image, size);
+    Vec2 size = whole_axes(cell), margin = whole_axes(border), spacing = whole_axes(gaps);
+    const char *problem = cell_problem(image, cell.value.vector);
+    int columns = problem ? 0 : count_cells(image->width, size.x, margin.x, spacing.x);
+    int rows = problem ? 0 : count_cells(image->height, size.y, margin.y, spacing.y);
+    if (columns == 0 || rows == 0) {
+        report_cell(checker, image, cell, problem ? problem : "doesn't fit evenly into",
+                    margin.x + margin.y + spacing.x + spacing.y > 0);
         return false;
     }
-    *columns = image->width / (int)number_round(size.x);
-    *rows = image->height / (int)number_round(size.y);
+    *grid = (SheetGrid){(int)size.x,
+                        (int)size.y,
+                        (int)margin.x,
+                        (int)margin.y,
+                        (int)(size.x + spacing.x),
+                        (int)(size.y + spacing.y),
+                        columns,
+                        rows};
     return true;
 }
 
-/* How a tile map's `cell` cuts its image. */
 Term form_sheet_grid(Checker *checker, const Node *node, Term term) {
-    Term cell = property_read(checker, node, kind_find_property(node->kind, str_from("cell")), (Span){0});
-    int columns = 0, rows = 0;
-    if (term_failed(term) || term_failed(cell) ||
-        !sheet_grid(checker, term.value.internal, cell, &columns, &rows)) {
+    SheetGrid grid;
+    if (term_failed(term) || !sheet_grid(checker, term.value.internal, node, &grid)) {
         return TERM_ERROR;
     }
-    return term_constant(value_vector(columns, rows), cell.span);
+    return term_constant(value_internal(arena_copy(checker->scene_arena, &grid, sizeof grid)), node->span);
 }

@@ -11,8 +11,7 @@
 /* The pictures that a flipbook picks from: a sheet's frames, a plain image's cells, or nodes. */
 typedef struct {
     const Sheet *sheet;
-    int columns; /* of cells; 0 if the sheet is not cut */
-    Vec2 cell;
+    SheetGrid grid; /* with no columns if the sheet is not cut */
     const Node *const *nodes;
     size_t count;
 } PictureSet;
@@ -112,7 +111,7 @@ static void choose_listed(FlipbookBuilder *builder, Term list, size_t first, siz
 }
 
 static bool narrow_to_row(FlipbookBuilder *builder, Term row, size_t *first, size_t *available) {
-    size_t columns = (size_t)builder->pictures->columns;
+    size_t columns = (size_t)builder->pictures->grid.columns;
     if (columns == 0) {
         fail(builder, row.span, "`row` needs an `image` that `cell` cuts into rows");
     } else if (number_round(row.value.number) * (double)columns >= (double)*available) {
@@ -158,16 +157,12 @@ static void choose_pictures(FlipbookBuilder *builder) {
 
 static const SheetFrame *image_at(const FlipbookBuilder *builder, uint32_t number) {
     const PictureSet *pictures = builder->pictures;
-    if (pictures->columns == 0) {
+    if (pictures->grid.columns == 0) {
         return &pictures->sheet->frames[number];
     }
-    int width = (int)number_round(pictures->cell.x);
-    int height = (int)number_round(pictures->cell.y);
-    int left = (int)number % pictures->columns * width;
-    int top = (int)number / pictures->columns * height;
-    SheetFrame cell = {{pictures->sheet->frames[0].piece.pixmap, {left, top, left + width, top + height}},
+    SheetFrame cell = {{pictures->sheet->frames[0].piece.pixmap, sheet_grid_cell(&pictures->grid, number)},
                        MATRIX_IDENTITY,
-                       .size = {width, height}};
+                       .size = {pictures->grid.width, pictures->grid.height}};
     return arena_copy(builder->checker->scene_arena, &cell, sizeof cell);
 }
 
@@ -269,10 +264,8 @@ static void open_image(SpriteBuilder *builder) {
     set->sheet = sheet.value.internal;
     set->count = set->sheet->count;
     if (!term_failed(cell)) {
-        int rows = 0;
-        builder->failed = !sheet_grid(builder->checker, set->sheet, cell, &set->columns, &rows);
-        set->cell = cell.value.vector;
-        set->count = (size_t)set->columns * (size_t)rows;
+        builder->failed = !sheet_grid(builder->checker, set->sheet, builder->node, &set->grid);
+        set->count = (size_t)set->grid.columns * (size_t)set->grid.rows;
     }
 }
 
@@ -577,7 +570,17 @@ static bool needs_playback(const Checker *checker, const Node *node, const Sprit
     return needed;
 }
 
+static void check_gap_is_used(Checker *checker, const Node *node, int number) {
+    if (property_is_set(checker, node, number) && !checker_info(checker, node)->misspelt &&
+        !(property_is_set(checker, node, SPRITE_IMAGE) && property_is_set(checker, node, SPRITE_CELL))) {
+        AstName name = property_find(checker, node, number)->name;
+        checker_error(checker, name.span, "`%s` needs an `image` that `cell` cuts", name.symbol->text.data);
+    }
+}
+
 void sprite_close(Checker *checker, Node *node) {
+    check_gap_is_used(checker, node, SPRITE_MARGIN);
+    check_gap_is_used(checker, node, SPRITE_SPACING);
     bool has_states = false;
     bool shares_pictures = false;
     for (const Node *child = node->first_child; child; child = child->next_sibling) {

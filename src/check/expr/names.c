@@ -100,7 +100,7 @@ static bool widen_to_file_name(Span *name) {
     Str extension = dot && dot > start ? (Str){dot + 1, (size_t)(start + length - dot - 1)} : str_from("");
     const Format *format = format_of_extension(extension);
     if (!(format && format_has(format, CAN_READ)) &&
-        !extension_is_among(extension, "json csv tsv svg ttf otf")) {
+        !extension_is_among(extension, "json csv tsv svg tmx tmj ttf otf")) {
         return false;
     }
     name->end = name->start + (uint32_t)length;

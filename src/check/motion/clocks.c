@@ -68,6 +68,7 @@ void finish_settings(Checker *checker) {
     info->fps = setting(root, SCENE_FPS).number;
     info->plays = (int)number_round(setting(root, SCENE_PLAYS).number);
     info->clear = setting(root, SCENE_CLEAR).boolean;
+    info->pixelate = setting(root, SCENE_PIXELATE).boolean;
     info->opaque = is_always_opaque(root->values[SCENE_BACKGROUND]);
     scene->snap = setting(root, SCENE_SNAP).boolean;
     scene->blank = cell_from_grapheme(setting(root, SCENE_BLANK).string);

@@ -36,6 +36,20 @@ typedef struct {
     bool is_plain; /* one still image, which may be cut into cells */
 } Sheet;
 
+/* How a plain sheet is cut into cells, which are numbered row by row. */
+typedef struct {
+    int width, height;  /* of a cell */
+    int left, top;      /* of the first */
+    int step_x, step_y; /* from one to the next */
+    int columns, rows;
+} SheetGrid;
+
+static inline Rect sheet_grid_cell(const SheetGrid *grid, uint32_t number) {
+    int left = grid->left + (int)number % grid->columns * grid->step_x;
+    int top = grid->top + (int)number / grid->columns * grid->step_y;
+    return (Rect){left, top, left + grid->width, top + grid->height};
+}
+
 /* One picture gives a plain sheet, and several a frame each, with its delay; together they hold at most
  * LIMIT_IMAGE_PIXELS. NULL after a report under `name`. The arena's `on_failure` may leave at any time. */
 const Sheet *sheet_from_image(Arena *arena, const char *name, Str bytes, Diagnostics *diagnostics);

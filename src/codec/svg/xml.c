@@ -2,16 +2,11 @@
 
 #include "base/encoding.h"
 #include "codec/svg/values.h"
+#include "codec/xml.h"
 
-#define XML_DTD /* or the header hides the limits on entities */
-#include <expat.h>
 #include <libdeflate.h>
 
 #define SVG_NAMESPACE "http://www.w3.org/2000/svg"
-/* Entities may add this much to a file, or as much again as it has. */
-#define ENTITY_BYTES (LIMIT_FILE_BYTES / 4)
-/* Of those that refer to others, since expat expands them by recursion. */
-#define MOST_NESTING_ENTITIES 64
 
 typedef struct Binding {
     Str prefix;
@@ -27,12 +22,8 @@ typedef struct {
 typedef struct {
     SvgLoader *loader;
     SvgTree *tree;
-    XML_Parser parser;
-    const Source *source;
-    size_t skipped; /* bytes of the source that expat is not given */
     OpenElement open[SVG_LIMIT_DEPTH + 1];
-    int depth, nesting_entities;
-    bool failed;
+    int depth;
 } XmlReader;
 
 /* Sniffing */
@@ -149,16 +140,6 @@ static const Source *decode(SvgLoader *loader, const char *name, Str bytes) {
 
 /* The tree */
 
-static Span current_span(const XmlReader *reader) {
-    Str text = reader->source->text;
-    XML_Index index = XML_GetCurrentByteIndex(reader->parser);
-    size_t start = index < 0 ? text.length : reader->skipped + (size_t)index;
-    start = start < text.length ? start : text.length;
-    Str rest = svg_excerpt(svg_skip(text, start));
-    size_t length = svg_take_until(&rest, " \t\n>").length;
-    return (Span){reader->source, (uint32_t)start, (uint32_t)(start + length)};
-}
-
 static SvgElement *add_child(XmlReader *reader) {
     SvgLoader *loader = reader->loader;
     OpenElement *open = &reader->open[reader->depth];
@@ -171,16 +152,10 @@ static SvgElement *add_child(XmlReader *reader) {
     return child;
 }
 
-/* Characters come in pieces, which gather in the loader's buffer. */
-static void end_characters(XmlReader *reader) {
-    Buffer *gathered = &reader->loader->buffer;
-    if (gathered->failed) {
-        svg_fail_memory(reader->loader);
-    }
-    if (gathered->length > 0) {
-        svg_charge(reader->loader, gathered->length / 8);
-        add_child(reader)->text = arena_str(&reader->loader->scratch, buffer_str(gathered));
-        buffer_clear(gathered);
+static void add_characters(XmlReader *reader, Str characters) {
+    if (characters.length > 0) {
+        svg_charge(reader->loader, characters.length / 8);
+        add_child(reader)->text = arena_str(&reader->loader->scratch, characters);
     }
 }
 
@@ -244,14 +219,8 @@ static void index_element(XmlReader *reader, SvgElement *element) {
     }
 }
 
-/* The events, each with up to two arguments. */
-
-static void start_element(XmlReader *reader, const char *name, const void *pairs) {
+static void start_element(XmlReader *reader, const char *name, const char **pairs) {
     SvgLoader *loader = reader->loader;
-    end_characters(reader);
-    if (reader->depth == SVG_LIMIT_DEPTH) {
-        svg_fail(loader, NULL, "elements nest more than %d deep here", SVG_LIMIT_DEPTH);
-    }
     if (++loader->elements > SVG_LIMIT_ELEMENTS) {
         svg_fail(loader, NULL, "this SVG has more than %d elements", SVG_LIMIT_ELEMENTS);
     }
@@ -262,7 +231,7 @@ static void start_element(XmlReader *reader, const char *name, const void *pairs
     element->previous = outer->last_element;
     element->position = element->previous ? element->previous->position + 1 : 1;
     outer->last_element = element;
-    read_attributes(reader, element, (const char **)pairs);
+    read_attributes(reader, element, pairs);
     const Binding *bindings = bind_prefixes(loader, element, outer->bindings);
     element->is_foreign = !is_in_svg(loader, str_from(name), bindings);
     if (reader->depth == 0 && !svg_element_is(element, "svg")) {
@@ -275,143 +244,42 @@ static void start_element(XmlReader *reader, const char *name, const void *pairs
     reader->open[++reader->depth] = (OpenElement){.element = element, .bindings = bindings};
 }
 
-static void end_element(XmlReader *reader, const char *name, const void *unused) {
-    (void)name, (void)unused;
-    end_characters(reader);
-    reader->depth--;
-}
-
-static void declare_entity(XmlReader *reader, const char *name, const void *value) {
-    const Str *text = value;
-    (void)name;
-    if (text->data && memchr(text->data, '&', text->length) &&
-        ++reader->nesting_entities > MOST_NESTING_ENTITIES) {
-        svg_fail(reader->loader, NULL, "more than %d entities refer to others", MOST_NESTING_ENTITIES);
+static void take_event(XmlReader *reader, const XmlEvent *event) {
+    add_characters(reader, event->characters);
+    if (event->kind == XML_EVENT_START) {
+        start_element(reader, event->name, event->pairs);
+    } else if (event->kind == XML_EVENT_END) {
+        reader->depth--;
+    } else {
+        svg_warn(reader->loader, event->span, "%s `%.*s` is outside the file, so it is not read", event->what,
+                 STR_ARGS(svg_excerpt(str_from(event->name))));
     }
-}
-
-static void leave_outside(XmlReader *reader, const char *name, const void *what) {
-    svg_warn(reader->loader, reader->loader->place, "%s `%.*s` is outside the file, so it is not read",
-             (const char *)what, STR_ARGS(svg_excerpt(str_from(name ? name : ""))));
 }
 
 /* A failure must not jump over expat's own frames. */
-static void handle(XmlReader *reader, void (*event)(XmlReader *, const char *, const void *),
-                   const char *name, const void *argument) {
-    jmp_buf escape, *outer = reader->loader->escape;
-    if (reader->failed) {
-        return;
-    }
-    reader->loader->escape = &escape;
-    reader->loader->place = current_span(reader);
+static bool handle(void *context, const XmlEvent *event) {
+    SvgLoader *loader = ((XmlReader *)context)->loader;
+    jmp_buf escape, *outer = loader->escape;
+    loader->escape = &escape;
+    loader->place = event->span;
     if (setjmp(escape)) {
-        reader->failed = true;
-        XML_StopParser(reader->parser, XML_FALSE);
-    } else {
-        event(reader, name, argument);
+        loader->escape = outer;
+        return false;
     }
-    reader->loader->escape = outer;
-}
-
-static void on_start(void *reader, const char *name, const char **pairs) {
-    handle(reader, start_element, name, (const void *)pairs);
-}
-
-static void on_end(void *reader, const char *name) {
-    handle(reader, end_element, name, NULL);
-}
-
-static void on_characters(void *context, const char *text, int length) {
-    const XmlReader *reader = context;
-    buffer_append(&reader->loader->buffer, text, (size_t)length);
-}
-
-static void on_entity(void *reader, const char *name, int is_parameter, const char *value, int length,
-                      const char *base, const char *system_id, const char *public_id, const char *notation) {
-    (void)is_parameter, (void)base, (void)system_id, (void)public_id, (void)notation;
-    handle(reader, declare_entity, name, &(Str){value, (size_t)length});
-}
-
-static void on_skipped_entity(void *reader, const char *name, int is_parameter) {
-    if (!is_parameter) {
-        handle(reader, leave_outside, name, "the entity");
-    }
-}
-
-static int on_outside_entity(XML_Parser parser, const char *context, const char *base, const char *system_id,
-                             const char *public_id) {
-    (void)context, (void)base, (void)public_id;
-    handle(XML_GetUserData(parser), leave_outside, system_id, "the entity");
-    return XML_STATUS_OK;
-}
-
-static void on_instruction(void *reader, const char *target, const char *data) {
-    if (strcmp(target, "xml-stylesheet") == 0) {
-        handle(reader, leave_outside, data, "the style sheet");
-    }
-}
-
-static _Noreturn void fail_parsing(const XmlReader *reader, enum XML_Error error) {
-    SvgLoader *loader = reader->loader;
-    const SvgElement *open = reader->open[reader->depth].element;
-    switch (error) {
-    case XML_ERROR_NO_MEMORY:
-        svg_fail_memory(loader);
-    case XML_ERROR_AMPLIFICATION_LIMIT_BREACH:
-        svg_fail(loader, NULL, "this SVG's entities expand to more than %zu MiB", ENTITY_BYTES >> 20);
-    case XML_ERROR_UNDEFINED_ENTITY:
-        svg_fail(loader, "write the character itself, or its number, as in `&#160;` for `&nbsp;`",
-                 "this is not well-formed XML: an entity here is not defined");
-    case XML_ERROR_TAG_MISMATCH:
-    case XML_ERROR_NO_ELEMENTS:
-        if (open) {
-            svg_fail(loader, error == XML_ERROR_NO_ELEMENTS ? "the file may have been cut short" : NULL,
-                     "this is not well-formed XML: `<%.*s>` is not closed",
-                     STR_ARGS(svg_excerpt(open->name->text)));
-        }
-        svg_fail(loader, NULL, "this is not an SVG file: it has no elements");
-    default:
-        svg_fail(loader,
-                 "an SVG file is XML: attributes are quoted, and `&` and `<` are written `&amp;` and `&lt;`",
-                 "this is not well-formed XML: %s",
-                 error == XML_ERROR_INVALID_TOKEN ? "this character can't stand here"
-                                                  : XML_ErrorString(error));
-    }
+    take_event(context, event);
+    loader->escape = outer;
+    return true;
 }
 
 void svg_parse_xml(SvgLoader *loader, const char *name, Str bytes, SvgTree *tree) {
     XmlReader *reader = ARENA_NEW(&loader->scratch, XmlReader);
     reader->loader = loader;
     reader->tree = tree;
-    reader->source = decode(loader, name, bytes);
-    Str text = svg_trim(reader->source->text);
-    reader->skipped = (size_t)(text.data - reader->source->text.data);
     tree->ids.arena = &loader->scratch;
-    buffer_clear(&loader->buffer);
-
-    XML_Parser parser = reader->parser = XML_ParserCreate("UTF-8");
-    if (!parser) {
-        svg_fail_memory(loader);
-    }
-    XML_SetUserData(parser, reader);
-    XML_SetElementHandler(parser, on_start, on_end);
-    XML_SetCharacterDataHandler(parser, on_characters);
-    XML_SetEntityDeclHandler(parser, on_entity);
-    XML_SetSkippedEntityHandler(parser, on_skipped_entity);
-    XML_SetExternalEntityRefHandler(parser, on_outside_entity);
-    XML_SetProcessingInstructionHandler(parser, on_instruction);
-    XML_SetBillionLaughsAttackProtectionActivationThreshold(parser, ENTITY_BYTES);
-    XML_SetBillionLaughsAttackProtectionMaximumAmplification(parser, 2);
-    bool parsed = XML_Parse(parser, text.data, (int)text.length, XML_TRUE) == XML_STATUS_OK;
-    enum XML_Error error = XML_GetErrorCode(parser);
-    loader->place = parsed ? tree->root->span : current_span(reader);
-    XML_ParserFree(parser);
-    if (reader->failed) {
+    if (!xml_read(decode(loader, name, bytes), "an", "SVG", handle, reader, loader->diagnostics)) {
         svg_escape(loader);
     }
-    if (!parsed) {
-        fail_parsing(reader, error);
-    }
+    loader->place = tree->root->span;
 }
 
 Str svg_attribute(SvgLoader *loader, const SvgElement *element, const char *name) {

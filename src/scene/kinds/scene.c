@@ -71,6 +71,10 @@ static const Property properties[] = {
     [SCENE_SNAP] = {"snap", TYPE_BOOL, .constant = true, .fallback = "false",
                     .doc = "Rounds each node's position to a whole pixel of the canvas, before `scale`. Use "
                            "it for pixel art."},
+    [SCENE_PIXELATE] = {"pixelate", TYPE_BOOL, .constant = true, .pixels_only = true, .fallback = "false",
+                        .doc =
+                            "Draws at one pixel a unit, with hard edges, and then enlarges that by `scale`. "
+                            "Shapes and stretched sprites stay on the grid of pixel art."},
     [SCENE_PLAYS] = {"plays", TYPE_NUMBER, .constant = true, .words = WORD_MASK(WORD_FOREVER),
                      .from_word = plays_from_word, .fallback = "forever", .validate = validate_plays,
                      .doc = "How many times an animated file plays; 0 is forever."},

@@ -11,6 +11,13 @@ static const char *validate_row(Value value) {
                                                               : "must be a whole number, counted from 0";
 }
 
+const char *validate_sheet_gap(Value value) {
+    Vec2 gap = scale_axes(value);
+    bool fits = fmin(gap.x, gap.y) >= 0 && fmax(gap.x, gap.y) <= LIMIT_IMAGE_PIXELS &&
+                number_is_whole(gap.x) && number_is_whole(gap.y);
+    return fits ? NULL : "must be a whole number of pixels, from 0 up to an image's size";
+}
+
 static const char *validate_count(Value value) {
     return !number_less(value.number, 1) && number_is_whole(value.number) ? NULL
                                                                           : "must be a whole number above 0";
@@ -68,6 +75,7 @@ static const Property sprite_properties[] = {
     [SPRITE_CELL] = {"cell", TYPE_VECTOR, .constant = true, .validate = validate_positive,
                      .doc = "The size of one picture. The image is cut into cells of this size, numbered row "
                             "by row from 0. Without an image, it sets the size of the sprite's box."},
+    SHEET_GAP_PROPERTIES(SPRITE_MARGIN, SPRITE_SPACING),
     [SPRITE_STATE] = {"state", TYPE_STRING, .reader = read_sprite_state, .written_to = SPRITE_ASKED_STATE,
                       .default_doc = "the first state",
                       .doc =

@@ -1,27 +1,13 @@
 /* Maps of tiles cut from one image. */
+#include "scene/kinds/tilemap.h"
+
 #include "base/number.h"
 #include "base/utf8.h"
-#include "codec/sheet/sheet.h"
 #include "scene/kinds/tile_rows.h"
+#include "scene/sprite.h"
 
 /* Smooth tiles are joined into one picture, so that they blend into each other, up to this many pixels. */
 #define JOINED_PIXELS (1 << 22)
-
-enum {
-    TILEMAP_IMAGE = NODE_OWN,
-    TILEMAP_CELL,
-    TILEMAP_MAP,
-    TILEMAP_LEGEND,
-    TILEMAP_FLIP_X,
-    TILEMAP_FLIP_Y,
-    TILEMAP_SMOOTH,
-    TILEMAP_SOLID,
-    TILEMAP_SHEET,
-    TILEMAP_SHEET_GRID, /* the tiles across and down the image */
-    TILEMAP_TILE_ROWS,
-    TILEMAP_TILES,
-    TILEMAP_SOLID_CELLS
-};
 
 /* Here a tile is its number plus 1, and 0 is none. */
 typedef struct {
@@ -29,12 +15,13 @@ typedef struct {
     const uint32_t *meanings; /* of the rows' characters; NULL if its cells are tiles themselves */
     ImagePiece image;
     int width, height; /* of a tile */
-    uint32_t across;   /* tiles in a row of the image */
+    const SheetGrid *grid;
 } Tiles;
 
 /* Both derived rows that read tile numbers take the sheet's grid first. */
 static double tile_count(const Call *call) {
-    return call->args[0].vector.x * call->args[0].vector.y;
+    const SheetGrid *grid = call->args[0].internal;
+    return (double)grid->columns * grid->rows;
 }
 
 static bool read_tile(const Call *call, Value value, uint32_t *tile) {
@@ -101,13 +88,14 @@ static uint32_t read_legend_tile(const Call *call, Str key, Value value) {
 
 static Value derive_tiles(const Call *call) {
     const Value *args = call->args;
+    const SheetGrid *grid = args[0].internal;
     const Sheet *sheet = args[1].internal;
-    Tiles tiles = {.tile_rows = args[3].internal,
+    Tiles tiles = {.tile_rows = args[2].internal,
                    .image = sheet->frames[0].piece,
-                   .width = (int)number_round(args[2].vector.x),
-                   .height = (int)number_round(args[2].vector.y),
-                   .across = (uint32_t)args[0].vector.x};
-    Legend legend = {args[4].items, TILEMAP_LEGEND, TILEMAP_MAP, read_legend_tile};
+                   .width = grid->width,
+                   .height = grid->height,
+                   .grid = grid};
+    Legend legend = {args[3].items, TILEMAP_LEGEND, TILEMAP_MAP, read_legend_tile};
     if (tiles.tile_rows->slots) {
         tiles.meanings = legend_apply(call, &legend, tiles.tile_rows);
     } else if (legend.record->count > 0) {
@@ -180,7 +168,7 @@ static Value derive_solid_cells(const Call *call) {
     return value_internal(arena_copy(call->arena, &cells, sizeof cells));
 }
 
-static Value derive_collide(const Call *call) {
+Value derive_tilemap_collide(const Call *call) {
     return value_bool(call->args[0].kind != TYPE_BOOL || call->args[0].boolean);
 }
 
@@ -202,17 +190,15 @@ static SolidTiles solid_tiles(Eval *eval, const Node *node) {
     };
 }
 
-static const Property properties[] = {
+static const Property properties[TILEMAP_END] = {
     [NODE_SIZE] = {"size", TYPE_VECTOR, .derive = derive_size, .drawn = true,
                    .reads = {TILEMAP_TILE_ROWS, TILEMAP_CELL}},
-    [NODE_COLLIDE] = {"collide", TYPE_BOOL, .derive = derive_collide, .settable = true, .drawn = true,
-                      .reads = {TILEMAP_SOLID}, .default_doc = "whether it has `solid`",
-                      .doc = "Whether its `solid` tiles stop the bodies among its siblings. Without `solid`, "
-                             "the whole map collides as one box."},
+    TILEMAP_PROPERTIES,
     [TILEMAP_IMAGE] = {"image", TYPE_STRING, .required = true, .pixels_only = true, .constant = true,
                        .doc = "The image file that holds the tiles. It can't be animated."},
     [TILEMAP_CELL] = {"cell", TYPE_VECTOR, .required = true, .constant = true, .validate = validate_positive,
                       .doc = "The size of a tile. The image's tiles are numbered row by row, from 0."},
+    SHEET_GAP_PROPERTIES(TILEMAP_MARGIN, TILEMAP_SPACING),
     [TILEMAP_MAP] =
         {"map", TYPE_STRING, TYPE_LIST, .required = true, .constant = true,
          .doc = "Text with a line for each row and a character for each tile. It may instead be rows of tile "
@@ -221,22 +207,12 @@ static const Property properties[] = {
         {"legend", TYPE_RECORD, TYPE_NUMBER, .fallback = "{}",
          .doc = "Each character's tile number, as in `{ \"#\": 3 }`. A number that changes with time "
                 "animates those tiles. `.` and space are empty unless you give them a tile."},
-    [TILEMAP_FLIP_X] = {"flip_x", TYPE_BOOL, .fallback = "false",
-                        .doc = "Mirrors the whole map left to right, within its box."},
-    [TILEMAP_FLIP_Y] = {"flip_y", TYPE_BOOL, .fallback = "false",
-                        .doc = "Mirrors the whole map top to bottom, within its box."},
-    [TILEMAP_SMOOTH] = {"smooth", TYPE_BOOL, .fallback = "false",
-                        .doc = "Blends its pixels when it is scaled, turned or between whole pixels."},
-    [TILEMAP_SOLID] = {"solid", TYPE_STRING, TYPE_NUMBER, .or_bool = true, .fallback = "false",
-                       .doc = "The tiles that are obstacles: characters of `map`, as in `\"#=\"`, a list of "
-                              "tile numbers, or `true` for all."},
     [TILEMAP_SHEET] = {" sheet", TYPE_INTERNAL, .form = FORM_SHEET, .reads = {TILEMAP_IMAGE}},
-    [TILEMAP_SHEET_GRID] = {" sheet grid", TYPE_VECTOR, .form = FORM_SHEET_GRID, .reads = {TILEMAP_SHEET}},
+    [TILEMAP_SHEET_GRID] = {" sheet grid", TYPE_INTERNAL, .form = FORM_SHEET_GRID, .reads = {TILEMAP_SHEET}},
     [TILEMAP_TILE_ROWS] = {" rows", TYPE_INTERNAL, .derive = derive_tile_rows,
                            .reads = {TILEMAP_SHEET_GRID, TILEMAP_MAP}},
     [TILEMAP_TILES] = {" tiles", TYPE_INTERNAL, .derive = derive_tiles, .drawn = true,
-                       .reads = {TILEMAP_SHEET_GRID, TILEMAP_SHEET, TILEMAP_CELL, TILEMAP_TILE_ROWS,
-                                 TILEMAP_LEGEND}},
+                       .reads = {TILEMAP_SHEET_GRID, TILEMAP_SHEET, TILEMAP_TILE_ROWS, TILEMAP_LEGEND}},
     [TILEMAP_SOLID_CELLS] = {" solid cells", TYPE_INTERNAL, .derive = derive_solid_cells, .drawn = true,
                              .reads = {TILEMAP_SHEET_GRID, TILEMAP_TILES, TILEMAP_SOLID}},
 };
@@ -253,9 +229,7 @@ static Rect tile_area(const Tiles *tiles, int column, int row) {
     if (tile == 0) {
         return (Rect){0};
     }
-    int left = tiles->image.area.left + (int)((tile - 1) % tiles->across) * tiles->width;
-    int top = tiles->image.area.top + (int)((tile - 1) / tiles->across) * tiles->height;
-    return (Rect){left, top, left + tiles->width, top + tiles->height};
+    return sheet_grid_cell(tiles->grid, tile - 1);
 }
 
 /* The map as it lies on the canvas. */
@@ -357,7 +331,8 @@ static void draw(const NodeDrawing *drawing) {
 }
 
 const Kind tilemap_kind = {"tilemap",
-                           "Rows of tiles cut from one image, anchored at its top left.",
+                           "Rows of tiles cut from one image, anchored at its top left. With `file` it shows "
+                           "a Tiled map, and needs no `image`, `cell` or `map`.",
                            KIND_PROPERTIES(properties),
                            .solid = TILEMAP_SOLID,
                            .solid_tiles = solid_tiles,
