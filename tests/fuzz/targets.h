@@ -17,6 +17,7 @@ void fuzz_scene(Str input);
 void fuzz_path(Str input);
 void fuzz_text(Str input);
 void fuzz_sheet(Str input);
+void fuzz_tiled(Str input);
 void fuzz_netpbm(Str input);
 void fuzz_png(Str input);
 void fuzz_gif(Str input);
