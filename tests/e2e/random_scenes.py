@@ -254,6 +254,11 @@ class Generator:
                 f"position: scene.size * (i + 1) / 5; edges: bounce\n"
                 f"velocity: scene.size * (1.5 - i) / 20f + random((-9, -9), (9, 9)) }} }}")
 
+    def emitter(self) -> str:
+        """Copies of any node, born on frames and between them."""
+        return (f"emitter {{ position: scene.size * random((0, 0), (0.3, 0.3)); when: frame % 5 < 2\n"
+                f"count: 1; rate: 1 / 1.7f; life: random(2f, 6f); {self.node(1)} }}")
+
     def source(self) -> str:
         scene = [f"{'grid' if self.grid else 'size'}: {self.width}x{self.height}", f"fps: {self.fps}",
                  f"duration: {FRAMES}f", f"seed: {self.chance.randint(0, 99)}",
@@ -268,7 +273,8 @@ class Generator:
         scene += self.maybe(1 if self.style == "trails" else 0.1, "clear: false")
         nodes = [self.node(0) for _ in range(self.chance.randint(3, 10))] + self.maybe(0.5, self.colliders())
         nodes += [self.card(), self.arrow()] if self.soft else []
-        nodes.append(self.tour())
+        nodes += [self.tour(), self.emitter()]
+        scene += [] if self.grid else self.maybe(0.15, "pixelate: true")
         # One thing always moves, so that no seed gives a still.
         nodes.append("rect { x: frame; size: 1x1; fill: lime; z: 9 }")
         return "\n".join([f"scene {{ {'; '.join(scene)} }}", *nodes, ""])

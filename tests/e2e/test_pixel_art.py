@@ -146,3 +146,62 @@ def test_mistakes_name_their_place(animc, scene, nodes, message):
 def test_a_grid_shows_no_image(animc, scene, nodes):
     errors = animc(scene(f"scene {{ grid: 8x8 }}\n{nodes}"), "-o", "out.txt", status=1).stderr
     assert "grid" in errors and "scene.anim:2:" in errors
+
+
+# Sheets with gaps.
+
+@pytest.mark.parametrize("margin, spacing, after", [
+    ((1, 1), (2, 2), 1), ((0, 0), (1, 1), 0), ((0, 0), (1, 1), 1), ((5, 2), (0, 3), 2)])
+def test_margin_and_spacing_cut_the_same_cells(render, assemble, tmp_path, margin, spacing, after):
+    width, height = (margin[0] + 12 + 2 * spacing[0] + after, margin[1] + 6 + spacing[1] + after)
+    sheet = np.full((height, width, 4), 255, np.uint8)
+    for number in range(6):
+        x, y = margin[0] + number % 3 * (4 + spacing[0]), margin[1] + number // 3 * (3 + spacing[1])
+        sheet[y:y + 3, x:x + 4] = assemble([[number]])
+    Image.fromarray(sheet).save(tmp_path / "gaps.png")
+    cut = f'image: "gaps.png"; cell: 4x3; margin: {margin}; spacing: {spacing}'
+    cells = [assemble([[number]]) for number in range(6)]
+    assert_same_frames(render(f"sprite {{ {cut} }}", "size: 4x3; fps: 10"), cells)
+    rows = [[5, 0, 2], [4, 3, 1]]
+    assert_same_frames(render(f"tilemap {{ {cut}; map: {rows} }}", "size: 12x6"), [assemble(rows)])
+
+
+@pytest.mark.parametrize("node, message", [
+    (f"sprite {{ {SHEET}; margin: 1 }}", "doesn't fit evenly into the 12x6 sheet, with this `margin`"),
+    (f"sprite {{ {SHEET}; spacing: 0.5 }}", "`spacing` must be a whole number of pixels"),
+    (f"tilemap {{ {SHEET}; map: [[0]]; margin: -1 }}", "`margin` must be a whole number of pixels"),
+    ('sprite { image: "tiles.png"; margin: 1 }', "`margin` needs an `image` that `cell` cuts"),
+    (f'tilemap {{ {SHEET}; map: [[0]]; layer: "a" }}', "`layer` does nothing here"),
+    ("scene { grid: 4x4; pixelate: true }", "a grid of characters can't show `pixelate`"),
+])
+def test_mistakes_in_cutting_and_pixelating(animc, scene, assemble, node, message):
+    assert message in animc("check", scene(node), status=1).stderr
+
+
+# `pixelate`.
+
+MOVING = """
+circle { position: (6.3 + 9 * t, 7); radius: 4.4; fill: red }
+circle { position: (20, 20); radius: 40 - 9 * t; stroke: blue; stroke_width: 1.3 }
+rect { position: (14, 3.3); size: 9x5; corner_radius: 2; rotation: t * 70deg; fill: blue; stroke: red }
+line { from: (0, 20); to: (24, 13 + t); stroke: red; marker_end: arrow }
+text { content: "Ag"; position: (2.2, 10); font_size: 12; fill: blue }
+group { x: 0.4; rect { size: 30x2; y: 21.5; fill: red }; mask { circle { radius: 23; x: t } } }
+camera { position: (17.4, 9.3); size: (5.5, 5.5); rect { size: 9x9; fill: red } }
+"""
+
+
+@pytest.mark.parametrize("clear", ["true", "false"])
+def test_pixelate_has_hard_edges_and_enlarges_them(render, clear):
+    settings = f"size: 24x24; pixelate: true; fps: 5; duration: 1s; clear: {clear}"
+    small = render(MOVING, settings)
+    assert {tuple(pixel) for frame in small for row in frame for pixel in row} == {COLORS[c] for c in "rb."}
+    for scale in (3, 2.5, 0.5):
+        picks = ((np.arange(24 * scale) + 0.5) / scale + 1e-9).astype(int)
+        assert_same_frames(render(MOVING, f"{settings}; scale: {scale}"), [f[picks][:, picks] for f in small])
+
+
+def test_pixelate_keeps_what_is_one_pixel_wide(render):
+    nodes = """rect { position: (0.5, 0.5); size: 1x1; fill: red }
+               line { from: (0, 2); to: (3, 2); stroke: blue }"""
+    assert_same_frames(render(nodes, "size: 3x4; pixelate: true"), [art("...", ".r.", "bbb", "...")])

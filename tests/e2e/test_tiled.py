@@ -157,7 +157,7 @@ def test_bodies_land_on_solid_tiles(animc, scene, tmp_path, tiles, physics, node
         for i, floor_y in {floors} {{
           rect box {{
             position: (4 * i + 2, -6); size: 2x2; anchor: bottom
-            gravity: (0, 30); restitution: 0; collide: true; edges: clamp
+            gravity: (0, 30); restitution: 0; collide: true; edges: clamp; bounds: [(0, -20), (12, 20)]
           }}
           assert abs(box.y - floor_y) < 0.1 at 2.5s
         }}"""))

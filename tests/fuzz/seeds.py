@@ -227,17 +227,17 @@ def tiled_maps() -> Iterator[bytes]:
     cells = struct.pack("<4I", 1, 0, 0xA0000002, 3)
     grid = 'width="2" height="2" tilewidth="4" tileheight="4"'
     animation = '<tile id="0"><animation><frame tileid="1" duration="50"/></animation></tile>'
+    own = '<tile id="{}" x="1" width="2"><image source="a.png"/></tile>'
     sets = [f'<tileset firstgid="1" {grid} margin="0" spacing="0"><tileoffset x="1" y="1"/>'
             f'<image source="a.png" trans="ff00ff"/>{animation}</tileset>',
-            '<tileset firstgid="1">' + "".join(f'<tile id="{i}" x="1" width="2"><image source="a.png"/></tile>'
-                                               for i in range(3)) + "</tileset>"]
+            '<tileset firstgid="1">' + "".join(own.format(i) for i in range(3)) + "</tileset>"]
     forms = ['encoding="csv">1,0,2,3', '><tile gid="1"/><tile/><tile/><tile/>',
              f'encoding="base64">{base64.b64encode(cells).decode()}',
              f'encoding="base64" compression="zlib">{base64.b64encode(zlib.compress(cells)).decode()}',
              'encoding="csv"><chunk x="-2" y="0" width="1" height="2">1,2</chunk>']
     for form in forms:
         start = f'<map {grid} infinite="{int("chunk" in form)}">'
-        layers = f'<group opacity="0.5"><layer name="a" {grid} offsetx="1"><data {form}</data></layer></group>'
+        layers = f'<group opacity="0.5"><layer {grid} offsetx="1"><data {form}</data></layer></group>'
         for tileset in sets:
             yield f"{start}{tileset}{layers}</map>".encode()
         yield f'{start}<tileset firstgid="1" source="a.tsx"/>{layers}</map>\f{sets[0]}'.encode()
