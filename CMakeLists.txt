@@ -69,9 +69,10 @@ target_link_libraries(anim_core PRIVATE ${anim_dependencies})
 add_library(animc_objects OBJECT ${command_sources})
 anim_set_flags(animc_objects)
 target_include_directories(animc_objects PRIVATE include src)
+include(src/cli/serve/serve.cmake)
 
 add_executable(animc $<TARGET_OBJECTS:animc_objects>)
-target_link_libraries(animc PRIVATE anim_core m)
+target_link_libraries(animc PRIVATE anim_core ${ANIM_CIVETWEB_LIBRARY} m)
 add_executable(anim::animc ALIAS animc)
 
 include(packaging/libraries.cmake)

@@ -192,6 +192,22 @@ typedef bool AnimWriteFunction(void *user, const char *data, size_t size);
  * gives ANIM_BAD_ARGUMENT, and so does a scene opened with "max-idle", "speed", "reverse" or "bounce". */
 ANIM_API AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, void *user);
 
+/* ---- Nodes: what a preview or an editor shows of a scene ----
+ *
+ * A node's `id` holds for one input. `index` is a frame, times are those of anim_frame_time, and places are
+ * in the scene's units, or cells on a grid. `*json` is one object, valid until the next call on the context,
+ * and NULL on failure; later releases may add keys. A reel gives ANIM_BAD_ARGUMENT, and so does a scene whose
+ * time is edited, by "max-idle", "speed", "reverse", "bounce" or an "overlay" that adds frames. */
+
+/* Lists the nodes that have a name, keys or steps, with when each exists and moves. */
+ANIM_API AnimStatus anim_list_nodes(AnimInput *input, const char **json);
+/* The frontmost node that is drawn at or right beside a point; -1 if there is none. */
+ANIM_API AnimStatus anim_find_node(AnimInput *input, int64_t index, double x, double y, int64_t *id);
+/* Where a node's position lies in the scene. Both are NAN while it doesn't exist. */
+ANIM_API AnimStatus anim_locate_node(AnimInput *input, int64_t index, int64_t id, double *x, double *y);
+/* A node's place in the source, and its box and its properties' values in that frame. */
+ANIM_API AnimStatus anim_describe_node(AnimInput *input, int64_t index, int64_t id, const char **json);
+
 /* ---- Formatting: one style for source, with its comments and meaning kept ---- */
 
 /* Formats `size` bytes of source, which must be free of syntax errors; `name` appears in diagnostics. `*text`

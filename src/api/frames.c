@@ -51,7 +51,7 @@ static bool input_view_pixels(AnimInput *input, int64_t index, Picture *picture)
     return input->viewer && source_view(frames, input->viewer, index, picture);
 }
 
-static bool input_has_frame(const AnimInput *input, int64_t index) {
+bool input_has_frame(const AnimInput *input, int64_t index) {
     if (index < 0 || index >= input->frames->count) {
         report_file(input->context->diagnostics, SEVERITY_ERROR, input->name,
                     "there is no frame %" PRId64 ": the frames are 0 to %" PRId64, index,

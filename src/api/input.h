@@ -88,6 +88,9 @@ const SceneParam *input_param(const AnimInput *input, size_t index);
  * before the input. Reports and returns NULL on failure. */
 FrameSource *input_frames_at_rate(AnimInput *input, double fps);
 
+/* Reports a frame that the input doesn't have. */
+bool input_has_frame(const AnimInput *input, int64_t index);
+
 /* Reports frames that are too large to be images. Text may be larger, since it needs no pixels. */
 bool input_fits_image(const AnimInput *input);
 

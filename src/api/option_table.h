@@ -15,6 +15,7 @@ typedef enum {
     VERB_TRACE,
     VERB_INFO,
     VERB_PLAY,
+    VERB_SERVE,
     VERB_FMT,
     VERB_NEW,
     VERB_COUNT
@@ -111,7 +112,8 @@ typedef struct {
     StringList outputs, defines;
     int graphics;    /* a Graphics */
     int diagnostics; /* a DiagnosticsStyle */
-    bool json, check, watch, quiet, help, version;
+    int port;
+    bool json, check, watch, open, quiet, help, version;
 } CommandOptions;
 
 /* As anim_set_option, for any row: the value goes into `command` or `context`, as the row says. */

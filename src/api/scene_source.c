@@ -308,6 +308,11 @@ static bool source_seek(SceneSource *source, double time) {
     return engine_seek(source->engine, time);
 }
 
+Engine *scene_source_seek(FrameSource *base, int64_t index) {
+    SceneSource *source = (SceneSource *)base;
+    return source_seek(source, frame_times_scene_time(&source->times, index)) ? source->engine : NULL;
+}
+
 static bool take_list(SceneSource *source, double time, SceneSnapshot *snapshot) {
     if (!source_seek(source, time)) {
         return false;

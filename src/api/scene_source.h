@@ -24,5 +24,7 @@ typedef struct {
 /* The scene and the context are borrowed. Reports and returns NULL on failure. */
 FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const FrameTimes *times,
                                  AnimContext *context);
+/* Moves such a source's engine to a frame, and lends it until the next `take`. NULL on failure. */
+Engine *scene_source_seek(FrameSource *base, int64_t index);
 
 #endif

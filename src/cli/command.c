@@ -265,6 +265,26 @@ static void parse_words(Parser *parser) {
     }
 }
 
+/* `animc serve -o out.gif` renders a file or folder named `serve`, as it did before that verb came. Further
+ * operands, or a flag that a render doesn't take, mean the verb. */
+static void yield_verb_to_path(Parser *parser) {
+    Command *command = parser->command;
+    const VerbInfo *verb = &verbs[command->verb];
+    if (!verb->yields_to_path || command->operands.count > 0 || command->options.help ||
+        !file_exists(verb->name)) {
+        return;
+    }
+    for (size_t i = 0; i < parser->setting_count; i++) {
+        const Option *option = parser->settings[i].option;
+        if (!option_suits(option, VERB_RENDER) || strcmp(option->name, "help") == 0) {
+            return;
+        }
+    }
+    command->verb = VERB_RENDER;
+    command->verb_given = false;
+    parser_add_operand(parser, verb->name);
+}
+
 /* ---- Applying the flags ---- */
 
 /* An earlier setting of the same thing to another value. Letting one win would make the order matter. */
@@ -316,6 +336,16 @@ static const char *parser_value_of(const Parser *parser, const char *name) {
     return NULL;
 }
 
+static void apply_setting(Parser *parser, const Setting *setting) {
+    Command *command = parser->command;
+    const Option *row = setting_row(parser, setting);
+    parser_note_status(parser, option_set(row, setting->value, &command->options, parser->context));
+    if (!row->is_command_only) {
+        command->library_flags[command->library_flag_count++] = (LibraryFlag){
+            setting->option->name, row->name, row->kind == OPTION_SWITCH ? NULL : setting->value};
+    }
+}
+
 static void apply_settings(Parser *parser) {
     Command *command = parser->command;
     Verb verb = command->verb;
@@ -330,8 +360,7 @@ static void apply_settings(Parser *parser) {
             REFUSE(parser, NULL, "`--%s` is given twice, as `%s` and as `%s`", setting->option->name,
                    conflict->value, setting->value);
         } else {
-            parser_note_status(parser, option_set(setting_row(parser, setting), setting->value,
-                                                  &command->options, parser->context));
+            apply_setting(parser, setting);
         }
     }
     for (size_t i = 0; i < command->options.defines.count; i++) {
@@ -403,8 +432,10 @@ AnimStatus command_parse(Command *command, AnimContext *context, int argc, char 
     *command = (Command){0};
     Parser parser = {.command = command, .context = context, .argc = argc, .argv = argv};
     parser.settings = calloc((size_t)argc + 1, sizeof *parser.settings);
-    if (parser.settings && parser_list_flags(&parser)) {
+    command->library_flags = calloc((size_t)argc + 1, sizeof *command->library_flags);
+    if (parser.settings && command->library_flags && parser_list_flags(&parser)) {
         parse_words(&parser);
+        yield_verb_to_path(&parser);
         apply_settings(&parser);
     } else {
         parser_out_of_memory(&parser);
@@ -420,6 +451,7 @@ AnimStatus command_parse(Command *command, AnimContext *context, int argc, char 
 }
 
 void command_free(Command *command) {
+    free(command->library_flags);
     string_list_free(&command->operands);
     command_options_free(&command->options);
 }

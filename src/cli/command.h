@@ -4,12 +4,21 @@
 
 #include "api/option_table.h"
 
+/* A flag that set one of the library's options. */
+typedef struct {
+    const char *name;   /* without its dashes */
+    const char *option; /* the name that anim_set_option got */
+    const char *value;  /* argv's; NULL for a switch */
+} LibraryFlag;
+
 /* The flags that are the library's options and parameters go straight into the context. */
 typedef struct {
     Verb verb;
     bool verb_given;
     StringList operands;
     CommandOptions options;
+    LibraryFlag *library_flags; /* in the order given, for verbs that make further contexts */
+    size_t library_flag_count;
     /* Two of the library's options that matter to the command too. */
     const char *format; /* as typed; NULL when not given */
     bool verify;

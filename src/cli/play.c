@@ -516,7 +516,7 @@ static AnimStatus player_play(Player *player) {
 }
 
 AnimStatus run_play(const Command *command, Reporter *reporter) {
-    if (command->options.watch && !watch_accepts(&command->operands, reporter->context)) {
+    if (command->options.watch && !watch_accepts(&command->operands, "--watch", reporter->context)) {
         return ANIM_BAD_ARGUMENT;
     }
     Player player = {.command = command,

@@ -194,7 +194,7 @@ static AnimStatus render_if_changed(Watch *watch, const Command *command, bool *
 
 /* Renders now and after each change. Returns only if the command line is wrong or memory ran out. */
 static AnimStatus render_watching(const Command *command, Reporter *reporter) {
-    if (!watch_accepts(&command->operands, reporter->context)) {
+    if (!watch_accepts(&command->operands, "--watch", reporter->context)) {
         return ANIM_BAD_ARGUMENT;
     }
     Watch watch = {.inputs = &command->operands, .reporter = reporter};

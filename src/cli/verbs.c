@@ -263,6 +263,8 @@ const VerbInfo verbs[VERB_COUNT] = {
                    "  animc info hello.anim --json\n"},
     [VERB_PLAY] = {"play", run_play, "play INPUT", "play it in the terminal", print_play_details,
                    "  animc play hello.anim --watch\n"},
+    [VERB_SERVE] = {"serve", run_serve, "serve INPUT... [--port N]", "preview it live in a browser", NULL,
+                    "  animc serve hello.anim --open\n", .yields_to_path = true},
     [VERB_FMT] = {"fmt", run_fmt, "fmt [--check] FILE...", "format scenes in place", NULL,
                   "  animc fmt --check scenes/*.anim\n"},
     [VERB_NEW] = {"new", run_new, "new NAME", "write a starter scene", NULL,

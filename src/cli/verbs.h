@@ -11,11 +11,14 @@ typedef struct {
     const char *usage, *summary;
     void (*print_details)(void); /* more help, in whole lines; may be NULL */
     const char *examples;
+    /* It came after the first release, when its name could be that of an input to render. */
+    bool yields_to_path;
 } VerbInfo;
 
 extern const VerbInfo verbs[VERB_COUNT];
 
 AnimStatus run_render(const Command *command, Reporter *reporter);
 AnimStatus run_play(const Command *command, Reporter *reporter);
+AnimStatus run_serve(const Command *command, Reporter *reporter);
 
 #endif

@@ -9,6 +9,7 @@
 /* In seconds. */
 #define POLL_INTERVAL 0.1
 #define SETTLE_TIME 0.04
+#define EAGER_TIME 0.01       /* in place of both */
 #define EMPTY_SETTLE_TIME 0.4 /* a file that is gone or empty is most likely halfway through a save */
 #define LONGEST_SETTLING 1.0
 
@@ -49,16 +50,16 @@ static Stamp stamp_take(const char *path) {
     return (Stamp){hash, status.kind == FILE_FOLDER, status.kind == FILE_REGULAR && status.size == 0};
 }
 
-bool watch_accepts(const StringList *inputs, AnimContext *context) {
+bool watch_accepts(const StringList *inputs, const char *asker, AnimContext *context) {
     for (size_t i = 0; i < inputs->count; i++) {
         const char *path = inputs->items[i];
         if (strcmp(path, "-") == 0) {
-            command_error(context, "name a file instead", "`--watch` cannot follow standard input");
+            command_error(context, "name a file instead", "`%s` cannot follow standard input", asker);
             return false;
         }
         if (file_is(path, FILE_SPECIAL)) {
             command_error(context, "name a file instead",
-                          "`--watch` cannot follow `%s`, which is neither a file nor a folder", path);
+                          "`%s` cannot follow `%s`, which is neither a file nor a folder", asker, path);
             return false;
         }
     }
@@ -189,8 +190,10 @@ bool watch_poll(Watch *watch) {
     watch->is_settling = changed;
     watch->seen = hash;
     double rest = (now - start) * REST_FACTOR;
-    watch->next_poll = now + (changed ? SETTLE_TIME : rest > POLL_INTERVAL ? rest : POLL_INTERVAL);
-    return changed && (now - watch->last_seen >= (any_empty ? EMPTY_SETTLE_TIME : SETTLE_TIME) ||
+    double interval = watch->is_eager ? EAGER_TIME : POLL_INTERVAL;
+    double settle = watch->is_eager ? EAGER_TIME : SETTLE_TIME;
+    watch->next_poll = now + (changed ? settle : rest > interval ? rest : interval);
+    return changed && (now - watch->last_seen >= (any_empty ? EMPTY_SETTLE_TIME : settle) ||
                        now - watch->first_seen >= LONGEST_SETTLING);
 }
 

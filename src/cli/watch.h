@@ -6,10 +6,11 @@
 
 typedef struct WatchedFile WatchedFile;
 
-/* Set the first two, which are borrowed, and zero the rest. Times are those of seconds_now. */
+/* Set the first three, and zero the rest. The pointers are borrowed. Times are those of seconds_now. */
 typedef struct {
     const StringList *inputs;
     Reporter *reporter;
+    bool is_eager;      /* someone is waiting to see each change, so look more often */
     WatchedFile *files; /* sorted by path */
     size_t count;
     uint64_t opened;   /* a hash of what the latest open read */
@@ -21,8 +22,8 @@ typedef struct {
     bool failed;   /* memory ran out, which was reported */
 } Watch;
 
-/* Reports an input that can be read only once. */
-bool watch_accepts(const StringList *inputs, AnimContext *context);
+/* Reports an input that can be read only once. `asker` is the flag or the verb that would follow it. */
+bool watch_accepts(const StringList *inputs, const char *asker, AnimContext *context);
 /* Opens the inputs, and from then on follows what that read. The context's earlier diagnostics are dropped.
  * `*is_new` is false when it read just what the previous call did: all that changed was something else in a
  * folder, such as an output. */

@@ -213,3 +213,15 @@ void process_stop(Process *process) {
     }
     forget(process);
 }
+
+int process_run(const char *const *arguments, ProcessEnd *end) {
+    pid_t id = 0;
+    int error = spawn(arguments, (const int[CHILD_DESCRIPTORS]){-1, -1, -1, -1}, &id);
+    int status = 0;
+    while (!error && waitpid(id, &status, 0) < 0) {
+        error = errno == EINTR ? 0 : errno;
+    }
+    *end =
+        (ProcessEnd){WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+    return error;
+}

@@ -46,6 +46,10 @@ int process_finish(Process *process, ProcessEnd *end, Cancel cancel);
 /* Kills it and its own children, if it runs. */
 void process_stop(Process *process);
 
+/* Runs a program with /dev/null for its standard streams, and waits for it. It has a process group of its
+ * own, so it and its children outlive a Ctrl-C. */
+int process_run(const char *const *arguments, ProcessEnd *end);
+
 static inline bool process_is_running(const Process *process) {
     return process->id != 0;
 }

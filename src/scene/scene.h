@@ -71,6 +71,7 @@ typedef struct {
     const Easing *easing;
     const Expr *from, *to;
     bool switches;      /* as its target's row; `from` then gives a snapshot of the Transition so far */
+    const Node *target; /* whose property it sets; NULL for a `let` */
     const Node *sprite; /* if set, the step only requests the state `to` of it */
     int32_t tracks[2];  /* a vector has one for each part; else the second is -1 */
     Span span;

@@ -508,6 +508,7 @@ static bool check_step(Checker *checker, const PlannedStep *planned, Step *step)
     step->start = start.value.number;
     step->duration = end.value.number - start.value.number;
     step->order = planned->order;
+    step->target = planned->target.node;
     step->from = term_expr(checker, from);
     step->to = term_expr(checker, to);
     step->span = item->span;
