@@ -1,49 +1,9 @@
 /* Prints docs/reference.md from the tables that the checker uses. */
+#include "check/analysis/reference.h"
 #include "check/expr/special_functions.h"
-#include "check/expr/type.h"
 #include "scene/kind.h"
 
 #include <stdio.h>
-
-static void print_type(const Property *row) {
-    if (row->form != FORM_PLAIN) {
-        printf("%s or list", type_kind_name(row->type));
-    } else if (row->or_bool) {
-        printf("%s, list or %s", type_kind_name(row->type), type_kind_name(TYPE_BOOL));
-    } else if (row->type == TYPE_PAINT) {
-        printf("colour, gradient");
-    } else if (row->type == TYPE_LIST && row->item != TYPE_ERROR) {
-        printf("list of %ss", type_kind_name(row->item));
-    } else if (row->type != TYPE_WORD) {
-        printf("%s%s", row->is_time ? "time" : type_kind_name(row->type), row->or_vector ? " or vector" : "");
-    }
-    for (int word = 0; word < WORD_COUNT; word++) {
-        if (row->words & WORD_MASK(word)) {
-            bool first = (row->words & (WORD_MASK(word) - 1)) == 0;
-            const char *separator = !first ? ", " : row->type == TYPE_WORD ? "" : ", or ";
-            printf("%s`%s`", separator, word_name(word));
-        }
-    }
-    printf("%s%s", row->constant ? "; constant" : "", row->physical ? "; physics" : "");
-}
-
-static void print_default(const Kind *kind, const Property *row) {
-    if (property_is_readonly(row)) {
-        printf("read-only");
-    } else if (row->required) {
-        printf("required");
-    } else if (row->default_doc) {
-        printf("%s", row->default_doc);
-    } else if (row->fallback) {
-        printf("`%s`", row->fallback);
-        if (row->grid_fallback) {
-            printf(" (`%s` on a grid)", row->grid_fallback);
-        }
-        if (row->yields_to) {
-            printf("; `none` if only `%s` is given", kind_property(kind, row->yields_to)->name);
-        }
-    }
-}
 
 /* A row without a doc only changes how a shared one is computed. */
 static bool is_shown(const Property *row) {
@@ -55,11 +15,12 @@ static void print_rows(const Kind *kind, const Property *rows, int count) {
     for (int number = 0; number < count; number++) {
         const Property *row = &rows[number];
         if (is_shown(row)) {
-            printf("%s| `%s` | ", heading, row->name);
-            print_type(row);
-            printf(" | ");
-            print_default(kind, row);
-            printf(" | %s |\n", row->doc);
+            Buffer cells = {0};
+            property_write_type(row, &cells);
+            buffer_append_text(&cells, " | ");
+            property_write_default(kind, row, &cells);
+            printf("%s| `%s` | %s | %s |\n", heading, row->name, buffer_text(&cells), row->doc);
+            buffer_free(&cells);
             heading = "";
         }
     }

@@ -121,6 +121,21 @@ typedef bool AnimProgressFunction(void *user, const char *stage, int64_t done, i
 /* `function` may be NULL. */
 ANIM_API void anim_set_progress(AnimContext *context, AnimProgressFunction *function, void *user);
 
+typedef enum {
+    ANIM_FILE_GIVEN = 0,   /* `*data` and `*size` are set. The bytes are copied before the next question */
+    ANIM_FILE_ON_DISK = 1, /* the library reads it, as it does without this function */
+    ANIM_FILE_MISSING = 2  /* there is no such file, whatever is on the disk */
+} AnimFileAnswer;
+
+/* Stands between a scene and the disk: it is asked for the scene's .anim file and for every file that the
+ * scene names. `path` is absolute, with links and `..` resolved, and its folders need not exist. A name that
+ * leads outside the folders that the scene may read is refused without a question. An input or an analysis
+ * asks once for each path and one question at a time, but perhaps on another thread, for as long as it lives.
+ * The function may not call the library. */
+typedef AnimFileAnswer AnimReadFunction(void *user, const char *path, const void **data, size_t *size);
+/* For the inputs and analyses made from now on. `function` may be NULL. */
+ANIM_API void anim_set_reader(AnimContext *context, AnimReadFunction *function, void *user);
+
 /* The files that the latest anim_open_* call read or tried to read, whether or not it succeeded. The paths
  * last until the next such call. */
 ANIM_API size_t anim_file_count(const AnimContext *context);
@@ -217,6 +232,23 @@ ANIM_API AnimStatus anim_format_memory(AnimContext *context, const char *name, c
 /* Tells whether a file differs from its formatted text. With `rewrite`, one that does is replaced, whole or
  * not at all; "-" is then copied from standard input to standard output, formatted. */
 ANIM_API AnimStatus anim_format_file(AnimContext *context, const char *path, bool rewrite, bool *differs);
+
+/* ---- Analyses: what an editor asks about source, which may have errors ---- */
+
+typedef struct AnimAnalysis AnimAnalysis;
+
+/* Covers these .anim files and what they import. A file is read when a question first needs it, and only
+ * once, so make a new analysis after an edit. `*analysis` is NULL on failure. */
+ANIM_API AnimStatus anim_analyze(AnimContext *context, const char *const *paths, size_t count,
+                                 AnimAnalysis **analysis);
+/* Answers a question about a place in the file at `path`. Lines and columns count from 0, columns in UTF-16
+ * units, and `*json` is a result of the Language Server Protocol 3.17; docs/library.md lists the questions.
+ * `argument` may be NULL unless the question takes one. `*json` is valid until the next call on the context,
+ * and NULL on failure. An unknown question, or a rename that is refused, gives ANIM_BAD_ARGUMENT. */
+ANIM_API AnimStatus anim_ask(AnimAnalysis *analysis, const char *question, const char *path, int line,
+                             int column, const char *argument, const char **json);
+/* Before its context. Accepts NULL. */
+ANIM_API void anim_analysis_free(AnimAnalysis *analysis);
 
 /* ---- Diagnostics: they gather in the context until it is told to forget them ---- */
 

@@ -85,6 +85,35 @@ void anim_set_progress(AnimContext *context, AnimProgressFunction *function, voi
     context->progress_user = user;
 }
 
+void anim_set_reader(AnimContext *context, AnimReadFunction *function, void *user) {
+    context->reader = function;
+    context->reader_user = user;
+}
+
+typedef struct {
+    AnimReadFunction *function;
+    void *user;
+} HostReader;
+
+static HostAnswer ask_reader(void *opaque, const char *path, Str *bytes) {
+    const HostReader *reader = opaque;
+    const void *data = NULL;
+    size_t size = 0;
+    AnimFileAnswer answer = reader->function(reader->user, path, &data, &size);
+    *bytes = data ? (Str){data, size} : str_from("");
+    return answer == ANIM_FILE_GIVEN ? HOST_GIVEN : answer == ANIM_FILE_ON_DISK ? HOST_ON_DISK : HOST_MISSING;
+}
+
+Files *context_create_files(const AnimContext *context) {
+    Files *files = files_create();
+    HostReader reader = {context->reader, context->reader_user};
+    if (files && reader.function && !files_set_host(files, ask_reader, &reader, sizeof reader)) {
+        files_free(files);
+        return NULL;
+    }
+    return files;
+}
+
 size_t anim_file_count(const AnimContext *context) {
     return context->files.count;
 }

@@ -23,6 +23,8 @@ struct AnimContext {
     StringList files; /* of the latest input opened */
     AnimProgressFunction *progress;
     void *progress_user;
+    AnimReadFunction *reader;
+    void *reader_user;
     Buffer text; /* the latest string returned to the caller */
 
     /* Of the call under way. */
@@ -31,6 +33,9 @@ struct AnimContext {
     Progress latest;
     atomic_bool cancelled;
 };
+
+/* Files that are read through the host's function, if it has set one. NULL without memory. */
+Files *context_create_files(const AnimContext *context);
 
 void context_begin(AnimContext *context);
 /* Whether "strict" is set and this call has given a warning. Any thread. */

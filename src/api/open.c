@@ -118,7 +118,7 @@ static AnimInput *open_begin(AnimContext *context, const char *name) {
     if (input) {
         input->context = context;
         input->name = strdup(name);
-        input->files = files_create();
+        input->files = context_create_files(context);
     }
     if (!input || !input->name || !input->files) {
         anim_input_free(input);

@@ -180,6 +180,10 @@ bool color_from_name(Str name, Pixel *pixel) {
     return found != NULL;
 }
 
+const char *color_name_at(size_t index) {
+    return index < COUNT_OF(named_colors) ? named_colors[index].name : NULL;
+}
+
 void color_suggest_name(Suggestion *suggestion) {
     for (size_t i = 0; i < COUNT_OF(named_colors); i++) {
         suggestion_offer(suggestion, str_from(named_colors[i].name));

@@ -37,6 +37,8 @@ Pixel pixel_over(Pixel top, Pixel bottom);
 bool color_from_name(Str name, Pixel *pixel);
 /* `#rgb`, `#rgba`, `#rrggbb`, `#rrggbbaa`, or a name in any case. */
 bool color_parse(Str text, Pixel *pixel);
+/* In the order of the alphabet; NULL past the last. */
+const char *color_name_at(size_t index);
 void color_suggest_name(Suggestion *suggestion);
 
 /* Invisible colours are all alike. */

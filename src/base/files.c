@@ -15,11 +15,21 @@
 
 typedef ARENA_LIST(const char *) PathList;
 
+typedef struct {
+    HostAnswer answer;
+    Str bytes;
+    size_t number; /* from 1; 0 if memory ran out */
+} HostFile;
+
 struct Files {
     Mutex lock; /* frames of a reel are read on several threads */
     Arena arena;
     PathList roots, paths;
     Symbols names, identities;
+    HostFunction *ask;
+    void *host;
+    Symbols asked; /* resolved paths, whose ids are places in `answers` */
+    ARENA_LIST(HostFile) answers;
 };
 
 Files *files_create(void) {
@@ -28,7 +38,7 @@ Files *files_create(void) {
         return NULL;
     }
     mutex_init(&files->lock);
-    files->names.arena = files->identities.arena = &files->arena;
+    files->names.arena = files->identities.arena = files->asked.arena = &files->arena;
     return files;
 }
 
@@ -66,6 +76,55 @@ bool file_identity(const char *path, FileIdentity *identity) {
     }
     *identity = status.identity;
     return true;
+}
+
+bool files_set_host(Files *files, HostFunction *function, const void *host, size_t size) {
+    files->ask = function;
+    files->host = arena_copy(&files->arena, host, size);
+    return files->host != NULL;
+}
+
+static HostFile ask_anew(Files *files, const char *resolved) {
+    HostFile file = {.number = files->answers.count + 1};
+    file.answer = files->ask(files->host, resolved, &file.bytes);
+    file.bytes = arena_str(&files->arena, file.answer == HOST_GIVEN ? file.bytes : str_from(""));
+    HostFile *items = arena_grow(&files->arena, files->answers.items, files->answers.count,
+                                 &files->answers.capacity, sizeof *items);
+    files->answers.items = items ? items : files->answers.items;
+    if (!items || !file.bytes.data || !symbol_intern(&files->asked, str_from(resolved))) {
+        return (HostFile){.answer = HOST_MISSING};
+    }
+    return items[files->answers.count++] = file;
+}
+
+/* Answers are kept, so that a file is the same each time that it is read. */
+static HostFile host_file(const Files *files, const char *path) {
+    char resolved[PATH_MAX];
+    if (!files->ask) {
+        return (HostFile){.answer = HOST_ON_DISK};
+    }
+    if (path_resolve(path, resolved) != 0) {
+        return (HostFile){.answer = HOST_MISSING, .number = SIZE_MAX};
+    }
+    lock(files);
+    const Symbol *known = symbol_find(&files->asked, str_from(resolved));
+    HostFile file = known ? files->answers.items[known->id] : ask_anew((Files *)files, resolved);
+    unlock(files);
+    return file;
+}
+
+HostAnswer files_ask_host(const Files *files, const char *path, Str *bytes) {
+    HostFile file = host_file(files, path);
+    *bytes = file.bytes;
+    return file.answer;
+}
+
+bool files_identity(const Files *files, const char *path, FileIdentity *identity) {
+    HostFile file = host_file(files, path);
+    if (file.answer == HOST_GIVEN) {
+        *identity = (FileIdentity){UINT64_MAX, file.number};
+    }
+    return file.answer == HOST_ON_DISK ? file_identity(path, identity) : file.answer == HOST_GIVEN;
 }
 
 static Str identity_key(const FileIdentity *identity) {
@@ -157,6 +216,8 @@ bool files_allow_root(Files *files, const char *folder, Diagnostics *diagnostics
     int error = file_status(folder, &status);
     if (!error) {
         error = status.kind == FILE_FOLDER ? path_resolve(folder, resolved) : ENOTDIR;
+    } else if (error == ENOENT && files->ask) { /* the host's files need no real folder */
+        error = path_resolve(folder, resolved);
     }
     if (error) {
         report_file(diagnostics, SEVERITY_ERROR, NULL, "cannot use `%s` as a root: %s", folder,
@@ -171,6 +232,12 @@ bool files_allow_root(Files *files, const char *folder, Diagnostics *diagnostics
     }
     unlock(files);
     return root || report_no_memory(diagnostics);
+}
+
+void files_forget_roots(Files *files) {
+    lock(files);
+    files->roots.count = 0;
+    unlock(files);
 }
 
 static bool is_below_root(const Files *files, const char *resolved) {
@@ -350,7 +417,25 @@ static bool report_unreadable(Diagnostics *diagnostics, Span span, const char *p
 
 bool files_has_named(const Files *files, const char *path) {
     char resolved[PATH_MAX];
-    return path_resolve(path, resolved) == 0 && is_below_root(files, resolved) && file_exists(resolved);
+    if (path_resolve(path, resolved) != 0 || !is_below_root(files, resolved)) {
+        return false;
+    }
+    HostAnswer answer = host_file(files, resolved).answer;
+    return answer == HOST_ON_DISK ? file_exists(resolved) : answer == HOST_GIVEN;
+}
+
+/* Returns 0 or the cause of failure. */
+static int read_from_host(HostFile file, size_t limit, Buffer *out) {
+    if (file.answer == HOST_MISSING) {
+        return file.number ? ENOENT : ENOMEM;
+    }
+    if (file.bytes.length > limit) {
+        return EFBIG;
+    }
+    /* As after a read from the disk, even an empty file has memory behind it. */
+    buffer_reserve(out, file.bytes.length + 1);
+    buffer_append(out, file.bytes.data, file.bytes.length);
+    return out->failed ? ENOMEM : 0;
 }
 
 static bool resolve_named(const Files *files, const char *path, char resolved[PATH_MAX], Span named_at,
@@ -371,7 +456,9 @@ static bool resolve_named(const Files *files, const char *path, char resolved[PA
 
 bool files_check_named(const Files *files, const char *path, Span named_at, Diagnostics *diagnostics) {
     char resolved[PATH_MAX];
-    return resolve_named(files, path, resolved, named_at, diagnostics);
+    return resolve_named(files, path, resolved, named_at, diagnostics) &&
+           (host_file(files, resolved).answer != HOST_MISSING ||
+            report_unreadable(diagnostics, named_at, path, NULL, ENOENT, 0));
 }
 
 bool files_read_named(Files *files, const char *path, size_t limit, Span named_at, Buffer *out,
@@ -381,8 +468,12 @@ bool files_read_named(Files *files, const char *path, size_t limit, Span named_a
     if (!resolve_named(files, path, resolved, named_at, diagnostics)) {
         return false;
     }
-    int error = files_record(files, path) ? read_regular(resolved, limit, out) : ENOMEM;
-    return !error || report_unreadable(diagnostics, named_at, path, resolved, error, limit);
+    HostFile file = host_file(files, resolved);
+    bool on_disk = file.answer == HOST_ON_DISK;
+    int error = !files_record(files, path) ? ENOMEM
+                : on_disk                  ? read_regular(resolved, limit, out)
+                                           : read_from_host(file, limit, out);
+    return !error || report_unreadable(diagnostics, named_at, path, on_disk ? resolved : NULL, error, limit);
 }
 
 bool files_read_input(Files *files, const char *path, size_t limit, Buffer *out, Diagnostics *diagnostics) {
@@ -391,6 +482,10 @@ bool files_read_input(Files *files, const char *path, size_t limit, Buffer *out,
         int error = read_all(STANDARD_INPUT, limit, out);
         return !error || report_unreadable(diagnostics, (Span){0}, "<stdin>", NULL, error, limit);
     }
-    int error = files_record(files, path) ? read_path(path, 0, limit, out) : ENOMEM;
-    return !error || report_unreadable(diagnostics, (Span){0}, path, path, error, limit);
+    HostFile file = host_file(files, path);
+    bool on_disk = file.answer == HOST_ON_DISK;
+    int error = !files_record(files, path) ? ENOMEM
+                : on_disk                  ? read_path(path, 0, limit, out)
+                                           : read_from_host(file, limit, out);
+    return !error || report_unreadable(diagnostics, (Span){0}, path, on_disk ? path : NULL, error, limit);
 }

@@ -13,6 +13,24 @@ void files_free(Files *files);
 /* Reports a folder that does not exist. */
 bool files_allow_root(Files *files, const char *folder, Diagnostics *diagnostics);
 
+typedef enum {
+    HOST_ON_DISK,
+    HOST_GIVEN,
+    HOST_MISSING
+} HostAnswer;
+
+/* What the program that holds the library says of a resolved path. */
+typedef HostAnswer HostFunction(void *host, const char *resolved, Str *bytes);
+/* Every read below asks `function` first, once for each file. It gets a copy of the `size` bytes at `host`.
+ * False without memory. */
+bool files_set_host(Files *files, HostFunction *function, const void *host, size_t size);
+/* For a file that is read some other way. `*bytes` lasts as long as `files`. */
+HostAnswer files_ask_host(const Files *files, const char *path, Str *bytes);
+/* As file_identity, but it knows the host's files too. */
+bool files_identity(const Files *files, const char *path, FileIdentity *identity);
+/* Empties the roots, for the next scene to have its own. */
+void files_forget_roots(Files *files);
+
 /* `path` as seen from the folder of the file `base`, or from the current folder when `base` is NULL. */
 const char *path_beside(Arena *arena, const char *base, Str path);
 
@@ -20,7 +38,7 @@ const char *path_beside(Arena *arena, const char *base, Str path);
  * links resolved, of at most `limit` bytes. Failures are reported at `named_at`. */
 bool files_read_named(Files *files, const char *path, size_t limit, Span named_at, Buffer *out,
                       Diagnostics *diagnostics);
-/* Whether `path` leads below a root. Reports one that does not, at `named_at`. */
+/* Whether `path` leads below a root, and the host doesn't hide it. Otherwise it reports at `named_at`. */
 bool files_check_named(const Files *files, const char *path, Span named_at, Diagnostics *diagnostics);
 /* Whether `path` exists below a root; it records nothing. Outside the roots the answer is no, whatever is
  * there. */

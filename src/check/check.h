@@ -5,6 +5,7 @@
 #include "base/files.h"
 
 typedef struct Scene Scene;
+typedef struct Observer Observer;
 
 /* `-D name=value`. The value is data, never source. */
 typedef struct {
@@ -31,7 +32,9 @@ typedef struct {
     Cancel cancel;            /* for opening and playing videos; valid for the scene's life */
     Files *files;             /* likewise */
     Diagnostics *diagnostics; /* likewise */
-    bool bad_define;          /* set when a failure was the fault of `defines` */
+    Observer *observer;       /* is shown each expression once it is checked; may be NULL */
+    bool tolerant;   /* goes on past lost statements and missing imports, so its errors may be false ones */
+    bool bad_define; /* set when a failure was the fault of `defines` */
 } CheckRequest;
 
 /* NULL after reporting every mistake. The scene borrows nothing else from the request; free it with

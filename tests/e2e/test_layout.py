@@ -18,7 +18,7 @@ STRANGERS = {
     "check": {"engine"},
 }
 # The command draws and exports through anim.h alone. It shares only tables and small helpers.
-COMMAND_MAY_INCLUDE = (r"cli/.*|platform/.*|anim/anim.h|base/(str|buffer).h|api/option_table.h"
+COMMAND_MAY_INCLUDE = (r"cli/.*|platform/.*|anim/anim.h|base/(str|buffer|arena|json|utf8).h|api/option_table.h"
                        r"|codec/(format|sixel/writer).h")
 
 SYSTEM_HEADERS = (r"sys/.*|(dirent|dlfcn|fcntl|fnmatch|glob|locale|poll|pthread|sched|signal|spawn|strings"

@@ -165,7 +165,7 @@ static SourceFile *expand_file(Checker *checker, const char *name, const char *p
     const Source *source = source_decode(checker->scene_arena, name, bytes, checker->diagnostics);
     checker->at = source ? (Span){source, 0, 0} : checker->at;
     const AstFile *ast = source ? parse_file(source, &checker->symbols, checker->diagnostics) : NULL;
-    if (!ast || ast->is_partial) {
+    if (!ast || (ast->is_partial && !checker->request->tolerant)) {
         longjmp(checker->abandon, 1);
     }
     origin_add(checker, source, path);
@@ -176,7 +176,7 @@ static SourceFile *expand_file(Checker *checker, const char *name, const char *p
                          .next = checker->files};
     checker->files = file;
     if (path) {
-        file_identity(path, &file->identity);
+        files_identity(checker->request->files, path, &file->identity);
     }
     Node *root = checker->scene->root;
     root->span = root->span.source ? root->span : (Span){source, 0, 0};
@@ -199,7 +199,7 @@ Scope *expand_main_file(Checker *checker) {
 
 static const SourceFile *find_file(const Checker *checker, const char *path) {
     FileIdentity identity;
-    const SourceFile *file = file_identity(path, &identity) ? checker->files : NULL;
+    const SourceFile *file = files_identity(checker->request->files, path, &identity) ? checker->files : NULL;
     while (file && (file->identity.device != identity.device || file->identity.inode != identity.inode)) {
         file = file->next;
     }
@@ -255,6 +255,9 @@ static void expand_import(Checker *checker, const AstItem *item) {
     const LibraryFile *built_in = path ? library_find(checker, item->import.path, path, span) : NULL;
     if (!built_in && (!path || !files_read_named(checker->request->files, path, LIMIT_FILE_BYTES, span,
                                                  &checker->file_bytes, checker->diagnostics))) {
+        if (checker->request->tolerant) {
+            return;
+        }
         longjmp(checker->abandon, 1);
     }
     Str bytes = built_in ? (Str){built_in->text, *built_in->size} : buffer_str(&checker->file_bytes);

@@ -448,6 +448,10 @@ Term check_expr(Checker *checker, const AstExpr *ast, const Property *want) {
     Term term = check_form(checker, ast, want);
     checker_ascend(checker);
     term.span = names_authors_argument(checker, ast, term) ? term.span : ast->span;
+    Observer *observer = checker->request->observer;
+    if (observer) {
+        observer->see(observer, checker, ast, want, term);
+    }
     return term;
 }
 

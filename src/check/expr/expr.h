@@ -4,6 +4,12 @@
 
 #include "check/checker.h"
 
+/* The first member of an observer's own state. An expression is shown once for each time that it is checked.
+ */
+struct Observer {
+    void (*see)(Observer *observer, Checker *checker, const AstExpr *ast, const Property *want, Term term);
+};
+
 /* `want`, which may be NULL, says what belongs here. It settles words and units, and converts nothing else.
  */
 Term check_expr(Checker *checker, const AstExpr *ast, const Property *want);
@@ -30,6 +36,8 @@ struct Global {
 };
 
 const Global *global_find(Checker *checker, const Symbol *name);
+/* The word of `want` that the name stands for here, or -1. */
+int name_as_word(Checker *checker, const Symbol *name, const Property *want);
 Term check_name(Checker *checker, const AstExpr *ast, const Property *want);
 void report_unknown_name(Checker *checker, AstName name, const Property *want, bool called);
 

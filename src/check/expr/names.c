@@ -244,9 +244,15 @@ static bool word_is_hidden(Checker *checker, const Symbol *name, int word, const
            (binding->kind == BINDING_TERM && term_kind(binding->term) != TYPE_NODE);
 }
 
+int name_as_word(Checker *checker, const Symbol *name, const Property *want) {
+    int word = want && want->words ? global_find(checker, name)->word : -1;
+    return word >= 0 && (want->words & WORD_MASK(word)) && !word_is_hidden(checker, name, word, want) ? word
+                                                                                                      : -1;
+}
+
 Term check_name(Checker *checker, const AstExpr *ast, const Property *want) {
-    int word = want && want->words ? global_find(checker, ast->name)->word : -1;
-    if (word >= 0 && (want->words & WORD_MASK(word)) && !word_is_hidden(checker, ast->name, word, want)) {
+    int word = name_as_word(checker, ast->name, want);
+    if (word >= 0) {
         return term_from_word(checker, term_constant((Value){TYPE_WORD, .word = word}, ast->span), want);
     }
     Binding *binding = scope_lookup(checker, ast->name);

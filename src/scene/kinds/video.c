@@ -27,15 +27,25 @@ static FrameSource *open_reel(const AssetRequest *request) {
                          .files = request->files,
                          .diagnostics = request->diagnostics,
                          .cancel = request->cancel};
+    /* The host's bytes are read as the start of a stream, whose rest is an empty file. */
+    if (files_has_named(request->files, request->path) &&
+        files_ask_host(request->files, request->path, &asked.input_head) == HOST_GIVEN) {
+        int error = scratch_create(&asked.input_descriptor);
+        if (error) {
+            report_scratch_failure(request->diagnostics, request->path, error);
+            return NULL;
+        }
+    }
     Reel reel;
-    return reel_open(&asked, &reel) ? reel.source : NULL;
+    bool opened = reel_open(&asked, &reel);
+    descriptor_close(asked.input_descriptor);
+    return opened ? reel.source : NULL;
 }
 
 /* If it is missing or special, reading it as a plain file gives the usual error, with its place and hints. */
 static bool is_there(const AssetRequest *request) {
-    FileStatus status;
-    bool exists = files_has_named(request->files, request->path) && file_status(request->path, &status) == 0;
-    if (exists ? status.kind != FILE_SPECIAL : reel_is_pattern(request->path)) {
+    bool exists = files_has_named(request->files, request->path);
+    if (exists ? !file_is(request->path, FILE_SPECIAL) : reel_is_pattern(request->path)) {
         return true;
     }
     Buffer nothing = {0};
