@@ -152,8 +152,12 @@ typedef struct {
         struct {
             uint32_t count, mask_count;
             bool masked;
-            bool is_window;       /* its mask is one solid DRAW_RECT, and its items need not be one picture */
-            bool by_luminance;    /* the mask's brightness counts, as well as its alpha */
+            bool is_window;    /* its mask is one solid DRAW_RECT, and its items need not be one picture */
+            bool by_luminance; /* the mask's brightness counts, as well as its alpha */
+            /* Only in a list that keeps the scene's tree, which is for vector output and is never painted.
+             * The layer is a node or a node's children, `transform` is their space, and no sibling has its
+             * key. */
+            bool is_group;
             const Effect *effect; /* NULL for none */
         } layer;
     };
@@ -169,6 +173,7 @@ typedef struct {
     DrawItem *items;   /* back to front, on the heap */
     size_t count, capacity;
     bool has_pictures;    /* some item may be a DRAW_PICTURE */
+    bool is_snapped;      /* its nodes move by whole units */
     size_t picture_bytes; /* of the videos' frames that the list before it didn't show */
 } DrawList;
 

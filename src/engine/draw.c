@@ -21,6 +21,7 @@ typedef struct DrawWalk {
     Box canvas;
     Box scene_area; /* the canvas before it is rounded up to whole pixels */
     double snap;    /* the output pixels in a unit, if nodes snap to units; else 0 */
+    bool keeps_tree;
 } DrawWalk;
 
 typedef struct {
@@ -116,10 +117,29 @@ static void prefetch_formulas(const Node *node) {
     }
 }
 
+#define CHILDREN_KEY UINT32_MAX
+
+/* In a list that keeps the tree, puts the items from `first` on in a group, and returns it. NULL if there are
+ * none. */
+static DrawItem *group_items(const DrawWalk *walk, const Node *node, size_t first, const Effect *effect,
+                             const Matrix *space) {
+    if (!draw_list_apply(walk->list, first, effect, space)) {
+        eval_fail(walk->eval, node->span, "out of memory");
+    }
+    if (first == walk->list->count) {
+        return NULL;
+    }
+    DrawItem *group = &walk->list->items[first];
+    group->layer.is_group = true;
+    group->key = CHILDREN_KEY;
+    return group;
+}
+
 static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *parent);
 
 static void draw_children(const DrawWalk *walk, const Node *node, const Matrix *space) {
     Eval *eval = walk->eval;
+    size_t first = walk->list->count;
     ARENA_LIST(Layered) layers = {0};
     for (const Node *child = node->first_child; child; child = child->next_sibling) {
         if (child->next_sibling && eval->scene->arena.size > CACHED_SCENE_BYTES) {
@@ -137,6 +157,19 @@ static void draw_children(const DrawWalk *walk, const Node *node, const Matrix *
     }
     for (size_t i = 0; i < layers.count; i++) {
         draw_node(walk, layers.items[i].node, space);
+    }
+    if (walk->keeps_tree) {
+        group_items(walk, node, first, NULL, space);
+    }
+}
+
+/* Copies share their nodes, so a copy's group has its serial number for a key. */
+static void draw_copy(const DrawWalk *walk, const Emitter *emitter, const Matrix *parent) {
+    size_t first = walk->list->count;
+    draw_node(walk, emitter->copy, parent);
+    if (walk->keeps_tree && walk->list->count > first) {
+        uint32_t record = copy_present(walk->engine, emitter);
+        walk->list->items[first].key = (uint32_t)copy_record(walk->engine, emitter, record)->serial;
     }
 }
 
@@ -214,7 +247,7 @@ static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *pare
         draw_children(walk, node, inside);
     } else if (node->kind == &emitter_kind) {
         while (copies_next(walk->engine, node_emitter(node))) {
-            draw_node(walk, node_emitter(node)->copy, parent);
+            draw_copy(walk, node_emitter(node), parent);
         }
     }
     bool has_memory = true;
@@ -223,7 +256,13 @@ static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *pare
         draw_node(walk, node->mask, inside);
         has_memory = draw_list_mask(walk->list, first, first_mask);
     }
-    if (has_memory && effect) {
+    if (has_memory && walk->keeps_tree) {
+        DrawItem *group = group_items(walk, node, first, effect, &drawing.space);
+        if (group) {
+            group->key = node->index;
+            group->opacity = (float)fmin(opacity, 1);
+        }
+    } else if (has_memory && effect) {
         effect_apply(&drawing, first, effect, opacity);
     } else if (!has_memory || (opacity < 1 && walk->list->count > first &&
                                !draw_list_fade(walk->list, first, (float)opacity))) {
@@ -241,10 +280,12 @@ static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *setti
                      list,
                      {{0, 0}, {ceil(scene->info.width * scale), ceil(scene->info.height * scale)}},
                      {{0, 0}, {scene->info.width * scale, scene->info.height * scale}},
-                     scene->snap ? scale : 0};
+                     scene->snap ? scale : 0,
+                     settings->keeps_tree};
 
     list->frame = eval->frame;
     list->blank = &scene->blank;
+    list->is_snapped = scene->snap;
     list->background.color = settings->background;
     if (!settings->has_background) {
         NodeDrawing drawing = {eval, list, scene->root, .space = view};

@@ -27,6 +27,7 @@ typedef struct {
     double scale; /* output pixels per unit; unused on a grid */
     bool has_background;
     Pixel background; /* instead of the scene's */
+    bool keeps_tree;  /* see `is_group` in DrawItem */
 } DrawSettings;
 
 /* The picture at the present time, for the caller to free before the scene. NULL on failure. */
