@@ -214,10 +214,10 @@ void emitters_run_next(Engine *engine) {
     }
     engine_enter_event(engine, event.time);
     enter(engine, event.holder, event.record);
-    if (!event.births) {
-        run_copy(engine, event.holder);
-    } else if (node_exists(&engine->eval, event.births->node)) {
+    if (event.births && node_exists(&engine->eval, event.births->node)) {
         run_stream(engine, event.births);
+    } else if (!event.births && event.holder) {
+        run_copy(engine, event.holder);
     }
     for (const Emitter *emitter = event.holder; emitter; emitter = emitter->node->copied_by) {
         copy_switch(engine, emitter, 0);

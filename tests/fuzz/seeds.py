@@ -241,7 +241,7 @@ def tiled_maps() -> Iterator[bytes]:
         for tileset in sets:
             yield f"{start}{tileset}{layers}</map>".encode()
         yield f'{start}<tileset firstgid="1" source="a.tsx"/>{layers}</map>\f{sets[0]}'.encode()
-    size = {"width": 2, "height": 2, "tilewidth": 4, "tileheight": 4}
+    size: dict[str, Any] = {"width": 2, "height": 2, "tilewidth": 4, "tileheight": 4}
     layer = {"type": "tilelayer", **size, "data": [1, 0, 2, 3],
              "chunks": [{"x": 0, "y": -1, "width": 1, "height": 1, "data": [1]}]}
     tiles = [{"id": 0, "animation": [{"tileid": 1, "duration": 50}]}]

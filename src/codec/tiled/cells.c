@@ -117,7 +117,7 @@ static void read_base64(CellReader *reader, const char *text, const Json *format
     if (bytes.length % 4 != 0) {
         field_error(fields, reader->place, "this data ends in the middle of a cell");
     }
-    for (size_t at = 0; at + 4 <= bytes.length; at += 4) {
+    for (size_t at = 0; bytes.data && at + 4 <= bytes.length; at += 4) {
         const uint8_t *byte = (const uint8_t *)bytes.data + at;
         add_cell(reader,
                  byte[0] | (uint32_t)byte[1] << 8 | (uint32_t)byte[2] << 16 | (uint32_t)byte[3] << 24);
