@@ -41,10 +41,11 @@ typedef struct Ordinal Ordinal;
 typedef struct {
     Node *node;
     Node *last_child;
-    Thunk *thunks;     /* of its properties */
-    uint64_t settled;  /* a bit for each property that is in `values` and has no thunk left */
-    Scope *scope;      /* where it is written */
-    Scope *parameters; /* of a component's instance */
+    Thunk *thunks;       /* of its properties */
+    uint64_t settled;    /* a bit for each property that is in `values` and has no thunk left */
+    Scope *scope;        /* where it is written */
+    Scope *parameters;   /* of a component's instance */
+    const AstItem *item; /* its statement, if it is an instance */
     const char *kind_name;
     double plays_for; /* on its own clock, for a video that doesn't loop; else 0 */
 
@@ -52,6 +53,7 @@ typedef struct {
 
     bool unknown;  /* of no known kind: nothing more is said about it */
     bool misspelt; /* so a missing property may be the same mistake */
+    bool is_still; /* in the copy of a first slide: its motion and assertions count for nothing */
     bool may_end;  /* it or an ancestor may end or be destroyed */
 } NodeInfo;
 

@@ -3,6 +3,7 @@
 
 #include "check/assets/assets.h"
 #include "check/assets/code.h"
+#include "check/expand/backdrop.h"
 #include "check/expand/library.h"
 #include "check/expr/convert.h"
 #include "check/expr/expr.h"
@@ -180,6 +181,12 @@ static const Property origin_anchor = {
 static const Property shift_from_origin = {
     .type = TYPE_VECTOR, .derive = derive_shift_from_origin, .reads = {NODE_ANCHOR, NODE_CORNER, NODE_SIZE}};
 
+static Term theme_for_backdrop(Checker *checker, const Node *node) {
+    Term dark = convert_theme(checker, term_constant(value_string(str_from("dark")), node->span));
+    Term light = convert_theme(checker, term_constant(value_string(str_from("light")), node->span));
+    return term_choice(checker, backdrop_is_dark(checker, node, node->span), dark, light, node->span);
+}
+
 static Term compute_unset(Checker *checker, Thunk *thunk) {
     const Node *node = thunk->node;
     int number = thunk->property;
@@ -218,6 +225,9 @@ static Term compute_unset(Checker *checker, Thunk *thunk) {
     }
     if (property->yields_to && property_is_set(checker, node, property->yields_to)) {
         return term_constant(value_color((Color){0, 0, 0, 0}), node->span);
+    }
+    if (property->form == FORM_THEME && !checker->scene->info.on_grid) {
+        return theme_for_backdrop(checker, node);
     }
     const Expr *fallback = property_default(checker, node->kind, number);
     thunk->result = fallback;                         /* shared, rather than copied for each node */
@@ -390,10 +400,23 @@ static const struct {
     {"font_weight", "bold"},
 };
 
+static const char *list_arguments(Checker *checker, const AstItem *component) {
+    const char *list = "";
+    for (size_t i = 0; i < component->definition.count; i++) {
+        const char *name = component->definition.formals[i].name.symbol->text.data;
+        list = name[0] == '_' ? list : checker_text(checker, "%s%s`%s`", list, i > 0 ? ", " : "", name);
+    }
+    return list;
+}
+
 void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info, AstName name,
                         bool writing) {
     const Scope *parameters = info ? info->parameters : NULL;
     Str text = name.symbol->text;
+    if (info && text.data[0] == '_' && library_holds(checker, name.span)) { /* a name that no author knows */
+        checker_error(checker, name.span, "a `%s` is the wrong kind of node for this", info->kind_name);
+        return;
+    }
     Diagnostic *error = checker_error(checker, name.span, "`%s` has no property `%s`",
                                       info ? info->kind_name : kind->name, text.data);
     Suggestion suggestion = {.typed = text};
@@ -419,6 +442,8 @@ void report_no_property(Checker *checker, const Kind *kind, const NodeInfo *info
         diagnostic_hint(error, "it belongs to the `scene`");
     } else if (!suggestion.best.data && (str_is(text, "easing") || str_is(text, "ease"))) {
         diagnostic_hint(error, "an easing follows `with`, as in `keys with ease_out { … }`");
+    } else if (!suggestion.best.data && parameters && library_made(checker, info->node)) {
+        diagnostic_hint(error, "its arguments are %s", list_arguments(checker, parameters->definition));
     }
 }
 
@@ -535,8 +560,20 @@ static void set_argument(Checker *checker, Scope *parameters, AstName name, cons
     if (first) {
         report_set_twice(checker, name, first->thunk);
     } else {
-        scope_declare(checker, parameters, name, BINDING_THUNK)->thunk = thunk_create_let(checker, name, ast);
+        Thunk *thunk = thunk_create_let(checker, name, ast);
+        if (library_made(checker, checker->context.self) && !library_holds(checker, name.span)) {
+            thunk->compute = library_check_argument;
+        }
+        scope_declare(checker, parameters, name, BINDING_THUNK)->thunk = thunk;
     }
+}
+
+/* The copy of a first slide takes the author's properties, but keeps its own time. */
+static bool is_timing_of_copy(const Checker *checker, int number) {
+    const Node *node = checker->context.self;
+    return checker->context.role == ROLE_INSTANCE && checker_info(checker, node)->is_still &&
+           !checker_info(checker, node->parent)->is_still &&
+           (number == NODE_START || number == NODE_END || number == NODE_TIME_SCALE);
 }
 
 void property_set(Checker *checker, const AstItem *item) {
@@ -549,7 +586,7 @@ void property_set(Checker *checker, const AstItem *item) {
     }
     int number = kind_find_property(node->kind, name.symbol->text);
     const Property *property = kind_property(node->kind, number);
-    if (info->unknown) {
+    if (info->unknown || is_timing_of_copy(checker, number)) {
         return;
     }
     if (!property) {
@@ -559,9 +596,13 @@ void property_set(Checker *checker, const AstItem *item) {
         Diagnostic *error = checker_error(checker, name.span, "`%s` of a `%s` can be read, but not set",
                                           property->name, info->kind_name);
         if (number >= NODE_SIZE && number <= NODE_HEIGHT) {
+            bool has_size =
+                checker->context.role == ROLE_INSTANCE &&
+                find_formal(checker, info->parameters, symbol_intern(&checker->symbols, str_from("size")));
             diagnostic_hint(error, "its box follows from what it holds%s",
                             node->kind == &text_kind ? "; try `font_size` or `wrap`"
                             : node->kind->is_round   ? "; try `radius`"
+                            : has_size               ? "; try `size`"
                                                      : "; try `scale`");
         }
         info->misspelt = true;

@@ -2,6 +2,7 @@
 #include "check/thunk.h"
 #include "check/expr/convert.h"
 
+#include "check/expand/library.h"
 #include "check/expr/expr.h"
 #include "check/identity.h"
 #include "check/layout.h"
@@ -74,6 +75,10 @@ static void report_cycle(Checker *checker, const Thunk *thunk, Span read_at) {
         }
     }
     head = head ? head : "this";
+    for (const Node *node = thunk->node; node->parent && library_holds(checker, read_at);
+         node = node->parent) {
+        read_at = node->span;
+    }
     Diagnostic *error =
         checker_error(checker, read_at.source ? read_at : thunk->node->span,
                       "`%s` depends on itself, in a cycle: %s%s", head, buffer_text(&checker->text), head);

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from PIL import Image, ImageChops
 
 NAMES = sorted(path.stem for path in (Path(__file__).parents[2] / "src/std").glob("*.anim"))
 LEGEND = 'import "@std/charts"\nlegend { labels: ["a"]; colors: [%s] }\n'
@@ -28,3 +29,39 @@ def test_a_mistake_inside_leads_to_the_authors_line_first(animc, scene):
 
 def test_a_scene_on_standard_input_can_import(animc):
     animc("check", "-", stdin=LEGEND % "red")
+
+
+LOOP = """
+import "@std/slides"
+scene { size: 64x32; fps: 5; background: gold }
+slide one {
+  duration: 2s; transition: "%s"; transition_time: 1s; easing: ease_out_expo; fill: white
+  rect { size: 4x4; x: glide(keys { 0s: 0; 1s: 40 }, 0.4s) }
+  rect inner { size: 4x4; y: 5; x: round(random(0, 30)) }
+  rect outer { size: 4x4; y: 10 }
+  rect { size: 4x4; y: 15; start: 1s }
+  rect { size: 4x4; y: 15; x: 10; end: 1s }
+  rect { size: 4x4; y: 20; start: moved }
+  rect { size: 4x4; y: 25; velocity: (10, 0) }
+  timeline { inner.x -> 50 over 1s }
+  assert inner.x == 50 at 1.6s
+}
+slide { after: one; duration: 1s; fill: teal; loop_to: one }
+timeline { outer.x -> 50 over 1s; mark moved }
+"""
+
+
+@pytest.mark.parametrize("transition", ["fade", "push", "wipe", "iris"])
+def test_a_loop_ends_on_the_first_frame(animc, scene, tmp_path, transition):
+    path = scene(LOOP % transition)
+
+    def picture(frames):
+        animc(path, "--fps", "50", "--frames", frames, "-o", tmp_path / "out.png")
+        return Image.open(tmp_path / "out.png").convert("RGB")
+
+    def distance(a, b):
+        return max(high for _, high in ImageChops.difference(a, b).getextrema())
+
+    assert json.loads(animc("info", "--json", path).stdout)["duration"] == 4
+    assert distance(picture("0"), picture("1.8s")) == 255
+    assert distance(picture("0"), picture("last")) <= 1

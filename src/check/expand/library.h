@@ -2,7 +2,7 @@
 #ifndef ANIM_CHECK_EXPAND_LIBRARY_H
 #define ANIM_CHECK_EXPAND_LIBRARY_H
 
-#include "check/checker.h"
+#include "check/thunk.h"
 
 typedef struct {
     const char *name; /* "@std/charts" */
@@ -17,5 +17,12 @@ extern const LibraryFile library_files[];
  * scene if the library has no such file. */
 const LibraryFile *library_find(Checker *checker, Str name, const char *path, Span span);
 bool library_holds(const Checker *checker, Span span);
+
+/* Whether the node is an instance of one of the library's components. */
+bool library_made(const Checker *checker, const Node *node);
+/* The argument or default of such an instance's parameter; else NULL. */
+Thunk *library_argument(Checker *checker, const Node *node, const char *name);
+/* Checks an author's argument for such an instance, so that a mistake is reported in their own terms. */
+ThunkFunction library_check_argument;
 
 #endif

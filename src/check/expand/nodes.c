@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "check/expand/each.h"
 #include "check/expand/expand.h"
+#include "check/expand/library.h"
 #include "check/identity.h"
 #include "check/properties.h"
 #include "scene/sprite.h"
@@ -29,7 +30,8 @@ Node *node_create(Checker *checker, const Kind *kind, Node *parent, Span span) {
                    .begin = -INFINITY,
                    .finish = INFINITY};
     node->values = arena_array(checker->scene_arena, (size_t)kind_property_limit(kind), sizeof *node->values);
-    NodeInfo info = {node, .scope = checker->context.scope, .kind_name = kind->name};
+    NodeInfo info = {node, .scope = checker->context.scope, .kind_name = kind->name,
+                     .is_still = parent && checker_info(checker, parent)->is_still};
     ARENA_PUSH(&checker->work, checker->nodes, arena_copy(&checker->work, &info, sizeof info));
     checker->captures++;
     return node;
@@ -134,12 +136,18 @@ static void bind_missing_arguments(Checker *checker, const Node *node, Scope *pa
     }
 }
 
+static void open_parameters(Checker *checker, NodeInfo *info, const AstItem *item, const AstItem *component,
+                            Scope *home) {
+    info->item = item;
+    info->parameters = scope_create(checker, SCOPE_COMPONENT, home, item->node.kind);
+    info->parameters->definition = component;
+}
+
 /* The caller's block goes first, since the body needs its arguments; its children are then moved to the end.
  */
-static void expand_instance(Checker *checker, Node *node, const AstItem *item, const Binding *component) {
+static void expand_instance(Checker *checker, Node *node) {
     NodeInfo *info = checker_info(checker, node);
-    info->parameters = scope_create(checker, SCOPE_COMPONENT, component->definition.scope, item->node.kind);
-    info->parameters->definition = component->definition.item;
+    const AstItem *item = info->item;
     checker->context.role = ROLE_INSTANCE;
     expand_in_own_scope(checker, item->node.body);
     Node *first = node->first_child;
@@ -151,7 +159,7 @@ static void expand_instance(Checker *checker, Node *node, const AstItem *item, c
     /* A scope of its own lets the body's names hide the parameters. */
     checker->context.scope = scope_create(checker, SCOPE_BODY, info->parameters, (AstName){0});
     checker->context.scope->from = info->parameters;
-    expand_block(checker, component->definition.item->definition.body, NULL);
+    expand_block(checker, info->parameters->definition->definition.body, NULL);
     if (first) {
         node_append(checker, node, first);
         info->last_child = last;
@@ -176,6 +184,38 @@ static void label_state(Checker *checker, Node *node, const AstItem *item) {
         diagnostic_hint(checker_error(checker, node->span, "a `state` needs a label"),
                         "write `state idle { … }`");
     }
+}
+
+/* No clock runs backwards, so what a slide's `loop_to` brings back is a second instance of the first slide.
+ * It gets the looping slide as `_last`, and @std/slides then holds its clock at 0. */
+static void expand_first_slide_again(Checker *checker, const Node *last) {
+    Thunk *loop_to = library_argument(checker, last, "loop_to");
+    Term target = loop_to ? thunk_term(loop_to) : TERM_ERROR; /* the slide's body has read it */
+    if (target.value.kind != TYPE_NODE || target.value.node == last || checker_has_failed(checker)) {
+        return;
+    }
+    const Context outer = checker->context;
+    const NodeInfo *first = checker_info(checker, target.value.node);
+    checker->context.scope =
+        scope_create(checker, SCOPE_BODY, first->scope, (AstName){0}); /* for its names */
+    Node *node = node_create(checker, &group_kind, outer.self, first->node->span);
+    NodeInfo *info = checker_info(checker, node);
+    info->kind_name = first->kind_name;
+    info->is_still = true;
+    node_append(checker, outer.self, node);
+    open_parameters(checker, info, first->item, first->parameters->definition, first->parameters->parent);
+    scope_bind(checker, info->parameters,
+               (AstName){symbol_intern(&checker->symbols, str_from("_last")), last->span},
+               term_constant((Value){TYPE_NODE, .node = last}, last->span));
+    if (first->item->node.name.symbol) { /* so that `random` gives the same values */
+        checker->context.identity = node_identity(checker, first->item);
+    }
+    checker->context.self = node;
+    checker->context.clock = node;
+    checker->context.in_loop = false;
+    expand_instance(checker, node);
+    checker->context = outer;
+    node_close(checker, node);
 }
 
 void expand_node(Checker *checker, const AstItem *item) {
@@ -215,11 +255,15 @@ void expand_node(Checker *checker, const AstItem *item) {
     checker->context.in_loop = false;
     checker->context.role = ROLE_NODE;
     if (component) {
-        expand_instance(checker, node, item, component);
+        open_parameters(checker, info, item, component->definition.item, component->definition.scope);
+        expand_instance(checker, node);
     } else {
         expand_in_own_scope(checker, item->node.body);
     }
     checker->context = outer;
     checker_ascend(checker);
     node_close(checker, node);
+    if (component && !info->is_still) {
+        expand_first_slide_again(checker, node);
+    }
 }

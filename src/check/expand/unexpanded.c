@@ -1,6 +1,7 @@
 /* Code that this expansion never reached (an unused `fn` or component, the other side of an `if`) has no
  * types to check, but its spelling can be: a name that is declared nowhere, or a property that its kind
  * lacks, is wrong on any path. */
+#include "check/expand/backdrop.h"
 #include "check/expand/expand.h"
 #include "check/expr/expr.h"
 #include "check/properties.h"
@@ -60,7 +61,7 @@ static void spell_expr(AstVisitor *visitor, const AstExpr *expr) {
     if (named->kind == AST_NAME && !spelling->meanings[named->name->id]) {
         const Global *global = global_find(spelling->checker, named->name);
         if (global->value.kind == TYPE_ERROR && !global->is_time && !global->is_frame && !global->forms &&
-            !global->special) {
+            !global->special && !backdrop_is_named(spelling->checker, (AstName){named->name, named->span})) {
             report_unknown_name(spelling->checker, (AstName){named->name, named->span}, NULL, named != expr);
         }
     }

@@ -129,6 +129,11 @@ static Term match_kind(Checker *checker, Term term, Term other) {
     return converts ? term_convert_kind(checker, term, kind, "this side") : term;
 }
 
+/* A value may change and yet never be null, so `if x != null` can ask whether an argument was given. */
+static bool is_null_and_never_null(Term a, Term b) {
+    return !a.expr && term_kind(a) == TYPE_NULL && term_kind(b) != TYPE_NULL && term_kind(b) != TYPE_MIXED;
+}
+
 Term term_compare(Checker *checker, AstOperator op, Term left, Term right, Span span) {
     bool asks_order = op != OP_EQUAL && op != OP_NOT_EQUAL;
     if (asks_order) {
@@ -148,6 +153,9 @@ Term term_compare(Checker *checker, AstOperator op, Term left, Term right, Span 
                  term_kind(right) == TYPE_NULL;
     if (asks_order ? !ordered : !alike) {
         return report_operands(checker, op, left, right, span);
+    }
+    if (is_null_and_never_null(left, right) || is_null_and_never_null(right, left)) {
+        return term_constant(value_bool(op == OP_NOT_EQUAL), span);
     }
     return term_call(checker, operators[op].compare, NULL, type_simple(TYPE_BOOL), (Term[]){left, right}, 2,
                      span);

@@ -1,5 +1,6 @@
 /* What a bare name means: the author's own first, then the built-in ones. */
 #include "base/number.h"
+#include "check/expand/backdrop.h"
 #include "check/expr/convert.h"
 #include "check/expr/special_functions.h"
 #include "check/properties.h"
@@ -170,6 +171,22 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
 
 static Term read_binding(Checker *checker, Binding *binding, Span span);
 
+/* Turns the clock of a node in the copy of a first slide into that of its original, for which the slide
+ * keeps its parent's time. */
+static bool clock_of_original(Checker *checker, const Node *node, Clock *clock) {
+    while (checker_info(checker, node->parent)->is_still) {
+        node = node->parent;
+    }
+    Clock copy;
+    Clock parent;
+    if (!node_clock(checker, node, &copy) || !node_clock(checker, node->parent, &parent)) {
+        return false;
+    }
+    *clock = (Clock){clock_to_scene(parent, clock_from_scene(copy, clock->origin)),
+                     parent.rate * clock->rate / copy.rate};
+    return true;
+}
+
 /* A mark is a time on its timeline's clock, and reads as the same moment on the reader's. */
 static Term read_mark(Checker *checker, Thunk *mark, Span span) {
     Term time = thunk_force(checker, mark, span);
@@ -179,6 +196,11 @@ static Term read_mark(Checker *checker, Thunk *mark, Span span) {
         return time;
     }
     if (!node_clock(checker, mark->node, &from) || !node_clock(checker, checker->context.clock, &to)) {
+        return TERM_ERROR;
+    }
+    if (checker_info(checker, checker->context.clock)->is_still &&
+        !checker_info(checker, mark->node)->is_still &&
+        !clock_of_original(checker, checker->context.clock, &to)) {
         return TERM_ERROR;
     }
     return term_constant(value_number(clock_from_scene(to, clock_to_scene(from, time.value.number))), span);
@@ -246,6 +268,9 @@ Term check_name(Checker *checker, const AstExpr *ast, const Property *want) {
     Binding *binding = scope_lookup(checker, ast->name);
     if (binding) {
         return read_binding(checker, binding, ast->span);
+    }
+    if (backdrop_is_named(checker, (AstName){ast->name, ast->span})) {
+        return backdrop_is_dark(checker, checker->context.self, ast->span);
     }
     const Global *global = global_find(checker, ast->name);
     Thunk *own = checker->context.thunk;

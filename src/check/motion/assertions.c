@@ -82,7 +82,7 @@ void assertions_check(Checker *checker) {
         const Node *node = checker->context.self;
         checker->context.space = node->parent ? node->parent : node;
         checker->random_calls = 0;
-        if (refuse_for_library(checker, item)) {
+        if (checker_info(checker, node)->is_still || refuse_for_library(checker, item)) {
             continue;
         }
         Assertion assertion = {.node = node, .pass = describe_passes(checker), .frame = EVERY_FRAME};

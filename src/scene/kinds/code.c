@@ -48,7 +48,8 @@ static const Property properties[] = {
                            "as `\"ts\"`."},
     [CODE_THEME] =
         {"theme", TYPE_RECORD, TYPE_COLOR, .form = FORM_THEME, .fallback = "\"light\"",
-         .grid_fallback = "\"dark\"", .default_doc = "`\"light\"` (`\"dark\"` on a grid)",
+         .grid_fallback = "\"dark\"",
+         .default_doc = "whichever suits what is behind it (`\"dark\"` on a grid)",
          .doc = "`\"dark\"` or `\"light\"`, for such a background; or a record of colours for `plain`, "
                 "`comment`, `keyword`, `string`, `number`, `constant`, `function`, `type`, "
                 "`property`, `punctuation` and `line_number`. Those left out are plain. It reads "
