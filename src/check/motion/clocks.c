@@ -185,14 +185,26 @@ static void ask_for_duration(Checker *checker) {
     diagnostic_hint(error, root->span.end > 0 ? "add `duration: 4s` here" : "add `scene { duration: 4s }`");
 }
 
+static void drop_still_motions(Checker *checker) {
+    size_t kept = 0;
+    for (size_t i = 0; i < checker->motions.count; i++) {
+        if (!checker_info(checker, checker->motions.items[i].clock)->is_still) {
+            checker->motions.items[kept++] = checker->motions.items[i];
+        }
+    }
+    checker->motions.count = kept;
+}
+
 void finish_clocks(Checker *checker) {
     const Node *root = checker->scene->root;
     SceneInfo *info = &checker->scene->info;
     double latest_end = -INFINITY;
     checker->scene->root->begin = 0;
     for (size_t i = 1; i < checker->nodes.count; i++) {
-        latest_end = fmax(latest_end, set_clock(checker, checker->nodes.items[i]->node));
+        double end = set_clock(checker, checker->nodes.items[i]->node);
+        latest_end = checker->nodes.items[i]->is_still ? latest_end : fmax(latest_end, end);
     }
+    drop_still_motions(checker);
     checker->context.scope = NULL;
     bool written = property_is_set(checker, root, SCENE_DURATION);
     if (written) {

@@ -31,12 +31,13 @@ static Term check_window(Checker *checker, const AstExpr *ast, const char *what)
     return time;
 }
 
-/* A constant has no other past, so it stays a constant. */
+/* A constant has no other past, so it stays a constant. Nor has a value whose clock stands still. */
 static Term read_history(Checker *checker, CallFunction *read, Term followed, Term window, Sampled *sampled) {
     if (term_failed(window)) {
         return TERM_ERROR;
     }
-    if (!followed.expr || !number_less(0, window.value.number)) {
+    if (!followed.expr || !number_less(0, window.value.number) ||
+        checker_info(checker, sampled->node)->is_still) {
         return followed;
     }
     sampled->window = window.value.number;
