@@ -121,9 +121,7 @@ void contacts_gather_island(World *world, Actor *seed) {
 
 static bool has_contact_with(const World *world, const Actor *actor, const Piece *piece) {
     for (uint32_t i = actor->first_contact; i < actor->end_contact && actor->motion == MOTION_SOLVED; i++) {
-        const Piece *own = &world->contacts.items[i].piece;
-        if (own->actor == piece->actor && own->core.min[0] == piece->core.min[0] &&
-            own->core.min[1] == piece->core.min[1] && own->core.max[0] == piece->core.max[0]) {
+        if (piece_equals(&world->contacts.items[i].piece, piece)) {
             return true;
         }
     }

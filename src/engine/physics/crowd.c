@@ -1,32 +1,41 @@
 /* One tick of the bodies that lean on each other, an island of them at a time. A contact may close its gap
- * but no more. What overlap is left is shifted away apart from the velocities, so it throws nothing about. */
+ * but no more. Most of the overlap that is left is shifted away without any speed, so it throws nothing
+ * about. */
 #include "engine/physics/world.h"
 
 #include <float.h>
 
 /* Lengths are shares of a body's scale. */
 #define SPARE_REACH 0.15
-#define MOST_TRAVEL 0.5    /* that counts towards its reach */
+#define MOST_TRAVEL 1      /* that counts towards its reach */
 #define KEPT_OVERLAP 0.005 /* is left alone, so that contacts at rest stay closed */
-#define MOST_SHIFT 0.1
+#define MOST_SHIFT 0.25
 #define LEAST_FALL 0.02 /* from which a body bounces */
 
+/* The share of an overlap that the velocities undo in a tick. Shifts alone can't lift a deep pile. */
+#define BIAS_RATE 0.1
+
 /* Speeds are shares of what gravity adds in a tick. */
-#define TOLERANCE 0.003
-#define STILL_SPEED 0.1
-#define STILL_TICKS 90
+#define TOLERANCE 0.004
+#define STILL_SPEED 0.05
+#define MOST_BIAS 1
+#define STILL_TICKS 30
 
 /* Any island may have the first number of sweeps, so the cost grows with its size. A small one may have more.
  */
-#define OWN_SWEEPS 12
-#define SHARED_SWEEPS 8000
+#define OWN_SWEEPS 40
+#define SHARED_SWEEPS 30000
+/* A blow is taken up near where it lands, and so is an overlap, so these need fewer. */
+#define BLOW_DIVISOR 8
+#define SHIFT_SWEEPS 8
 
 static Equations equations_of(const World *world, double tolerance) {
     return (Equations){world->members.items, world->constraints.items, world->constraints.count, tolerance};
 }
 
-static void solve(World *world, const Equations *equations) {
-    world->work += equations_solve(equations, OWN_SWEEPS + (int)(SHARED_SWEEPS / (equations->count + 40)));
+static void solve(World *world, const Equations *equations, int divisor) {
+    world->work +=
+        equations_solve(equations, (OWN_SWEEPS + (int)(SHARED_SWEEPS / (equations->count + 40))) / divisor);
     world_charge(world);
 }
 
@@ -98,6 +107,10 @@ static Constraint make_constraint(const World *world, Contact *contact) {
     }
     row.target =
         contact->bounce > 0 && is_closed(contact) ? 0 : -greater(contact->separation.gap, 0) / world->tick;
+    if (row.rank == RANK_BODY) {
+        double overlap = -contact->separation.gap - KEPT_OVERLAP * lesser(actor->scale, other->scale);
+        row.target += number_clamp(overlap * BIAS_RATE / world->tick, 0, MOST_BIAS * pull * world->tick);
+    }
     if (other->motion == MOTION_FIXED) {
         row.target += dot(others, normal);
         row.slip = others[1] * normal[0] - others[0] * normal[1];
@@ -105,19 +118,16 @@ static Constraint make_constraint(const World *world, Contact *contact) {
     return row;
 }
 
-/* Poisson's law: an impact pushes on for a share of the impulse that stopped it. Returns whether any did. */
-static bool bounce(const Equations *equations, const Contact *contacts) {
-    bool bounced = false;
+/* Poisson's law: an impact pushes on for a share of the impulse that stopped it. */
+static void bounce(const Equations *equations, const Contact *contacts) {
     for (size_t i = 0; i < equations->count; i++) {
         Constraint *row = &equations->constraints[i];
         double further = contacts[i].bounce * (row->impulse[0] + contacts[i].struck);
         if (further > 0 && is_closed(&contacts[i])) {
             constraint_apply(row, equations->members, further, 0);
             row->least = row->impulse[0] += further;
-            bounced = true;
         }
     }
-    return bounced;
 }
 
 static void keep_in_crowd(Actor *actor, bool leans) {
@@ -177,7 +187,7 @@ static bool ask_for_shifts(World *world, const Contact *contacts) {
             row->target = overlap > kept ? (overlap - kept) / 2 : overlap - kept;
         } else {
             needed |= overlap > TOUCH / 2;
-            row->target = lesser(overlap, MOST_TRAVEL * actor->scale);
+            row->target = lesser(overlap, actor->scale);
         }
         row->friction = row->least = row->impulse[0] = row->impulse[1] = 0;
     }
@@ -199,7 +209,7 @@ static bool shift_apart(World *world, const Contact *contacts) {
     }
     Equations equations = equations_of(world, KEPT_OVERLAP * least_scale / 8);
     equations_prepare(&equations);
-    world->work += equations_solve(&equations, OWN_SWEEPS / 2);
+    world->work += equations_solve(&equations, SHIFT_SWEEPS);
     for (size_t i = 0; i < world->island.count; i++) {
         double *shift = equations.members[i + 1].velocity;
         double excess = magnitude(shift) / (MOST_SHIFT * world->island.items[i]->scale);
@@ -214,8 +224,10 @@ static bool shift_apart(World *world, const Contact *contacts) {
 static void solve_velocities(World *world, Contact *contacts, size_t count) {
     list_members(world);
     world->constraints.count = 0;
+    bool has_blows = false;
     for (size_t i = 0; i < count; i++) {
         ARENA_PUSH(world->arena, world->constraints, make_constraint(world, &contacts[i]));
+        has_blows |= contacts[i].bounce > 0;
     }
     double pull = 1;
     for (size_t i = 0; i < world->island.count; i++) {
@@ -225,10 +237,11 @@ static void solve_velocities(World *world, Contact *contacts, size_t count) {
     if (count > 0) {
         equations_prepare(&equations);
         equations_warm_start(&equations);
-        solve(world, &equations);
-        if (bounce(&equations, contacts)) {
-            solve(world, &equations);
+        if (has_blows) {
+            solve(world, &equations, BLOW_DIVISOR);
+            bounce(&equations, contacts);
         }
+        solve(world, &equations, 1);
         equations_obey_obstacles(&equations);
     }
     for (size_t i = 0; i < world->island.count; i++) {
@@ -303,7 +316,7 @@ static void measure_reach(World *world, Actor *actor) {
     const RigidBody *body = actor->body;
     double travel = magnitude(body->velocity) * world->tick;
     actor->reach = actor->motion == MOTION_FIXED
-                       ? lesser(travel, 10 * MOST_TRAVEL)
+                       ? lesser(travel, MOST_TRAVEL * MOST_SCALE)
                        : lesser(travel, MOST_TRAVEL * actor->scale) + SPARE_REACH * actor->scale;
     if (world->step.collide && actor->reach > 0) {
         extent_tree_move(&world->tree, (uint32_t)(actor - world->actors),

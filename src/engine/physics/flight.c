@@ -5,8 +5,8 @@
 /* A bounce that would rise less than this share of a body's scale ends at rest. */
 #define LEAST_HOP 1e-4
 /* The events of one body in one tick, past which it joins the crowd: its own, and a share of the world's. */
-#define OWN_EVENTS 8
-#define SHARED_EVENTS 2048
+#define OWN_EVENTS 16
+#define SHARED_EVENTS 4096
 /* A longer way over a map is halved, so that the cost follows the way and not the box around it. */
 #define MOST_CELLS 36
 
@@ -301,6 +301,35 @@ static void exchange(Course *a, const double first[2], Course *b, const double s
     }
 }
 
+static bool touches_another(World *world, const Actor *actor, const Piece *touched) {
+    Extent area =
+        extent_widen(extent_moved(&actor->body->shape, actor->course.position), 0.01 * actor->scale);
+    world_find_cells(world, actor, &area);
+    for (size_t i = 0; i < world->pieces.count; i++) {
+        const Piece *piece = &world->pieces.items[i];
+        Course other = course_at(&piece->actor->course, actor->course.start);
+        double gap = separation_of(&actor->piece, actor->course.position, piece, other.position).gap;
+        if (!piece_equals(piece, touched) && fabs(gap) < 0.01 * actor->scale) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A body slides over a round obstacle in hops too small to see, which unlike ticks don't depend on the frame
+ * rate. It needs the crowd only where it may come to rest. */
+static bool skips_over_curve(World *world, const Actor *actor, const Piece *piece, const double normal[2],
+                             double closing) {
+    const Actor *other = piece->actor;
+    const Course *course = &actor->course;
+    double tangent[2] = {-normal[1], normal[0]}, friction = pair_friction(actor, other);
+    double sliding = fabs(dot(course->velocity, tangent) - dot(other->course.velocity, tangent));
+    bool stays =
+        !number_less(friction * closing, sliding) &&
+        !number_less(-friction * dot(course->acceleration, normal), fabs(dot(course->acceleration, tangent)));
+    return other->motion == MOTION_FIXED && !stays && !touches_another(world, actor, piece);
+}
+
 /* Changes the velocities of both. Returns false if they would rather lean on each other. */
 static bool rebound(World *world, Actor *actor, const Piece *piece) {
     Actor *other = piece->actor;
@@ -319,14 +348,19 @@ static bool rebound(World *world, Actor *actor, const Piece *piece) {
     double closing = greater(dot(b->velocity, normal) - dot(a->velocity, normal), 0);
     double pressing = dot(b->acceleration, normal) - dot(a->acceleration, normal);
     double parting = closing * restitution;
-    bool rests = parting * parting < 2 * pressing * LEAST_HOP * actor->scale;
+    double hop = sqrt(2 * greater(pressing, 0) * LEAST_HOP * actor->scale);
+    bool rests = parting < hop;
     bool is_flat = separation.axis >= 0 && other->motion == MOTION_FIXED &&
                    separation.gaps[1 - separation.axis] <= TOUCH;
-    if (mobility < 1e-3 * greater(greater(first[0], first[1]), greater(second[0], second[1])) ||
-        mobility == 0 || (!is_flat && (rests || number_equal(closing, 0)))) {
+    if (mobility <= 1e-3 * greater(greater(first[0], first[1]), greater(second[0], second[1]))) {
         return false;
     }
-    double impulse = (closing + (rests ? 0 : parting)) / mobility;
+    if (!is_flat &&
+        (rests ? !skips_over_curve(world, actor, piece, normal, closing + hop) : number_equal(closing, 0))) {
+        return false;
+    }
+    parting = !rests ? parting : is_flat ? 0 : hop;
+    double impulse = (closing + parting) / mobility;
     exchange(a, first, b, second, normal, impulse);
     double grip = pair_friction(actor, other) * impulse, sideways = mobility_along(first, second, tangent);
     if (grip > 0 && sideways > 0) {
@@ -336,7 +370,7 @@ static bool rebound(World *world, Actor *actor, const Piece *piece) {
     if (is_flat) { /* without rounding errors */
         int axis = separation.axis;
         a->position[axis] -= separation.gap * normal[axis];
-        a->velocity[axis] = b->velocity[axis] + (rests ? 0 : parting * normal[axis]);
+        a->velocity[axis] = b->velocity[axis] + parting * normal[axis];
         actor->supports[axis] = (Support){rests ? normal[axis] : 0, *piece};
     }
     return true;

@@ -7,6 +7,8 @@
 /* One that is free along one axis only can barely answer a push along the other, and would be flung far
  * away. So it counts as at least this free. */
 #define LEAST_FREEDOM 0.0625
+/* The conjugate direction is dropped once a sweep's changes have grown by this factor. */
+#define RESTART_GROWTH 16
 #define OBSTACLE_PASSES 8
 
 static double mass_along(const Member *a, const Member *b, double x, double y) {
@@ -20,6 +22,7 @@ void equations_prepare(const Equations *equations) {
         Constraint *row = &equations->constraints[i];
         const Member *a = &equations->members[row->a], *b = &equations->members[row->b];
         row->mass = mass_along(a, b, row->normal[0], row->normal[1]);
+        row->mobility = row->mass > 0 ? 1 / row->mass : 0;
         row->tangent_mass = row->friction > 0 ? mass_along(a, b, row->normal[1], row->normal[0]) : 0;
     }
 }
@@ -56,8 +59,9 @@ static double work_against_shortfalls(const Equations *equations) {
     return sum;
 }
 
-/* The share of the guesses that leaves the least energy is kept, so the impulses of a blow that is over
- * can't throw the crowd apart. */
+/* Guesses that would add energy are cut to the share that leaves the least, so a blow that is over can't
+ * throw the crowd apart. A smaller excess is left to the sweeps: cutting it would drop part of a deep pile's
+ * load. */
 void equations_warm_start(const Equations *equations) {
     Constraint *first = equations->constraints, *end = first + equations->count;
     double before = work_against_shortfalls(equations);
@@ -66,7 +70,7 @@ void equations_warm_start(const Equations *equations) {
     }
     double after = work_against_shortfalls(equations);
     double excess = after >= 0 ? 0 : before > 0 ? after / (after - before) : 1;
-    for (Constraint *row = first; row < end && excess > 0; row++) {
+    for (Constraint *row = first; row < end && excess > 0.5; row++) {
         apply(row, equations->members, -excess * row->impulse[0], -excess * row->impulse[1]);
         row->impulse[0] -= excess * row->impulse[0];
         row->impulse[1] -= excess * row->impulse[1];
@@ -91,7 +95,7 @@ static inline void relax(Constraint *row, Member *members) {
 size_t equations_solve(const Equations *equations, int sweeps) {
     Constraint *first = equations->constraints, *end = first + equations->count;
     Member *members = equations->members;
-    double previous = 0;
+    double previous = 0, least = 0;
     int sweep = 1;
     for (;; sweep++) {
         for (Constraint *row = first; row < end; row++) {
@@ -101,15 +105,15 @@ size_t equations_solve(const Equations *equations, int sweeps) {
         double energy = 0, fastest = 0;
         for (Constraint *row = end; row-- > first;) {
             relax(row, members);
-            double mobility = row->mass > 0 ? 1 / row->mass : 0;
-            double size = dot(row->change, row->change) * mobility;
+            double size = dot(row->change, row->change) * row->mobility;
             energy += size;
-            fastest = greater(fastest, size * mobility);
+            fastest = greater(fastest, size * row->mobility);
         }
         if (sweep >= sweeps || !(fastest > equations->tolerance * equations->tolerance)) {
             break;
         }
-        double share = energy < previous ? energy / previous : 0;
+        double share = energy < least * RESTART_GROWTH && previous > 0 ? lesser(energy / previous, 1) : 0;
+        least = share > 0 ? lesser(least, energy) : energy;
         previous = energy;
         for (Constraint *row = first; row < end; row++) {
             double normal = share > 0 ? share * row->direction[0] : 0,

@@ -1,16 +1,16 @@
 /* The bodies of one step, what lies near each of them, and the loop over its ticks. */
 #include "engine/physics/world.h"
 
-/* The usual frame rates divide this, so that they share their ticks. */
-#define TICKS_PER_SECOND 300
-#define MOST_TICKS 3000
+/* For the same work, the solver does better on few ticks with many sweeps than on more with fewer. */
+#define TICKS_PER_SECOND 100
+#define MOST_TICKS 1000
 
 static void open_actor(Actor *actor, RigidBody *body) {
     const Extent *shape = &body->shape;
     double half = lesser(shape->max[0] / 2 - shape->min[0] / 2, shape->max[1] / 2 - shape->min[1] / 2);
     actor->body = body;
     actor->piece = (Piece){actor, *shape, body->round ? half : 0, 0};
-    actor->scale = number_clamp(half, 0.05, 10);
+    actor->scale = number_clamp(half, LEAST_SCALE, MOST_SCALE);
     actor->motion = body->memory ? MOTION_FLYING : MOTION_FIXED;
     for (int axis = 0; axis < 2; axis++) {
         if (body->round) {

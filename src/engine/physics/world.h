@@ -10,8 +10,11 @@
 
 /* A gap within this of 0, in units, is a touch. */
 #define TOUCH 1e-7
+/* The bounds of Actor.scale, in units. */
+#define LEAST_SCALE 0.05
+#define MOST_SCALE 10
 /* How many ticks a body stays in the crowd after it last leant on something. */
-#define CROWD_TICKS 30
+#define CROWD_TICKS 10
 
 typedef struct Actor Actor;
 
@@ -110,6 +113,7 @@ typedef struct {
     double normal[2];                /* from b towards a */
     double target, slip;             /* the least speed apart; the speed along the tangent without sliding */
     double mass, tangent_mass;       /* the impulse that changes each by 1 */
+    double mobility;                 /* the inverse of `mass`, or 0 */
     double friction, least;          /* `least` bounds the impulse from below */
     double impulse[2], direction[2]; /* along the normal and the tangent */
     double change[2];                /* of `impulse` in the latest sweep */
@@ -184,6 +188,11 @@ static inline unsigned face_bit(int axis, double side) {
 
 static inline double world_time(const World *world, int64_t ticks) {
     return ticks == world->ticks ? world->step.duration : world->tick * (double)ticks;
+}
+
+static inline bool piece_equals(const Piece *a, const Piece *b) {
+    return a->actor == b->actor && a->core.min[0] == b->core.min[0] && a->core.min[1] == b->core.min[1] &&
+           a->core.max[0] == b->core.max[0];
 }
 
 static inline bool actor_moves(const Actor *actor) {
