@@ -9,6 +9,8 @@
 
 /* Per second. It stands in for the endless one of `drag: 1`. */
 #define MOST_DRAG 1e6
+/* The most that a bounce keeps in a pile of `stepped` bodies. */
+#define PILE_RESTITUTION 0.5
 
 /* Bodies that collide with each other, or else bodies that meet only their walls. */
 typedef struct {
@@ -232,6 +234,17 @@ static bool may_need_solver(const Mover *mover) {
            is_held || mover->friction > 0 || mover->grid;
 }
 
+/* The formula leaves a body that lies still with the rebound of one step's fall, which it never gets to use.
+ */
+static void drop_idle_rebound(RigidBody *rigid, const Mover *mover) {
+    for (int axis = 0; axis < 2 && mover->state->before.touching && !rigid->memory->crowded; axis++) {
+        double fall = rigid->gravity[axis] * duration_of(mover);
+        if (rigid->velocity[axis] * fall < 0 && !number_less(fabs(fall), fabs(rigid->velocity[axis]))) {
+            rigid->velocity[axis] = 0;
+        }
+    }
+}
+
 static void mend_pass(const Family *family) {
     bool may_need = false;
     for (uint32_t i = 0; i < family->count; i++) {
@@ -254,8 +267,13 @@ static void mend_pass(const Family *family) {
     step.count = 0;
     for (uint32_t i = 0; i < family->count; i++) {
         RigidBody *rigid = &step.bodies[i];
-        if (verdicts[i] == VERDICT_SHOVE) {
-            rigid->restitution = rigid->wall_restitution = 0;
+        double most = verdicts[i] == VERDICT_SHOVE    ? 0
+                      : verdicts[i] == VERDICT_SETTLE ? PILE_RESTITUTION
+                                                      : INFINITY;
+        rigid->restitution = fmin(rigid->restitution, most);
+        rigid->wall_restitution = fmin(rigid->wall_restitution, most);
+        if (verdicts[i] == VERDICT_SETTLE) {
+            drop_idle_rebound(rigid, family->movers[i]);
         }
         any |= verdicts[i] != VERDICT_KEEP;
         if (verdicts[i] != VERDICT_KEEP || !rigid->memory) {
@@ -269,7 +287,7 @@ static void mend_pass(const Family *family) {
         physics_step(&step);
     }
     for (uint32_t i = 0; i < step.count && any; i++) {
-        store_rigid_body(&step.bodies[i], family->movers[places[i]], verdicts[places[i]] == VERDICT_SOLVE);
+        store_rigid_body(&step.bodies[i], family->movers[places[i]], verdicts[places[i]] != VERDICT_SHOVE);
     }
 }
 

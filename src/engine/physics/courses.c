@@ -112,12 +112,13 @@ static double safe_time(const Course *a, const Course *b, const Separation *sepa
     return safe;
 }
 
-/* Whether a curve that it touches falls away faster than it follows. */
+/* Whether a curve that it touches falls away much faster than it follows. */
 static bool clears_curve(const Course *a, const Course *b, const Separation *separation, double radius) {
     const double *normal = separation->normal;
     double along = speed_apart(a, b, (double[]){-normal[1], normal[0]});
     return (separation->axis < 0 || separation->gaps[1 - separation->axis] > TOUCH) && radius > 0 &&
-           speed_apart(a, b, normal) >= 0 && along * along / radius + least_acceleration(a, b, normal) > 0;
+           speed_apart(a, b, normal) >= 0 &&
+           along * along / radius / 2 + least_acceleration(a, b, normal) > 0;
 }
 
 Event foresee_impact(World *world, const Actor *actor, const Piece *piece, double from, double until) {

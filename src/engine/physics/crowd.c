@@ -84,6 +84,14 @@ static bool is_closed(const Contact *contact) {
     return contact->separation.gap <= allowed_overlap(contact->owner, contact->piece.actor);
 }
 
+/* A box may slide into a slot that is too narrow by its allowed overlap, and then nothing can part them. */
+static double kept_overlap(const Contact *contact) {
+    const Actor *actor = contact->owner, *other = contact->piece.actor;
+    bool is_in_slot = actor->piece.radius + contact->piece.radius == 0 &&
+                      dot(actor->body->gravity, contact->separation.normal) == 0;
+    return is_in_slot ? allowed_overlap(actor, other) : KEPT_OVERLAP * lesser(actor->scale, other->scale);
+}
+
 static Constraint make_constraint(const World *world, Contact *contact) {
     const Actor *actor = contact->owner, *other = contact->piece.actor;
     const double *normal = contact->separation.normal, *others = other->body->velocity;
@@ -108,7 +116,7 @@ static Constraint make_constraint(const World *world, Contact *contact) {
     row.target =
         contact->bounce > 0 && is_closed(contact) ? 0 : -greater(contact->separation.gap, 0) / world->tick;
     if (row.rank == RANK_BODY) {
-        double overlap = -contact->separation.gap - KEPT_OVERLAP * lesser(actor->scale, other->scale);
+        double overlap = -contact->separation.gap - kept_overlap(contact);
         row.target += number_clamp(overlap * BIAS_RATE / world->tick, 0, MOST_BIAS * pull * world->tick);
     }
     if (other->motion == MOTION_FIXED) {
@@ -182,7 +190,7 @@ static bool ask_for_shifts(World *world, const Contact *contacts) {
         double parting = dot(actor->body->velocity, row->normal) - dot(other->body->velocity, row->normal);
         double overlap = -(contact->separation.gap + parting * world->tick);
         if (row->rank == RANK_BODY) {
-            double kept = KEPT_OVERLAP * lesser(actor->scale, other->scale);
+            double kept = kept_overlap(contact);
             needed |= overlap > 2 * kept;
             row->target = overlap > kept ? (overlap - kept) / 2 : overlap - kept;
         } else {

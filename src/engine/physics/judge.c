@@ -113,15 +113,15 @@ static void examine(Trial *trial, const Actor *actor, Findings *findings) {
 }
 
 static Verdict decide(const Findings *findings) {
+    bool is_wrong = findings->sinks || findings->stays_sunk || (findings->is_squeezed && findings->count > 1);
+    if (findings->has_gravity && (findings->was_crowded || (findings->is_held && is_wrong))) {
+        return findings->count > 1 ? VERDICT_SETTLE : VERDICT_SOLVE;
+    }
     if (findings->needs_solver) {
         return VERDICT_SOLVE;
     }
-    if (!findings->has_gravity) {
-        return findings->is_pushed && (findings->stays_sunk || findings->was_crowded) ? VERDICT_SHOVE
-                                                                                      : VERDICT_KEEP;
-    }
-    bool is_wrong = findings->sinks || findings->stays_sunk || (findings->is_squeezed && findings->count > 1);
-    return findings->was_crowded || (findings->is_held && is_wrong) ? VERDICT_SOLVE : VERDICT_KEEP;
+    return findings->is_pushed && (findings->stays_sunk || findings->was_crowded) ? VERDICT_SHOVE
+                                                                                  : VERDICT_KEEP;
 }
 
 void physics_judge_pass(const PhysicsStep *step, const PassResult *results, Verdict *verdicts) {

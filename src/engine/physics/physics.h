@@ -56,9 +56,10 @@ typedef struct {
 } PassResult;
 
 typedef enum {
-    VERDICT_KEEP,  /* the pass's result stands */
-    VERDICT_SOLVE, /* physics_step must take this body's step instead */
-    VERDICT_SHOVE, /* the same, but only for its position: an obstacle pushes it, and gives it no speed */
+    VERDICT_KEEP,   /* the pass's result stands */
+    VERDICT_SOLVE,  /* physics_step must take this body's step instead */
+    VERDICT_SETTLE, /* the same, in a pile, which must come to rest whatever its restitution */
+    VERDICT_SHOVE,  /* the same, but only for its position: an obstacle pushes it, and gives it no speed */
 } Verdict;
 
 /* Gives a verdict for each body that is no obstacle. The bodies are as they were before the pass. */
