@@ -21,10 +21,15 @@
 #define MOST_BIAS 1
 #define STILL_TICKS 30
 
+/* Without friction, something in a pile would creep for minutes. So in an island of this many, what is slower
+ * than one tick's fall is damped at this rate per second, unless an obstacle is moving it. */
+#define PILE_MEMBERS 8
+#define CREEP_DRAG 2
+
 /* Any island may have the first number of sweeps, so the cost grows with its size. A small one may have more.
  */
 #define OWN_SWEEPS 40
-#define SHARED_SWEEPS 30000
+#define SHARED_SWEEPS 120000
 /* A blow is taken up near where it lands, and so is an overlap, so these need fewer. */
 #define BLOW_DIVISOR 8
 #define SHIFT_SWEEPS 8
@@ -34,25 +39,27 @@ static Equations equations_of(const World *world, double tolerance) {
 }
 
 static void solve(World *world, const Equations *equations, int divisor) {
-    world->work +=
-        equations_solve(equations, (OWN_SWEEPS + (int)(SHARED_SWEEPS / (equations->count + 40))) / divisor);
+    int sweeps = (int)greater(OWN_SWEEPS, SHARED_SWEEPS / ((double)equations->count + 100));
+    world->work += equations_solve(equations, sweeps / divisor);
     world_charge(world);
 }
 
 /* With the velocities that they would have at the end of the tick, if they touched nothing. */
-static void list_members(World *world) {
+static void list_members(World *world, bool is_pile) {
     world->members.count = 0;
     ARENA_PUSH(world->arena, world->members, (Member){0});
     for (size_t i = 0; i < world->island.count; i++) {
         const Actor *actor = world->island.items[i];
         RigidBody *body = actor->body;
         double time = body->drag > 0 ? -expm1(-body->drag * world->tick) / body->drag : world->tick;
+        bool creeps = is_pile && magnitude(body->velocity) < magnitude(body->gravity) * world->tick;
+        double kept = creeps ? 1 / (1 + CREEP_DRAG * world->tick) : 1;
         Member member;
         for (int axis = 0; axis < 2; axis++) {
             double velocity = body->velocity[axis] + body->memory->creep[axis];
             bool is_free = !body->placed[axis] && !body->driven[axis];
             member.velocity[axis] =
-                velocity + (is_free ? (body->gravity[axis] - body->drag * velocity) * time : 0);
+                is_free ? velocity * kept + (body->gravity[axis] - body->drag * velocity) * time : velocity;
             member.inverse_mass[axis] = actor->inverse_mass[axis];
             body->memory->creep[axis] = 0;
         }
@@ -111,13 +118,19 @@ static Constraint make_constraint(const World *world, Contact *contact) {
         row.impulse[1] = row.friction > 0 ? past[1] * mass : 0;
     } else if (past || (closing > 0 && closing * closing > 2 * pull * LEAST_FALL * actor->scale)) {
         contact->bounce = pair_restitution(world, actor, other);
+        const Member *members = world->members.items;
+        double pressed = dot(other->slot ? members[other->slot].velocity : others, normal) -
+                         dot(members[actor->slot].velocity, normal);
+        contact->share = pressed > closing ? greater(closing, 0) / pressed : 1;
         contact->struck = past ? past[0] * mass : 0;
     }
     row.target =
         contact->bounce > 0 && is_closed(contact) ? 0 : -greater(contact->separation.gap, 0) / world->tick;
     if (row.rank == RANK_BODY) {
+        /* Sideways there may be no room, and then the impulses would grow without end. */
+        double weight = fabs(dot(actor->body->gravity, normal));
         double overlap = -contact->separation.gap - kept_overlap(contact);
-        row.target += number_clamp(overlap * BIAS_RATE / world->tick, 0, MOST_BIAS * pull * world->tick);
+        row.target += number_clamp(overlap * BIAS_RATE / world->tick, 0, MOST_BIAS * weight * world->tick);
     }
     if (other->motion == MOTION_FIXED) {
         row.target += dot(others, normal);
@@ -130,7 +143,7 @@ static Constraint make_constraint(const World *world, Contact *contact) {
 static void bounce(const Equations *equations, const Contact *contacts) {
     for (size_t i = 0; i < equations->count; i++) {
         Constraint *row = &equations->constraints[i];
-        double further = contacts[i].bounce * (row->impulse[0] + contacts[i].struck);
+        double further = contacts[i].bounce * (row->impulse[0] * contacts[i].share + contacts[i].struck);
         if (further > 0 && is_closed(&contacts[i])) {
             constraint_apply(row, equations->members, further, 0);
             row->least = row->impulse[0] += further;
@@ -159,7 +172,9 @@ static void remember_contacts(const World *world, const Contact *contacts) {
         BodyMemory *memory = actor->body->memory;
         bool pushes = row->impulse[0] > 0, is_blow = contact->bounce > 0;
         if (pushes && row->least == 0 && memory->contact_count < REMEMBERED_CONTACTS) {
-            double speed = lesser((row->impulse[0] + contact->struck) * actor->body->inverse_mass, FLT_MAX);
+            double speed = lesser((row->impulse[0] * (is_blow ? contact->share : 1) + contact->struck) *
+                                      actor->body->inverse_mass,
+                                  FLT_MAX);
             double sideways = number_clamp(row->impulse[1] * actor->body->inverse_mass, -speed, speed);
             memory->blows |= (uint8_t)((unsigned)is_blow << memory->contact_count);
             memory->contacts[memory->contact_count++] =
@@ -230,7 +245,11 @@ static bool shift_apart(World *world, const Contact *contacts) {
 }
 
 static void solve_velocities(World *world, Contact *contacts, size_t count) {
-    list_members(world);
+    bool is_pile = world->island.count >= PILE_MEMBERS;
+    for (size_t i = 0; i < count; i++) {
+        is_pile &= rank_of(world, &contacts[i]) != RANK_MOVING;
+    }
+    list_members(world, is_pile);
     world->constraints.count = 0;
     bool has_blows = false;
     for (size_t i = 0; i < count; i++) {

@@ -8,7 +8,7 @@
  * away. So it counts as at least this free. */
 #define LEAST_FREEDOM 0.0625
 /* The conjugate direction is dropped once a sweep's changes have grown by this factor. */
-#define RESTART_GROWTH 16
+#define RESTART_GROWTH 100
 #define OBSTACLE_PASSES 8
 
 static double mass_along(const Member *a, const Member *b, double x, double y) {

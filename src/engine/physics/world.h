@@ -131,6 +131,7 @@ typedef struct {
     uint32_t key;   /* names it in its owner's memory */
     bool is_hidden; /* behind a face that its owner also touches */
     double bounce;  /* the restitution, if this is an impact */
+    double share;   /* of its impulse that stops the impact, while the rest bears a weight */
     double struck;  /* the impulse that the impact took in the tick before */
 } Contact;
 
