@@ -129,6 +129,9 @@ Event foresee_impact(World *world, const Actor *actor, const Piece *piece, doubl
         Course a = course_at(&actor->course, event.time), b = course_at(&other->course, event.time);
         Separation separation = separation_of(&actor->piece, a.position, piece, b.position);
         world->work += 8;
+        if (separation.gap < -allowed && advances == 0 && actor->motion == MOTION_SOLVED) {
+            return (Event){0}; /* its other contacts are already moving it out */
+        }
         if (separation.gap < -allowed) {
             /* A wall is open to a body that is outside it. Later on, an overlap is only rounding. */
             event.kind = advances > 0 ? EVENT_IMPACT : other == &world->ground ? EVENT_NONE : EVENT_JAM;

@@ -113,22 +113,19 @@ static Constraint make_constraint(const World *world, Contact *contact) {
     double mass = 1 / actor->body->inverse_mass;
     double closing = dot(others, normal) - dot(actor->body->velocity, normal);
     double pull = greater(magnitude(actor->body->gravity), magnitude(other->body->gravity));
+    double weight = greater(fabs(dot(actor->body->gravity, normal)), fabs(dot(other->body->gravity, normal)));
     if (past && !(memory->blows & 1U << (unsigned)place)) {
         row.impulse[0] = past[0] * mass;
         row.impulse[1] = row.friction > 0 ? past[1] * mass : 0;
     } else if (past || (closing > 0 && closing * closing > 2 * pull * LEAST_FALL * actor->scale)) {
         contact->bounce = pair_restitution(world, actor, other);
-        const Member *members = world->members.items;
-        double pressed = dot(other->slot ? members[other->slot].velocity : others, normal) -
-                         dot(members[actor->slot].velocity, normal);
-        contact->share = pressed > closing ? greater(closing, 0) / pressed : 1;
+        contact->share = closing > 0 ? closing / (closing + weight * world->tick) : 0;
         contact->struck = past ? past[0] * mass : 0;
     }
     row.target =
         contact->bounce > 0 && is_closed(contact) ? 0 : -greater(contact->separation.gap, 0) / world->tick;
     if (row.rank == RANK_BODY) {
         /* Sideways there may be no room, and then the impulses would grow without end. */
-        double weight = fabs(dot(actor->body->gravity, normal));
         double overlap = -contact->separation.gap - kept_overlap(contact);
         row.target += number_clamp(overlap * BIAS_RATE / world->tick, 0, MOST_BIAS * weight * world->tick);
     }
@@ -143,8 +140,11 @@ static Constraint make_constraint(const World *world, Contact *contact) {
 static void bounce(const Equations *equations, const Contact *contacts) {
     for (size_t i = 0; i < equations->count; i++) {
         Constraint *row = &equations->constraints[i];
-        double further = contacts[i].bounce * (row->impulse[0] * contacts[i].share + contacts[i].struck);
-        if (further > 0 && is_closed(&contacts[i])) {
+        const Contact *contact = &contacts[i];
+        /* One that bounces doesn't have its weight borne for the tick. */
+        double further = contact->bounce * (row->impulse[0] * contact->share + contact->struck) -
+                         row->impulse[0] * (1 - contact->share);
+        if (contact->bounce > 0 && further > 0 && is_closed(contact)) {
             constraint_apply(row, equations->members, further, 0);
             row->least = row->impulse[0] += further;
         }
@@ -170,7 +170,7 @@ static void remember_contacts(const World *world, const Contact *contacts) {
         const Contact *contact = &contacts[i];
         Actor *actor = contact->owner, *other = contact->piece.actor;
         BodyMemory *memory = actor->body->memory;
-        bool pushes = row->impulse[0] > 0, is_blow = contact->bounce > 0;
+        bool pushes = row->impulse[0] > 0, is_blow = contact->bounce > 0 && !is_closed(contact);
         if (pushes && row->least == 0 && memory->contact_count < REMEMBERED_CONTACTS) {
             double speed = lesser((row->impulse[0] * (is_blow ? contact->share : 1) + contact->struck) *
                                       actor->body->inverse_mass,
@@ -184,8 +184,7 @@ static void remember_contacts(const World *world, const Contact *contacts) {
             actor->body->touching = other->body->touching = true;
         }
         /* What only lies on flat obstacles can do without the crowd. */
-        bool is_stuck = contact->separation.gap < -allowed_overlap(actor, other) ||
-                        (pushes && is_blow && row->least == 0);
+        bool is_stuck = contact->separation.gap < -allowed_overlap(actor, other) || (pushes && is_blow);
         if (row->rank == RANK_BODY || contact->separation.axis < 0 || is_stuck) {
             keep_in_crowd(actor, pushes || is_stuck);
             keep_in_crowd(other, pushes || is_stuck);

@@ -68,7 +68,8 @@ static bool examine_pair(const Trial *trial, const Actor *actor, const Piece *pi
     findings->is_held |= is_fixed || !number_equal(body->gravity[0], others->gravity[0]) ||
                          !number_equal(body->gravity[1], others->gravity[1]);
     findings->is_pushed |= is_fixed && (others->velocity[0] != 0 || others->velocity[1] != 0);
-    findings->needs_solver |= result->touching && pair_friction(actor, other) > 0;
+    bool may_touch = result->touching || (is_fixed && actor_moves(other));
+    findings->needs_solver |= may_touch && pair_friction(actor, other) > 0;
     double depth = -after.gap / (is_fixed ? actor->scale : lesser(actor->scale, other->scale));
     findings->is_squeezed |=
         is_fixed && result->touching && (depth > (is_wall ? SLIGHT : VISIBLE) || crossed(&before, &after));
