@@ -25,7 +25,8 @@ def run_in_bin(animc, scene, bodies, width, mode, seconds, surface):
              f"rect {{ position: (-20, {FLOOR}); size: ({width + 40}, 20); collide: true }}"]
     lines += [f"rect {{ position: ({x}, -999); size: 20x1599; collide: true }}" for x in (-20, width)]
     for index, (is_round, x, y, across, down, mass) in enumerate(bodies):
-        kind, size = ("circle", f"radius: {across}") if is_round else ("rect", f"size: {2 * across}x{2 * down}")
+        kind = "circle" if is_round else "rect"
+        size = f"radius: {across}" if is_round else f"size: {2 * across}x{2 * down}"
         lines.append(f"{kind} b{index} {{ {size}; anchor: center; position: ({x}, {y}); mass: {mass}; "
                      f"gravity: (0, 980); collide: true; {surface} }}")
     lines.append(f"let places = [{', '.join(f'b{index}.x, b{index}.y' for index in range(len(bodies)))}]")
@@ -52,31 +53,35 @@ def test_stacks_and_pyramids_stand(animc, scene, mode, seed):
     top = FLOOR
     for _ in range(25):
         half = draw.randint(4, 10)
-        bodies.append((False, 250 + draw.randint(-3, 3), top - half, draw.randint(5, 20), half, 10 ** draw.randint(0, 3)))
+        bodies.append((False, 250 + draw.randint(-3, 3), top - half, draw.randint(5, 20), half,
+                       10 ** draw.randint(0, 3)))
         top -= 2 * half
     draw.shuffle(bodies)
-    centres = run_in_bin(animc, scene, bodies, 300, mode, 2, ["", "restitution: 0", "friction: 0.5"][seed % 3])
+    surface = ["", "restitution: 0", "friction: 0.5"][seed % 3]
+    centres = run_in_bin(animc, scene, bodies, 300, mode, 2, surface)
     assert np.abs(centres - centres[0]).max() < 0.5
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 24))])
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 24))])
 def test_piles_come_to_rest(animc, scene, mode, seed):
     draw = random.Random(seed)
     bodies = []
     for index in range(40 if seed < 2 else 120):
         is_round, across = draw.random() < [1, 0.5][seed % 2], draw.randint(4, 14)
         down = across if is_round else draw.randint(4, 14)
-        bodies.append((is_round, 16 + index % 5 * 31 + draw.random(), FLOOR - 15 - index // 5 * 30, across, down,
-                       across * down))
-    centres = run_in_bin(animc, scene, bodies, 160, mode, 20, f"restitution: 0.3; friction: {seed % 3 * 0.2:.1f}")
+        bodies.append((is_round, 16 + index % 5 * 31 + draw.random(), FLOOR - 15 - index // 5 * 30,
+                       across, down, across * down))
+    surface = f"restitution: 0.3; friction: {seed % 3 * 0.2:.1f}"
+    centres = run_in_bin(animc, scene, bodies, 160, mode, 20, surface)
     halves = np.array(bodies)[:, 3:5]
     assert deepest_overlap(bodies, centres[-1]) < 0.5
     assert np.abs(centres[-1] - centres[-2]).max() < 0.1
     assert (centres + halves - (160, FLOOR)).max() < 1 and (centres - halves)[..., 0].min() > -1
 
 
-@pytest.mark.parametrize("surface", ["restitution: 0", "restitution: 0.5; friction: 0.02", "restitution: 0.7; drag: 0.3"])
+@pytest.mark.parametrize("surface", ["restitution: 0", "restitution: 0.5; friction: 0.02",
+                                     "restitution: 0.7; drag: 0.3"])
 @pytest.mark.parametrize("shape", ["circle b { radius: 6", "rect b { size: 12x9"])
 def test_a_lone_body_takes_one_course_at_any_frame_rate(animc, scene, shape, surface):
     path = scene(f"""

@@ -308,7 +308,7 @@ static void put_to_sleep(Actor *actor) {
 static bool solve_island(World *world, Actor *seed) {
     size_t first = world->contacts.count;
     contacts_gather_island(world, seed);
-    Contact *contacts = world->contacts.count > first ? world->contacts.items + first : NULL;
+    Contact *contacts = world->contacts.items + first;
     solve_velocities(world, contacts, world->contacts.count - first);
     remember_contacts(world, contacts);
     bool is_still = count_stillness(world);
@@ -357,6 +357,10 @@ bool crowd_solve(World *world) {
     }
     for (Actor *actor = world->actors; first < end && actor < end; actor++) {
         measure_reach(world, actor);
+    }
+    if (first < end && !world->contacts.items) {
+        world->contacts.capacity = 64;
+        world->contacts.items = arena_array(world->arena, world->contacts.capacity, sizeof(Contact));
     }
     world->contacts.count = 0;
     bool is_awake = false;
