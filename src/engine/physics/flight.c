@@ -207,6 +207,19 @@ static void publish_course(World *world, Actor *actor) {
     }
 }
 
+/* A jump in its support's speed that friction would make up for within the step doesn't make it slip. */
+static void keep_grip(const World *world, Actor *actor, int axis) {
+    const RigidBody *body = actor->body;
+    const Actor *other = actor->supports[axis].piece.actor;
+    int along = 1 - axis;
+    double speed = other->course.velocity[along];
+    double grip = pair_friction(actor, other) * fabs(body->gravity[axis]) - fabs(body->gravity[along]);
+    if (speed != 0 && !body->placed[along] && !body->driven[along] &&
+        fabs(body->velocity[along] - speed) <= grip * world->step.duration) {
+        actor->course.velocity[along] = speed;
+    }
+}
+
 /* An obstacle's speed changes in jumps, from step to step. A body that stood on one stays on it through a
  * jump that gravity would make up for within the step, and doesn't bounce on it. */
 static void regain_supports(World *world, Actor *actor) {
@@ -231,6 +244,7 @@ static void regain_supports(World *world, Actor *actor) {
         if ((body->velocity[axis] - speed) * side <= -side * body->gravity[axis] * world->step.duration) {
             actor->course.velocity[axis] = speed;
             actor->supports[axis] = (Support){side, *piece};
+            keep_grip(world, actor, axis);
         }
     }
 }
