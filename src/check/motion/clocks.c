@@ -208,9 +208,9 @@ void finish_clocks(Checker *checker) {
     double latest_end = -INFINITY;
     checker->scene->root->begin = 0;
     for (size_t i = 1; i < checker->nodes.count; i++) {
-        const NodeInfo *info = checker->nodes.items[i];
-        double end = set_clock(checker, info->node);
-        latest_end = info->is_still || info->node->copied_by ? latest_end : fmax(latest_end, end);
+        const NodeInfo *about = checker->nodes.items[i];
+        double end = set_clock(checker, about->node);
+        latest_end = about->is_still || about->node->copied_by ? latest_end : fmax(latest_end, end);
     }
     drop_still_motions(checker);
     checker->context.scope = NULL;
