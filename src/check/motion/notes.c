@@ -154,8 +154,8 @@ void hint_at_cycle_in_loop(const Checker *checker, Diagnostic *error, Span read_
     for (const Remark *remark = error ? error->remarks : NULL; remark; remark = remark->next) {
         has_hint |= !remark->place.file;
     }
-    Str text = span_text(read_at);
-    bool reads_self = read_at.start >= 5 && memcmp(text.data - 5, "self.", 5) == 0;
+    bool reads_self = read_at.start >= 5 &&
+                      str_is(span_text((Span){read_at.source, read_at.start - 5, read_at.start}), "self.");
     if (!has_hint && !reads_self && enclosing_pass(checker->context.scope)) {
         hint_at_totals(error);
     }
