@@ -229,11 +229,13 @@ static Diagnostic *add(Diagnostics *diagnostics, Severity severity, Span span, c
     return diagnostic;
 }
 
+/* A source that is only a name has no lines, so its span stands for the whole file. */
 Diagnostic *vreport(Diagnostics *diagnostics, Severity severity, Span span, const char *format,
                     va_list arguments) {
     char message[MESSAGE_SIZE];
-    return add(diagnostics, severity, span, span.source ? span.source->name : NULL,
-               format_message(message, format, arguments));
+    const Source *source = span.source;
+    return add(diagnostics, severity, source && source->text.data ? span : (Span){0},
+               source ? source->name : NULL, format_message(message, format, arguments));
 }
 
 Diagnostic *report(Diagnostics *diagnostics, Severity severity, Span span, const char *format, ...) {

@@ -108,8 +108,8 @@ static void drawn_free(Drawn *drawn) {
 }
 
 /* So that a limit that painting passes is reported with the file's name. NULL without memory. */
-static const Span *start_of_file(const char *path, Arena *arena) {
-    const Source *source = arena_copy(arena, &(Source){path, str_from("")}, sizeof *source);
+static const Span *whole_file(const char *path, Arena *arena) {
+    const Source *source = arena_copy(arena, &(Source){.name = path}, sizeof *source);
     return source ? arena_copy(arena, &(Span){.source = source}, sizeof(Span)) : NULL;
 }
 
@@ -121,7 +121,7 @@ static bool draw_frame(const SvgReel *reel, size_t frame, Drawn *drawn) {
     }
     drawn->list = draw_list_create();
     SvgDrawing drawing = SVG_DRAWING(reel->transform);
-    drawing.origin = drawn->list ? start_of_file(reel->files->paths[frame], &drawn->list->arena) : NULL;
+    drawing.origin = drawn->list ? whole_file(reel->files->paths[frame], &drawn->list->arena) : NULL;
     if (!drawing.origin || !svg_draw(svg, &drawing, drawn->list)) {
         return report_no_memory(reel->diagnostics);
     }

@@ -149,6 +149,11 @@ def test_limits(render, name):
     assert message.startswith("a.svg:") and limit in message
 
 
+def test_a_limit_on_painting_names_the_file_and_no_line(render):
+    (message,), _ = render(TOO_MUCH["dashes"][0], status=1)
+    assert message.startswith("a.svg: error: ")
+
+
 @pytest.mark.parametrize("primitive, middle", [
     ('<feGaussianBlur stdDeviation="1e9"/>', (0, 0, 0, 0)),
     ('<feGaussianBlur stdDeviation="1e300 0"/>', (0, 0, 0, 0)),
