@@ -1,5 +1,5 @@
-/* Every figure here errs on the high side. That only ever costs time, since a list that seems too costly is
- * then drawn. */
+/* Every figure here errs on the high side. For segments and bytes that only ever costs time, since a list
+ * that seems too costly is then drawn. */
 #include "raster/cost.h"
 
 #include "base/number.h"
@@ -162,4 +162,75 @@ static Cost items_cost(const DrawItem *items, const Rect *bounds, size_t count) 
 bool list_is_well_within(const DrawList *list, const Rect *bounds, RasterBudget budget) {
     Cost cost = items_cost(list->items, bounds, list->count);
     return cost.segments < (double)budget.segments && cost.bytes < (double)budget.bytes;
+}
+
+/* Blurs and shadows */
+
+#define FILTER_COST 16   /* blurring a pixel takes about as long as filling this many */
+#define ITEM_PIXELS 1024 /* what even the smallest item costs */
+#define EVERYWHERE ((Rect){-1000000000, -1000000000, 1000000000, 1000000000})
+
+/* A far cast moves its source, so anything may come onto the canvas. */
+static double pixels_anywhere(Rect bounds, Rect canvas) {
+    return fmin((double)bounds.right - bounds.left, canvas.right - canvas.left) *
+           fmin((double)bounds.bottom - bounds.top, canvas.bottom - canvas.top);
+}
+
+/* Returns how many of the layer's casts are far, and makes `canvas` hold the source of any cast. */
+static int count_far_casts(const DrawItem *layer, Rect *canvas) {
+    const Effect *effect = layer->layer.effect;
+    Reach reach = layer_reach(layer);
+    Rect own = *canvas;
+    int count = 0;
+    *canvas = reach_canvas(&reach, own);
+    for (size_t i = 0; reach.has_far && i <= effect->shadow_count; i++) {
+        Cast cast = cast_make(layer, i > 0 ? &effect->shadows[i - 1] : NULL);
+        *canvas = cast.is_far ? rect_union(*canvas, cast_source(&cast, own)) : *canvas;
+        count += cast.is_far;
+    }
+    return count;
+}
+
+static double cast_count(const DrawItem *layer) {
+    return 1 + (double)layer->layer.effect->shadow_count;
+}
+
+/* For drawing a layer's contents as the source of a far cast. `extent` gets their bounds. */
+static double redrawn_pixels(const DrawItem *layer, Rect canvas, Rect *extent) {
+    double pixels = 0;
+    *extent = (Rect){0};
+    for (size_t i = 1; i < draw_item_extent(layer); i += draw_item_extent(&layer[i])) {
+        const DrawItem *item = &layer[i];
+        Rect bounds, inner = canvas;
+        if (item->kind != DRAW_LAYER) {
+            bounds = item_bounds(item, EVERYWHERE, NULL);
+        } else if (!layer_is_filtered(item)) {
+            pixels += redrawn_pixels(item, canvas, &bounds);
+        } else {
+            int far_casts = count_far_casts(item, &inner);
+            pixels += (1 + far_casts) * redrawn_pixels(item, inner, &bounds);
+            pixels += cast_count(item) * pixels_anywhere(bounds, inner);
+            bounds = far_casts > 0 ? EVERYWHERE : reach_outset(bounds, layer_reach(item).inked);
+            pixels += cast_count(item) * FILTER_COST * pixels_anywhere(bounds, canvas);
+        }
+        pixels += ITEM_PIXELS + pixels_anywhere(bounds, canvas);
+        *extent = rect_union(*extent, bounds);
+    }
+    return pixels;
+}
+
+double filter_painted_pixels(const DrawItem *layer, const Rect *bounds) {
+    if (rect_is_empty(*bounds)) {
+        return 0;
+    }
+    /* Each cast reads all of the contents, which reach beyond the canvas. */
+    double pixels = cast_count(layer) * (FILTER_COST * (double)rect_pixels(*bounds) +
+                                         (double)rect_pixels(layer_contents_bounds(layer, bounds)));
+    Rect canvas = *bounds, extent; /* a layer with a far cast covers its canvas */
+    int far_casts = count_far_casts(layer, &canvas);
+    if (far_casts > 0) {
+        pixels += far_casts * redrawn_pixels(layer, canvas, &extent);
+        pixels += far_casts * FILTER_COST * pixels_anywhere(extent, canvas);
+    }
+    return pixels;
 }

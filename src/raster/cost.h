@@ -8,4 +8,8 @@
  * of its items. */
 bool list_is_well_within(const DrawList *list, const Rect *bounds, RasterBudget budget);
 
+/* What a layer's blur and shadows take, in pixels that could be filled in the same time. Drawing its contents
+ * once is not included. `bounds` are its own, and then those of what it holds. */
+double filter_painted_pixels(const DrawItem *layer, const Rect *bounds);
+
 #endif

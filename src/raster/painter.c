@@ -17,8 +17,6 @@
 
 /* In one frame: as much as filling the largest canvas 512 times. */
 #define MOST_PAINTED (512.0 * LIMIT_IMAGE_PIXELS)
-/* Blurring a pixel takes about as long as filling this many. */
-#define FILTER_COST 16
 
 /* A gradient background that has stayed the same, and a copy of its paint. */
 typedef struct {
@@ -171,15 +169,15 @@ static bool is_affordable(const Painter *painter, const DrawList *list, const Re
         painted += painted_pixels(item, bounds[i]);
         if (item->kind == DRAW_LAYER && layer_is_filtered(item)) {
             *has_filters = true;
-            painted +=
-                (double)rect_pixels(bounds[i]) * FILTER_COST * (double)(1 + item->layer.effect->shadow_count);
+            painted += filter_painted_pixels(item, bounds + i);
         }
         if (painted > MOST_PAINTED && item->origin) {
             diagnostic_hint(report(painter->diagnostics, SEVERITY_ERROR, *item->origin,
                                    "the shapes of frame %" PRId64
                                    " together pass the limit of 2^36 painted pixels",
                                    list->frame),
-                            "use fewer or smaller shapes, or a smaller canvas");
+                            "use fewer or smaller %s, or a smaller canvas",
+                            *has_filters ? "shapes, blurs and shadows" : "shapes");
             return false;
         }
     }

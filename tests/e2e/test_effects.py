@@ -143,6 +143,9 @@ def test_absurd_lengths_draw_nothing_or_are_refused(draw, animc, scene):
                   draw(f"rect {{ {CARD} }}"), 0)
     nested = "rect { size: 9x9; blur: 1e30; shadow: red\n" * 40 + "}" * 40
     source = scene(f"scene {{ size: 9x9 }}\n{nested}")
+    assert "smaller shapes, blurs and shadows" in animc(source, "-o", "a.png", status=1).stderr
+    nested = "rect { size: 9x9; shadow: red; shadow_offset: (2000, 0)\n" * 5 + "}" * 5
+    source = scene(f"scene {{ size: 9x9 }}\n{nested}")
     assert "of layers at once" in animc(source, "-o", "a.png", status=1).stderr
     assert "of layers at once" in animc("check", source, status=1).stderr
 

@@ -152,6 +152,16 @@ RUNNING = [
          "2 GiB", *PNG),
     case("many shapes that fill the canvas", lambda: "scene { size: 4000x4000 }\n"
          "for i in range(100000) { circle { radius: 5000 + i; fill: #f001 } }", "painted", *PNG),
+    case("wide blurs within each other", lambda: "scene { size: 100x100 }\n"
+         + nest("group { blur: 400; shadow: red; shadow_blur: 900; ",
+                "for i in range(5000) { rect { size: 2000x2000; position: (-1000, -1000); fill: #f008 } }",
+                " }", 3), "painted", *PNG),
+    case("far shadows of shapes out of view", lambda: "scene { size: 4000x4000 }\n"
+         "group { x: -20000; shadow: red; shadow_offset: (20000, 0)\n"
+         "  for i in range(100000) { circle { radius: 5000 + i / 100; fill: #f001 } } }", "painted", *PNG),
+    case("blurs of what lies around the canvas", lambda: "scene { size: 8x8 }\n"
+         "for i in range(50000) { group { blur: 250\n"
+         "  for at in [-800, 800] { circle { position: (at, at); radius: 9 } } } }", "painted", *PNG),
 ]
 
 
