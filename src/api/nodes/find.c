@@ -64,7 +64,7 @@ static const DrawItem *probe_items(Probe *probe, const DrawItem *items, size_t c
     return front;
 }
 
-/* A letter of an `each` is in no tree, and so has no id of its own. */
+/* A letter of an `each` and an emitter's copy are not in the tree, so they count as what made them. */
 static int64_t id_of_item(const Scene *scene, const DrawItem *item) {
     const Node *node = (const Node *)((const char *)item->origin - offsetof(Node, span));
     while (node_with_id(scene, node->index) != node) {

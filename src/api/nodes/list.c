@@ -54,7 +54,7 @@ typedef struct {
     Listing *listing;
     const Node *node;
     size_t first; /* of its motions */
-    const char *property;
+    int property;
     int visits;
 } KeySearch;
 
@@ -68,8 +68,10 @@ static void add_keys(KeySearch *search, const Expr *expr) {
             return;
         }
     }
-    add_motion(search->listing,
-               (Motion){node_authored(search->node), .keys = expr, .property = search->property});
+    const Kind *kind = search->node->kind;
+    const Property *whole = expr->kind == TYPE_VECTOR ? vector_with_part(kind, search->property) : NULL;
+    const char *name = (whole ? whole : kind_property(kind, search->property))->name;
+    add_motion(search->listing, (Motion){node_authored(search->node), .keys = expr, .property = name});
 }
 
 static void find_keys(KeySearch *search, const Expr *expr) {
@@ -95,8 +97,8 @@ static int compare_motions(const void *first, const void *second) {
 }
 
 static void find_motions(Listing *listing, const Scene *scene) {
-    for (const Timeline *timeline = scene->timelines.items;
-         timeline && timeline < scene->timelines.items + scene->timelines.count; timeline++) {
+    for (size_t i = 0; i < scene->members.timelines.count; i++) {
+        const Timeline *timeline = &scene->members.timelines.items[i];
         for (const Step *step = timeline->steps; step < timeline->steps + timeline->count; step++) {
             const Node *owner = node_authored(step->target ? step->target : timeline->node);
             add_motion(listing, (Motion){owner, .timeline = timeline, .step = step});
@@ -108,7 +110,7 @@ static void find_motions(Listing *listing, const Scene *scene) {
             const Property *property = kind_property(node->kind, number);
             if (property && !property_is_hidden(property) && !property_is_readonly(property)) {
                 const Expr *written = node->values[property->written_to ? property->written_to : number];
-                search.property = property->name;
+                search.property = number;
                 search.visits = 0;
                 find_keys(&search, written);
             }

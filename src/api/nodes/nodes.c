@@ -61,6 +61,16 @@ const Node *node_authored(const Node *node) {
     return node;
 }
 
+const Property *vector_with_part(const Kind *kind, int number) {
+    for (int whole = 1; whole < kind_property_limit(kind); whole++) {
+        const Property *property = kind_property(kind, whole);
+        if (property && (property->parts[0] == number || property->parts[1] == number)) {
+            return property;
+        }
+    }
+    return NULL;
+}
+
 /* ---- Writing JSON ---- */
 
 void json_number(Buffer *out, const char *before, double number) {
@@ -154,16 +164,6 @@ static void write_box(Buffer *out, Engine *engine, const Node *node, bool exists
     buffer_append_text(out, "]]");
 }
 
-static bool is_part_of_vector(const Kind *kind, int number) {
-    for (int whole = 1; whole < kind_property_limit(kind); whole++) {
-        const Property *property = kind_property(kind, whole);
-        if (property && (property->parts[0] == number || property->parts[1] == number)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A default is a constant that is written nowhere. */
 static bool is_default(const Expr *expr) {
     return !expr || (expr->op == EXPR_CONSTANT && !expr->span.source);
@@ -171,7 +171,7 @@ static bool is_default(const Expr *expr) {
 
 static bool is_worth_showing(const Node *node, int number) {
     const Property *property = kind_property(node->kind, number);
-    if (!property || property_is_hidden(property) || is_part_of_vector(node->kind, number)) {
+    if (!property || property_is_hidden(property) || vector_with_part(node->kind, number)) {
         return false;
     }
     bool moves = node->body && !node->body->fixed;

@@ -16,6 +16,8 @@ const Node *node_next(const Node *node);
 const Node *node_with_id(const Scene *scene, int64_t id);
 /* The node itself, unless the standard library wrote it: then the nearest ancestor that the author did. */
 const Node *node_authored(const Node *node);
+/* `position` for `x`, and so on; NULL for a property that is no part of a vector. */
+const Property *vector_with_part(const Kind *kind, int number);
 
 /* Remembers where the last line was found, so that places asked for in order cost one pass over the text. */
 typedef struct {

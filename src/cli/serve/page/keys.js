@@ -61,7 +61,7 @@ function isTakenBy(target, key) {
     // A button that was clicked keeps the focus, but Space should go on playing and pausing.
     return target.matches("input[type=checkbox], input[type=color], :is(button, summary):not(.clicked)");
   }
-  return /^(Arrow|Home|End|Page)/.test(key) && target.matches("[type=range], [type=radio], #problem-list, #excerpt");
+  return /^(Arrow|Home|End|Page)/.test(key) && target.matches("[type=range], [type=radio], #problem-list");
 }
 
 /** @param {KeyboardEvent} event */
