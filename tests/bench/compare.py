@@ -11,12 +11,13 @@ from pathlib import Path
 
 import effects
 import gallery
+import live
 import scaling
 import workloads
 from case import Bench, Case
 from report import Report
 
-PARTS_WITHOUT_CASES = {"effects": effects.effects, **scaling.PARTS}
+PARTS_WITHOUT_CASES = {"effects": effects.effects, "preview": live.preview, **scaling.PARTS}
 PARTS = [*workloads.PARTS, "gallery", *PARTS_WITHOUT_CASES]
 Job = Callable[[Path], None]  # gets an empty folder, which goes when it returns
 

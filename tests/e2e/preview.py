@@ -1,10 +1,8 @@
-"""A client of `animc serve`, and a headless Chromium to open its page in."""
+"""A client of `animc serve`, for the tests and the benchmark."""
 
 import contextlib
 import http.client
 import json
-import os
-import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -68,24 +66,3 @@ def serving(animc: Path, *args: object, **options: Any) -> Iterator[Server]:
             yield Server(process)
         finally:
             process.kill()
-
-
-@contextlib.contextmanager
-def chromium() -> Iterator[Any]:
-    """Selenium's driver of it. It asks for reduced motion, so the page starts paused."""
-    from selenium import webdriver  # type: ignore
-    from selenium.webdriver.chrome.service import Service  # type: ignore
-
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium") or "chromium"
-    flags = ("headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync "
-             "disable-component-update force-prefers-reduced-motion window-size=1280,900").split()
-    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    driver = webdriver.Chrome(service=Service(shutil.which("chromedriver") or "chromedriver"), options=options)
-    try:
-        driver.set_script_timeout(TIMEOUT)
-        yield driver
-    finally:
-        driver.quit()

@@ -32,7 +32,8 @@ LAST_SLOW_FRAME = 899_999
 @pytest.fixture
 def serve(animc_path, tmp_path):
     with contextlib.ExitStack() as stack:
-        yield lambda *args, **options: stack.enter_context(serving(animc_path, *args, cwd=tmp_path, **options))
+        yield lambda *args, **options: stack.enter_context(
+            serving(animc_path, *args, cwd=tmp_path, **options))
 
 
 @pytest.fixture
@@ -180,7 +181,7 @@ def test_it_serves_no_file_by_path(server, tmp_path):
 def test_a_parameter_reads_nothing_outside_the_roots(animc_path, scene, tmp_path):
     scene('{"secret": 1}', "outside.json")
     scene("{}", "project/inside.json")
-    scene('param file = "inside.json"\nlet data = json(file)\n', "project/scene.anim")
+    scene('param file = "inside.json"\nlet data = data(file)\n', "project/scene.anim")
     with serving(animc_path, "scene.anim", cwd=tmp_path / "project") as server:
         assert server.ask("watch")[0]["ok"]
         assert not server.ask("watch", define="file=../outside.json")[0]["ok"]

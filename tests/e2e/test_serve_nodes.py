@@ -96,7 +96,8 @@ row { position: (10, 50); gap: 5; rect { size: 20x10 }; circle second { radius: 
 
 
 def test_values_and_paths_are_those_of_trace(animc, serve):
-    server = serve(CANVAS + "circle ball {\n  position: (9, 9); radius: 3 + t; gravity: (5, 80); edges: bounce\n}")
+    server = serve(CANVAS + "circle ball {\n  position: (9, 9); radius: 3 + t\n"
+                   "  gravity: (5, 80); edges: bounce\n}")
     rows = list(csv.reader(animc("trace", "scene.anim", "ball.position", "ball.velocity").stdout.split()))[1:]
     points = server.ask("path", node=listed(server)["ball"]["id"])[0]["points"]
     assert sum(points, []) == approx([float(cell) for row in rows for cell in row[2:4]])
@@ -137,7 +138,8 @@ text words { position: (110, 0); content: "i   i"; font_size: 20; each letter { 
 box part { position: (160, 50); label: "x"; width: 40 }
 emitter sparks { position: (120, 90); count: 1; life: 9s; circle { radius: 4; x: t * 10 } }
 """, "--scale", 2)
-    places = [(20, 20), (35, 20), (50, 50), (95, 50), (5, 95), (25, 97), (123, 12), (160, 50), (199, 1), (-9, 0)]
+    places = [(20, 20), (35, 20), (50, 50), (95, 50), (5, 95), (25, 97), (123, 12), (160, 50),
+              (199, 1), (-9, 0)]
     assert [found(server, *place) for place in places] == [
         "front", "under", "back", "ring", "masked", "back", "words", "part", None, None]
     assert found(server, 140, 90, frame=20) == "sparks"

@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import io
+import os
 import re
 import shlex
 import shutil
@@ -12,11 +13,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from preview import TIMEOUT, chromium, serving
+from preview import TIMEOUT, serving
 
 webdriver = pytest.importorskip("selenium.webdriver")
 Keys = webdriver.Keys
-pytestmark = [pytest.mark.tools, pytest.mark.skipif(not shutil.which("chromedriver"), reason="needs Chromium")]
+pytestmark = [pytest.mark.tools, pytest.mark.skipif(not shutil.which("chromedriver"), reason="no Chromium")]
 
 ROOT = Path(__file__).parents[2]
 WALKER = """\
@@ -24,7 +25,7 @@ param tint = #ff0000
 scene { size: 200x100; fps: 10; duration: 4s; background: #000080 }
 rect walker { position: keys with linear { 0s: (0, 40); 4s: (160, 40) }; size: 20x20; fill: tint }
 circle late { position: (150, 15); radius: 8; start: 1s; end: 3s; fill: white }
-timeline { wait 1s; mark "one"; late.radius -> 12 over 1s; wait 0.5s; mark "two" }
+timeline { wait 1s; mark one; late.radius -> 12 over 1s; wait 0.5s; mark two }
 """
 
 
@@ -65,24 +66,34 @@ class Page:
     def has_pixel(self, x, y, *colour):
         self.until(lambda: list(self.pixels()[y, x, :3]), list(colour))
 
-    def point_at(self, selector, across, down=0.5):
-        """Moves the mouse to fractions of an element's box."""
+    def point_at(self, selector, across, down=0.5, after=None):
+        """Actions that move the mouse to fractions of an element's box. A drag must be one chain of them."""
         box = self.find(selector).rect
-        actions = webdriver.ActionChains(self.driver, duration=0)
+        actions = after or webdriver.ActionChains(self.driver, duration=0)
         actions.w3c_actions.pointer_action.move_to_location(round(box["x"] + across * box["width"]),
                                                             round(box["y"] + down * box["height"]))
         return actions
 
     def resize(self, width, height, scheme="light"):
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                    {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia",
                                     {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
 
 @pytest.fixture(scope="module")
 def driver():
-    with chromium() as driver:
+    """It asks for reduced motion, so the page starts paused."""
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    flags = ("headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync "
+             "disable-component-update force-prefers-reduced-motion window-size=1280,900").split()
+    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        driver.set_script_timeout(TIMEOUT)
         yield driver
 
 
@@ -119,14 +130,12 @@ def test_the_keys_seek_and_show_the_rendered_pixels(animc, page, tmp_path):
 
 
 def test_the_mouse_scrubs_and_sets_the_loop(page):
-    page.point_at("#scrub", 0.11, 0.2).click_and_hold().perform()
-    page.until(page.frame, 4)
-    page.point_at("#scrub", 0.51, 0.2).release().perform()
+    press = page.point_at("#scrub", 0.11).click_and_hold()
+    page.point_at("#scrub", 0.51, -3, after=press).release().perform()
     page.until(page.frame, 20)
     page.find(".mark").click()
     page.until(page.frame, 10)
-    page.point_at("#range-out", 0.5).click_and_hold().perform()
-    page.point_at("#scrub", 0.74).release().perform()
+    page.point_at("#scrub", 0.74, after=page.point_at("#range-out", 0.5).click_and_hold()).release().perform()
     page.shows("#range-text", "Loop 0–3 s")
     assert page.frame() == 10
 
@@ -192,7 +201,8 @@ def test_an_error_in_a_frame_stops_playing(open_page, scene):
 
 def test_a_slow_seek_gives_way_to_the_next(open_page, scene):
     page = open_page(scene("scene { size: 99x99; fps: 100; duration: 9000s }\nfor i in range(400) {\n"
-                           "circle { x: i / 4; radius: 2; velocity: (i, 50); edges: bounce; collide: true } }"))
+                           "circle { x: i / 4; radius: 2; velocity: (i, 50); edges: bounce\n"
+                           "collide: true } }"))
     page.keys(Keys.END)
     page.shows("#status", "Drawing")
     page.keys(Keys.HOME, Keys.RIGHT)
@@ -235,7 +245,8 @@ def test_the_keyboard_reaches_every_control_and_any_node(page):
         reached.add(page.script("return document.activeElement.id"))
     assert set("theme picture zoom node-tab play frame set-in repeat speed scrub rows".split()) <= reached
     unnamed = page.script("return [...document.querySelectorAll('button, input, select')].filter((each) => "
-                          "each.checkVisibility() && !(each.ariaLabel || each.textContent || each.labels[0]))")
+                          "each.checkVisibility() && !each.ariaLabel && !each.textContent && "
+                          "!each.labels[0])")
     assert unnamed == []
     page.keys("ll")
     page.until(lambda: page.keys(Keys.TAB) or page.script("return document.activeElement.id"), "picture")
@@ -247,7 +258,8 @@ def test_the_keyboard_reaches_every_control_and_any_node(page):
 
 
 def test_zoom_shows_crisp_pixels_on_each_backdrop(open_page, scene):
-    page = open_page(scene("scene { size: 4x1; background: transparent }\nrect { size: 1x1; x: 1; fill: red }"))
+    page = open_page(scene("scene { size: 4x1; background: transparent }\n"
+                           "rect { size: 1x1; x: 1; fill: red }"))
     page.keys("1", "+" * 6, "b")
     page.shows("#zoom", "1200%")
 
@@ -273,7 +285,7 @@ param say = "hi"
 param how = ease_out
 param rows = [{ a: 1, b: "x: y" }]
 scene { size: 20x20 }
-text shown { content: "{n} {turn} {at} {tint} {on} {say} {how} {rows[0].a}" }
+text shown { content: "{n} {turn} {at} {tint} {on} {say} {how(0.25)} {rows[0].a}" }
 """), "-D", "n=5")
     page.keys(Keys.DOWN, "p")
     controls = page.script("return [...document.querySelectorAll('.controls > *')]"
@@ -281,11 +293,11 @@ text shown { content: "{n} {turn} {at} {tint} {on} {say} {how} {rows[0].a}" }
     assert controls == ["range 5", "text 5", "range 90", "text 90deg", "text 1", "text 2", "color #ff0000",
                         "text #ff000080", "checkbox on", "text hi", "select-one ease_out",
                         'textarea [{ "a": 1, "b": "x: y" }]']
-    easings = page.text("#param-6 option") or "|".join(each.text for each in page.find("#param-6")
-                                                       .find_elements("tag name", "option"))
+    easings = page.script("return [...document.querySelectorAll('#param-6 option')].map((each) => each.text)")
     source = (ROOT / "src/scene/easing.c").read_text().partition("named_easings[] = {")[2]
-    assert set(easings.split("|")) == set(re.findall(r'\{"(\w+)", \{', source)) | {
-        f"ease_{way}_{name}" for name in re.findall(r'PENNER\("(\w+)"', source) for way in ("in", "out", "in_out")}
+    assert set(easings) == set(re.findall(r'\{"(\w+)", \{', source)) | {
+        f"ease_{way}_{name}" for name in re.findall(r'PENNER\("(\w+)"', source)
+        for way in ("in", "out", "in_out")}
     everything = Keys.CONTROL + "a" + Keys.NULL
     page.find("#param-0").send_keys(Keys.RIGHT * 2)
     page.find("#param-1").send_keys(Keys.LEFT)
@@ -296,7 +308,7 @@ text shown { content: "{n} {turn} {at} {tint} {on} {say} {how} {rows[0].a}" }
     page.find("#param-6").send_keys("linear")
     page.find("#param-7").send_keys(everything, '[{"a": 3, "b": ""}]', Keys.TAB)
     page.find("#node-tab").click()
-    page.until(lambda: '"7 89deg (7, 2) #0000ff false hi k l linear 3"' in page.text("#properties"))
+    page.until(lambda: '"7 89deg (7, 2) #0000ff false hi k l 0.25 3"' in page.text("#properties"))
     page.find("#params-tab").click()
     page.find(".param button").click()
     page.until(lambda: page.find("#param-0 + input").get_attribute("value"), "4")
@@ -309,7 +321,8 @@ def test_the_export_is_the_file_that_its_command_makes(animc, page, tmp_path):
     page.keys("li", "lo", "e")
     page.shows("#export-facts", "200×100 · 40 frames · 4 s")
     page.keys(Keys.TAB, "W", Keys.TAB, "100", Keys.TAB, "20", Keys.TAB, "50K", Keys.TAB, Keys.TAB, " ")
-    page.shows("#command", "animc scene.anim --width 100 --fps 20 --frames 1s:2s --max-size 50K -o scene.webp")
+    page.shows("#command",
+               "animc scene.anim --width 100 --fps 20 --frames 1s:2s --max-size 50K -o scene.webp")
     page.until(lambda: page.text("#export-facts")[:6], "100×50")
     page.keys(Keys.TAB, Keys.ENTER)
     page.until((tmp_path / "saved/scene.webp").exists)
@@ -318,7 +331,7 @@ def test_the_export_is_the_file_that_its_command_makes(animc, page, tmp_path):
     page.until((tmp_path / "saved/scene.webp").read_bytes, data)
     assert page.find("#export-size").get_attribute("title") == f"{len(data)} bytes"
     page.find("[name=width]").send_keys("x")
-    page.until(lambda: "`--width` takes" in page.text("#export-notes"))
+    page.until(lambda: "--width takes" in page.text("#export-notes"))
     assert page.find("#download").get_attribute("href") is None
 
 
@@ -336,14 +349,17 @@ def test_several_inputs_give_a_list_and_reels_play(open_page, scene):
 
 def test_text_from_a_scene_stays_text(open_page, scene):
     markup = "<img src=x><b>bold"
-    source = f'param say = "{markup}"\ntext words {{ content: say }}\ntimeline {{ mark "{markup}"; wait 1s }}\n'
-    page = open_page(scene(source, f"{markup}.anim"), scene("", "other.anim"))
+    source = f'param say = "{markup}"\ntext words {{ content: say }}\n'
+    cast = f'{{"version": 2, "width": 9, "height": 2}}\n[0, "o", "a"]\n[1, "m", "{markup}"]\n'
+    page = open_page(scene(source, f"{markup}.anim"), scene(cast, "other.cast"))
     page.keys(Keys.DOWN)
     page.until(lambda: markup in page.text("#properties"))
-    assert page.text(".mark") == markup and page.text("#title") == f"{markup}.anim"
+    assert page.text("#title") == f"{markup}.anim"
     scene(source + f'rect {{ size: "{markup}" }}', f"{markup}.anim")
     page.until(lambda: markup in page.text("#problem-list"))
     assert page.script("return document.querySelectorAll('b, img[src=x]').length") == 0
+    page.keys(Keys.PAGE_DOWN)
+    page.shows(".mark", markup)
 
 
 def test_it_says_when_the_server_is_gone(animc_path, page, tmp_path):
@@ -361,11 +377,14 @@ def test_every_control_fits_at_800_pixels(open_page, scene, scheme):
     page.resize(800, 600, scheme)
     page.keys("li", Keys.DOWN)
     page.shows("#node-name", "walker")
-    assert page.script("""return [...document.querySelectorAll("header *, .bar > *, [role=tab], #picture, #scrub")]
-        .map((each) => each.getBoundingClientRect()).filter((box) => box.right > 800 || box.bottom > 600)""") == []
+    assert [] == page.script("""
+        return [...document.querySelectorAll("header *, .bar > *, [role=tab], #picture, #scrub")]
+          .map((each) => each.getBoundingClientRect())
+          .filter((box) => box.right > 800 || box.bottom > 600)""")
 
     def is_dark():
-        return Image.open(io.BytesIO(page.driver.get_screenshot_as_png())).convert("L").getpixel((500, 5)) < 64
+        shot = Image.open(io.BytesIO(page.driver.get_screenshot_as_png()))
+        return shot.convert("L").getpixel((500, 5)) < 64
 
     assert is_dark() == (scheme == "dark")
     page.keys("t")

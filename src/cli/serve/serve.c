@@ -65,10 +65,13 @@ static AnimStatus check_flags(const Command *command, AnimContext *context) {
         untaken.items[i] = defines->items[i];
     }
     bool suits = command->library_flag_count == 0;
+    size_t culprit = 0; /* the input to ask what is wrong */
     for (size_t i = 0; i < command->operands.count && (!suits || untaken.count > 0); i++) {
         Session *session = session_create(command, &(SessionKey){i, .defines = *defines});
         AnimStatus status = session ? session_open(session, command, NULL) : ANIM_FAILED;
-        if (status != ANIM_BAD_ARGUMENT) {
+        if (status == ANIM_BAD_ARGUMENT) {
+            culprit = i;
+        } else {
             suits = true;
             string_list_strike(&untaken, status == ANIM_OK ? &session->defines : defines);
         }
@@ -76,7 +79,7 @@ static AnimStatus check_flags(const Command *command, AnimContext *context) {
     }
     AnimStatus status = suits && untaken.count == 0
                             ? ANIM_OK
-                            : report_unsuited(command, command->operands.items[0],
+                            : report_unsuited(command, command->operands.items[culprit],
                                               untaken.count > 0 ? untaken.items[0] : NULL, context);
     free(untaken.items);
     return status;

@@ -50,7 +50,8 @@ function sizeText(bytes) {
 /** @param {Diagnostic} diagnostic */
 function note({ severity, message, text }) {
   const hints = text.split("\n").filter((line) => line.startsWith("  hint: "));
-  return element("p", { className: severity }, [message, ...hints].join("\n"));
+  const parts = [message, ...hints].join("\n").split("`");
+  return element("p", { className: severity }, ...parts.map((part, i) => (i % 2 ? element("code", {}, part) : part)));
 }
 
 /** @param {ExportResult} result @param {Blob} file */

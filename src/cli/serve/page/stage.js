@@ -42,7 +42,7 @@ function showZoom() {
   picture.style.width = `${Math.floor(width * factor) / devicePixelRatio}px`;
   picture.style.height = `${Math.floor(height * factor) / devicePixelRatio}px`;
   picture.classList.toggle("crisp", factor >= 1);
-  setText(byId("zoom"), `${zoom === null ? "Fit · " : ""}${Math.round(factor * 100)}%`);
+  setText(byId("zoom"), state.opened ? `${zoom === null ? "Fit · " : ""}${Math.round(factor * 100)}%` : "Fit");
 }
 
 /** @param {number?} factor @param {Point} [around] the place in the window that stays still */

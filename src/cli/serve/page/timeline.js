@@ -69,6 +69,7 @@ function showRange() {
     const [first, last] = loopFrames(state.opened);
     placed(byId("range"), state.opened.times[first], state.opened.times[last + 1]);
   }
+  byId("range").hidden = !state.opened;
   byId("range").classList.toggle("set", state.range !== null);
 }
 
