@@ -143,7 +143,9 @@ static bool chain_turn(SourceChain *chain, const AnimInput *input, Mark *marks, 
     pump.progress = quiet_progress;
     /* A reel of text goes back quickly by itself. */
     bool needs_spool = input->scene || chain_top(chain)->columns == 0;
-    return (!needs_spool || chain_add(chain, frame_filter_spool(chain_top(chain), &pump))) &&
+    return (!needs_spool ||
+            chain_add(chain, chain->keeps_shapes ? frame_filter_backtrack(chain_top(chain), diagnostics)
+                                                 : frame_filter_spool(chain_top(chain), &pump))) &&
            (!edits->reverse || chain_add(chain, frame_filter_reverse(chain_top(chain), diagnostics))) &&
            (!edits->bounce ||
             chain_add(chain, frame_filter_bounce(chain_top(chain), input->name, diagnostics)));
@@ -166,7 +168,7 @@ static bool chain_resize_pixels(SourceChain *chain, const AnimInput *input) {
 static bool chain_show_early(SourceChain *chain, const AnimInput *input) {
     const FrameSource *top = chain_top(chain);
     bool is_redrawn = input->scene || input->overlay.path || pixels_in(top) < pixels_in(input->whole);
-    if (!is_redrawn || !comes_from_large_animation(top, input)) {
+    if (!is_redrawn || chain->keeps_shapes || !comes_from_large_animation(top, input)) {
         return true;
     }
     if (!chain_add(chain, frame_filter_show_early(chain_top(chain), input->context->diagnostics))) {
@@ -246,28 +248,30 @@ static double input_edited_rate(const AnimInput *input) {
     return fps > 0 && has_rate(input->frames, fps) ? fps : 0;
 }
 
-AnimStatus input_apply_edits(AnimInput *input) {
-    const Options *options = &input->context->options;
+static AnimStatus chain_edit_all(SourceChain *chain, AnimInput *input, FrameSource *whole, Mark *marks,
+                                 size_t mark_count) {
     Diagnostics *diagnostics = input->context->diagnostics;
     const FrameSelection *selection = &input->selection;
-    SourceChain *chain = &input->chain;
     FrameSource *chosen = selection->is_cut
-                              ? frame_filter_cut(input->whole, selection->start, selection->end, diagnostics)
-                              : frame_filter_range(input->whole, selection->range, diagnostics);
-    if (!chain_add(chain, chosen) || !chain_edit(chain, input, input->marks, input->mark_count)) {
+                              ? frame_filter_cut(whole, selection->start, selection->end, diagnostics)
+                              : frame_filter_range(whole, selection->range, diagnostics);
+    if (!chain_add(chain, chosen) || !chain_edit(chain, input, marks, mark_count)) {
         return ANIM_FAILED;
     }
-    if (input->resamples_last &&
-        !chain_add(chain, frame_filter_resample(chain_top(chain), options->fps, input->name, diagnostics))) {
+    if (input->resamples_last && !chain_add(chain, frame_filter_resample(chain_top(chain), input->asked_fps,
+                                                                         input->name, diagnostics))) {
         return ANIM_FAILED;
     }
-    AnimStatus status = input->overlay.path ? chain_add_overlay(chain, input, options->fps) : ANIM_OK;
-    if (status == ANIM_OK && !chain_finish(chain, input)) {
-        return ANIM_FAILED;
-    }
+    AnimStatus status = input->overlay.path ? chain_add_overlay(chain, input, input->asked_fps) : ANIM_OK;
+    return status == ANIM_OK && !chain_finish(chain, input) ? ANIM_FAILED : status;
+}
+
+AnimStatus input_apply_edits(AnimInput *input) {
+    input->asked_fps = input->context->options.fps;
+    AnimStatus status = chain_edit_all(&input->chain, input, input->whole, input->marks, input->mark_count);
     if (status == ANIM_OK) {
-        input->frames = chain_top(chain);
-        input->fps = options->fps > 0 ? options->fps : input_edited_rate(input);
+        input->frames = chain_top(&input->chain);
+        input->fps = input->asked_fps > 0 ? input->asked_fps : input_edited_rate(input);
     }
     return status;
 }
@@ -316,4 +320,57 @@ FrameSource *input_frames_at_rate(AnimInput *input, double fps) {
     frame_wrapper_init(&source->wrapper, chain_top(&source->chain));
     source->wrapper.type.free = chain_source_free;
     return &source->wrapper.base;
+}
+
+/* What keeps the scene from being shapes, or NULL. */
+static const char *scene_needs_pixels(const Scene *scene) {
+    const SceneInfo *info = scene ? scene_info(scene) : NULL;
+    return info && !info->on_grid && !info->clear ? "a scene with `clear: false`" : NULL;
+}
+
+static bool input_has_shapes(const AnimInput *input, const char *path) {
+    const char *what = input->scene || input->whole->columns > 0  ? scene_needs_pixels(input->scene)
+                       : input->format && input->format->is_video ? "a film"
+                                                                  : "a reel of images";
+    const char *name = what ? input->name : input->overlay.path;
+    what = what ? what : scene_needs_pixels(input->overlay.scene);
+    if (what) {
+        diagnostic_hint(report_file(input->context->diagnostics, SEVERITY_ERROR, path,
+                                    "`%s` is %s, which has no vector form", name, what),
+                        "write it as `.webp`, `.gif` or `.mp4`");
+    }
+    return !what;
+}
+
+FrameSource *input_frames_as_shapes(AnimInput *input, const char *path) {
+    if (!input_has_shapes(input, path)) {
+        return NULL;
+    }
+    ChainSource *source = calloc(1, sizeof *source);
+    if (!source) {
+        report_no_memory(input->context->diagnostics);
+        return NULL;
+    }
+    SourceChain *chain = &source->chain;
+    chain->keeps_shapes = true;
+    if ((input->scene &&
+         !chain_add(chain, scene_source_create(input->scene, &input->look, &input->times, input->context))) ||
+        chain_edit_all(chain, input, input->scene ? chain_top(chain) : input->whole, NULL, 0) != ANIM_OK) {
+        chain_source_free(&source->wrapper.base);
+        return NULL;
+    }
+    /* Only now, since some edits look at the pixels while they are set up. */
+    for (size_t i = 0; i < chain->count; i++) {
+        scene_source_keep_tree(chain->sources[i]);
+    }
+    frame_wrapper_init(&source->wrapper, chain_top(chain));
+    FrameSource *frames = &source->wrapper.base;
+    Rect crop = input->whole->columns > 0 ? (Rect){0} : input->sizing.crop;
+    chain->placements[0] = (ShapePlacement){{1, 0, 0, 1, -crop.left, -crop.top},
+                                            {crop.left + frames->width, crop.top + frames->height},
+                                            input->fonts};
+    frames->placements = chain->placements;
+    frames->most_lanes = 1;
+    source->wrapper.type.free = chain_source_free;
+    return frames;
 }

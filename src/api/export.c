@@ -11,7 +11,7 @@
 typedef struct {
     const Format *format;
     bool is_sequence, is_stream;
-    FrameSource *slower; /* owned: the scene at the format's highest rate; or NULL */
+    FrameSource *own; /* owned: the scene at the format's highest rate, or as shapes; or NULL */
 } OutputPlan;
 
 typedef struct {
@@ -50,6 +50,10 @@ static bool output_parse(const AnimInput *input, const char *path, OutputPlan *p
 static FrameSource *output_source(Export *export, size_t index) {
     AnimInput *input = export->input;
     OutputPlan *plan = &export->plans[index];
+    if (plan->format->takes_shapes) {
+        plan->own = input_frames_as_shapes(input, export->paths[index]);
+        return plan->own;
+    }
     int max_fps = plan->is_sequence ? 0 : plan->format->max_fps;
     if (max_fps == 0 || !input->scene || makes_sheets(input) || input->fps <= max_fps ||
         input->frames->count == 1) {
@@ -60,12 +64,12 @@ static FrameSource *output_source(Export *export, size_t index) {
                 "pictured at %d fps instead of %s, since browsers slow down faster %ss", max_fps,
                 number_text(input->fps, fps), plan->format->title);
     for (size_t i = 0; i < index; i++) {
-        if (export->plans[i].slower && export->plans[i].format->max_fps == max_fps) {
-            return export->plans[i].slower;
+        if (export->plans[i].own && export->plans[i].format->max_fps == max_fps) {
+            return export->plans[i].own;
         }
     }
-    plan->slower = input_frames_at_rate(input, max_fps);
-    return plan->slower;
+    plan->own = input_frames_at_rate(input, max_fps);
+    return plan->own;
 }
 
 static bool outputs_suit_max_size(const Export *export) {
@@ -262,8 +266,8 @@ AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count)
         status = export_write(&export);
     }
     for (size_t i = 0; export.plans && i < count; i++) {
-        if (export.plans[i].slower) {
-            export.plans[i].slower->type->free(export.plans[i].slower);
+        if (export.plans[i].own) {
+            export.plans[i].own->type->free(export.plans[i].own);
         }
     }
     free(export.plans);

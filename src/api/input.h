@@ -5,6 +5,7 @@
 #include "api/context.h"
 #include "api/frame_choice.h"
 #include "api/scene_source.h"
+#include "frames/shapes.h"
 
 typedef struct {
     uint64_t bytes;
@@ -19,6 +20,8 @@ typedef struct {
     FrameSource *sources[CHAIN_LENGTH];
     size_t count;
     double *overlay_times; /* on the heap: the overlay's own time in each of its frames; or NULL */
+    bool keeps_shapes;     /* no source in it may store pictures as pixels */
+    ShapePlacement placements[2];
 } SourceChain;
 
 /* What is left to do to the pictures of `whole` to give them their size. */
@@ -56,6 +59,7 @@ struct AnimInput {
     Edits edits; /* as they were when it was opened */
     Sizing sizing;
     OverlayScene overlay;
+    double asked_fps;    /* `--fps`, or 0 */
     bool resamples_last; /* `--fps` is applied after the edits, rather than to `whole` */
 
     SourceChain chain;
@@ -90,6 +94,10 @@ FrameSource *input_frames_at_rate(AnimInput *input, double fps);
 
 /* Reports a frame that the input doesn't have. */
 bool input_has_frame(const AnimInput *input, int64_t index);
+
+/* The same frames as `frames`, for WANT_SHAPES. The caller frees the result before the input. Reports, about
+ * the output `path`, and returns NULL if they have no shapes, or on failure. */
+FrameSource *input_frames_as_shapes(AnimInput *input, const char *path);
 
 /* Reports frames that are too large to be images. Text may be larger, since it needs no pixels. */
 bool input_fits_image(const AnimInput *input);

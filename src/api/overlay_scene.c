@@ -78,6 +78,8 @@ static bool chain_draw_overlay(SourceChain *chain, const AnimInput *input, const
     if (info->on_grid) {
         Vec2 cell = {fmax(1, number_round(info->cell.x * scale.x)),
                      fmax(1, number_round(info->cell.y * scale.y))};
+        chain->placements[1] =
+            (ShapePlacement){MATRIX_IDENTITY, {cell.x * info->width, cell.y * info->height}, input->fonts};
         return look_size_grid(&look, info, cell, overlay->path, context->diagnostics) &&
                frame_size_fits(look.width, look.height, overlay->path, context->diagnostics) &&
                chain_add(chain, scene_source_create(overlay->scene, &look, times, context)) &&
@@ -95,6 +97,9 @@ static bool chain_draw_overlay(SourceChain *chain, const AnimInput *input, const
     look.draw.scale = is_stretched ? look.draw.scale : scale.x;
     look.width = is_stretched ? (int)number_round(drawn.x) : width;
     look.height = is_stretched ? (int)number_round(drawn.y) : height;
+    chain->placements[1] =
+        (ShapePlacement){{(double)width / look.width, 0, 0, (double)height / look.height, 0, 0},
+                         .size = {look.width, look.height}};
     return chain_add(chain, scene_source_create(overlay->scene, &look, times, context)) &&
            (!is_stretched || chain_add(chain, frame_filter_resize(chain_top(chain), width, height,
                                                                   overlay->path, context->diagnostics)));

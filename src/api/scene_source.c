@@ -251,6 +251,9 @@ static bool scene_viewer_show(Viewer *opaque, Snapshot *taken, Picture *picture)
         shown = show_grid(viewer, snapshot, picture);
     } else if (!snapshot->list) {
         show_trails(viewer, snapshot, picture);
+    } else if (viewer->wants & WANT_SHAPES) {
+        picture->list = snapshot->list;
+        picture->list_scale = viewer->enlarged_look ? viewer->enlarged_look->draw.scale : 1;
     } else {
         shown = show_list(viewer, snapshot->list, picture);
     }
@@ -399,6 +402,12 @@ static const FrameSourceType scene_source_type = {
     .discard = scene_source_discard,
     .free = scene_source_free,
 };
+
+void scene_source_keep_tree(FrameSource *base) {
+    if (base->type == &scene_source_type && base->columns == 0) {
+        ((SceneSource *)base)->look.draw.keeps_tree = true;
+    }
+}
 
 /* With `pixelate`, the scene is drawn at a scale of 1. False after a report. */
 static bool choose_drawn_look(const SceneInfo *info, SceneLook *look, Diagnostics *diagnostics) {

@@ -15,7 +15,6 @@
 #define USUAL_ADVANCE 0.6 /* ems */
 #define OVERHANG 1.1      /* ink up to this many cells wide is trimmed; any wider is shrunk to fit */
 #define LARGEST_EM 16000  /* pixels: FreeType's fixed-point limit */
-#define DIM_STRENGTH 150  /* of 255 */
 #define ITALIC_SLANT 0.2
 #define ITALIC_WIDTH 0.94  /* slanted letters are narrowed, so that the cell does not cut their corners */
 #define ITALIC_PIVOT 0.33  /* ems above the baseline: the height that stays where it is */
@@ -155,8 +154,7 @@ static double text_left(const TextLayout *layout, int width, double shrink) {
     return left;
 }
 
-/* Draws the plain glyphs into `mask`; or, given the cell's pixels as `tile`, the colour glyphs over those. */
-static bool text_draw(CellFont *font, const CellMask *mask, const Cell *cell, Pixmap *tile) {
+static const TextLayout *cell_layout(CellFont *font, const Cell *cell) {
     TextSpan span = {.text = {cell->text, cell->length}, .bold = cell->flags & CELL_BOLD};
     TextRequest request = {.spans = &span,
                            .span_count = 1,
@@ -164,12 +162,21 @@ static bool text_draw(CellFont *font, const CellMask *mask, const Cell *cell, Pi
                            .font_count = font->choice_count,
                            .font_size = font->em};
     arena_reset(&font->layout_arena);
-    const TextLayout *layout = text_layout(font->fonts, &request, &font->layout_arena, font->diagnostics);
+    return text_layout(font->fonts, &request, &font->layout_arena, font->diagnostics);
+}
+
+static double text_shrink(const TextLayout *layout, int width, bool is_picture) {
+    double ink_width = layout->ink.max.x - layout->ink.min.x;
+    return ink_width > width * (is_picture ? 1 : OVERHANG) ? width / ink_width : 1;
+}
+
+/* Draws the plain glyphs into `mask`; or, given the cell's pixels as `tile`, the colour glyphs over those. */
+static bool text_draw(CellFont *font, const CellMask *mask, const Cell *cell, Pixmap *tile) {
+    const TextLayout *layout = cell_layout(font, cell);
     if (!layout) {
         return false;
     }
-    double ink_width = layout->ink.max.x - layout->ink.min.x;
-    double shrink = ink_width > mask->width * (tile ? 1 : OVERHANG) ? mask->width / ink_width : 1;
+    double shrink = text_shrink(layout, mask->width, tile != NULL);
     double left = text_left(layout, mask->width, shrink);
     for (const GlyphRun *run = layout->runs; run < layout->runs + layout->run_count; run++) {
         for (uint32_t i = 0; i < run->count; i++) {
@@ -216,7 +223,7 @@ static bool cell_draw(CellFont *font, const CellMask *mask, const Cell *cell) {
     }
     lines_draw(font, mask, cell->flags);
     for (size_t i = 0; (cell->flags & CELL_DIM) && i < mask_size(mask); i++) {
-        mask->coverage[i] = (uint8_t)(mask->coverage[i] * DIM_STRENGTH / 255);
+        mask->coverage[i] = (uint8_t)(mask->coverage[i] * CELL_DIM_STRENGTH / 255);
     }
     return true;
 }
@@ -290,6 +297,29 @@ void cell_painter_free(CellPainter *painter) {
     free(painter);
 }
 
+const uint8_t *cell_painter_coverage(CellPainter *painter, const Cell *cell) {
+    return cell_font_coverage(painter->font, cell);
+}
+
+const TextLayout *cell_painter_text(CellPainter *painter, const Cell *cell, Matrix *placement) {
+    CellFont *font = painter->font;
+    const TextLayout *layout = cell_layout(font, cell);
+    if (!layout) {
+        return NULL;
+    }
+    int width = cell->flags & CELL_WIDE ? 2 * font->width : font->width;
+    bool is_picture = layout->glyph_count > 0 && layout->glyphs[0].colored;
+    double shrink = text_shrink(layout, width, is_picture);
+    *placement = (Matrix){
+        shrink, 0, 0, shrink, text_left(layout, width, shrink), font->baseline - layout->baseline * shrink};
+    if ((cell->flags & CELL_ITALIC) && !is_picture) {
+        double shift =
+            width * (1 - ITALIC_WIDTH) / 2 + ITALIC_SLANT * (font->baseline - ITALIC_PIVOT * font->em);
+        *placement = matrix_multiply(&(Matrix){ITALIC_WIDTH, 0, -ITALIC_SLANT, 1, shift, 0}, placement);
+    }
+    return layout;
+}
+
 /* Premultiplied, so that either colour may be see-through. */
 static Pixel pixel_mix(Pixel paper, Pixel ink, unsigned coverage) {
     unsigned ink_weight = pixel_alpha(ink) * coverage, paper_weight = pixel_alpha(paper) * (255 - coverage);
@@ -303,8 +333,7 @@ static Pixel pixel_mix(Pixel paper, Pixel ink, unsigned coverage) {
     return mixed;
 }
 
-/* The cell with the colours that it shows in. */
-static Cell cell_resolved(const Cell *cell, const CellGrid *grid) {
+Cell cell_resolved(const Cell *cell, const CellGrid *grid) {
     Cell resolved = *cell;
     Pixel paper = cell->background ? cell->background : grid->background;
     Pixel ink = cell->foreground ? cell->foreground : grid->foreground;

@@ -8,6 +8,7 @@
 #include "codec/netpbm/netpbm.h"
 #include "codec/png/png.h"
 #include "codec/svg/svg.h"
+#include "codec/svg_writer/encoder.h"
 #include "codec/text/text.h"
 #include "codec/webp/webp.h"
 #include "codec/y4m/y4m.h"
@@ -30,7 +31,8 @@ static const Format formats[] = {
      .quality = TAKES_EFFORT | TAKES_LEVEL, .is_timed = true, .has_alpha = true, .is_last_resort = true,
      .max_fps = 90, .least_delay = BROWSER_LEAST_DELAY, .time_step = 0.001, .max_side = 16383},
     {"jpeg", "JPEG", .aliases = "jpg", .input_extensions = "jfif", .decoder = &jpeg_decoder, .is_last_resort = true},
-    {"svg", "SVG", .input_extensions = "svgz", .sniff_drawing = svg_sniff, .has_alpha = true},
+    {"svg", "SVG", .input_extensions = "svgz", .sniff_drawing = svg_sniff, .encoder_create = svg_encoder_create,
+     .quality = TAKES_LEVEL, .takes_shapes = true, .has_alpha = true},
     {"y4m", "Y4M", .decoder = &y4m_decoder, .is_video = true, .is_timed = true},
     {"mp4", "MP4", .input_extensions = "mov m4v", .recording = &mp4_reader, .encoder_create = mp4_encoder_create,
      .quality = TAKES_EFFORT | TAKES_LEVEL, .is_video = true, .is_timed = true},

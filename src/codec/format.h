@@ -59,8 +59,9 @@ struct Format {
     int max_fps; /* the highest rate that browsers play in full; 0 for any */
     /* In seconds: shorter frames are dropped before its encoder sees them. 0 if that takes any. */
     double least_delay;
-    int max_side;     /* in pixels, if that is less than an image may have; else 0 */
-    double time_step; /* the seconds that delays are rounded to; 0 if they are exact */
+    int max_side;      /* in pixels, if that is less than an image may have; else 0 */
+    double time_step;  /* the seconds that delays are rounded to; 0 if they are exact */
+    bool takes_shapes; /* its writer asks for WANT_SHAPES, one frame after another */
     bool is_text;
     bool is_video;
     bool is_default;     /* for a folder of frames: one image format is, and one text format */

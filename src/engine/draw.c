@@ -285,7 +285,7 @@ static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *setti
 
     list->frame = eval->frame;
     list->blank = &scene->blank;
-    list->is_snapped = scene->snap;
+    list->is_snapped = scene->snap || scene->info.pixelate;
     list->background.color = settings->background;
     if (!settings->has_background) {
         NodeDrawing drawing = {eval, list, scene->root, .space = view};

@@ -64,6 +64,10 @@ FrameSource *frame_filter_bounce(FrameSource *inner, const char *name, Diagnosti
  * text it stores and serves only the cells, so frame_filter_paint_cells must follow it. */
 FrameSource *frame_filter_spool(FrameSource *inner, const PumpSettings *pump);
 
+/* For the same purpose, without losing the shapes. Going back takes a stretch of frames that ends there, and
+ * holds their snapshots within a bounded memory. */
+FrameSource *frame_filter_backtrack(FrameSource *inner, Diagnostics *diagnostics);
+
 /* The same pictures, shown in `take` by one viewer and copied. Other threads then hold one finished picture
  * each, and none of those that it is made from. Not for text. */
 FrameSource *frame_filter_show_early(FrameSource *inner, Diagnostics *diagnostics);

@@ -115,6 +115,8 @@ typedef struct {
     Viewer *under, *over;
     Pixmap canvas;
     bool is_current; /* the canvas shows the last pictures of both viewers */
+    bool wants_shapes;
+    Picture shapes; /* of `over` */
 } OverlayViewer;
 
 static void overlay_viewer_free(Viewer *base) {
@@ -139,8 +141,10 @@ static Viewer *overlay_viewer_create(FrameSource *base, unsigned wants) {
         return NULL;
     }
     viewer->overlay = overlay;
-    viewer->under = under->type->viewer_create(under, WANT_PIXELS | (wants & WANT_ALONE));
-    viewer->over = viewer->under ? overlay->over->type->viewer_create(overlay->over, WANT_PIXELS) : NULL;
+    viewer->wants_shapes = wants & WANT_SHAPES;
+    unsigned both = viewer->wants_shapes ? WANT_SHAPES | WANT_CELLS : WANT_PIXELS;
+    viewer->under = under->type->viewer_create(under, both | (wants & WANT_ALONE));
+    viewer->over = viewer->under ? overlay->over->type->viewer_create(overlay->over, both) : NULL;
     if (!viewer->over) {
         overlay_viewer_free((Viewer *)viewer);
         return NULL;
@@ -174,6 +178,12 @@ static bool overlay_show(Viewer *base, Snapshot *taken, Picture *picture) {
     overlay_discard(&overlay->wrapper.base, taken);
     if (!viewer->is_current) {
         return false;
+    }
+    if (viewer->wants_shapes) {
+        viewer->shapes = over;
+        *picture = under;
+        picture->over = &viewer->shapes;
+        return true;
     }
     *picture = (Picture){.pixels = &viewer->canvas,
                          .damage = was_current ? under.damage : (Damage){1, {pixmap_rect(&viewer->canvas)}}};

@@ -4,6 +4,7 @@
 
 #include "base/pixmap.h"
 #include "cells/cells.h"
+#include "draw/draw_list.h"
 
 #include <stdatomic.h>
 
@@ -43,14 +44,19 @@ enum {
      * each snapshot as soon as it is taken. With the second, it also finds out for itself what has changed.
      */
     WANT_ALONE = 4,
-    WANT_ROUGH_DAMAGE = 8
+    WANT_ROUGH_DAMAGE = 8,
+    WANT_SHAPES = 16 /* with WANT_CELLS, of a source that has `placements` */
 };
 
 /* It belongs to the viewer, and is valid until that shows another. */
-typedef struct {
+typedef struct Picture {
     const Pixmap *pixels; /* with WANT_PIXELS. Colour may hide under an alpha of 0 */
     Damage damage; /* where `pixels` may differ from this viewer's last picture; everywhere for its first */
     const CellGrid *cells; /* with WANT_CELLS, which only text sources serve */
+    /* With WANT_SHAPES: the draw list, unless there are cells; and the overlay, if there is one. */
+    const DrawList *list;
+    double list_scale; /* what the list is enlarged by once it is drawn */
+    const struct Picture *over;
 } Picture;
 
 typedef struct {
@@ -79,6 +85,8 @@ struct FrameSource {
     int plays;            /* 0 is forever */
     int most_lanes;       /* how many threads may show it at once; 0 for any number */
     bool opaque;          /* every pixel is known to have full alpha; false promises nothing */
+    /* If it can give shapes: where they lie, and then where its overlay's do. Else NULL. */
+    const struct ShapePlacement *placements;
 };
 
 #endif

@@ -151,10 +151,12 @@ bool destination_holds_one_image(const Destination *destination) {
 }
 
 bool destination_suits_sheet(const Destination *destination, bool strip, Diagnostics *diagnostics) {
-    if (destination->format->is_video) {
+    if (destination->format->is_video || destination->format->takes_shapes) {
         Diagnostic *error =
-            report_file(diagnostics, SEVERITY_ERROR, destination->given,
-                        "`%s` makes one picture, but this is a film", strip ? "--strip" : "--sheet");
+            report_file(diagnostics, SEVERITY_ERROR, destination->given, "`%s` makes one picture%s",
+                        strip ? "--strip" : "--sheet",
+                        destination->format->is_video ? ", but this is a film"
+                                                      : " of pixels, but this is a vector format");
         diagnostic_hint(error, "name an image, such as `out.%s`", format_default(false)->name);
         return false;
     }

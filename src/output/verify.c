@@ -282,6 +282,10 @@ static void streams_compare(Comparison *comparison, ByteStream *found, ByteStrea
     for (int byte = 0; byte >= 0;) {
         byte = text_take(wanted);
         int other = text_take(found);
+        if (other != byte && !comparison->format->is_text) {
+            buffer_format(&comparison->difference, "it differs in its line %" PRId64, place.line);
+            return;
+        }
         if (other != byte) {
             describe_text(&comparison->difference, place, other, byte);
             return;
@@ -374,7 +378,8 @@ static bool compare_decoded(Comparison *comparison) {
     if (!comparison->format) {
         return compare_atlas(comparison);
     }
-    if (comparison->format->is_text) {
+    /* Nothing here plays an animated SVG, so its markup must agree. */
+    if (comparison->format->is_text || comparison->format->takes_shapes) {
         return compare_text(comparison);
     }
     const ImageDecoder *decoder = comparison->format->decoder;

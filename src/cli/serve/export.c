@@ -20,6 +20,7 @@ static const ExportFormat formats[] = {
     {"gif", "GIF", "image/gif", false},
     {"webp", "WebP", "image/webp", true},
     {"apng", "APNG", "image/apng", false},
+    {"svg", "SVG", "image/svg+xml", true},
 };
 
 /* What the panel may set. None of these names a file. */
