@@ -43,10 +43,17 @@ static bool source_view(FrameSource *source, Viewer *viewer, int64_t index, Pict
     return snapshot && source->type->show(viewer, snapshot, picture);
 }
 
+static Viewer *input_create_viewer(AnimInput *input, unsigned wants) {
+    for (size_t i = 0; i < input->chain.count; i++) {
+        scene_source_expect_seeks(input->chain.sources[i]);
+    }
+    return input->frames->type->viewer_create(input->frames, wants);
+}
+
 static bool input_view_pixels(AnimInput *input, int64_t index, Picture *picture) {
     FrameSource *frames = input->frames;
     if (!input->viewer && input_fits_image(input)) {
-        input->viewer = frames->type->viewer_create(frames, WANT_PIXELS);
+        input->viewer = input_create_viewer(input, WANT_PIXELS);
     }
     return input->viewer && source_view(frames, input->viewer, index, picture);
 }
@@ -102,7 +109,7 @@ static bool context_write_ansi(AnimContext *context, const Picture *picture, int
 static bool input_draw_cells(AnimInput *input, int64_t index, int columns, int rows) {
     FrameSource *frames = input->frames;
     if (!input->cell_viewer) {
-        input->cell_viewer = frames->type->viewer_create(frames, WANT_CELLS);
+        input->cell_viewer = input_create_viewer(input, WANT_CELLS);
     }
     Picture picture;
     if (!input->cell_viewer || !source_view(frames, input->cell_viewer, index, &picture)) {

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "cells/cell_painter.h"
 #include "cells/grid.h"
+#include "engine/checkpoints.h"
 #include "frames/enlarge.h"
 #include "frames/filters.h"
 #include "raster/painter.h"
@@ -294,31 +295,34 @@ typedef struct {
     FrameTimes times;
     AnimContext *context;
     Engine *engine;
-    double engine_time;
+    bool has_taken;
     Trails trails;
 } SceneSource;
 
 static bool source_seek(SceneSource *source, double time) {
     double fps = source->info->fps;
-    int64_t from = number_less(time, source->engine_time) ? 0 : (int64_t)(source->engine_time * fps);
+    int64_t from = (int64_t)(engine_seek_origin(source->engine, time) * fps);
     for (int64_t frame = from + SEEK_STRIDE; number_less((double)frame / fps, time); frame += SEEK_STRIDE) {
-        source->engine_time = (double)frame / fps;
-        if (!engine_seek(source->engine, source->engine_time) || !context_keeps_going(source->context)) {
+        if (!engine_seek(source->engine, (double)frame / fps) || !context_keeps_going(source->context)) {
             return false;
         }
     }
-    source->engine_time = time;
     return engine_seek(source->engine, time);
 }
 
 Engine *scene_source_seek(FrameSource *base, int64_t index) {
     SceneSource *source = (SceneSource *)base;
+    engine_expect_seeks(source->engine);
     return source_seek(source, frame_times_scene_time(&source->times, index)) ? source->engine : NULL;
 }
 
 static bool take_list(SceneSource *source, double time, SceneSnapshot *snapshot) {
     if (!source_seek(source, time)) {
         return false;
+    }
+    if (!source->has_taken) { /* each further pass over a range starts here too */
+        engine_checkpoint(source->engine);
+        source->has_taken = true;
     }
     snapshot->list = engine_draw(source->engine, &source->look.draw);
     if (!snapshot->list) {
@@ -332,7 +336,6 @@ static bool take_list(SceneSource *source, double time, SceneSnapshot *snapshot)
 static bool take_trails(SceneSource *source, double time, SceneSnapshot *snapshot) {
     double fps = source->info->fps;
     int64_t frame = (int64_t)number_floor(time * fps);
-    source->engine_time = (double)frame / fps;
     return trails_take(&source->trails, source->engine, fps, frame, snapshot);
 }
 
@@ -406,6 +409,12 @@ static const FrameSourceType scene_source_type = {
 void scene_source_keep_tree(FrameSource *base) {
     if (base->type == &scene_source_type && base->columns == 0) {
         ((SceneSource *)base)->look.draw.keeps_tree = true;
+    }
+}
+
+void scene_source_expect_seeks(FrameSource *base) {
+    if (base->type == &scene_source_type) {
+        engine_expect_seeks(((SceneSource *)base)->engine);
     }
 }
 

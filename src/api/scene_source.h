@@ -27,6 +27,8 @@ void scene_source_keep_tree(FrameSource *source);
 /* The scene and the context are borrowed. Reports and returns NULL on failure. */
 FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const FrameTimes *times,
                                  AnimContext *context);
+/* Makes it keep checkpoints, as its frames will be taken in any order. Ignores any other kind of source. */
+void scene_source_expect_seeks(FrameSource *base);
 /* Moves such a source's engine to a frame, and lends it until the next `take`. NULL on failure. */
 Engine *scene_source_seek(FrameSource *base, int64_t index);
 

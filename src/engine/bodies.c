@@ -320,9 +320,10 @@ static void read_movers(Engine *engine, const Members *members, Movers *movers) 
 
 void bodies_step(Engine *engine, double time) {
     Eval *eval = &engine->eval;
-    size_t likely = engine->scene->bodies.count > 0 ? engine->scene->bodies.count + engine->copy_count : 0;
+    const Members *members = &engine->rosters.members;
+    size_t likely = engine->scene->bodies.count > 0 ? members->bodies.count + engine->copy_count : 0;
     Movers movers = {{arena_array(eval->arena, likely, sizeof(Mover)), .capacity = likely}, time};
-    read_movers(engine, &engine->scene->members, &movers);
+    read_movers(engine, members, &movers);
     movers_step(eval, movers.list.items, movers.list.count, is_precise(eval));
     for (size_t i = 0; i < movers.list.count; i++) {
         finish_step(eval, &movers.list.items[i]);

@@ -137,13 +137,25 @@ static DrawItem *group_items(const DrawWalk *walk, const Node *node, size_t firs
 
 static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *parent);
 
+static const Node *next_present(NodeList *list) {
+    if (list->count == 0) {
+        return NULL;
+    }
+    list->count--;
+    return *list->items++;
+}
+
 static void draw_children(const DrawWalk *walk, const Node *node, const Matrix *space) {
     Eval *eval = walk->eval;
     size_t first = walk->list->count;
     ARENA_LIST(Layered) layers = {0};
-    for (const Node *child = node->first_child; child; child = child->next_sibling) {
-        if (child->next_sibling && eval->scene->arena.size > CACHED_SCENE_BYTES) {
-            prefetch_formulas(child->next_sibling);
+    NodeList present = rosters_children(walk->engine, node);
+    const Node *next = present.items ? next_present(&present) : node->first_child;
+    while (next) {
+        const Node *child = next;
+        next = present.items ? next_present(&present) : child->next_sibling;
+        if (next && eval->scene->arena.size > CACHED_SCENE_BYTES) {
+            prefetch_formulas(next);
         }
         if (!node->sorts_children) {
             draw_node(walk, child, space);

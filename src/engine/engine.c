@@ -86,7 +86,7 @@ static void forget_state(Engine *engine) {
     eval->histories = NULL;
     eval->tracks = NULL;
     eval->last_values = eval->onces = NULL;
-    players_close(&engine->players);
+    engine->rosters = (Rosters){0};
     arena_free(&engine->state);
 }
 
@@ -94,7 +94,9 @@ static void start_over(Engine *engine) {
     const Scene *scene = engine->scene;
     Eval *eval = &engine->eval;
     forget_state(engine);
+    engine->broken = true;
     engine->done = -1;
+    engine->work = 0;
     engine->stepping = false;
     engine->queue = (CopyQueue){0};
     engine->kept_bytes = 0;
@@ -143,6 +145,10 @@ static void begin_frame(Engine *engine) {
     engine->events = 0;
     if (engine->done >= 0) {
         engine_set_time(engine, frame_time(engine, engine->done));
+        rosters_dismiss_members(engine);
+    }
+    rosters_admit_members(engine, frame_time(engine, engine->done + 1));
+    if (engine->done >= 0) {
         bodies_step(engine, frame_time(engine, engine->done + 1));
     }
     engine->eval.step_time = frame_time(engine, engine->done + 1);
@@ -233,8 +239,14 @@ static void remember_frame(Engine *engine, const Members *members) {
     histories_record(engine, members);
 }
 
+/* What even an idle member costs in a frame, as operations. */
+static uint64_t idle_work(const Members *members) {
+    return 16 + 4 * (members->bodies.count + members->sprites.count + members->sampled.count +
+                     members->last_values.count + members->sinces.count + members->emitters.count);
+}
+
 static void complete_frame(Engine *engine) {
-    const Members *members = &engine->scene->members;
+    const Members *members = &engine->rosters.members;
     begin_frame(engine);
     double time = engine->eval.step_time;
     run_events(engine, time);
@@ -254,10 +266,27 @@ static void complete_frame(Engine *engine) {
     engine->eval.moment++;
     engine->done++;
     engine->stepping = false;
+    engine->work += engine->eval.operations + idle_work(members);
+    checkpoints_offer(engine);
+}
+
+static void resume(Engine *engine, const Checkpoint *checkpoint) {
+    start_over(engine);
+    if (!checkpoint_restore(engine, checkpoint)) {
+        eval_fail(&engine->eval, engine->scene->root->span, "out of memory");
+    }
+    rosters_admit_members(engine, engine->eval.step_time);
 }
 
 static void advance(Engine *engine, double time) {
-    if (engine->broken || (engine->is_stateful && number_less(time, engine->position))) {
+    const Checkpoint *checkpoint = checkpoints_find(engine, time);
+    if (engine->broken) {
+        players_close(&engine->players);
+    }
+    if (checkpoint) {
+        resume(engine, checkpoint);
+    } else if (engine->broken || (engine->is_stateful && number_less(time, engine->position))) {
+        players_close(&engine->players);
         start_over(engine);
     }
     int64_t frame = (int64_t)number_frame_floor(time, engine->scene->info.fps);
@@ -322,6 +351,8 @@ void engine_close_videos(Engine *engine) {
 void engine_free(Engine *engine) {
     if (engine) {
         forget_state(engine);
+        players_close(&engine->players);
+        checkpoints_free(&engine->checkpoints);
         arena_free(&engine->scratch);
         buffer_free(&engine->text);
         free(engine);

@@ -2,8 +2,10 @@
 #ifndef ANIM_ENGINE_STATE_H
 #define ANIM_ENGINE_STATE_H
 
+#include "engine/checkpoints.h"
 #include "engine/engine.h"
 #include "engine/pictures.h"
+#include "engine/rosters.h"
 #include "scene/kind.h"
 
 /* Something that happens once, when a node starts. */
@@ -54,6 +56,7 @@ typedef struct {
 
 typedef struct CopyPool CopyPool;
 
+/* What changes from frame to frame must be in transfer_state, in checkpoints.c. */
 struct Engine {
     const Scene *scene;
     Eval eval;
@@ -78,6 +81,9 @@ struct Engine {
     size_t events;        /* in the frame being stepped */
     size_t kept_bytes;    /* in all KeptValues and histories */
     size_t next_assertion;
+    uint64_t work; /* the operations of all frames so far */
+    Checkpoints checkpoints;
+    Rosters rosters;
     Buffer text;
     Players players;
 };

@@ -1,0 +1,45 @@
+"""Checkpoints and rosters only save work, so every way to a frame gives the same pixels."""
+
+import pytest
+
+from random_scenes import FRAMES, write_random_scene
+from test_properties import SEEDS
+
+
+def frame_files(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed > 2)) for seed in SEEDS])
+def test_a_range_resumes_from_its_checkpoint(animc, tmp_path, seed):
+    """A GIF's palette takes a first pass, so the frames that are written come from a restored engine."""
+    fps = write_random_scene(seed, tmp_path)
+    for name, rate in ("on", fps), ("between", fps * 1.3):
+        animc("scene.anim", "--fps", rate, "-o", f"{name}/%03d.png", cwd=tmp_path)
+        whole = frame_files(tmp_path / name)
+        for first in range(1 + seed % 3, FRAMES - 1, 3):
+            part = tmp_path / f"{name}{first}"
+            animc("scene.anim", "--fps", rate, "--frames", f"{first}:last", "-o", "part.gif",
+                  "-o", part / "%03d.png", cwd=tmp_path)
+            assert frame_files(part) == {file: whole[file] for file in sorted(whole)[first:]}
+
+
+TRANSIENT = """rect {{ size: 9x9; fill: hsl({i} * 37deg, 1, 0.5); position: ({i} * 2, 9)
+    start: ({i} * 7 % 20) * 1.3f; end: ({i} * 7 % 20) * 1.3f + 2f + ({i} % 5) * 1f; {motion} }}"""
+
+
+@pytest.mark.parametrize("motion", ["", "velocity: (0, 90 * ({i} % 4)); edges: destroy"])
+@pytest.mark.parametrize("flags", [(), ("--fps", 33), ("--reverse",)])
+def test_many_siblings_come_and_go_as_few_do(animc, tmp_path, motion, flags):
+    """Siblings get a roster only if there are many. Groups of ten have none."""
+    def render(name, groups):
+        nodes = ["\n".join(TRANSIENT.format(i=i, motion=motion.format(i=i)) for i in group)
+                 for group in groups]
+        source = "scene { size: 90x30; duration: 36f }\n" + "".join(f"group {{ {n} }}\n" for n in nodes)
+        (tmp_path / "scene.anim").write_text(source)
+        animc("scene.anim", *flags, "-o", f"{name}/%03d.png", cwd=tmp_path)
+        return frame_files(tmp_path / name)
+
+    few = render("few", [range(first, first + 10) for first in range(0, 40, 10)])
+    assert len(set(few.values())) > 20
+    assert render("many", [range(40)]) == few
