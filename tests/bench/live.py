@@ -19,7 +19,7 @@ from preview import TIMEOUT, Server, next_result, serving  # noqa: E402
 
 SAVE_MS, SEEK_MS = 100, 50
 SEEK_SPEED = 10  # against starting over, which is what a seek does without checkpoints
-PAUSE = 0.137  # seconds between saves; no multiple of the time between a watcher's looks
+POLL = 0.1  # seconds between the looks of `--watch`; the saves are spread evenly over such a period
 
 
 def draw(server: Server, frame: int, revision: str) -> None:
@@ -36,13 +36,13 @@ def seconds_of(work: Callable[[], None]) -> float:
 
 def save_seconds(scene: Path, wait: Callable[[], None], runs: int) -> float:
     """The median time from a save until `wait` returns."""
-    def save() -> float:
-        time.sleep(PAUSE)
+    def save(run: int) -> float:
+        time.sleep(POLL * (1 + (run + 0.5) / runs))
         with scene.open("a") as file:
             file.write("\n")
         return seconds_of(wait)
 
-    return statistics.median(save() for _ in range(runs))
+    return statistics.median(map(save, range(runs)))
 
 
 def watch_seconds(bench: Bench, scene: Path, frame: int) -> float:
