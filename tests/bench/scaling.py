@@ -1,12 +1,14 @@
-"""The parts that need no peer: latency, growth with the size of the work, and memory."""
+"""The parts with inputs of their own: latency, growth with the size of the work, and memory."""
 
+import sys
 from pathlib import Path
 
 import peer
-from case import Bench
-from timing import median_seconds, peak_megabytes, run
+from case import Bench, Case
+from timing import median_seconds, peak_megabytes, race, run
 
-SMALL_SCENE_MS, CHECK_MS, CHECK_LINES = 20, 1000, 100_000
+SMALL_SCENE_SPEED, SMALL_SCENE_FPS = 6, 25
+CHECK_SPEED, CHECK_LINES = 1, 100_000
 TIME_GROWTH = 13  # for ten times the work, with room for noise and for outgrowing a cache
 MEMORY_GROWTH = 1.5  # for ten times the frames
 RECORDING_MB = 128
@@ -19,6 +21,14 @@ rect box{n} {{
 }}
 let middle{n} = box{n}.x + box{n}.width / 2
 """
+# The same, for Python to compile.
+PYTHON_BLOCK = """\
+box{n} = rect(
+  position=({x} + 20 * sin(t + {n}), keys({{0: 10, 1: {y}}})),
+  size=(8, 8 + box0.x / 100), fill=lerp(0xff004d, 0x29adff, t / 2)
+)
+middle{n} = box{n}.x + box{n}.width / 2
+"""
 
 # What grows: the parameters of growth.anim, and the one to multiply by ten.
 GROWTH = {
@@ -28,20 +38,28 @@ GROWTH = {
 }
 
 
-def long_source() -> str:
-    count = CHECK_LINES // SOURCE_BLOCK.count("\n")
-    blocks = (SOURCE_BLOCK.format(n=n, x=n % 600, y=n % 350) for n in range(count))
-    return "scene { size: 640x360; duration: 2s }\n" + "".join(blocks)
+def long_source(block: str) -> str:
+    count = CHECK_LINES // block.count("\n")
+    return "".join(block.format(n=n, x=n % 600, y=n % 350) for n in range(count))
+
+
+def add_latency(bench: Bench, row: str, seconds: tuple[float, float], least: float) -> None:
+    ours, theirs = seconds
+    bench.report.add("Latency", row, "animc, ms", ours * 1000)
+    bench.report.add("Latency", row, "the other, ms", theirs * 1000)
+    bench.report.add("Latency", row, "speed, ×", theirs / ours, least=least)
 
 
 def latency(bench: Bench, scratch: Path) -> None:
-    small = [bench.animc, "-q", peer.SCENES / "small.anim", "-o", scratch / "small.gif"]
-    seconds = median_seconds(small, 7 * bench.runs)
-    bench.report.add("Latency", "a small scene to GIF", "ms", seconds * 1000, most=SMALL_SCENE_MS)
-    source = scratch / "long.anim"
-    source.write_text(long_source())
-    seconds = median_seconds([bench.animc, "check", "-q", source], bench.runs)
-    bench.report.add("Latency", f"`check`, {CHECK_LINES:,} lines", "ms", seconds * 1000, most=CHECK_MS)
+    small = Case(bench, "small", scratch, [peer.SCENES / "small.anim"], SMALL_SCENE_FPS)
+    seconds = race(small.ours(scratch / "small.gif"), small.ffmpeg_command(), 2 * bench.runs)
+    add_latency(bench, "a small scene to GIF, against ffmpeg", seconds, SMALL_SCENE_SPEED)
+    scene, script = scratch / "long.anim", scratch / "long.py"
+    scene.write_text("scene { size: 640x360; duration: 2s }\n" + long_source(SOURCE_BLOCK))
+    script.write_text(long_source(PYTHON_BLOCK))
+    compile_script = [sys.executable, "-m", "py_compile", script]
+    seconds = race([bench.animc, "check", "-q", scene], compile_script, bench.runs)
+    add_latency(bench, f"`check`, {CHECK_LINES:,} lines, against Python", seconds, CHECK_SPEED)
 
 
 def growth(bench: Bench, scratch: Path) -> None:

@@ -22,13 +22,13 @@ class Target(NamedTuple):
 
 
 TARGETS = {
-    "ball": Target(30, 3, 50),
-    "swarm": Target(8, 4, 36),
-    "pixel": Target(10, 4, math.inf),
-    "gradient": Target(5, 1.3, 39, (8, 8)),
-    "text": Target(15, 4, 33, (8, 16)),
+    "ball": Target(50, 15, 50),
+    "swarm": Target(10, 6, 36),
+    "pixel": Target(12, 9, math.inf),
+    "gradient": Target(9, 3, 39, (8, 8)),
+    "text": Target(17, 7, 33, (8, 16)),
 }
-REEL_SPEED, PNG_BYTES, MEMORY_MB = 2, 1.15, 64
+REEL_SPEED, PNG_BYTES, MEMORY_MB = 5, 1.15, 64
 WEBP_CPU, WEBP_BYTES, WEBP_SMALLEST_BYTES = 0.5, 1.25, 1.05
 GIFSICLE_LOSSINESS = (30, 80)
 MOST_LOSSY, LOSSY_STEPS = 1000, 7
