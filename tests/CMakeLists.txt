@@ -28,6 +28,12 @@ foreach(call malloc calloc realloc strdup strndup pthread_create
   target_link_options(fault_test PRIVATE LINKER:--wrap=${call})
 endforeach()
 
+# Not a cmocka program, since it is also built for Arm; see vectors/CMakeLists.txt.
+add_executable(vectors_test vectors/vectors_test.c)
+anim_set_flags(vectors_test)
+target_link_libraries(vectors_test PRIVATE anim_internals)
+add_test(NAME vectors_test COMMAND vectors_test)
+
 # Prints docs/reference.md.
 add_executable(write_reference write_reference.c)
 anim_set_flags(write_reference)

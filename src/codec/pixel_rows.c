@@ -1,11 +1,9 @@
 /* Turns stored samples and palette indices into pixels. */
 #include "codec/pixel_rows.h"
 
-#include "platform/cpu.h"
+#include "platform/avx2.h"
 
-#if CPU_X86
-#include <immintrin.h>
-
+#if CPU_AVX2
 /* Returns how many it did. It stops early, as each step reads four bytes more than it uses. */
 TARGET_AVX2 static size_t pixels_from_rgb_avx2(Pixel *out, const uint8_t *rgb, size_t count) {
     __m256i spread =
@@ -24,7 +22,7 @@ TARGET_AVX2 static size_t pixels_from_rgb_avx2(Pixel *out, const uint8_t *rgb, s
 
 static void pixels_from_rgb(Pixel *restrict out, const uint8_t *restrict rgb, size_t count, bool has_avx2) {
     size_t i = 0;
-#if CPU_X86
+#if CPU_AVX2
     i = has_avx2 ? pixels_from_rgb_avx2(out, rgb, count) : 0;
 #else
     (void)has_avx2;

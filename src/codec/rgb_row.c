@@ -1,7 +1,7 @@
 /* Packs pixels into RGB bytes. */
 #include "codec/rgb_row.h"
 
-#include "platform/cpu.h"
+#include "platform/avx2.h"
 
 #include <string.h>
 
@@ -12,9 +12,7 @@ static void pack_scalar(uint8_t *out, const Pixel *pixels, size_t count) {
     }
 }
 
-#if CPU_X86
-#include <immintrin.h>
-
+#if CPU_AVX2
 /* Returns how many pixels it packed. */
 TARGET_AVX2 static size_t pack_avx2(uint8_t *out, const Pixel *pixels, size_t count) {
     const __m256i colors =
@@ -39,7 +37,7 @@ TARGET_AVX2 static size_t pack_avx2(uint8_t *out, const Pixel *pixels, size_t co
 
 void rgb_row_pack(uint8_t *out, const Pixel *pixels, size_t count, bool use_avx2) {
     size_t done = 0;
-#if CPU_X86
+#if CPU_AVX2
     done = use_avx2 ? pack_avx2(out, pixels, count) : 0;
 #else
     (void)use_avx2;

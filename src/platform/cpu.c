@@ -104,6 +104,6 @@ bool cpu_has_avx2(void) {
 #if CPU_X86
     return __builtin_cpu_supports("avx2") && !getenv("ANIM_NO_SIMD");
 #else
-    return false;
+    return CPU_AVX2 && !getenv("ANIM_NO_SIMD");
 #endif
 }

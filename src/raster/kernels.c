@@ -80,7 +80,7 @@ const Kernels scalar_kernels = {
 };
 
 const Kernels *kernels_best(void) {
-#if CPU_X86
+#if CPU_AVX2
     if (cpu_has_avx2()) {
         return &avx2_kernels;
     }

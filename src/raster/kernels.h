@@ -75,7 +75,7 @@ struct Kernels {
 };
 
 extern const Kernels scalar_kernels;
-extern const Kernels avx2_kernels; /* only where CPU_X86 is set */
+extern const Kernels avx2_kernels; /* only where CPU_AVX2 is set */
 
 /* The fastest table that this machine can run. */
 const Kernels *kernels_best(void);

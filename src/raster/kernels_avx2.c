@@ -1,11 +1,9 @@
-/* The kernels for AVX2, eight pixels at a time. */
-#include "platform/cpu.h"
+/* The kernels for AVX2, eight pixels at a time. On Arm they become NEON. */
+#include "platform/avx2.h"
 #include "raster/effects/rows.h"
 #include "raster/kernels_scalar.h"
 
-#if CPU_X86
-#include <immintrin.h>
-
+#if CPU_AVX2
 /* Blending */
 
 /* In each 16-bit lane. */

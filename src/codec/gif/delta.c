@@ -1,12 +1,8 @@
 #include "codec/gif/delta.h"
 
-#include "platform/cpu.h"
+#include "platform/avx2.h"
 
 #include <stdlib.h>
-
-#if CPU_X86
-#include <immintrin.h>
-#endif
 
 #define SPAN 64          /* pixels handled at once, a bit each */
 #define DENSE_CHANGES 12 /* in a span: from here on, mapping all its pixels in vectors is faster */
@@ -96,7 +92,7 @@ static void compare_scalar(Delta *delta, RowSpan *span) {
     }
 }
 
-#if CPU_X86
+#if CPU_AVX2
 #define ALL(value) _mm256_set1_epi32((int)(value))
 
 TARGET_AVX2 static inline __m256i load_solid(const Pixel *pixels) {

@@ -1,12 +1,8 @@
 #include "codec/palette/palette.h"
 
-#include "platform/cpu.h"
+#include "platform/avx2.h"
 
 #include <stdlib.h>
-
-#if CPU_X86
-#include <immintrin.h>
-#endif
 
 /* A blue that is further from every colour than any two colours are from each other. */
 #define UNREACHABLE 1000
@@ -67,7 +63,7 @@ static int search_scalar(const PaletteSearch *search, Pixel color, int except) {
     return best;
 }
 
-#if CPU_X86
+#if CPU_AVX2
 TARGET_AVX2 static int search_avx2(const PaletteSearch *search, Pixel color, int except) {
     __m256i red_green = _mm256_set1_epi32(red_green_of(color));
     __m256i blue = _mm256_set1_epi32(pixel_channel(color, 2));
