@@ -109,7 +109,7 @@ static AnimStatus run_fmt(const Command *command, Reporter *reporter) {
 
 static const char starter[] =
     "// A scene is a tree of nodes. Each property is an expression, and `t` is the time in seconds.\n"
-    "scene { size: 480x270; fps: 50; duration: 2s; background: #0e1016 }\n"
+    "scene { size: 480x270; fps: 50; duration: 2s; background: #0e1016; physics: precise }\n"
     "\n"
     "// The command line can change this: -D title=Hello\n"
     "param title = \"Make it move\"\n"
@@ -133,6 +133,12 @@ static const char starter[] =
     "  position: (240, 208); anchor: center; corner_radius: 2\n"
     "  size: keys pingpong with ease_in_out_cubic { 0s: (24, 4); 1s: (label.width, 4) }\n"
     "  fill: linear_gradient(0deg, [#9b8cff, #5cb3ff, #3ddbb0])\n"
+    "}\n"
+    "\n"
+    "// `gravity` makes a body. With `physics: precise` it bounces back to the same height, so it loops.\n"
+    "circle {\n"
+    "  position: (251 + label.width / 2, 128); radius: 5; fill: #fbc55a\n"
+    "  gravity: (0, 400); edges: bounce; bounds: [(0, 0), (480, 183)]\n"
     "}\n";
 
 /* As a word that a shell passes on whole, and that animc doesn't take for a flag. */
