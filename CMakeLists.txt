@@ -42,7 +42,8 @@ set(anim_dependencies PkgConfig::ANIM_DEPS GIF::GIF ${ANIM_CSV_LIBRARY} Threads:
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 # The library leaves signals and the terminal to its host.
-file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c src/platform/signals.c src/platform/terminal.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c src/platform/signals.c src/platform/terminal.c
+     src/platform/cache.c)
 list(REMOVE_ITEM library_sources ${command_sources})
 
 include(src/platform/platform.cmake)

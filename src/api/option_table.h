@@ -16,6 +16,7 @@ typedef enum {
     VERB_INFO,
     VERB_PLAY,
     VERB_SERVE,
+    VERB_LSP,
     VERB_FMT,
     VERB_NEW,
     VERB_COUNT
@@ -113,7 +114,7 @@ typedef struct {
     int graphics;    /* a Graphics */
     int diagnostics; /* a DiagnosticsStyle */
     int port;
-    bool json, check, watch, open, quiet, help, version;
+    bool json, check, watch, open, stdio, quiet, help, version;
 } CommandOptions;
 
 /* As anim_set_option, for any row: the value goes into `command` or `context`, as the row says. */

@@ -285,6 +285,7 @@ static bool is_definition(Str text) {
 #define INFO (1 << VERB_INFO)
 #define PLAY (1 << VERB_PLAY)
 #define SERVE (1 << VERB_SERVE)
+#define LSP (1 << VERB_LSP)
 #define FMT (1 << VERB_FMT)
 #define READERS (RENDER | CHECK | TRACE | INFO | PLAY | SERVE)
 #define NO_VERB 0
@@ -331,6 +332,8 @@ static const Option rows[] = {
      INTEGER(IN_COMMAND, port, 0, 65535)},
     {"open", NULL, GROUP_OUTPUT, SERVE, "open the page in a browser",
      SWITCH(IN_COMMAND, open)},
+    {"stdio", NULL, GROUP_OUTPUT, LSP, "talk on standard input and output, as it always does",
+     SWITCH(IN_COMMAND, stdio)},
     {"json", NULL, GROUP_OUTPUT, INFO, "print one JSON object",
      SWITCH(IN_COMMAND, json)},
     {"check", NULL, GROUP_OUTPUT, FMT, "write nothing; name the files that differ, and fail",
@@ -339,7 +342,7 @@ static const Option rows[] = {
     {"define", "NAME=VALUE", GROUP_SCENE, READERS, "set a `param` of the scene",
      .letter = 'D', LIST(IN_COMMAND, defines), .accepts = is_definition, .is_keyed = true,
      .expected = "NAME=VALUE"},
-    {"root", "DIR", GROUP_SCENE, READERS, "let it read below DIR too",
+    {"root", "DIR", GROUP_SCENE, READERS | LSP, "let it read below DIR too",
      LIST(IN_LIBRARY, roots), .completion = COMPLETE_FOLDER},
 
     {"frames", "N|A:B", GROUP_FRAMES, READERS & ~CHECK, "a frame or a range: 12, 10:20, 1.5s:, last, a mark",

@@ -407,7 +407,12 @@ static bool ends_in_output(const StringList *operands) {
 static void check_operands(Parser *parser) {
     const Command *command = parser->command;
     const StringList *operands = &command->operands;
-    if (operands->count == 0 && command->verb == VERB_FMT) {
+    if (command->verb == VERB_LSP) {
+        if (operands->count > 0) {
+            REFUSE(parser, "an editor starts it, and sends it the files",
+                   "`lsp` takes no input, but is given `%s`", operands->items[0]);
+        }
+    } else if (operands->count == 0 && command->verb == VERB_FMT) {
         REFUSE(parser, "try `animc fmt hello.anim`; `-` is standard input", "no file is given to format");
     } else if (operands->count == 0 && command->verb == VERB_NEW) {
         REFUSE(parser, "try `animc new intro`", "no name is given for the new scene");

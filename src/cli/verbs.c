@@ -271,6 +271,8 @@ const VerbInfo verbs[VERB_COUNT] = {
                    "  animc play hello.anim --watch\n"},
     [VERB_SERVE] = {"serve", run_serve, "serve INPUT... [--port N]", "preview it live in a browser", NULL,
                     "  animc serve hello.anim --open\n", .yields_to_path = true},
+    [VERB_LSP] = {"lsp", run_lsp, "lsp [--stdio]", "be an editor's language server", NULL,
+                  "  animc lsp --stdio --root ~/art\n", .yields_to_path = true},
     [VERB_FMT] = {"fmt", run_fmt, "fmt [--check] FILE...", "format scenes in place", NULL,
                   "  animc fmt --check scenes/*.anim\n"},
     [VERB_NEW] = {"new", run_new, "new NAME", "write a starter scene", NULL,

@@ -20,5 +20,6 @@ extern const VerbInfo verbs[VERB_COUNT];
 AnimStatus run_render(const Command *command, Reporter *reporter);
 AnimStatus run_play(const Command *command, Reporter *reporter);
 AnimStatus run_serve(const Command *command, Reporter *reporter);
+AnimStatus run_lsp(const Command *command, Reporter *reporter);
 
 #endif

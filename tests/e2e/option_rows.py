@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SOURCE = (Path(__file__).parents[2] / "src" / "api" / "options.c").read_text(encoding="utf-8")
-VERBS = ["render", "check", "trace", "info", "play", "serve", "fmt", "new"]
+VERBS = ["render", "check", "trace", "info", "play", "serve", "lsp", "fmt", "new"]
 
 
 class Row(NamedTuple):

@@ -19,7 +19,7 @@ STRANGERS = {
 }
 # The command draws and exports through anim.h alone. It shares only tables and small helpers.
 COMMAND_MAY_INCLUDE = (r"cli/.*|platform/.*|anim/anim.h|base/(str|buffer|arena|json|utf8).h|api/option_table.h"
-                       r"|codec/(format|sixel/writer).h")
+                       r"|codec/(format|sixel/writer).h|check/analysis/uri.h")
 
 SYSTEM_HEADERS = (r"sys/.*|(dirent|dlfcn|fcntl|fnmatch|glob|locale|poll|pthread|sched|signal|spawn|strings"
                   r"|termios|time|unistd).h")

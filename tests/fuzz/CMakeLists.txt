@@ -1,4 +1,8 @@
 file(GLOB target_sources CONFIGURE_DEPENDS *target*.c)
+# The language server is part of the command. All of it is fuzzed but the loop that reads standard input.
+file(GLOB lsp_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cli/lsp/*.c)
+list(FILTER lsp_sources EXCLUDE REGEX "/lsp\\.c$")
+list(APPEND target_sources ${lsp_sources} ${PROJECT_SOURCE_DIR}/src/platform/cache.c)
 # libfuzzer.c is compiled in every build, so that warnings and clang-tidy reach it.
 add_library(fuzz_targets STATIC ${target_sources} libfuzzer.c mutate.c)
 anim_set_flags(fuzz_targets)

@@ -218,6 +218,22 @@ def csvs() -> Iterator[bytes]:
         yield from (text.encode(), text.encode("utf-8-sig"), text.encode("utf-16"))
 
 
+def sessions() -> Iterator[bytes]:
+    yield from (b" " + scene for scene in scenes() if len(scene) < 600)
+    yield b'import "b.anim"\nimport "@std/slides"\nc a { n: r.a }\nx: a.n\fcomponent c(n) { }\nlet r = {a: 1}'
+    document = {"uri": "file:///a%20b/a.anim", "version": 1, "text": "let a = #f00\nlet b = sin(a)"}
+    params = {"textDocument": document, "position": {"line": 1, "character": 12}, "newName": "c",
+              "contentChanges": [{"text": "let"}], "color": {"red": 1, "green": 0, "blue": 0.5, "alpha": 1},
+              "rootUri": "file:///a%20b", "event": {"added": [document], "removed": [document]}}
+    for method in matches(r'\{"([\w/]+)", (?:true|false)', "src/cli/lsp/server.c"):
+        messages = [json.dumps(message).encode() for message in (
+            {"id": 0, "method": "initialize"},
+            {"method": "textDocument/didOpen", "params": {"textDocument": document}},
+            {"method": method, "params": params, **({} if "/did" in method else {"id": 1})})]
+        yield b"\n".join(messages[1:])
+        yield b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(message), message) for message in messages)
+
+
 def svg_words() -> list[str]:
     lists = matches(r'"([\w @|:(-]{3,200})"', "src/codec/svg/*.c")
     return NUMBERS + [word for words in lists for word in re.split(r"[ |]", words) if len(word) > 2]
@@ -275,6 +291,7 @@ def main(folder: Path) -> None:
         "jpeg": (jpegs(), ["Exif", "MPF", "ICC_PROFILE", "Adobe", "Container:Directory"]),
         "webp": (webps(), ["VP8 "] + literals("src/codec/webp/decoder.c")),
         "svg": (svgs(), svg_words() + ["url(#a)", ' id="a"', '<use href="#a"/>', "<g>", "</g>"]),
+        "lsp": (sessions(), language_words() + literals("src/cli/lsp/*.c")),
         "csv": (csvs(), NUMBERS + ['""', "sep=", "\r\n", "\u00a0", "\u202f", "1.234,5", "1,234.5"]),
     }
     for name, (seeds, words) in targets.items():

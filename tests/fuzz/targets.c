@@ -8,7 +8,8 @@ const FuzzTarget *fuzz_target_named(const char *name) {
         {"scene", fuzz_scene, 70}, {"path", fuzz_path, 50},   {"text", fuzz_text, 10},
         {"sheet", fuzz_sheet, 40}, {"tiled", fuzz_tiled, 40}, {"netpbm", fuzz_netpbm, 20},
         {"png", fuzz_png, 0},      {"gif", fuzz_gif, 0},      {"jpeg", fuzz_jpeg, 0},
-        {"webp", fuzz_webp, 0},    {"svg", fuzz_svg, 50},     {"csv", fuzz_csv, 20}};
+        {"webp", fuzz_webp, 0},    {"svg", fuzz_svg, 50},     {"csv", fuzz_csv, 20},
+        {"lsp", fuzz_lsp, 70}};
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (strcmp(targets[i].name, name) == 0) {
             return &targets[i];

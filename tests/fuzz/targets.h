@@ -25,6 +25,7 @@ void fuzz_jpeg(Str input);
 void fuzz_webp(Str input);
 void fuzz_svg(Str input);
 void fuzz_csv(Str input);
+void fuzz_lsp(Str input);
 
 _Noreturn void fuzz_fail(const char *file, int line, const char *condition);
 #define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #condition))

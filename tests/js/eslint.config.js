@@ -1,5 +1,5 @@
 "use strict";
-// Paths start at the project's top folder. Scripts under src run in a browser, and those under tests in Node.js.
+// Paths start at the project's top folder. Scripts under src run in a browser, and the others in Node.js.
 const { configs } = require("@eslint/js");
 const globals = require("globals");
 
@@ -7,5 +7,5 @@ module.exports = [
   configs.recommended,
   { rules: { curly: "error", eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["{grammar,tests}/**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
 ];
