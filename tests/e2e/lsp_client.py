@@ -68,7 +68,8 @@ class Editor:
         return json.loads(self.process.stdout.read(int(header.removeprefix(b"Content-Length: "))))
 
     def notify(self, method: str, params: Any = None, **more: Any) -> None:
-        self.write(framed(json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()))
+        message = {"jsonrpc": "2.0", "method": method, "params": params, **more}
+        self.write(framed(json.dumps(message).encode()))
 
     def answer(self) -> Any:
         while "method" in (message := self.read()):
@@ -97,11 +98,13 @@ class Editor:
         self.count += 1
         document = {"uri": self.uri(name), "version": self.count}
         if name in self.texts:
-            self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]})
+            self.notify("textDocument/didChange", {"textDocument": document,
+                                                   "contentChanges": [{"text": text}]})
         else:
-            self.notify("textDocument/didOpen", {"textDocument": {**document, "languageId": "anim", "text": text}})
+            self.notify("textDocument/didOpen", {"textDocument": {**document, "text": text}})
         self.texts[name] = text
-        self.place = {"textDocument": {"uri": self.uri(name)}, "position": position_after(marked.split(CURSOR)[0])}
+        self.place = {"textDocument": {"uri": self.uri(name)},
+                      "position": position_after(marked.split(CURSOR)[0])}
 
     def close(self, name: str) -> None:
         del self.texts[name]
@@ -115,7 +118,8 @@ class Editor:
     def rename(self, marked: str | None, name: str) -> dict[str, str]:
         """The new text of each file that changes."""
         changes = self.ask("rename", marked, newName=name)["changes"]
-        return {self.name_of(uri): edited(self.text_of(self.name_of(uri)), edits) for uri, edits in changes.items()}
+        return {self.name_of(uri): edited(self.text_of(self.name_of(uri)), edits)
+                for uri, edits in changes.items()}
 
     def diagnostics(self, *names: str) -> dict[str, list[Any]]:
         """Waits until each of the files has been sent some, or none."""

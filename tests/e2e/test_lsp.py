@@ -261,8 +261,8 @@ def test_the_outline(editor):
 def test_swatches(editor):
     text = 'let gold = 1 // #123\nrect { fill: #ff000080; x: gold; stroke: teal }\nlet s = "#456 {#00f}"'
     found = {text_in(text, item["range"]): item["color"] for item in editor.ask("documentColor", text)}
-    assert {written: editor.ask("colorPresentation", color=color)[0]["label"] for written, color in found.items()
-            } == {"#ff000080": "#ff000080", "teal": "#008080", "#00f": "#0000ff"}
+    labels = {name: editor.ask("colorPresentation", color=color)[0]["label"] for name, color in found.items()}
+    assert labels == {"#ff000080": "#ff000080", "teal": "#008080", "#00f": "#0000ff"}
 
 
 def test_formatting(editor, animc):

@@ -125,13 +125,15 @@ def test_odd_files_in_the_workspace_are_passed_over(editor, tmp_path):
     os.mkfifo(tmp_path / "pipe.anim")
     (tmp_path / "circle").symlink_to(".")
     (tmp_path / "binary.anim").write_bytes(b"\xff\0\xfe")
-    assert editor.rename('import "pipe.anim"\nlet ‸a = 1', "b") == {"scene.anim": 'import "pipe.anim"\nlet b = 1'}
+    changed = editor.rename('import "pipe.anim"\nlet ‸a = 1', "b")
+    assert changed == {"scene.anim": 'import "pipe.anim"\nlet b = 1'}
 
 
 def test_a_place_past_the_end_is_the_end(editor):
     editor.type("let abc = 1\nlet b = abc")
     for line, character in ((1, 2**31 - 1), (2**31 - 1, 0)):
-        assert "let abc" in editor.ask("hover", position={"line": line, "character": character})["contents"]["value"]
+        hover = editor.ask("hover", position={"line": line, "character": character})
+        assert "let abc" in hover["contents"]["value"]
 
 
 def test_scenes_read_below_the_roots_only(animc_path, tmp_path, scene):
@@ -160,6 +162,9 @@ local seen = {}
 local function wait(what, ready) assert(vim.wait(20000, ready, 10), what) end
 local function lines() return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), "\\n") end
 local function go_to(word) vim.fn.cursor(1, 1); assert(vim.fn.search(word) > 0) end
+local function ask(question)
+  return vim.lsp.buf_request_sync(0, question, vim.lsp.util.make_position_params(), 20000)[1].result
+end
 local function run()
   vim.cmd("edit scene.anim")
   wait("an error", function() return #vim.diagnostic.get(0) == 1 end)
@@ -170,19 +175,17 @@ local function run()
   go_to("content")
   vim.lsp.buf.hover()
   wait("a hover", function() return #vim.api.nvim_list_wins() == 2 end)
-  seen.hover = vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(vim.api.nvim_list_wins()[2]), 0, 1, true)[1]
+  seen.hover = vim.fn.getbufline(vim.api.nvim_win_get_buf(vim.api.nvim_list_wins()[2]), 1)[1]
   go_to("ink")
-  local offered = vim.lsp.buf_request_sync(0, "textDocument/completion", vim.lsp.util.make_position_params(), 20000)
+  local offered = ask("textDocument/completion")
   seen.offered = vim.tbl_map(function(item) return item.word end,
-                             vim.lsp.util.text_document_completion_list_to_complete_items(offered[1].result, "ink"))
+                             vim.lsp.util.text_document_completion_list_to_complete_items(offered, "ink"))
   vim.lsp.buf.rename("paint")
   wait("a rename", function() return lines():find("paint") end)
   if vim.lsp.buf.format then vim.lsp.buf.format() else vim.lsp.buf.formatting_sync(nil, 20000) end
   seen.scene = lines()
   go_to("paint")
-  wait("the other buffer's change to be sent", function()
-    return #vim.lsp.buf_request_sync(0, "textDocument/definition", vim.lsp.util.make_position_params(), 20000)[1].result > 0
-  end)
+  wait("the other buffer's change to be sent", function() return #ask("textDocument/definition") > 0 end)
   vim.lsp.buf.definition()
   wait("a jump", function() return vim.fn.expand("%:t") == "theme.anim" end)
   seen.theme = lines()
