@@ -55,7 +55,7 @@ static Span place_in_scene(Analysis *analysis, const Document *scene, const Diag
 }
 
 static void gather(Analysis *analysis, Document *scene, Table *seen) {
-    document_check(analysis, scene);
+    document_diagnose(analysis, scene);
     for (size_t i = 0; i < diagnostics_count(scene->diagnostics); i++) {
         const Diagnostic *diagnostic = diagnostics_at(scene->diagnostics, i);
         Span span = span_of(analysis, &diagnostic->place);

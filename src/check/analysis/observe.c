@@ -189,7 +189,7 @@ static bool is_incomplete(Analysis *analysis, const Document *scene) {
     return false;
 }
 
-void document_check(Analysis *analysis, Document *scene) {
+void document_diagnose(Analysis *analysis, Document *scene) {
     if (scene->diagnostics) {
         return;
     }
@@ -203,7 +203,7 @@ void document_check(Analysis *analysis, Document *scene) {
 
 /* Diagnostics come from the ordinary check, as the command's do. Only notes need the tolerant one. */
 void document_observe(Analysis *analysis, Document *scene) {
-    document_check(analysis, scene);
+    document_diagnose(analysis, scene);
     if (!scene->is_observed && is_incomplete(analysis, scene)) {
         document_allow_roots(analysis, scene);
         run_checker(analysis, scene, true);

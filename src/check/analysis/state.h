@@ -267,7 +267,7 @@ bool name_is_built_in(Str name);
 /* observe.c */
 
 /* Fills in its diagnostics. */
-void document_check(Analysis *analysis, Document *scene);
+void document_diagnose(Analysis *analysis, Document *scene);
 /* The same, and takes notes even where syntax errors stop that. */
 void document_observe(Analysis *analysis, Document *scene);
 /* It first checks the scenes that use the expression's file. NULL if the checker never came by. */
