@@ -393,7 +393,7 @@ static const struct {
     {"fps", "frame_time"},
     {"bounce", "restitution"},
     {"elasticity", "restitution"},
-    {"friction", "drag"},
+    {"air_resistance", "drag"},
     {"spacing", "gap"},
     {"align_items", "align"},
     {"justify_content", "justify"},

@@ -66,7 +66,7 @@ SLIPS = {
                             'pixels {\n  art: "#o"\n  legend: { o: red, #: red }\n}'],
     "for several lines": ['pixels { art: ["#.", ".#"]; legend: { "#": red } }'],
     "`restitution`": ["circle { radius: 4; bounce: 0.8 }"],
-    "`drag`": ["circle { radius: 4; friction: 0.8 }"],
+    "`drag`": ["circle { radius: 4; air_resistance: 0.8 }"],
     "`frame_time`": ["sprite { fps: 12; circle { radius: 4 } }"],
     "an easing follows `with`": ["circle { radius: 4; easing: linear }"],
     "`(0, 9.8)`": ["circle { radius: 4; gravity: 9.8 }"],
