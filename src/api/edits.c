@@ -168,13 +168,13 @@ static bool chain_resize_pixels(SourceChain *chain, const AnimInput *input) {
 static bool chain_show_early(SourceChain *chain, const AnimInput *input) {
     const FrameSource *top = chain_top(chain);
     bool is_redrawn = input->scene || input->overlay.path || pixels_in(top) < pixels_in(input->whole);
-    if (!is_redrawn || chain->keeps_shapes || !comes_from_large_animation(top, input)) {
+    if (chain->keeps_shapes || !comes_from_large_animation(top, input)) {
         return true;
     }
     if (!chain_add(chain, frame_filter_show_early(chain_top(chain), input->context->diagnostics))) {
         return false;
     }
-    chain_top(chain)->most_lanes = lanes_fitting(top);
+    chain_top(chain)->most_lanes = is_redrawn ? lanes_fitting(top) : 0;
     return true;
 }
 

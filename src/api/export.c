@@ -4,6 +4,7 @@
 #include "output/destination.h"
 #include "platform/cpu.h"
 #include "reel/listing.h"
+#include "reel/reel.h"
 
 #include <stdlib.h>
 
@@ -74,7 +75,12 @@ static FrameSource *output_source(Export *export, size_t index) {
 
 static bool outputs_suit_max_size(const Export *export) {
     AnimContext *context = export->input->context;
-    bool ok = true;
+    bool ok = context->options.min_width == 0 || context->options.max_size > 0;
+    if (!ok) {
+        diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, NULL,
+                                    "`--min-width` says how far `--max-size` may go, and that is not given"),
+                        "to set the width, give `--width`");
+    }
     for (size_t i = 0; i < export->count; i++) {
         if (export->plans[i].is_sequence && context->options.max_size > 0) {
             diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, export->paths[i],
@@ -98,6 +104,7 @@ static bool outputs_suit_quality(const Export *export) {
     } uses[] = {
         {quality->colors > 0, TAKES_COLORS, "colors", "other formats keep every colour"},
         {quality->dither, TAKES_DITHER, "dither", "other formats keep every colour"},
+        {quality->local_palettes, TAKES_COLORS, "local-palettes", "other formats keep every colour"},
         {quality->lossy > 0, TAKES_LOSSY, "lossy",
          "`--effort 3` makes compressed images smaller, and loses nothing; other lossy formats take "
          "`--quality`"},
@@ -109,7 +116,12 @@ static bool outputs_suit_quality(const Export *export) {
     for (size_t i = 0; i < export->count; i++) {
         taken |= export->plans[i].format->quality;
     }
-    bool ok = true;
+    bool ok = !quality->local_palettes || quality->colors == 0;
+    if (!ok) {
+        diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, NULL,
+                                    "`--colors` and `--local-palettes` cannot be used together"),
+                        "`--colors` limits the whole animation to one palette");
+    }
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
         if (uses[i].given && !(taken & uses[i].ability)) {
             diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, NULL,
@@ -196,7 +208,32 @@ static bool export_progress(void *context, const char *stage, int64_t done, int6
     return context_progress(context, stage, done, total) && !context_fails_strict(context);
 }
 
-static AnimStatus export_write(Export *export) {
+/* Whether the frames are pictures of a file with palettes, or parts of them. */
+static bool input_is_indexed(const AnimInput *input) {
+    const Sizing *sizing = &input->sizing;
+    bool repeats_pixels =
+        sizing->scale == floor(sizing->scale) && (sizing->width == 0 || sizing->width == sizing->own.x);
+    return input->format && format_has(input->format, TAKES_COLORS) && repeats_pixels && !input->overlay.path;
+}
+
+static bool input_is_unedited(const AnimInput *input) {
+    const Options *options = &input->context->options;
+    return !options->frames.given && !options->plays.given && !options->background.given &&
+           options->fps == 0 && !edits_change_time(&input->edits) && rect_is_empty(input->edits.crop);
+}
+
+/* Reads the input's file, if an output might do best to copy it. Reports failure. */
+static bool export_read_original(const Export *export, Buffer *original) {
+    const AnimInput *input = export->input;
+    for (size_t i = 0; i < export->count && input_is_indexed(input) && input_is_unedited(input); i++) {
+        if (export->plans[i].format == input->format) {
+            return reel_read_file(input->chain.sources[0], original, input->context->diagnostics);
+        }
+    }
+    return true;
+}
+
+static AnimStatus export_write(Export *export, Str original) {
     AnimInput *input = export->input;
     AnimContext *context = input->context;
     const Options *options = &context->options;
@@ -205,10 +242,14 @@ static AnimStatus export_write(Export *export) {
         .format = options->format,
         .quality = options->quality,
         .max_size = options->max_size,
+        .min_width = options->min_width,
         .columns = options->columns,
         .hold = hold,
         .hold_frames = number_round(hold * (input->fps > 0 ? input->fps : input->own_fps)),
         .keeps_delays = input->is_timed_reel || (!input->scene && input->fps == 0),
+        .is_indexed = input_is_indexed(input),
+        .original = original,
+        .original_of = input->frames,
         .strip = options->strip,
         .sheet = options->sheet,
         .depfile = options->verify ? NULL : options->depfile,
@@ -263,7 +304,10 @@ AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count)
         report_no_memory(context->diagnostics);
     }
     if (status == ANIM_OK) {
-        status = export_write(&export);
+        Buffer original = {0};
+        status = export_read_original(&export, &original) ? export_write(&export, buffer_str(&original))
+                                                          : ANIM_FAILED;
+        buffer_free(&original);
     }
     for (size_t i = 0; export.plans && i < count; i++) {
         if (export.plans[i].own) {

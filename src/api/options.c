@@ -421,6 +421,8 @@ static const Option rows[] = {
      INTEGER(IN_LIBRARY, quality.colors, 2, 256)},
     {"dither", NULL, GROUP_QUALITY, RENDER, "mix a GIF's colours to hide bands",
      SWITCH(IN_LIBRARY, quality.dither)},
+    {"local-palettes", NULL, GROUP_QUALITY, RENDER, "give each frame of a GIF its own colours",
+     SWITCH(IN_LIBRARY, quality.local_palettes)},
     {"lossy", "N", GROUP_QUALITY, RENDER, "trade a GIF's detail for bytes: 20 light, 200 heavy",
      INTEGER(IN_LIBRARY, quality.lossy, 0, MAX_LOSSY),
      .expected = "a whole number from 0 (off) to " DIGITS(MAX_LOSSY)},
@@ -432,6 +434,8 @@ static const Option rows[] = {
     {"max-size", "SIZE", GROUP_QUALITY, RENDER, "give up as little as possible to fit: 256K, 1M",
      CUSTOM(IN_LIBRARY, max_size, uint64_t, parse_max_size),
      .expected = "a size above 0, such as `50000` (bytes), `256K` or `1.5M`"},
+    {"min-width", "N", GROUP_QUALITY, RENDER, "let --max-size shrink the picture to N pixels wide",
+     INTEGER(IN_LIBRARY, min_width, 1, MAX_SIDE)},
 
     {"jobs", "N", GROUP_GENERAL, RENDER, "threads (default: all cores); same output with any",
      .letter = 'j', INTEGER(IN_LIBRARY, jobs, 1, MAX_JOBS)},

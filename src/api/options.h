@@ -83,7 +83,8 @@ typedef struct {
     int sheet; /* its columns */
     Quality quality;
     uint64_t max_size; /* bytes */
-    char *depfile;     /* on the heap */
+    int min_width;
+    char *depfile; /* on the heap */
     bool verify;
     bool strict;
 } Options;

@@ -15,6 +15,7 @@ typedef struct {
     int lossy;  /* how far colours may stray to save bytes, on gifsicle's scale */
     int level;  /* `--quality`: 1 to 100 */
     bool dither;
+    bool local_palettes; /* each frame gets a palette of its own */
     Pixel matte; /* opaque: what partly clear pixels are blended with, where alpha is all or nothing */
 } Quality;
 
@@ -23,6 +24,10 @@ typedef struct {
     double hold;       /* seconds more for the last frame */
     int columns;       /* of pixels written as text; 0 for the default */
     bool keeps_delays; /* numbered files carry their frames' delays, if their format can */
+    bool is_indexed;   /* the frames have the pixels of a GIF, so palettes can keep their colours */
+    /* The file of a GIF that shows just what the source `original_of` does; or empty. */
+    Str original;
+    const FrameSource *original_of;
 } EncodeOptions;
 
 /* A consumer of one pass over all of a source's frames; the first member of each format's own state. */
@@ -32,6 +37,9 @@ struct Encoder {
     /* After the last packet: writes what is left. May be NULL. */
     bool (*finish)(Encoder *encoder);
     void (*free)(Encoder *encoder);
+    /* The bytes that the packets so far have made, for a format whose growth tells its final size; else NULL.
+     */
+    uint64_t (*size_so_far)(const Encoder *encoder);
 };
 
 /* Everything is borrowed, and outlives the encoder. */

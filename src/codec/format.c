@@ -21,7 +21,7 @@
 static const Format formats[] = {
     {"gif", "GIF", .decoder = &gif_decoder, .encoder_create = gif_encoder_create,
      .quality = TAKES_EFFORT | TAKES_COLORS | TAKES_DITHER | TAKES_LOSSY | TAKES_MATTE,
-     .count_colors = gif_count_colors, .is_timed = true, .has_alpha = true, .max_fps = 50, .time_step = 0.01},
+     .count_colors = gif_count_colors, .judge_likeness = gif_judge_likeness, .is_timed = true, .has_alpha = true, .max_fps = 50, .time_step = 0.01},
     {"apng", "APNG", .decoder = &png_decoder, .encoder_create = apng_encoder_create, .quality = TAKES_EFFORT,
      .is_timed = true, .has_alpha = true, .max_fps = 90, .least_delay = BROWSER_LEAST_DELAY},
     {"png", "PNG", .decoder = &png_decoder, .still = &png_still, .add_delay = png_add_delay, .quality = TAKES_EFFORT,

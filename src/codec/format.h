@@ -30,6 +30,14 @@ enum {
  */
 #define FORMAT_SNIFF_BYTES 4096
 
+/* A file whose pictures differ from those that the encoder would write. */
+typedef struct {
+    Str head;            /* FORMAT_PALETTE_BYTES, or all that there is */
+    ImageReader *reader; /* at its start */
+    bool has_budget;     /* so it may have given up more than the options say */
+    Cancel cancel;
+} LikenessRequest;
+
 typedef struct Format Format;
 
 /* A list of extensions is parted by spaces. Every pointer but `name` and `title` may be NULL. */
@@ -54,6 +62,9 @@ struct Format {
     Encoder *(*encoder_create)(const EncoderSetup *setup);
     /* With TAKES_COLORS: about how many colours the file that starts with `head` has. */
     int (*count_colors)(Str head);
+    /* For a format that approximates colours: whether the file is not from this encoder, and shows the
+     * setup's frames about as well. Reports failure. */
+    bool (*judge_likeness)(const EncoderSetup *setup, const LikenessRequest *request, bool *is_alike);
     unsigned quality; /* the TAKES_ flags */
 
     int max_fps; /* the highest rate that browsers play in full; 0 for any */

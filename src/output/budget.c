@@ -4,20 +4,11 @@
 
 #include "base/number.h"
 #include "frames/filters.h"
+#include "output/budget_trial.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#define MAX_CANDIDATES 64
-/* What each kind of step is forecast to save; see Candidate.saving. */
-#define LOSSY_SAVING 0.04
-#define COLORS_SAVING 0.07
-#define LEVEL_SAVING 0.12
-#define DITHER_SAVING 0.3
-#define STRIDE_POWER 0.8 /* fewer frames each hold more change */
-#define RATE_STEPS 48
-
-#define FEWEST_FRAMES_TO_FORECAST 24
 #define SIZE_TEXT_SIZE 64
 
 #define TOP_EFFORT 3
@@ -26,244 +17,21 @@
 #define AIM 0.97
 #define CLOSE 0.9         /* no further trial is worth its time */
 #define FAR 0.7           /* any further trial is */
-#define EFFORT_REACH 1.25 /* what one more step of effort may bring within the budget */
+#define EFFORT_REACH 1.56 /* what more effort may bring within the budget */
+/* A palette format gains less from effort, which takes as long as many other trials. */
+#define PALETTE_EFFORT_REACH 1.15
+#define SMALL_FILE (256 << 10) /* bytes: up to here, no trial takes long enough to be worth sparing */
+#define FORECAST_ROUNDS 3
+#define MOST_FORECASTS 48
+/* Shrinking looks better than losing colours and frames if the bytes fall by at least this power of the
+ * width, as those of a photograph do. Text and drawings gain soft edges instead, and save little. */
+#define WORTH_SHRINKING 1.3
 #define HEAVY_LOSSY 200
 #define WORTH_LOSING                                                                                         \
     0.8 /* of the bytes as asked; a lossy file that is larger saves too little for its loss */
 #define USUAL_TRIALS 8
 #define PROGRESS_TRIALS 12
 #define PROGRESS_UNITS 100 /* for each trial */
-
-/* One way to write the output. */
-typedef struct {
-    Quality quality;
-    double stride; /* one frame in this many is kept */
-    /* A rough forecast of log(bytes as asked / bytes now). It rises along a list, and only spaces the
-     * candidates for the search, which measures the true slope. */
-    double saving;
-} Candidate;
-
-/* Candidates that are ever smaller and worse. */
-typedef struct {
-    Candidate items[MAX_CANDIDATES];
-    int count;
-    int detail_count; /* the first candidates, which keep every frame */
-} CandidateList;
-
-/* What decides which steps can save anything. */
-typedef struct {
-    int colors;         /* about how many the file has as asked */
-    int64_t frames;     /* of the source */
-    double period;      /* seconds between them */
-    unsigned abilities; /* the TAKES_ flags of the steps to use */
-} SourceFacts;
-
-/* Each step tightens one limit. */
-typedef struct {
-    int lossy, colors, level;
-    bool no_dither;
-    double fps;
-} Step;
-
-static const Step palette_steps[] = {
-    {.lossy = 1},    {.lossy = 3},    {.lossy = 6},    {.lossy = 10},  {.lossy = 15},  {.lossy = 20},
-    {.lossy = 30},   {.lossy = 40},   {.lossy = 50},   {.lossy = 65},  {.lossy = 80},  {.no_dither = true},
-    {.colors = 254}, {.colors = 192}, {.colors = 127}, {.colors = 96}, {.colors = 63}, {.colors = 48},
-    {.colors = 31},  {.fps = 6},      {.lossy = 120},  {.colors = 24}, {.colors = 15}, {.fps = 3},
-    {.lossy = 200},  {.colors = 11},  {.colors = 7},   {.fps = 2},
-};
-
-static const Step level_steps[] = {
-    {.level = 95}, {.level = 92}, {.level = 90}, {.level = 87}, {.level = 84}, {.level = 80}, {.level = 75},
-    {.level = 68}, {.level = 60}, {.level = 52}, {.level = 44}, {.level = 37}, {.level = 30}, {.fps = 6},
-    {.level = 22}, {.level = 15}, {.fps = 3},    {.level = 10}, {.level = 5},  {.level = 1},  {.fps = 2},
-};
-
-/* Whole numbers, so that the frames stay evenly spaced. */
-static const int strides[] = {2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25};
-
-_Static_assert(COUNT_OF(palette_steps) + COUNT_OF(strides) < MAX_CANDIDATES &&
-                   COUNT_OF(level_steps) + COUNT_OF(strides) < MAX_CANDIDATES,
-               "room for every step");
-
-static const Candidate *list_last(const CandidateList *list) {
-    return &list->items[list->count - 1];
-}
-
-/* A copy of the last candidate, for the caller to make worse. */
-static Candidate *list_extend(CandidateList *list, double saving) {
-    Candidate *candidate = &list->items[list->count];
-    *candidate = *list_last(list);
-    candidate->saving += saving;
-    list->count++;
-    return candidate;
-}
-
-static double stride_saving(double stride) {
-    return STRIDE_POWER * log(stride);
-}
-
-static void list_slow_to(CandidateList *list, double fps, const SourceFacts *facts) {
-    for (size_t i = 0; i < COUNT_OF(strides); i++) {
-        double before = list_last(list)->stride;
-        bool drops_more = strides[i] > before && before < (double)(facts->frames - 1);
-        if (drops_more && !number_less(1 / (strides[i] * facts->period), fps)) {
-            list_extend(list, stride_saving(strides[i] / before))->stride = strides[i];
-        }
-    }
-}
-
-/* From `asked`, which comes first, to the worst that is still worth watching. */
-static void list_everything(CandidateList *list, Quality asked, const SourceFacts *facts) {
-    *list = (CandidateList){.items = {{asked, 1, 0}}, .count = 1};
-    bool has_palette = facts->abilities & TAKES_LOSSY;
-    const Step *steps = has_palette ? palette_steps : level_steps;
-    for (size_t i = 0; i < (has_palette ? COUNT_OF(palette_steps) : COUNT_OF(level_steps)); i++) {
-        Quality now = list_last(list)->quality;
-        int colors = now.colors > 0 && now.colors < facts->colors ? now.colors : facts->colors;
-        if (steps[i].lossy > now.lossy) {
-            list_extend(list, LOSSY_SAVING)->quality.lossy = steps[i].lossy;
-        } else if (steps[i].colors > 0 && steps[i].colors < colors) {
-            list_extend(list, COLORS_SAVING)->quality.colors = steps[i].colors;
-        } else if (steps[i].level > 0 && (facts->abilities & TAKES_LEVEL) &&
-                   (now.level == 0 || steps[i].level < now.level)) {
-            list_extend(list, LEVEL_SAVING)->quality.level = steps[i].level;
-        } else if (steps[i].no_dither && now.dither) {
-            list_extend(list, DITHER_SAVING)->quality.dither = false;
-        } else if (steps[i].fps > 0) {
-            list->detail_count = list->detail_count ? list->detail_count : list->count;
-            list_slow_to(list, steps[i].fps, facts);
-        }
-    }
-}
-
-static bool same_detail(const Candidate *a, const Candidate *b) {
-    return a->quality.lossy == b->quality.lossy && a->quality.colors == b->quality.colors &&
-           a->quality.dither == b->quality.dither && a->quality.level == b->quality.level;
-}
-
-/* Each picture quality of `everything`, down to that of `last`, at the frame rate of `last`. */
-static void list_details(CandidateList *list, const CandidateList *everything, const Candidate *last) {
-    list->count = 0;
-    for (int i = 0; i < everything->count; i++) {
-        Candidate candidate = everything->items[i];
-        if (list->count > 0 && same_detail(&candidate, list_last(list))) {
-            continue;
-        }
-        candidate.saving += stride_saving(last->stride / candidate.stride);
-        candidate.stride = last->stride;
-        list->items[list->count++] = candidate;
-        if (same_detail(&candidate, last)) {
-            return;
-        }
-    }
-}
-
-/* Small steps from every frame down to the frame rate of `last`, at its picture quality. */
-static void list_rates(CandidateList *list, const Candidate *last) {
-    list->count = RATE_STEPS + 1;
-    for (int i = 0; i <= RATE_STEPS; i++) {
-        Candidate *candidate = &list->items[i];
-        *candidate = *last;
-        candidate->stride = pow(last->stride, (double)i / RATE_STEPS);
-        candidate->saving -= stride_saving(last->stride / candidate->stride);
-    }
-}
-
-/* One encoding of the output into memory, to learn its size. */
-typedef struct {
-    Candidate candidate;
-    int64_t frames;
-    uint64_t size;
-    bool is_estimate; /* it was given up once over the budget, and `size` is a forecast */
-    Sink *memory;     /* owned. Holds the whole file if that fits, and else at least FORMAT_PALETTE_BYTES */
-} Trial;
-
-/* A second consumer of the encoder's pass, which ends it once the outcome is plain. */
-typedef struct {
-    Consumer consumer;
-    Consumer *encoder;
-    const EncoderSetup *setup;
-    uint64_t max_size;
-    bool may_give_up;
-    uint64_t size_at_mark, forecast;
-} SizeMonitor;
-
-static bool monitor_encode(Consumer *consumer, void *lane, const LaneFrame *frame, Buffer *packet) {
-    (void)consumer, (void)lane, (void)frame, (void)packet;
-    return true;
-}
-
-/* The forecast goes by the growth since a mark, as the first frame is far larger than the rest. */
-static bool monitor_write(Consumer *consumer, int64_t index, Str packet) {
-    (void)packet;
-    SizeMonitor *monitor = (SizeMonitor *)consumer;
-    int64_t count = monitor->setup->source->count, mark = count / 12;
-    uint64_t size = sink_size(monitor->setup->sink);
-    if (index == mark) {
-        monitor->size_at_mark = size;
-    }
-    if (monitor->may_give_up && count >= FEWEST_FRAMES_TO_FORECAST && index >= count / 2 &&
-        index < count - count / 8 && size > monitor->max_size && !monitor->encoder->satisfied) {
-        uint64_t per_frame = (size - monitor->size_at_mark) / (uint64_t)(index - mark);
-        monitor->forecast = size + per_frame * (uint64_t)(count - index);
-        monitor->encoder->satisfied = true;
-    }
-    consumer->satisfied = monitor->encoder->satisfied;
-    return true;
-}
-
-static bool trial_encode(Trial *trial, const BudgetTask *task, const EncoderSetup *setup, bool may_give_up) {
-    Encoder *encoder = task->encoder_create(task->context, setup);
-    if (!encoder) {
-        return false;
-    }
-    SizeMonitor monitor = {.consumer = {.encode = monitor_encode, .write = monitor_write},
-                           .encoder = &encoder->consumer,
-                           .setup = setup,
-                           .max_size = task->options->max_size,
-                           .may_give_up = may_give_up};
-    Consumer *consumers[] = {&encoder->consumer, &monitor.consumer};
-    PumpPass pass = {.stage = "frames", .consumers = consumers, .consumer_count = COUNT_OF(consumers)};
-    bool ok = pump_run(setup->source, &pass, setup->pump);
-    trial->is_estimate = monitor.forecast > 0;
-    ok = ok && (trial->is_estimate || !encoder->finish || encoder->finish(encoder));
-    encoder->free(encoder);
-    trial->size = trial->is_estimate ? monitor.forecast : sink_size(setup->sink);
-    trial->frames = setup->source->count;
-    return ok;
-}
-
-/* The shortest that a frame may last, in seconds. */
-static double least_delay(const Format *format) {
-    return format->max_fps > 0 ? 1.0 / format->max_fps : 0;
-}
-
-/* Fills in a trial whose `candidate` is set. Nothing about the result depends on the threads. The caller
- * frees `memory`, also after a failure. */
-static bool trial_run(Trial *trial, const BudgetTask *task, const PumpSettings *pump, bool may_give_up) {
-    EncodeOptions options = *task->setup.options;
-    options.quality = trial->candidate.quality;
-    trial->memory = sink_open_memory(task->options->max_size + FORMAT_PALETTE_BYTES, pump->diagnostics);
-    if (!trial->memory) {
-        return false;
-    }
-    EncoderSetup setup = task->setup;
-    setup.options = &options;
-    setup.pump = pump;
-    setup.sink = trial->memory;
-    if (trial->candidate.stride == 1) {
-        return trial_encode(trial, task, &setup, may_give_up);
-    }
-    setup.source = frame_filter_thin(setup.source, trial->candidate.stride, least_delay(task->format),
-                                     pump->diagnostics);
-    if (!setup.source) {
-        return false;
-    }
-    bool ok = trial_encode(trial, task, &setup, may_give_up);
-    setup.source->type->free(setup.source);
-    return ok;
-}
 
 /* Rounded up, so that a size that was reached can be given as the next budget. */
 static const char *size_text(uint64_t bytes, char out[SIZE_TEXT_SIZE]) {
@@ -295,6 +63,13 @@ static void describe_losses(Buffer *losses, const BudgetTask *task, const Trial 
     }
     if (used->dither != asked->dither) {
         buffer_append_text(losses_next(losses), "dithering");
+    }
+    if (used->local_palettes != asked->local_palettes) {
+        buffer_append_text(losses_next(losses), "local palettes");
+    }
+    if (trial->candidate.width != source->width) {
+        buffer_format(losses_next(losses), "size (%dx%d pixels)", trial->candidate.width,
+                      height_at_width(source, trial->candidate.width));
     }
     if (used->colors != asked->colors) {
         buffer_format(losses_next(losses), "colours (`--colors %d`)", used->colors);
@@ -336,7 +111,10 @@ static bool can_give_up_quality(const Format *format) {
 
 static void hint_remedies(Diagnostic *error, const BudgetTask *task) {
     if (!task->format->is_text) {
-        diagnostic_hint(error, "make the picture smaller with `--scale`");
+        diagnostic_hint(error, "make the picture smaller with `--scale`%s",
+                        !can_give_up_quality(task->format) ? ""
+                        : task->options->min_width > 0     ? ", or lower `--min-width`"
+                                                           : ", or allow that with `--min-width`");
     }
     if (task->setup.source->count > 1 || task->options->strip || task->options->sheet > 0) {
         diagnostic_hint(error, "keep fewer frames with `--frames` or `--fps`");
@@ -344,6 +122,10 @@ static void hint_remedies(Diagnostic *error, const BudgetTask *task) {
     if (!can_give_up_quality(task->format)) {
         diagnostic_hint(error, "only a %s gives up quality to fit, or a %s", format_titles(TAKES_LOSSY).text,
                         format_titles(TAKES_LEVEL).text);
+    }
+    if (task->has_company) {
+        diagnostic_hint(error,
+                        "`--max-size` limits every output, so write this one with a command of its own");
     }
     diagnostic_hint(error, "or raise `--max-size`");
 }
@@ -363,6 +145,13 @@ static bool report_no_fit(const BudgetTask *task, const Trial *smallest) {
     return false;
 }
 
+/* The size of a candidate, which is kept so that none is tried twice. */
+typedef struct {
+    Candidate candidate;
+    double size;
+    bool is_measured; /* rather than forecast from the start of the file */
+} Forecast;
+
 typedef struct {
     const BudgetTask *task;
     double budget;
@@ -371,8 +160,15 @@ typedef struct {
     int trials;
     double detail_gain; /* bytes as asked, over those of the worst picture at the full rate */
     int64_t progress;
-    Trial best;     /* the latest that fitted, which is also the best; no `memory` until there is one */
-    Trial smallest; /* of those measured to the end; never any `memory` */
+    Trial best;         /* the latest that fitted, which is also the best; of size 0 until there is one */
+    Trial smallest;     /* of those measured to the end; never any `memory` */
+    GrowthCurve growth; /* of the file as asked */
+    /* While it only forecasts, trials stop early and keep no bytes. */
+    bool only_forecasts;
+    double bias; /* true size over forecast, at the last candidate for which both are known */
+    Forecast forecasts[MOST_FORECASTS];
+    int forecast_count;
+    int passes; /* for progress */
 } Search;
 
 /* A candidate, by its place in a list, and its size. */
@@ -390,7 +186,7 @@ static bool search_report(const Search *search, int64_t done) {
 /* The passes of all trials count as one stage. */
 static bool search_progress(void *context, const char *stage, int64_t done, int64_t total) {
     Search *search = context;
-    int64_t now = (int64_t)(search->trials - 1) * PROGRESS_UNITS;
+    int64_t now = (int64_t)search->passes * PROGRESS_UNITS;
     if (strcmp(stage, "frames") == 0 && total > 0) {
         now += PROGRESS_UNITS * done / total;
     }
@@ -412,7 +208,7 @@ static void search_pass_on_errors(const Search *search) {
 }
 
 static bool search_has_fit(const Search *search) {
-    return search->best.memory != NULL;
+    return search->best.size > 0;
 }
 
 static bool search_is_within(const Search *search, double share) {
@@ -434,11 +230,48 @@ static void search_record(Search *search, Trial trial) {
     }
 }
 
+static bool search_run(Search *search, Trial *trial, TrialEnd end) {
+    bool ok = trial_run(trial, search->task, &search->quiet, end, &search->growth);
+    search->passes++;
+    if (!ok) {
+        sink_free(trial->memory);
+        search_pass_on_errors(search);
+    }
+    return ok;
+}
+
+static Forecast *search_find_forecast(Search *search, const Candidate *candidate) {
+    for (Forecast *known = search->forecasts; known < search->forecasts + search->forecast_count; known++) {
+        if (same_detail(&known->candidate, candidate) && known->candidate.stride == candidate->stride) {
+            return known;
+        }
+    }
+    return NULL;
+}
+
+/* Fills in a trial whose `candidate` is set, without recording it. */
+static bool search_measure(Search *search, Trial *trial, bool may_give_up) {
+    if (!search->only_forecasts) {
+        return search_run(search, trial, may_give_up ? END_WHEN_TOO_LARGE : END_AT_LAST_FRAME);
+    }
+    const Forecast *known = search_find_forecast(search, &trial->candidate);
+    if (!known && !search_run(search, trial, END_EARLY)) {
+        return false;
+    }
+    Forecast forecast =
+        known ? *known : (Forecast){trial->candidate, (double)trial->size, !trial->is_estimate};
+    if (!known && search->forecast_count < MOST_FORECASTS) {
+        search->forecasts[search->forecast_count++] = forecast;
+    }
+    sink_free(trial->memory);
+    *trial = (Trial){trial->candidate,
+                     .size = (uint64_t)ceil(forecast.size * (forecast.is_measured ? 1 : search->bias))};
+    return true;
+}
+
 static bool search_try(Search *search, Candidate candidate, bool may_give_up, double *size) {
     Trial trial = {.candidate = candidate};
-    if (!trial_run(&trial, search->task, &search->quiet, may_give_up)) {
-        sink_free(trial.memory);
-        search_pass_on_errors(search);
+    if (!search_measure(search, &trial, may_give_up)) {
         return false;
     }
     *size = (double)trial.size;
@@ -501,14 +334,16 @@ static int list_last_with_all_colors(const CandidateList *list) {
     return index;
 }
 
-/* Goes down the list in growing leaps until a candidate fits or there are no more. */
-static bool search_descend(Search *search, const CandidateList *list, Measurement over) {
+/* Goes down the list in growing leaps until a candidate fits, or that at `end` does not. `last` is where it
+ * starts, and becomes the last that was too large. */
+static bool search_descend_to(Search *search, const CandidateList *list, Measurement *last, int end) {
+    Measurement over = *last;
     double slope = 1, first_size = over.size;
-    int end = list->count - 1, detail_end = list->detail_count - 1;
+    int detail_end = list->detail_count - 1;
     int all_colors = list_last_with_all_colors(list);
     for (int leap = 1; over.index < end;) {
         /* Frames go only when the picture has given all that it should, and they save at their own slope. */
-        int high = over.index < detail_end ? detail_end : end;
+        int high = over.index < detail_end && detail_end < end ? detail_end : end;
         /* A limit on colours can make a file larger, so its failure says nothing of the steps before it. */
         high = over.index < all_colors && all_colors < high ? all_colors : high;
         int low = over.index + leap < high ? over.index + leap : high;
@@ -524,9 +359,55 @@ static bool search_descend(Search *search, const CandidateList *list, Measuremen
         }
         slope = next.index == detail_end ? 1 : slope_between(list, over, next);
         leap = next.index == detail_end ? 1 : leap * 2;
-        over = next;
+        *last = over = next;
     }
     return true;
+}
+
+/* The first width that is tried shows whether shrinking pays. If not, `list` becomes one that shrinks last.
+ */
+static bool search_try_shrinking(Search *search, CandidateList *list, SourceFacts facts, Measurement *over) {
+    int last = over->index + 1;
+    while (last + 1 < list->count && list->items[last + 1].width < list->items[last].width) {
+        last++;
+    }
+    int index = forecast_candidate(search, list, *over, 1, over->index + 1, last);
+    Trial trial = {.candidate = list->items[index]};
+    if (!search_measure(search, &trial, false)) {
+        return false;
+    }
+    Measurement shrunk = {index, (double)trial.size};
+    if (shrunk.size > over->size * pow((double)trial.candidate.width / facts.width, WORTH_SHRINKING)) {
+        sink_free(trial.memory);
+        facts.shrinks_last = true;
+        list_everything(list, list->items[0].quality, &facts);
+        return true;
+    }
+    search_record(search, trial);
+    if (search_has_fit(search)) {
+        return search_narrow(search, list, *over, shrunk);
+    }
+    *over = shrunk;
+    return true;
+}
+
+static bool search_descend(Search *search, CandidateList *list, SourceFacts facts, Measurement over) {
+    double first_size = over.size;
+    int full_size = over.index;
+    while (full_size + 1 < list->count && list->items[full_size + 1].width == facts.width) {
+        full_size++;
+    }
+    bool ok = search_descend_to(search, list, &over, full_size);
+    if (!ok || search_has_fit(search) || full_size + 1 == list->count) {
+        return ok;
+    }
+    if (!facts.shrinks_last && !search_try_shrinking(search, list, facts, &over)) {
+        return false;
+    }
+    double gain = first_size / over.size;
+    ok = search_has_fit(search) || search_descend_to(search, list, &over, list->count - 1);
+    search->detail_gain *= gain;
+    return ok;
 }
 
 static bool search_restore_detail(Search *search, const CandidateList *everything) {
@@ -560,11 +441,23 @@ static bool search_restore_colors(Search *search, const CandidateList *everythin
     return search_try(search, candidate, true, &size);
 }
 
+static bool search_lessen_loss(Search *search, const CandidateList *everything) {
+    CandidateList list;
+    list_lossy(&list, everything, &search->best.candidate);
+    Measurement fit = {list.count - 1, (double)search->best.size}, least = {0, 0};
+    if (search_is_within(search, FAR) || fit.index < 1 ||
+        search->best.candidate.quality.colors == everything->items[0].quality.colors) {
+        return true;
+    }
+    return search_try(search, list.items[0], true, &least.size) &&
+           (least.size <= search->budget || search_narrow(search, &list, least, fit));
+}
+
 /* A step down in frame rate saves much at once. What is left over buys back detail, or failing that frames.
  */
 static bool search_spend_surplus(Search *search, const CandidateList *everything) {
     if (search->best.candidate.stride == 1) {
-        return search_restore_colors(search, everything);
+        return search_restore_colors(search, everything) && search_lessen_loss(search, everything);
     }
     if (!search_restore_detail(search, everything)) {
         return false;
@@ -584,6 +477,9 @@ static bool search_spend_surplus(Search *search, const CandidateList *everything
  */
 static bool search_levels(Search *search, CandidateList *list, SourceFacts facts, Measurement asked) {
     Measurement lowest = {list->detail_count - 1, asked.size};
+    while (list->items[lowest.index].width < facts.width) {
+        lowest.index--;
+    }
     if (lowest.index > 0 && !search_try(search, list->items[lowest.index], false, &lowest.size)) {
         return false;
     }
@@ -592,9 +488,10 @@ static bool search_levels(Search *search, CandidateList *list, SourceFacts facts
     }
     if (lowest.index > 0 && lowest.size > WORTH_LOSING * asked.size) {
         CandidateList frames;
-        facts.abilities = 0;
-        list_everything(&frames, list->items[0].quality, &facts);
-        if (!search_descend(search, &frames, asked)) {
+        SourceFacts lossless = facts;
+        lossless.abilities = 0;
+        list_everything(&frames, list->items[0].quality, &lossless);
+        if (!search_descend(search, &frames, lossless, asked)) {
             return false;
         }
         if (search_has_fit(search)) {
@@ -603,41 +500,108 @@ static bool search_levels(Search *search, CandidateList *list, SourceFacts facts
         }
     }
     search->detail_gain = asked.size / lowest.size;
-    return search_descend(search, list, lowest);
+    return search_descend(search, list, facts, lowest);
 }
 
-static bool search_lower_quality(Search *search, const Trial *asked, int colors) {
+/* `last` gets the smallest candidate, if none fits. */
+static bool search_list(Search *search, const Trial *asked, int colors, Candidate *last) {
     const FrameSource *source = search->task->setup.source;
-    Quality quality = asked->candidate.quality;
     const Format *format = search->task->format;
-    bool gains_much = quality.effort == 1 || format_has(format, TAKES_LEVEL);
-    double reach = gains_much ? EFFORT_REACH * EFFORT_REACH : EFFORT_REACH;
-    bool can_try_harder = quality.effort != TOP_EFFORT;
-    if (can_try_harder && (double)asked->size <= reach * search->budget &&
-        !search_try_harder(search, asked->candidate)) {
-        return false;
-    }
-    if (search_has_fit(search)) {
-        return true;
-    }
-    quality.effort = can_try_harder ? USUAL_EFFORT : TOP_EFFORT;
+    Quality quality = asked->candidate.quality;
+    quality.effort = quality.effort == TOP_EFFORT ? TOP_EFFORT : USUAL_EFFORT;
+    int least = search->task->options->min_width;
+    SourceFacts facts = {colors,
+                         source->count,
+                         frame_period(source, least_delay(format)),
+                         format->quality,
+                         source->width,
+                         .least_width = least > 0 && least < source->width ? least : source->width};
     CandidateList list;
-    SourceFacts facts = {colors, source->count, frame_period(source, least_delay(format)), format->quality};
     list_everything(&list, quality, &facts);
     Measurement over = {0, (double)asked->size};
     if (!(format_has(format, TAKES_LEVEL) ? search_levels(search, &list, facts, over)
-                                          : search_descend(search, &list, over))) {
+                                          : search_descend(search, &list, facts, over))) {
         return false;
     }
-    if (search_has_fit(search)) {
-        return search_spend_surplus(search, &list);
-    }
-    /* The lowest level may be larger than no loss at all. */
-    Candidate smallest = format_has(format, TAKES_LEVEL) ? search->smallest.candidate : *list_last(&list);
-    return !can_try_harder || search_try_harder(search, smallest);
+    /* The lowest level may be larger than no loss at all, and so may a shrunk drawing. */
+    bool falls = !format_has(format, TAKES_LEVEL) && facts.least_width == facts.width;
+    *last = falls ? *list_last(&list) : search->smallest.candidate;
+    return !search_has_fit(search) || search_spend_surplus(search, &list);
 }
 
-static bool search_smaller(Search *search, const Trial *asked, int colors) {
+/* Runs the whole search on forecasts, and leaves the best fit as it was. */
+static bool search_choose(Search *search, const Trial *asked, int colors, Candidate *choice) {
+    Trial best = search->best, smallest = search->smallest;
+    search->best = (Trial){0};
+    search->smallest = (Trial){asked->candidate, .size = asked->size};
+    search->trials = 1;
+    search->detail_gain = 1;
+    search->only_forecasts = true;
+    bool ok = search_list(search, asked, colors, choice);
+    *choice = search_has_fit(search) ? search->best.candidate : *choice;
+    search->only_forecasts = false;
+    search->best = best;
+    search->smallest = smallest;
+    return ok;
+}
+
+/* Encodes in full only what the forecasts choose, and corrects them by the outcome. `is_settled` says that
+ * they have nothing else to offer. */
+static bool search_by_forecasts(Search *search, const Trial *asked, int colors, Candidate *choice,
+                                bool *is_settled) {
+    for (int round = 0; round < FORECAST_ROUNDS && !search_is_within(search, round < 2 ? CLOSE : FAR);
+         round++) {
+        if (!search_choose(search, asked, colors, choice)) {
+            return false;
+        }
+        Forecast *forecast = search_find_forecast(search, choice);
+        *is_settled =
+            forecast && forecast->is_measured &&
+            (forecast->size <= (double)search->best.size || forecast->size == (double)search->smallest.size);
+        Trial trial = {.candidate = *choice};
+        if (*is_settled || !search_run(search, &trial, END_AT_LAST_FRAME)) {
+            return *is_settled;
+        }
+        if (forecast) {
+            search->bias = forecast->is_measured ? search->bias : (double)trial.size / forecast->size;
+            *forecast = (Forecast){*choice, (double)trial.size, true};
+        }
+        if (trial.size > search->best.size) {
+            search_record(search, trial);
+        } else {
+            sink_free(trial.memory);
+        }
+    }
+    return true;
+}
+
+static bool effort_may_do(const Search *search, const Trial *asked) {
+    const Format *format = search->task->format;
+    double excess = (double)asked->size / search->budget;
+    if (format_has(format, TAKES_LOSSY)) {
+        return asked->size <= SMALL_FILE && excess <= PALETTE_EFFORT_REACH;
+    }
+    return excess <= EFFORT_REACH;
+}
+
+static bool search_lower_quality(Search *search, const Trial *asked, int colors) {
+    bool can_try_harder = asked->candidate.quality.effort != TOP_EFFORT;
+    if (can_try_harder && effort_may_do(search, asked) && !search_try_harder(search, asked->candidate)) {
+        return false;
+    }
+    Candidate last = asked->candidate;
+    bool is_settled = false;
+    if (!search_has_fit(search) && asked->size > SMALL_FILE && search->growth.is_known &&
+        !search_by_forecasts(search, asked, colors, &last, &is_settled)) {
+        return false;
+    }
+    if (!search_has_fit(search) && !is_settled && !search_list(search, asked, colors, &last)) {
+        return false;
+    }
+    return search_has_fit(search) || !can_try_harder || search_try_harder(search, last);
+}
+
+static bool search_smaller(Search *search, const Trial *asked, int colors, BudgetResult *result) {
     const BudgetTask *task = search->task;
     search->quiet = (PumpSettings){task->setup.pump->threads, diagnostics_create(), search_progress, search};
     if (!search->quiet.diagnostics) {
@@ -653,26 +617,28 @@ static bool search_smaller(Search *search, const Trial *asked, int colors) {
     if (!ok || !search_report(search, (int64_t)PROGRESS_TRIALS * PROGRESS_UNITS)) {
         return false;
     }
+    result->is_too_large = !search_has_fit(search);
     return search_has_fit(search) ? report_fit(task, &search->best) : report_no_fit(task, &search->smallest);
 }
 
-bool budget_write(const BudgetTask *task, int64_t *dropped) {
+bool budget_write(const BudgetTask *task, BudgetResult *result) {
     Search search = {.task = task,
                      .budget = (double)task->options->max_size,
                      .detail_gain = 1,
+                     .bias = 1,
                      .smallest = {.size = UINT64_MAX}};
-    Trial asked = {.candidate = {task->setup.options->quality, 1, 0}};
-    if (!trial_run(&asked, task, task->setup.pump, false)) {
+    Trial asked = {.candidate = {task->setup.options->quality, 1, task->setup.source->width, 0}};
+    if (!trial_run(&asked, task, task->setup.pump, END_AT_LAST_FRAME, &search.growth)) {
         sink_free(asked.memory);
         return false;
     }
     int colors = task->format->count_colors ? task->format->count_colors(sink_contents(asked.memory)) : 0;
     search_record(&search, asked);
-    bool ok = search_has_fit(&search) || search_smaller(&search, &asked, colors);
+    bool ok = search_has_fit(&search) || search_smaller(&search, &asked, colors, result);
     if (ok) {
         Str bytes = sink_contents(search.best.memory);
         ok = sink_write(task->setup.sink, bytes.data, bytes.length);
-        *dropped = task->setup.source->count - search.best.frames;
+        result->dropped = task->setup.source->count - search.best.frames;
     }
     sink_free(search.best.memory);
     return ok;

@@ -11,10 +11,15 @@ typedef struct {
     /* Makes this output's encoder for a variation of `setup`. Reports and returns NULL on failure. */
     Encoder *(*encoder_create)(void *context, const EncoderSetup *setup);
     void *context;
+    bool has_company; /* the command has other outputs */
 } BudgetTask;
 
-/* Writes to the sink only what fits, without finishing it, and notes what was given up. `dropped` gets the
- * number of frames left out. */
-bool budget_write(const BudgetTask *task, int64_t *dropped);
+typedef struct {
+    int64_t dropped;   /* the frames left out */
+    bool is_too_large; /* nothing fits, and that is the only failure */
+} BudgetResult;
+
+/* Writes to the sink only what fits, without finishing it, and notes what was given up. */
+bool budget_write(const BudgetTask *task, BudgetResult *result);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct {
     Sink *atlas;
     Verifier *verifier, *atlas_verifier; /* when verifying, these are behind the sinks and the sequence */
     bool is_written;
-    int64_t dropped; /* frames given up for the budget */
+    BudgetResult budget;
 } Writer;
 
 typedef struct {
@@ -193,6 +193,7 @@ static bool job_open_verifiers(Job *job, size_t index) {
         writer->sequence = verifier_open_sequence(writer->verifier);
         return writer->sequence != NULL;
     }
+    verifier_expect(writer->verifier, &writer->setup, job->options->max_size);
     writer->setup.sink = verifier_open_sink(writer->verifier);
     if (!writer->setup.sink || !writer->atlas_destination) {
         return writer->setup.sink != NULL;
@@ -266,10 +267,10 @@ static Encoder *output_encoder_create(void *context, const EncoderSetup *setup) 
 static bool job_write_within_budget(Job *job, size_t index) {
     Writer *writer = &job->writers[index];
     JobOutput output = {job, index};
-    BudgetTask task = {writer->setup, job->options, job->destinations.items[index].format,
-                       output_encoder_create, &output};
+    BudgetTask task = {writer->setup,         job->options, job->destinations.items[index].format,
+                       output_encoder_create, &output,      job->count > 1};
     writer->is_written = true;
-    return budget_write(&task, &writer->dropped) && sink_finish(writer->setup.sink);
+    return budget_write(&task, &writer->budget) && sink_finish(writer->setup.sink);
 }
 
 static bool job_write_atlas(Job *job, size_t index) {
@@ -280,14 +281,20 @@ static bool job_write_atlas(Job *job, size_t index) {
            sink_finish(writer->atlas);
 }
 
+/* Every output that cannot fit its budget is reported. */
 static bool job_write(Job *job) {
+    bool all_fit = true;
     for (size_t i = 0; i < job->count; i++) {
         Writer *writer = &job->writers[i];
         if (writer->owns_sheet && !image_sheet_assemble(writer->sheet, &job->pump)) {
             return false;
         }
         if (job->options->max_size > 0 && !job_write_within_budget(job, i)) {
-            return false;
+            if (!writer->budget.is_too_large) {
+                return false;
+            }
+            all_fit = false;
+            continue;
         }
         if (!writer->is_written && !job_write_source(job, writer->setup.source)) {
             return false;
@@ -296,7 +303,7 @@ static bool job_write(Job *job) {
             return false;
         }
     }
-    return true;
+    return all_fit;
 }
 
 static void job_record_results(Job *job) {
@@ -305,7 +312,7 @@ static void job_record_results(Job *job) {
         job->outputs[i].bytes =
             writer->sequence ? file_sequence_size(writer->sequence) : sink_size(writer->setup.sink);
         job->outputs[i].frames =
-            job->outputs[i].source->count + job->destinations.items[i].repeats - writer->dropped;
+            job->outputs[i].source->count + job->destinations.items[i].repeats - writer->budget.dropped;
     }
 }
 
@@ -401,7 +408,8 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
     Job job = {.outputs = outputs,
                .count = count,
                .options = options,
-               .encoding = {options->quality, options->hold, options->columns, options->keeps_delays},
+               .encoding = {options->quality, options->hold, options->columns, options->keeps_delays,
+                            options->is_indexed, options->original, options->original_of},
                .hold_frames = options->hold_frames,
                .destinations = {calloc(count * 2 + 1, sizeof(Destination)),
                                 count,

@@ -9,10 +9,15 @@ typedef struct {
     const Format *format; /* overrides the extensions; may be NULL */
     Quality quality;
     uint64_t max_size;  /* of each output, in bytes; 0 for any. No output may be a sequence */
+    int min_width;      /* in pixels: how far `max_size` may shrink a picture; 0 for not at all */
     int columns;        /* pixels as text; 0 for the default */
     double hold;        /* seconds more for the last frame */
     double hold_frames; /* the same as repeats of that frame, for formats without timing */
     bool keeps_delays;  /* the frames have delays of their own, which numbered files are to carry */
+    /* These three are as in EncodeOptions. */
+    bool is_indexed;
+    Str original;
+    const FrameSource *original_of;
     /* At most one of these. Every output is then one picture of all the frames. */
     bool strip;
     int sheet;           /* columns, or 0 */

@@ -123,7 +123,7 @@ Encoder *still_encoder_create(const EncoderSetup *setup, const Destination *dest
                          .lane_free = still_lane_free,
                          .write = still_write};
     *encoder =
-        (StillEncoder){.base = {consumer, NULL, still_free},
+        (StillEncoder){.base = {consumer, .free = still_free},
                        .setup = *setup,
                        .format = format,
                        .add_delay = setup->options->keeps_delays ? destination->format->add_delay : NULL,

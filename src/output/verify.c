@@ -32,6 +32,8 @@ typedef struct {
     bool is_timed;             /* the file is an animation with delays */
     const FrameSource *source; /* what `wanted` was made from */
     int64_t first_number;      /* of the file's first frame */
+    const EncoderSetup *setup; /* likewise; NULL for a sequence or JSON */
+    uint64_t max_size;         /* 0 for any */
     Cancel cancel;
     Diagnostics *scratch; /* takes what the decoders say */
     Buffer difference;    /* a sentence; empty when there is none */
@@ -416,6 +418,42 @@ static bool compare_contents(Comparison *comparison) {
     return is_compared;
 }
 
+/* Releases choose a GIF's colours differently, so a file that differs may yet be up to date. */
+static bool excuse_difference(Comparison *comparison, const char *path) {
+    char head[FORMAT_PALETTE_BYTES];
+    LikenessRequest request = {
+        .head = {head, comparison->found.size < sizeof head ? comparison->found.size : sizeof head},
+        .has_budget = comparison->max_size > 0,
+        .cancel = comparison->cancel};
+    if (!contents_read(comparison->found, 0, head, request.head.length) ||
+        !comparison->format->decoder->sniff(request.head)) {
+        return true;
+    }
+    request.reader = contents_reader(comparison->found, comparison->scratch);
+    bool is_alike = false;
+    bool ok = !request.reader || comparison->format->judge_likeness(comparison->setup, &request, &is_alike);
+    image_reader_free(request.reader);
+    if (is_alike && diagnostics_count(comparison->scratch) == 0) {
+        buffer_clear(&comparison->difference);
+        diagnostic_hint(
+            report_file(comparison->setup->pump->diagnostics, SEVERITY_NOTE, path,
+                        "it shows the right frames, in colours that this release would choose differently"),
+            "to have it compared pixel by pixel, render it again");
+    }
+    return ok;
+}
+
+static bool compare_output(Comparison *comparison, const char *path) {
+    if (comparison->max_size > 0 && comparison->found.size > comparison->max_size) {
+        buffer_format(&comparison->difference, "it has %" PRIu64 " bytes, and `--max-size` allows %" PRIu64,
+                      comparison->found.size, comparison->max_size);
+        return true;
+    }
+    return compare_contents(comparison) &&
+           (comparison->difference.length == 0 || !comparison->setup || !comparison->format->judge_likeness ||
+            excuse_difference(comparison, path));
+}
+
 static bool compare_file(Comparison *comparison, const char *path) {
     FileStatus status;
     int descriptor;
@@ -424,7 +462,7 @@ static bool compare_file(Comparison *comparison, const char *path) {
     bool ok = true;
     if (!error) {
         comparison->found = (Contents){.descriptor = descriptor, .size = status.size};
-        ok = compare_contents(comparison);
+        ok = compare_output(comparison, path);
     } else if (error == ENOENT) {
         buffer_format(&comparison->difference, "frame %" PRId64 " is missing: there is no such file",
                       comparison->first_number);
@@ -441,6 +479,8 @@ struct Verifier {
     Cancel cancel;
     Diagnostics *diagnostics;
     const Sink *sink; /* NULL for a sequence */
+    const EncoderSetup *setup;
+    uint64_t max_size;
 
     Mutex lock;                 /* a sequence's frames come on many threads, in any order */
     _Atomic int64_t first_file; /* the lowest index that differs */
@@ -461,6 +501,11 @@ Verifier *verifier_create(const Destination *destination, const FrameSource *sou
     verifier->diagnostics = diagnostics;
     verifier->first_file = NO_FILE;
     return verifier;
+}
+
+void verifier_expect(Verifier *verifier, const EncoderSetup *setup, uint64_t max_size) {
+    verifier->setup = setup;
+    verifier->max_size = max_size;
 }
 
 void verifier_free(Verifier *verifier) {
@@ -501,6 +546,8 @@ static bool verifier_compare(Verifier *verifier, int64_t index, Contents wanted,
                                  verifier->destination->format && !destination_still(verifier->destination),
                              .source = verifier->source,
                              .first_number = verifier->source->first_number + index,
+                             .setup = verifier->setup,
+                             .max_size = verifier->max_size,
                              .cancel = cancel,
                              .scratch = diagnostics_create()};
     if (!comparison.scratch) {

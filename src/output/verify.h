@@ -15,6 +15,9 @@ Verifier *verifier_create(const Destination *destination, const FrameSource *sou
 Sink *verifier_open_sink(Verifier *verifier);
 /* For a sequence: each frame is compared as it comes. The caller frees it. */
 FileSequence *verifier_open_sequence(Verifier *verifier);
+/* For one file: `setup` is what the encoder got, and the file may have at most `max_size` bytes, unless that
+ * is 0. */
+void verifier_expect(Verifier *verifier, const EncoderSetup *setup, uint64_t max_size);
 /* Once all is written: whether the output is current. Else an error names the first difference. */
 bool verifier_finish(Verifier *verifier, const Destinations *all);
 /* Accepts NULL. */

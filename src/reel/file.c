@@ -1,6 +1,7 @@
 /* Opens a reel's files, and tells images from text by their first bytes. */
 #include "reel/file.h"
 
+#include "base/limits.h"
 #define CANCEL_STRIDE 64
 
 bool reel_keeps_going(const ReelRequest *request, size_t turn) {
@@ -46,6 +47,21 @@ ImageReader *reel_file_reader(const ReelFile *file, ImageTolerance tolerance, Di
         return NULL;
     }
     return image_reader_from_stream(file->path, &stream, tolerance, diagnostics);
+}
+
+bool reel_file_read(const ReelFile *file, Buffer *bytes, Diagnostics *diagnostics) {
+    ByteStream stream = {0};
+    FileStatus status;
+    bool ok = file->compressed ? spool_open_stream(file->compressed, &stream)
+                               : descriptor_status(file->descriptor, &status) != 0 ||
+                                     byte_stream_from_file(&stream, file->descriptor, status.size);
+    size_t size = ok && stream.size <= LIMIT_FILE_BYTES ? (size_t)stream.size : 0;
+    void *room = size > 0 ? buffer_reserve(bytes, size) : NULL;
+    if (room && byte_stream_read(&stream, room, size)) {
+        bytes->length += size;
+    }
+    byte_stream_free(&stream);
+    return (ok && !bytes->failed) || report_no_memory(diagnostics);
 }
 
 const Format *reel_file_recording(const ReelFile *file, const ReelRequest *request) {

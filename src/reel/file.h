@@ -17,6 +17,8 @@ bool reel_file_open(const ReelFiles *files, size_t index, ReelFile *file, Diagno
 void reel_file_close(ReelFile *file);
 /* As image_reader_from_file. The file stays open while the reader lives. */
 ImageReader *reel_file_reader(const ReelFile *file, ImageTolerance tolerance, Diagnostics *diagnostics);
+/* As reel_read_file. */
+bool reel_file_read(const ReelFile *file, Buffer *bytes, Diagnostics *diagnostics);
 
 typedef enum {
     CONTENT_IMAGE,

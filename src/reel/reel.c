@@ -320,6 +320,16 @@ bool reel_open(const ReelRequest *request, Reel *reel) {
     return true;
 }
 
+bool reel_read_file(const FrameSource *source, Buffer *bytes, Diagnostics *diagnostics) {
+    ReelFile file;
+    if (!reel_file_open(&((const OpenReel *)source)->files, 0, &file, diagnostics)) {
+        return false;
+    }
+    bool ok = reel_file_read(&file, bytes, diagnostics);
+    reel_file_close(&file);
+    return ok;
+}
+
 bool reel_has_drawings(const FrameSource *source) {
     return ((const OpenReel *)source)->has_drawings;
 }

@@ -39,6 +39,10 @@ typedef struct {
  */
 bool reel_open(const ReelRequest *request, Reel *reel);
 
+/* Appends the bytes of a reel that is one image file, given its source; nothing if they are more than
+ * LIMIT_FILE_BYTES or cannot be read, which showing its frames reports. Reports other failures. */
+bool reel_read_file(const FrameSource *source, Buffer *bytes, Diagnostics *diagnostics);
+
 /* How a reel of drawings becomes pixels. At first they have their own size. */
 typedef struct {
     int width, height;

@@ -192,8 +192,8 @@ static void plan_exactly(const Histogram *colors, ColorPlan *plan) {
     palette_sort(&plan->palette);
 }
 
-/* What stands still must not change with the palette. A dither pattern would, and so would all that is drawn
- * again after an image is erased. */
+/* What stands still must not change with the palette. All that is drawn again after an image is erased
+ * would. */
 static bool may_switch(const ColorPass *pass) {
     bool has_clear = false;
     for (int i = 0; i < pass->sample_count; i++) {
@@ -201,7 +201,7 @@ static bool may_switch(const ColorPass *pass) {
             has_clear |= pass->frames[i].sparse.pixels[k] == 0;
         }
     }
-    return !has_clear && !pass->setup->options->quality.dither;
+    return !has_clear;
 }
 
 /* Frames between such samples are likely to want palettes of their own. */
@@ -229,21 +229,37 @@ static bool plan_from_samples(ColorPass *pass, PaletteSet *palettes) {
                               : sample_plan(&all, &palettes->plans[0]);
     palettes->may_switch = palettes->mode == PALETTES_OPEN && may_switch(pass);
     palettes->is_small = (int64_t)pass->setup->source->width * pass->setup->source->height < SMALL_PIXELS;
-    ok = ok && (!palettes->may_switch || palette_set_extend(palettes, pass->frames, pass->sample_count));
-    if (palettes->count > 1 || (palettes->may_switch && changes_colors(pass))) {
+    bool has_more = palettes->may_switch && !quality_needs_loop(pass->setup->options->quality);
+    ok = ok && (!has_more || palette_set_extend(palettes, pass->frames, pass->sample_count));
+    if (palettes->count > 1 || (has_more && changes_colors(pass))) {
         sample_make_plan_inexact(&all, &palettes->plans[0]);
     }
     sample_free(&all);
     return ok || no_memory(pass);
 }
 
+/* Each image of a GIF fits a table of its own, so the global one only has to save as many of those as it can.
+ */
+static bool plan_commonest(const ColorPass *pass, ColorPlan *plan) {
+    Histogram colors = {0};
+    for (int i = 0; i < pass->sample_count; i++) {
+        histogram_add_all(&colors, pass->frames[i].sample.colors.items, pass->frames[i].sample.colors.count);
+    }
+    histogram_sort(&colors);
+    plan_exactly(&colors, plan);
+    bool ok = !colors.failed || no_memory(pass);
+    histogram_free(&colors);
+    return ok;
+}
+
 static bool choose_palettes(ColorPass *pass, PaletteSet *palettes) {
+    bool is_indexed = pass->setup->options->is_indexed && pass->limit == 0;
     if (!take_samples(pass) || (needs_count(pass) && !count_colors(pass))) {
         return false;
     }
     *palettes = (PaletteSet){.mode = PALETTES_EXACT, .count = 1};
     if (pass->colors.count > (size_t)(pass->limit > 0 ? pass->limit : PALETTE_COLORS)) {
-        return plan_from_samples(pass, palettes);
+        return is_indexed ? plan_commonest(pass, &palettes->plans[0]) : plan_from_samples(pass, palettes);
     }
     plan_exactly(&pass->colors, &palettes->plans[0]);
     return true;

@@ -100,25 +100,24 @@ static void gaps_fill(const IndexChoices *choices, GapRule rule, uint8_t *out) {
 
 /* The compressor */
 
-#define LOOKAHEAD 4
-#define DICTIONARY_BYTES ((size_t)5400) /* of the codes that fill one */
-#define CUTS 8
+/* With more than one change of index in this many pixels, an image is a photograph or a crowd. */
+#define BUSY_RUN 12
 
 struct Compressor {
-    int effort;
+    Compression compression;
     Lzw *lzw;
     LzwSearch *search; /* only if the quality calls for it */
     uint8_t *planes[2];
     Buffer best, trial;
 };
 
-Compressor *compressor_create(size_t area, int effort, bool is_lossy) {
+Compressor *compressor_create(size_t area, Compression compression, bool is_lossy) {
     Compressor *compressor = calloc(1, sizeof *compressor);
     if (!compressor) {
         return NULL;
     }
-    bool searches = effort == 3 || is_lossy;
-    *compressor = (Compressor){.effort = effort,
+    bool searches = compression != COMPRESS_QUICKLY || is_lossy;
+    *compressor = (Compressor){.compression = compression,
                                .lzw = lzw_create(),
                                .search = searches ? lzw_search_create() : NULL,
                                .planes = {calloc(2, area + LZW_PADDING)}};
@@ -180,57 +179,43 @@ static const uint8_t *try_planes(Compressor *compressor, const IndexChoices *cho
     return best;
 }
 
-static bool try_search(Compressor *compressor, const LzwTask *task) {
-    lzw_search_compress(compressor->search, task, &compressor->trial);
-    return judge_trial(compressor);
-}
-
-/* An image that fills about two dictionaries is sensitive to where the first ends. Returns the best
- * `last_clear`. */
-static size_t try_cuts(Compressor *compressor, LzwTask task) {
-    size_t best = 0, length = compressor->best.length;
-    for (size_t cut = 1; length > DICTIONARY_BYTES && length < 3 * DICTIONARY_BYTES && cut <= CUTS; cut++) {
-        task.last_clear = task.choices.count * cut / CUTS;
-        best = try_search(compressor, &task) ? task.last_clear : best;
-    }
-    return best;
-}
-
 static void run_thoroughly(Compressor *compressor, const IndexChoices *choices, Buffer *out) {
     buffer_clear(&compressor->best);
-    LzwTask task = {.choices = *choices, .preferred = try_planes(compressor, choices)};
-    task.lookahead = LOOKAHEAD;
-    try_search(compressor, &task);
-    task.last_clear = try_cuts(compressor, (LzwTask){.choices = *choices, .preferred = task.preferred});
-    if (task.last_clear) {
-        try_search(compressor, &task);
-    }
-    task.starts_freely = true;
-    try_search(compressor, &task);
+    const uint8_t *preferred = try_planes(compressor, choices);
+    lzw_search_compress(compressor->search, choices, preferred, CLEARS_FINE, &compressor->trial);
+    judge_trial(compressor);
     buffer_append(out, compressor->best.data, compressor->best.length);
     out->failed |= compressor->best.failed;
 }
 
 void compressor_run(Compressor *compressor, const IndexChoices *choices, Buffer *out) {
     buffer_append_byte(out, choices->bits);
-    if (compressor->effort == 3) {
+    if (compressor->compression == COMPRESS_THOROUGHLY) {
         run_thoroughly(compressor, choices, out);
+        return;
+    }
+    const uint8_t *likely = compressor_likely_indices(compressor, choices);
+    if (compressor->compression == COMPRESS_WELL) {
+        /* Now and then, long gaps are what joins all the runs. */
+        gaps_fill(choices, GAPS_PLAIN, compressor->planes[1]);
+        if (count_breaks(compressor->planes[1], choices->count) * 10 <
+            count_breaks(likely, choices->count) * 9) {
+            likely = compressor->planes[1];
+        }
+        lzw_search_compress(compressor->search, choices, likely, CLEARS_COARSE, out);
     } else {
-        lzw_compress(compressor->lzw, compressor_likely_indices(compressor, choices), choices->count,
-                     choices->bits, out);
+        lzw_compress(compressor->lzw, likely, choices->count, choices->bits, out);
     }
 }
 
 const uint8_t *compressor_run_lossy(Compressor *compressor, const IndexChoices *choices, const Palette *table,
-                                    const Pixel *wanted, int tolerance, Buffer *out) {
-    const uint8_t *plane = compressor_likely_indices(compressor, choices);
-    LzwTask task = {.choices = *choices,
-                    .preferred = plane,
-                    .wanted = wanted,
-                    .table = table,
-                    .tolerance = tolerance,
-                    .drawn = compressor->planes[1]};
+                                    const LossyPixel *pixels, int tolerance, bool is_redrawn, Buffer *out) {
+    const uint8_t *likely = compressor_likely_indices(compressor, choices);
+    bool is_busy = count_breaks(likely, choices->count) * BUSY_RUN > choices->count;
+    LossyTask task = {pixels, table, tolerance,
+                      is_busy && !is_redrawn && compressor->compression != COMPRESS_THOROUGHLY,
+                      compressor->planes[1]};
     buffer_append_byte(out, choices->bits);
-    lzw_search_compress(compressor->search, &task, out);
+    lzw_search_compress_lossy(compressor->search, choices, likely, &task, out);
     return task.drawn;
 }

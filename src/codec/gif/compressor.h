@@ -7,8 +7,14 @@
 
 typedef struct Compressor Compressor;
 
-/* For images of up to `area` pixels. `effort` is as in Quality. NULL without memory. */
-Compressor *compressor_create(size_t area, int effort, bool is_lossy);
+typedef enum {
+    COMPRESS_QUICKLY,
+    COMPRESS_WELL, /* for what another program has optimised already */
+    COMPRESS_THOROUGHLY
+} Compression;
+
+/* For images of up to `area` pixels. NULL without memory. */
+Compressor *compressor_create(size_t area, Compression compression, bool is_lossy);
 /* Accepts NULL. */
 void compressor_free(Compressor *compressor);
 /* The choices that the default effort makes. They last until the next call. */
@@ -16,9 +22,10 @@ const uint8_t *compressor_likely_indices(Compressor *compressor, const IndexChoi
 /* Appends the code size and the codes of an image that is not empty. Without memory, it marks `out` as
  * failed. */
 void compressor_run(Compressor *compressor, const IndexChoices *choices, Buffer *out);
-/* As compressor_run, but pixels may get another entry of `table`; `wanted` and `tolerance` are as in LzwTask.
- * Returns the indices that the codes stand for, which last until the next call. */
+/* As compressor_run, but pixels may get another entry of `table`; the rest is as in LossyTask. A pattern
+ * that `is_redrawn` later without loss must be searched for with care. Returns the
+ * indices that the codes stand for, which last until the next call. */
 const uint8_t *compressor_run_lossy(Compressor *compressor, const IndexChoices *choices, const Palette *table,
-                                    const Pixel *wanted, int tolerance, Buffer *out);
+                                    const LossyPixel *pixels, int tolerance, bool is_redrawn, Buffer *out);
 
 #endif

@@ -380,3 +380,9 @@ int gif_count_colors(Str head) {
     }
     return (int)entries - 1;
 }
+
+bool gif_has_current_method(Str head) {
+    const char entry[] = {0, 0, GIF_METHOD};
+    return head.length >= GLOBAL_TABLE_OFFSET + sizeof entry && head.data[FLAGS_OFFSET] & HAS_TABLE &&
+           memcmp(head.data + GLOBAL_TABLE_OFFSET, entry, sizeof entry) == 0;
+}

@@ -1,5 +1,5 @@
-/* An image's indices come from comparing two pictures (delta.c). This file adds the image's colour table,
- * its code size, and the pixels that lossy output may alter. */
+/* An image's indices come from comparing two pictures (delta.c). This file adds the image's colour table
+ * and its code size. */
 #include "codec/gif/frame_coder.h"
 
 #include "codec/gif/compressor.h"
@@ -68,115 +68,13 @@ static bool code_size_wants_table(const uint8_t *indices, size_t count, int bits
     return table_pays(codes, bits, index_bits_for(used));
 }
 
-/* Lossy output
- *
- * Some pixels may take a nearby colour to save bytes.
- *
- * Only pixels that change may, and from their true colour, so errors never add up. One that may be off is
- * not drawn again while it stands still, so nothing flickers. Flat areas stay exact, so nothing leaves a
- * trail. */
-
-#define TOLERANCE_PER_LEVEL 10 /* gifsicle's scale, in squared error */
-#define BLEND_STEP 300         /* squared: how near a blend is to the next */
-/* An edge moves on, but an error in a smooth area stays in plain sight, so it counts for more. */
-#define SMOOTH_STEP 27 /* squared */
-#define SMOOTH_WEIGHT 6
-#define MOST_LEVEL 20000 /* by then any colour passes for any other */
-
-typedef struct {
-    int tolerance; /* how much a pixel's squared error may grow */
-    const Palette *palette;
-    bool stays_exact[PALETTE_COLORS + 1]; /* the entries of `palette` that are never replaced */
-    Pixel *wanted;                        /* over the image, as in LzwTask */
-} Lossy;
-
-/* `level` is above 0, on gifsicle's scale. False without memory; free it either way. */
-static bool lossy_create(Lossy *lossy, size_t area, int level) {
-    *lossy = (Lossy){.tolerance = (level < MOST_LEVEL ? level : MOST_LEVEL) * TOLERANCE_PER_LEVEL,
-                     .wanted = calloc(area, sizeof(Pixel))};
-    return lossy->wanted != NULL;
-}
-
-static void lossy_free(Lossy *lossy) {
-    free(lossy->wanted);
-}
-
-/* Whether the angle at `middle` is wider than about 160 degrees, and `b` not much further than `a`. */
-static bool lies_between(Pixel middle, Pixel a, Pixel b) {
-    int64_t to_a = pixel_distance(middle, a), to_b = pixel_distance(middle, b);
-    int64_t twice_dot = to_a + to_b - pixel_distance(a, b);
-    return twice_dot < 0 && to_b <= 6 * to_a && 10 * twice_dot * twice_dot > 36 * to_a * to_b;
-}
-
-/* Blends come from soft edges and ramps. The other entries are backgrounds and fills, which gain more from
- * being drawn again in gaps than from being replaced. */
-static bool is_blend(const Lossy *lossy, int index) {
-    const Pixel *colors = lossy->palette->colors, color = colors[index];
-    int nearest = 0, least = BLEND_STEP;
-    for (int i = 1; i <= lossy->palette->count; i++) {
-        if (i != index && pixel_distance(color, colors[i]) < least) {
-            least = pixel_distance(color, colors[i]);
-            nearest = i;
-        }
-    }
-    for (int i = 1; nearest && i <= lossy->palette->count; i++) {
-        if (lies_between(color, colors[nearest], colors[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Naming the current palette costs nothing. */
-static void lossy_use_palette(Lossy *lossy, const Palette *palette) {
-    if (lossy->palette != palette) {
-        lossy->palette = palette;
-        for (int i = 1; i <= palette->count; i++) {
-            lossy->stays_exact[i] = !is_blend(lossy, i);
-        }
-    }
-}
-
-static bool has_twin_beside(const Pixel *row, int x, int width) {
-    return (x > 0 && row[x - 1] == row[x]) || (x + 1 < width && row[x + 1] == row[x]);
-}
-
-static bool is_smooth(const Pixel *row, int x, int width) {
-    return (x > 0 && pixel_distance(row[x - 1], row[x]) <= SMOOTH_STEP) ||
-           (x + 1 < width && pixel_distance(row[x + 1], row[x]) <= SMOOTH_STEP);
-}
-
-/* Fills `wanted` for an image of `picture`, and takes what may be off out of `allowed`. `exact` is the
- * delta's plane. The other planes are over `rect`, and in `table`. */
-static void lossy_mark(Lossy *lossy, const Pixmap *picture, const uint8_t *exact, Rect rect,
-                       const Palette *table, const uint8_t *needed, uint8_t *allowed) {
-    size_t at = 0;
-    for (int y = rect.top; y < rect.bottom; y++) {
-        const Pixel *row = pixmap_row(picture, y);
-        const uint8_t *entries = exact + (size_t)y * (size_t)picture->width;
-        for (int x = rect.left; x < rect.right; x++, at++) {
-            lossy->wanted[at] = 0;
-            if (lossy->stays_exact[entries[x]]) {
-                continue;
-            }
-            Pixel color = row[x] | PIXEL_BLACK;
-            allowed[at] = entries[x] ? needed[at] : allowed[at];
-            if (needed[at] &&
-                !(table->colors[needed[at]] == color && has_twin_beside(row, x, picture->width))) {
-                Pixel weight = is_smooth(row, x, picture->width) ? SMOOTH_WEIGHT : 1;
-                lossy->wanted[at] = (color & ~PIXEL_BLACK) | weight << 24;
-            }
-        }
-    }
-}
-
 /* The coder */
 
 struct FrameCoder {
     const ColorPlan *plan;
     bool is_global;
     ColorKeeping keeping;
-    int effort;
+    Compression compression;
     Delta delta;
     Compressor *compressor;
     /* The delta's planes, cut to the image's rectangle and in the image's table. */
@@ -185,10 +83,6 @@ struct FrameCoder {
     /* Unmatched pixels have changed to a colour that the global palette does not serve. */
     Histogram flats, unmatched_colors;
     Buffer unmatched; /* of Position */
-    /* Only for lossy output. An image is then compressed as it is drawn, since that decides its indices.
-     */
-    Lossy lossy;
-    Buffer lossy_codes;
 };
 
 typedef struct {
@@ -196,7 +90,7 @@ typedef struct {
 } Position;
 
 FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, ColorKeeping keeping,
-                               Quality quality) {
+                               Compression compression) {
     FrameCoder *coder = calloc(1, sizeof *coder);
     if (!coder) {
         return NULL;
@@ -205,11 +99,10 @@ FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, Col
     *coder = (FrameCoder){.plan = plan,
                           .is_global = true,
                           .keeping = keeping,
-                          .effort = quality.effort,
-                          .compressor = compressor_create(size, quality.effort, quality.lossy > 0),
+                          .compression = compression,
+                          .compressor = compressor_create(size, compression, false),
                           .needed = calloc(2, size)};
-    if (!coder->compressor || !coder->needed || !delta_create(&coder->delta, width, height, plan) ||
-        (quality.lossy > 0 && !lossy_create(&coder->lossy, size, quality.lossy))) {
+    if (!coder->compressor || !coder->needed || !delta_create(&coder->delta, width, height, plan)) {
         frame_coder_free(coder);
         return NULL;
     }
@@ -221,8 +114,6 @@ void frame_coder_free(FrameCoder *coder) {
     if (coder) {
         delta_free(&coder->delta);
         compressor_free(coder->compressor);
-        lossy_free(&coder->lossy);
-        buffer_free(&coder->lossy_codes);
         free(coder->needed);
         histogram_free(&coder->flats);
         histogram_free(&coder->unmatched_colors);
@@ -242,7 +133,6 @@ static const Damage *follow_plan(FrameCoder *coder, const Pixmap *picture, const
     if (coder->plan == coder->delta.map->plan) {
         return damage;
     }
-    coder->lossy.palette = NULL; /* a later plan may be kept in the same place */
     delta_use_plan(&coder->delta, coder->plan, picture);
     *whole = (Damage){.count = 1, .rects = {pixmap_rect(picture)}};
     return whole;
@@ -359,6 +249,96 @@ static void use_table(FrameCoder *coder, const Pixmap *picture, const GifImage *
     }
 }
 
+/* Tables that keep every colour */
+
+/* Adds the colours of the pixels in `rect` for which `indices` is not 0, or without that plane, of all. False
+ * if one is clear. */
+static bool count_colors(const Pixmap *picture, Rect rect, const uint8_t *indices, Histogram *colors) {
+    size_t at = 0;
+    for (int y = rect.top; y < rect.bottom; y++) {
+        const Pixel *row = pixmap_row(picture, y);
+        for (int x = rect.left; x < rect.right; x++, at++) {
+            if (indices && !indices[at]) {
+                continue;
+            }
+            if (!pixel_solid(row[x])) {
+                return false;
+            }
+            histogram_add(colors, pixel_solid(row[x]), 1);
+        }
+    }
+    return true;
+}
+
+/* Draws every pixel, with a table that has no transparent entry. `colors` are the image's 256. */
+static void use_full_table(FrameCoder *coder, const Pixmap *picture, const Histogram *colors,
+                           GifImage *image) {
+    image->table.count = PALETTE_COLORS;
+    for (int i = 0; i <= PALETTE_COLORS; i++) {
+        image->table.colors[i] = colors->items[i].color;
+    }
+    size_t at = 0;
+    for (int y = image->rect.top; y < image->rect.bottom; y++) {
+        const Pixel *row = pixmap_row(picture, y);
+        for (int x = image->rect.left; x < image->rect.right; x++, at++) {
+            coder->needed[at] = coder->allowed[at] =
+                histogram_find(colors, pixel_solid(row[x])) - colors->items;
+        }
+    }
+}
+
+/* Gives the pixels that must be drawn their nearest entries. Any other may be drawn if its colour is one. */
+static void use_own_table(FrameCoder *coder, const Pixmap *picture, const GifImage *image,
+                          const Histogram *entries) {
+    PaletteSearch search;
+    palette_search_init(&search, &image->table);
+    Pixel latest = 0;
+    const HistogramItem *entry = NULL;
+    size_t at = 0;
+    for (int y = image->rect.top; y < image->rect.bottom; y++) {
+        const Pixel *row = pixmap_row(picture, y);
+        for (int x = image->rect.left; x < image->rect.right; x++, at++) {
+            if (pixel_solid(row[x]) != latest) {
+                latest = pixel_solid(row[x]);
+                entry = latest ? histogram_find(entries, latest) : NULL;
+            }
+            coder->allowed[at] = entry               ? (int)entry->weight
+                                 : coder->needed[at] ? palette_search(&search, latest, 0).index
+                                                     : 0;
+            coder->needed[at] = coder->needed[at] ? coder->allowed[at] : 0;
+        }
+    }
+}
+
+/* For an image with colours outside the global palette. False without memory. */
+static bool keep_all_colors(FrameCoder *coder, const Pixmap *picture, GifImage *image) {
+    Rect rect = image->rect;
+    Histogram *colors = &coder->unmatched_colors, *others = &coder->flats;
+    const Position *unmatched = (const Position *)coder->unmatched.data;
+    for (size_t i = 0; i < coder->unmatched.length / sizeof *unmatched; i++) {
+        coder->needed[(size_t)(unmatched[i].y - rect.top) * (size_t)(rect.right - rect.left) +
+                      (size_t)(unmatched[i].x - rect.left)] = 1;
+    }
+    histogram_clear(colors);
+    count_colors(picture, rect, coder->needed, colors);
+    if (colors->count == PALETTE_COLORS + 1 && count_colors(picture, rect, NULL, others) &&
+        others->count == colors->count) {
+        use_full_table(coder, picture, others, image);
+        return !colors->failed && !others->failed;
+    }
+    image->loses_colors = colors->count > PALETTE_COLORS;
+    if (colors->failed || others->failed || !quantize(colors, PALETTE_COLORS, 0, &image->table)) {
+        return false;
+    }
+    palette_sort(&image->table);
+    histogram_clear(others);
+    for (int i = 1; i <= image->table.count; i++) {
+        histogram_add(others, image->table.colors[i], (uint64_t)i);
+    }
+    use_own_table(coder, picture, image, others);
+    return !others->failed;
+}
+
 /* Images */
 
 static void cut_plane(uint8_t *to, const uint8_t *plane, int plane_width, Rect rect) {
@@ -397,10 +377,13 @@ static bool fit_table(FrameCoder *coder, const Pixmap *picture, GifImage *image)
             return true;
         }
     }
-    if (!choose_table(coder, area, &image->table)) {
+    if (coder->keeping == KEEP_ALL_COLORS && coder->unmatched.length > 0) {
+        if (!keep_all_colors(coder, picture, image)) {
+            return false;
+        }
+    } else if (!choose_table(coder, area, &image->table)) {
         return false;
-    }
-    if (image->table.count > 0) {
+    } else if (image->table.count > 0) {
         use_table(coder, picture, image);
     } else {
         memset(coder->allowed, 0, area);
@@ -425,18 +408,6 @@ static void pin_inexact(FrameCoder *coder, int plane_width, const GifImage *imag
     }
 }
 
-static bool code_lossily(FrameCoder *coder, const Pixmap *picture, const GifImage *image) {
-    const Palette *table = table_of(coder, image);
-    lossy_use_palette(&coder->lossy, &coder->plan->palette);
-    lossy_mark(&coder->lossy, picture, coder->delta.exact, image->rect, table, coder->needed, coder->allowed);
-    IndexChoices choices = choices_of(coder, image);
-    buffer_clear(&coder->lossy_codes);
-    const uint8_t *drawn = compressor_run_lossy(coder->compressor, &choices, table, coder->lossy.wanted,
-                                                coder->lossy.tolerance, &coder->lossy_codes);
-    memcpy(coder->needed, drawn, choices.count);
-    return !coder->lossy_codes.failed;
-}
-
 bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *damage, Rect cover,
                       GifImage *image) {
     Delta *delta = &coder->delta;
@@ -458,8 +429,7 @@ bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *da
     if (coder->flats.failed || coder->unmatched_colors.failed || coder->unmatched.failed) {
         return false;
     }
-    return rect_is_empty(image->rect) || (fit_table(coder, picture, image) &&
-                                          (!coder->lossy.wanted || code_lossily(coder, picture, image)));
+    return rect_is_empty(image->rect) || fit_table(coder, picture, image);
 }
 
 const uint8_t *frame_coder_indices(const FrameCoder *coder) {
@@ -467,13 +437,20 @@ const uint8_t *frame_coder_indices(const FrameCoder *coder) {
 }
 
 void frame_coder_compress(FrameCoder *coder, const GifImage *image, Buffer *codes) {
-    if (coder->lossy.wanted) {
-        buffer_append(codes, coder->lossy_codes.data, coder->lossy_codes.length);
-    } else {
-        if (coder->effort == 3) {
-            pin_inexact(coder, coder->delta.before.width, image);
+    if (coder->compression != COMPRESS_QUICKLY && coder->keeping != KEEP_ALL_COLORS) {
+        pin_inexact(coder, coder->delta.before.width, image);
+    }
+    IndexChoices choices = choices_of(coder, image);
+    compressor_run(coder->compressor, &choices, codes);
+}
+
+void frame_append_opacities(Buffer *packet, const Pixmap *pixels, Rect rect) {
+    uint8_t *out = buffer_reserve(packet, image_rect_area(rect));
+    for (int y = rect.top; out && y < rect.bottom; y++) {
+        const Pixel *row = pixmap_row(pixels, y);
+        for (int x = rect.left; x < rect.right; x++) {
+            *out++ = row[x] >> 31;
         }
-        IndexChoices choices = choices_of(coder, image);
-        compressor_run(coder->compressor, &choices, codes);
+        packet->length += (size_t)(rect.right - rect.left);
     }
 }

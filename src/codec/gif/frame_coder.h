@@ -5,15 +5,16 @@
 #include "base/buffer.h"
 #include "base/geometry.h"
 #include "base/pixmap.h"
-#include "codec/encoder.h"
+#include "codec/gif/compressor.h"
 #include "codec/palette/color_map.h"
 #include "codec/palette/palette.h"
 
 /* One image of a GIF, on its way to the file. */
 typedef struct {
-    Rect rect;     /* empty when there is nothing to draw */
-    Rect erased;   /* around the pixels that turn clear, which no image can do by being drawn */
-    Palette table; /* empty when the global one serves */
+    Rect rect;         /* empty when there is nothing to draw */
+    Rect erased;       /* around the pixels that turn clear, which no image can do by being drawn */
+    Palette table;     /* empty when the global one serves. If entry 0 is a colour, no pixel is transparent */
+    bool loses_colors; /* all were to be kept, but they are more than a table holds */
 } GifImage;
 
 /* A frame as its lane coded it. The planes are needed only if the source is not opaque. */
@@ -28,6 +29,9 @@ static inline size_t image_rect_area(Rect rect) {
     return rect_is_empty(rect) ? 0 : (size_t)(rect.right - rect.left) * (size_t)(rect.bottom - rect.top);
 }
 
+/* Appends CodedFrame.opacities for `rect`. */
+void frame_append_opacities(Buffer *packet, const Pixmap *pixels, Rect rect);
+
 typedef struct FrameCoder FrameCoder;
 
 typedef enum {
@@ -37,7 +41,7 @@ typedef enum {
 
 /* It starts from a clear picture, and `plan` is the global one. NULL without memory. */
 FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, ColorKeeping keeping,
-                               Quality quality);
+                               Compression compression);
 /* Accepts NULL. */
 void frame_coder_free(FrameCoder *coder);
 /* The following pictures, skipped ones too, are coded in `plan`, which outlives its use. Unless it is the

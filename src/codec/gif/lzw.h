@@ -46,27 +46,39 @@ typedef struct {
 
 typedef struct LzwSearch LzwSearch;
 
+/* How closely the places where the dictionary is cleared are chosen. */
+typedef enum {
+    CLEARS_COARSE, /* about four times the work of one pass */
+    CLEARS_FINE    /* about thirty times */
+} ClearSearch;
+
+#define LOSSY_NEVER UINT16_MAX
+
+/* What a pixel may become in lossy compression. Errors are squared distances. */
 typedef struct {
-    IndexChoices choices;
-    const uint8_t *preferred; /* one of the two choices for each pixel, which settles ties */
-    bool starts_freely;       /* a string may start with the other choice too */
-    int lookahead;            /* the most pixels that a string gives up so that the next gets further */
-    size_t last_clear;        /* if not 0, the only pixel at which the dictionary is cleared */
-    /* The rest is for lossy compression, without lookahead. */
-    /* The true colour of each pixel that may take another entry, with the weight of its error as alpha; else
-     * 0. */
-    const Pixel *wanted;
+    Pixel color; /* the true one, with the weight of its error as alpha; 0 if it has only its choices */
+    /* In the low half, that of its best choice; in the high half, that of leaving it transparent, or
+     * LOSSY_NEVER. */
+    uint32_t errors;
+} LossyPixel;
+
+typedef struct {
+    const LossyPixel *pixels;
     const Palette *table;
-    int tolerance;  /* how much a pixel's squared error may grow */
+    int tolerance;  /* how much a pixel's weighted error may grow */
+    bool is_greedy; /* only one string is followed, which is several times as fast */
     uint8_t *drawn; /* receives the indices that the codes stand for */
-} LzwTask;
+} LossyTask;
 
 /* NULL without memory. */
 LzwSearch *lzw_search_create(void);
 /* Accepts NULL. */
 void lzw_search_free(LzwSearch *search);
-/* As lzw_compress. */
-void lzw_search_compress(LzwSearch *search, const LzwTask *task, Buffer *out);
+/* These two are as lzw_compress. `preferred` has one of the two choices for each pixel, and settles ties. */
+void lzw_search_compress(LzwSearch *search, const IndexChoices *choices, const uint8_t *preferred,
+                         ClearSearch clears, Buffer *out);
+void lzw_search_compress_lossy(LzwSearch *search, const IndexChoices *choices, const uint8_t *preferred,
+                               const LossyTask *lossy, Buffer *out);
 
 /* Runs of equal indices, a word at a time. Up to 7 bytes after those asked about are read. */
 

@@ -99,6 +99,11 @@ typedef struct {
 const ColorPlan *palette_set_choose(const PaletteSet *palettes, PlanChooser *chooser, const Pixmap *pixels);
 void plan_chooser_free(PlanChooser *chooser);
 
+/* Whether frames go through the mapper and the closed loop, which make their own further palettes. */
+static inline bool quality_needs_loop(Quality quality) {
+    return quality.lossy > 0 || quality.dither || quality.local_palettes;
+}
+
 /* The passes over the frames, in color_pass.c */
 
 /* Reads the frames that `timing` shows, and chooses their palettes. Reports and returns false on failure. */

@@ -1,4 +1,4 @@
-/* What the quality options do to a picture before it is coded: --matte, --colors and --dither. */
+/* What the quality options do to a picture before it is coded: --matte and --colors. */
 #ifndef ANIM_CODEC_GIF_REDUCER_H
 #define ANIM_CODEC_GIF_REDUCER_H
 
@@ -17,16 +17,14 @@ typedef struct {
 const Pixmap *matte_apply(Matte *matte, const Picture *picture);
 void matte_free(Matte *matte);
 
-/* Redraws pictures in the colours of one palette, plainly or dithered. One lane's own. */
+/* Redraws pictures in the colours of one palette. One lane's own. */
 typedef struct Reducer Reducer;
 
-/* Unless it is `strict`, flat areas and colours far from the palette are left as they are. `plan` outlives
- * it. NULL without memory. */
-Reducer *reducer_create(int width, int height, const ColorPlan *plan, bool strict, bool dither);
+/* `plan` outlives it. NULL without memory. */
+Reducer *reducer_create(int width, int height, const ColorPlan *plan);
 /* Accepts NULL. */
 void reducer_free(Reducer *reducer);
-/* `damage` is against the last picture, and becomes that of the result, which depends on `picture` alone.
- * NULL without memory. */
-const Pixmap *reducer_apply(Reducer *reducer, const Pixmap *picture, Damage *damage);
+/* `damage` is against the last picture, and holds for the result too. */
+const Pixmap *reducer_apply(Reducer *reducer, const Pixmap *picture, const Damage *damage);
 
 #endif

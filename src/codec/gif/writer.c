@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/pixmap.h"
+#include "codec/gif/gif.h"
 #include "codec/gif/timing.h"
 
 #include <gif_lib.h>
@@ -88,6 +89,7 @@ static GifFile *gif_file_open(const EncoderSetup *setup, const Palette *palette)
     *file = (GifFile){gif, setup->sink, setup->pump->diagnostics, setup->path, false, !source->opaque};
     GifColorType entries[PALETTE_COLORS + 1];
     ColorMapObject table = table_of(palette, entries);
+    entries[0].Blue = GIF_METHOD;
     EGifSetGifVersion(gif, true);
     if (!check(file, EGifPutScreenDesc(gif, source->width, source->height, 8, 0, &table)) ||
         !put_plays(file, source->plays)) {
@@ -97,10 +99,11 @@ static GifFile *gif_file_open(const EncoderSetup *setup, const Palette *palette)
     return file;
 }
 
-static bool put_control(GifFile *file, int delay, bool dispose) {
+static bool put_control(GifFile *file, int delay, bool dispose, bool is_opaque) {
+    bool has_transparency = file->needs_transparency && !is_opaque;
     GraphicsControlBlock control = {.DisposalMode = dispose ? DISPOSE_BACKGROUND : DISPOSE_DO_NOT,
                                     .DelayTime = delay,
-                                    .TransparentColor = file->needs_transparency ? 0 : NO_TRANSPARENT_COLOR};
+                                    .TransparentColor = has_transparency ? 0 : NO_TRANSPARENT_COLOR};
     file->needs_transparency = true;
     GifByteType bytes[4];
     int size = (int)EGifGCBToExtension(&control, bytes);
@@ -136,13 +139,15 @@ static bool put_codes(GifFile *file, Str codes) {
 /* `codes` are as in CodedFrame. With `dispose`, the image's rectangle is cleared once its delay, of at most
  * 65535 cs, is over. */
 static bool gif_file_put(GifFile *file, const GifImage *image, Str codes, int delay, bool dispose) {
-    return put_control(file, delay, dispose) && put_descriptor(file, image, codes.data[0]) &&
+    return put_control(file, delay, dispose, image->table.colors[0] != 0) &&
+           put_descriptor(file, image, codes.data[0]) &&
            put_codes(file, (Str){codes.data + 1, codes.length - 1});
 }
 
 /* An image that changes nothing. */
 static bool gif_file_put_pause(GifFile *file, int delay) {
-    return put_control(file, delay, false) && put_descriptor(file, &(GifImage){.rect = {0, 0, 1, 1}}, 2) &&
+    return put_control(file, delay, false, false) &&
+           put_descriptor(file, &(GifImage){.rect = {0, 0, 1, 1}}, 2) &&
            check(file, EGifPutPixel(file->gif, 0));
 }
 
@@ -180,10 +185,9 @@ static uint8_t *pending_at(const GifScreen *screen, int x, int y) {
     return screen->pending + (size_t)y * (size_t)screen->shown.width + x;
 }
 
-/* colors[0] is 0. */
 static void draw_row(Pixel *row, const uint8_t *indices, int count, const Pixel *colors) {
     for (int x = 0; x < count; x++) {
-        row[x] = colors[indices[x]] | (row[x] & -(Pixel)(indices[x] == 0));
+        row[x] = colors[indices[x]] | (row[x] & -(Pixel)(colors[indices[x]] == 0));
     }
 }
 
@@ -290,6 +294,7 @@ struct GifWriter {
     const ColorPlan *plan;
     GifFile *file;
     int64_t image_count;
+    bool loses_colors;
     /* The image held back. Without codes it is still to be coded. */
     GifImage held;
     Buffer codes;
@@ -346,9 +351,8 @@ static Damage damage_of(Rect rect) {
 static bool recode_held(GifWriter *writer, Rect cover) {
     GifScreen *screen = &writer->screen;
     if (!writer->coder) {
-        writer->coder =
-            frame_coder_create(screen->shown.width, screen->shown.height, writer->plan, KEEP_ALL_COLORS,
-                               (Quality){.effort = writer->setup->options->quality.effort});
+        writer->coder = frame_coder_create(screen->shown.width, screen->shown.height, writer->plan,
+                                           KEEP_ALL_COLORS, gif_compression(writer->setup->options));
     }
     if (!writer->coder) {
         return no_memory(writer);
@@ -374,6 +378,7 @@ static bool put_held(GifWriter *writer, int delay, Rect erase) {
     if (follows_screen(writer) && (writer->codes.length == 0 || !covers) && !recode_held(writer, erase)) {
         return false;
     }
+    writer->loses_colors |= writer->held.loses_colors;
     bool ok = writer->codes.length == 0
                   ? gif_file_put_pause(writer->file, delay)
                   : gif_file_put(writer->file, &writer->held, buffer_str(&writer->codes), delay, dispose);
@@ -410,7 +415,8 @@ bool gif_writer_add(GifWriter *writer, const CodedFrame *frame, int64_t end) {
             return no_memory(writer);
         }
         if (writer->image_count == 0) {
-            writer->starts_with_holes = memchr(frame->indices, 0, image_rect_area(image->rect)) != NULL;
+            writer->starts_with_holes =
+                !image->table.colors[0] && memchr(frame->indices, 0, image_rect_area(image->rect)) != NULL;
         }
     }
     writer->image_count++;
@@ -425,4 +431,8 @@ bool gif_writer_finish(GifWriter *writer) {
     bool wipes = writer->starts_with_holes && writer->image_count > 1 && writer->setup->source->plays != 1;
     return release_held(writer, wipes ? screen_opaque_bounds(&writer->screen) : (Rect){0}) &&
            gif_file_finish(writer->file);
+}
+
+bool gif_writer_lost_colors(const GifWriter *writer) {
+    return writer->loses_colors;
 }

@@ -13,6 +13,13 @@
 
 #define GIF_MOST_PLAYS 65536
 
+static inline Compression gif_compression(const EncodeOptions *options) {
+    int effort = options->quality.effort;
+    return effort == 3                          ? COMPRESS_THOROUGHLY
+           : options->is_indexed && effort != 1 ? COMPRESS_WELL
+                                                : COMPRESS_QUICKLY;
+}
+
 typedef struct GifWriter GifWriter;
 
 /* These report their own failures. `setup` and `plan` outlive the writer. */
@@ -20,6 +27,8 @@ GifWriter *gif_writer_create(const EncoderSetup *setup, const ColorPlan *plan);
 /* `end` is in cs from the start of the animation. The first frame covers the screen. */
 bool gif_writer_add(GifWriter *writer, const CodedFrame *frame, int64_t end);
 bool gif_writer_finish(GifWriter *writer);
+/* Whether an image that was to keep all its colours had too many. */
+bool gif_writer_lost_colors(const GifWriter *writer);
 /* Accepts NULL. */
 void gif_writer_free(GifWriter *writer);
 

@@ -183,8 +183,8 @@ Encoder *svg_encoder_create(const EncoderSetup *setup) {
         report_no_memory(setup->pump->diagnostics);
         return NULL;
     }
-    encoder->base =
-        (Encoder){{.wants = WANT_SHAPES | WANT_CELLS, .encode = svg_encode}, svg_finish, svg_encoder_free};
+    encoder->base = (Encoder){
+        {.wants = WANT_SHAPES | WANT_CELLS, .encode = svg_encode}, svg_finish, .free = svg_encoder_free};
     encoder->setup = *setup;
     const FrameSource *source = setup->source;
     double duration = source->type->time_of(source, source->count) + setup->options->hold;
