@@ -12,6 +12,7 @@ from timing import ffmpeg, run
 
 GIF_BYTES = 1.05
 EXACT_ENOUGH_DB = 60
+UNEQUAL_DB = 10
 
 
 class Bench(NamedTuple):
@@ -75,12 +76,22 @@ class Case:
         """Optimising loses nothing, so the quality is ffmpeg's."""
         return Encoding(self.gifsicle().stat().st_size, self.judge(self.ffmpeg_gif).db)
 
+    def theirs_to_match(self, ours: Encoding) -> Encoding:
+        """ffmpeg's palette leaves out what stands still. Where that shows, it gets one that counts all pixels."""
+        if self.theirs.db >= min(ours.db, EXACT_ENOUGH_DB) - UNEQUAL_DB:
+            return self.theirs
+        full, small = self.scratch / "full.gif", self.scratch / "full_small.gif"
+        run(*(word.replace("stats_mode=diff", "stats_mode=full") for word in self.ffmpeg_command()[:-1]), full)
+        run("gifsicle", "-w", "-O3", full, "-o", small)
+        return max(self.theirs, Encoding(small.stat().st_size, self.judge(full).db), key=lambda one: one.db)
+
     def encode(self, *flags: object) -> Encoding:
         gif = self.scratch / "ours.gif"
         run(*self.ours(gif, *flags))
         return self.judge(gif)
 
     def add_size(self, table: str, ours: Encoding, most: float = GIF_BYTES) -> None:
+        theirs = self.theirs_to_match(ours)
         self.add(table, "KB", ours.size / 1024)
-        self.add(table, "bytes, × ffmpeg + gifsicle", ours.size / self.theirs.size, most=most)
-        self.add(table, "quality, dB", ours.db, least=min(self.theirs.db, EXACT_ENOUGH_DB))
+        self.add(table, "bytes, × ffmpeg + gifsicle", ours.size / theirs.size, most=most)
+        self.add(table, "quality, dB", ours.db, least=min(theirs.db, EXACT_ENOUGH_DB))

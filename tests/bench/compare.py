@@ -10,14 +10,17 @@ from functools import partial
 from pathlib import Path
 
 import effects
+import films
 import gallery
 import live
+import recordings
 import scaling
 import workloads
 from case import Bench, Case
 from report import Report
 
-PARTS_WITHOUT_CASES = {"effects": effects.effects, "preview": live.preview, **scaling.PARTS}
+PARTS_WITHOUT_CASES = {"effects": effects.effects, "preview": live.preview, **scaling.PARTS,
+                       **recordings.PARTS, **films.PARTS}
 PARTS = [*workloads.PARTS, "gallery", *PARTS_WITHOUT_CASES]
 Job = Callable[[Path], None]  # gets an empty folder, which goes when it returns
 
