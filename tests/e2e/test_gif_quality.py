@@ -223,24 +223,3 @@ def test_a_soft_shadow_among_many_colours_has_no_rings(gif, truth, scene):
     assert shaded.mean() > 0.2 and len(np.unique(exact @ (1, 256, 65536))) > 1000
     assert np.percentile(np.ptp(drawn[shaded], axis=-1), 99) <= 2, "the grey has a tint"
     assert np.abs(drawn - exact)[shaded].mean() < 0.4
-
-
-GLOWS = """
-scene { size: 320x160; fps: 10; duration: 0.2s; background: #0d1020 }
-rect { size: 320x30; fill: linear_gradient(20deg, [navy, orchid, gold, teal]) }
-for i in range(3) {
-  rect {
-    position: (35 + 100 * i, 75); size: 50x50
-    fill: linear_gradient(60deg, [hsl(120 * i, 0.8, 0.7), hsl(120 * i + 70, 0.7, 0.45)])
-    shadow: hsl(120 * i, 0.9, 0.55, 0.9); shadow_blur: 30
-  }
-}
-"""
-
-
-def test_the_tails_of_coloured_glows_have_small_steps(gif, truth, scene):
-    exact = truth(scene(GLOWS))[:, 30:, :, :3].astype(int)
-    away = np.abs(exact - (0x0D, 0x10, 0x20)).max(-1)
-    tail = (away > 0) & (away < 36)
-    assert tail.mean() > 0.2
-    assert np.percentile(np.abs(gif(scene(GLOWS))[:, 30:, :, :3] - exact).max(-1)[tail], 99) <= 3

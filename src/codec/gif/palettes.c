@@ -17,8 +17,7 @@
 #define UNSEEN_BLEND_ERROR 8
 #define FEW_COLORS 8192 /* with more, a full palette has nothing to spare */
 #define SHAPE_BONUS 7
-#define SHADE_BONUS 16    /* what a pixel of a soft shadow weighs, beyond its own 1 */
-#define BACKDROP_SHARE 16 /* a backdrop covers at least one pixel in this many */
+#define SHADE_BONUS 16 /* what a pixel of a soft shadow weighs, beyond its own 1 */
 #define RUNS_PER_SHADE_PLACE 8
 #define WEIGHT_OF_PIXEL 16
 
@@ -122,13 +121,8 @@ void sample_favor_shapes(ColorSample *sample, const Pixmap *pixmap) {
 void sample_favor_shades(ColorSample *sample, const Pixmap *pixmap, size_t runs, int64_t seed) {
     size_t area = (size_t)pixmap->width * (size_t)pixmap->height;
     size_t places = (runs < area ? runs : area) / RUNS_PER_SHADE_PLACE + 1;
-    HistogramItem backdrop = {0};
-    for (size_t i = 0; i < sample->flats.count; i++) {
-        backdrop = sample->flats.items[i].weight > backdrop.weight ? sample->flats.items[i] : backdrop;
-    }
-    bool is_large = backdrop.weight * FLAT_BLOCK * FLAT_BLOCK * BACKDROP_SHARE >= area;
     shade_colors_find(pixmap, (uint32_t)places, (uint32_t)seed, area * WEIGHT_OF_PIXEL * SHADE_BONUS / places,
-                      is_large ? backdrop.color : 0, &sample->colors);
+                      &sample->colors);
 }
 
 void sample_add(ColorSample *sample, const ColorSample *more) {

@@ -5,13 +5,10 @@
 #define REACH 3     /* pixels to each side that are compared */
 #define MOST_BEND 2 /* levels by which a smooth ramp strays from a straight one, twice over */
 #define MOST_RISE 36
-#define GLOW_SHARE 2
-#define GLOW_REACH (64 * 64) /* squared: the tail of a glow, where its steps show most */
 
 typedef enum {
     RAMP_ROUGH,
     RAMP_SMOOTH,
-    RAMP_TINTED, /* it gets darker or lighter, in some hue */
     RAMP_SHADE
 } Ramp;
 
@@ -27,13 +24,10 @@ static Ramp ramp_through(const Pixel *middle, ptrdiff_t step) {
         least = rise < least ? rise : least;
         most = rise > most ? rise : most;
     }
-    if (least * most > 0 && most - least <= 1 + abs(least + most) / 8) {
-        return RAMP_SHADE;
-    }
-    return least * most >= 0 && abs(least + most) > 1 ? RAMP_TINTED : RAMP_SMOOTH;
+    return least * most > 0 && most - least <= 1 + abs(least + most) / 8 ? RAMP_SHADE : RAMP_SMOOTH;
 }
 
-void shade_colors_find(const Pixmap *pixmap, uint32_t count, uint32_t seed, uint64_t weight, Pixel backdrop,
+void shade_colors_find(const Pixmap *pixmap, uint32_t count, uint32_t seed, uint64_t weight,
                        Histogram *colors) {
     int width = pixmap->width - 2 * REACH, height = pixmap->height - 2 * REACH;
     for (uint32_t i = 0; i < count && width > 0 && height > 0; i++) {
@@ -42,11 +36,8 @@ void shade_colors_find(const Pixmap *pixmap, uint32_t count, uint32_t seed, uint
         const Pixel *middle = pixmap_row(pixmap, y + REACH) + x + REACH;
         Ramp across = pixel_solid(*middle) ? ramp_through(middle, 1) : RAMP_ROUGH;
         Ramp down = across == RAMP_ROUGH ? RAMP_ROUGH : ramp_through(middle, pixmap->width);
-        Ramp ramp = down == RAMP_ROUGH || down > across ? down : across;
-        if (ramp == RAMP_SHADE) {
+        if (down != RAMP_ROUGH && (across == RAMP_SHADE || down == RAMP_SHADE)) {
             histogram_add(colors, pixel_solid(*middle), weight);
-        } else if (ramp == RAMP_TINTED && backdrop && pixel_distance(*middle, backdrop) <= GLOW_REACH) {
-            histogram_add(colors, pixel_solid(*middle), weight / GLOW_SHARE);
         }
     }
 }

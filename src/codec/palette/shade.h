@@ -6,9 +6,8 @@
 
 #include "codec/palette/histogram.h"
 
-/* Looks at `count` places, which `seed` shifts, and adds `weight` for each that lies in a shade. A coloured
- * glow that fades into `backdrop`, unless that is 0, gets a part of it. */
-void shade_colors_find(const Pixmap *pixmap, uint32_t count, uint32_t seed, uint64_t weight, Pixel backdrop,
+/* Looks at `count` places, which `seed` shifts, and adds `weight` for each that lies in a shade. */
+void shade_colors_find(const Pixmap *pixmap, uint32_t count, uint32_t seed, uint64_t weight,
                        Histogram *colors);
 
 #endif
