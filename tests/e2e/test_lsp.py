@@ -258,6 +258,13 @@ def test_the_outline(editor):
         ("card", ["rect"]), "n", ("g", ["circle"]), ("timeline", ["go"])]
 
 
+def test_the_outline_of_one_line(editor):
+    text = 'group é { let a = "😀"; rect b { } }; let c = 1'
+    outer, last = editor.ask("documentSymbol", text)
+    assert [text_in(text, symbol["range"]) for symbol in (*outer["children"], last)] == [
+        'let a = "😀"', "rect b { }", "let c = 1"]
+
+
 def test_swatches(editor):
     text = 'let gold = 1 // #123\nrect { fill: #ff000080; x: gold; stroke: teal }\nlet s = "#456 {#00f}"'
     found = {text_in(text, item["range"]): item["color"] for item in editor.ask("documentColor", text)}

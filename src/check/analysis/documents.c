@@ -197,12 +197,16 @@ size_t span_line(Span span) {
 
 static void json_position(Buffer *out, Document *document, uint32_t offset) {
     size_t line = span_line((Span){&document->source, offset, offset});
-    if (document->last_offset < document->lines.items[line] || document->last_offset > offset) {
-        document->last_offset = document->lines.items[line];
+    uint32_t start = document->lines.items[line];
+    if (span_line((Span){&document->source, document->last_offset, 0}) != line) {
+        document->last_offset = start;
         document->last_column = 0;
     }
-    document->last_column +=
-        (uint32_t)utf16_length(span_text((Span){&document->source, document->last_offset, offset}));
+    uint32_t from = document->last_offset;
+    bool is_ahead = offset >= from;
+    uint32_t units = (uint32_t)utf16_length(
+        span_text((Span){&document->source, is_ahead ? from : offset, is_ahead ? offset : from}));
+    document->last_column = is_ahead ? document->last_column + units : document->last_column - units;
     document->last_offset = offset;
     buffer_format(out, "{\"line\":%zu,\"character\":%u}", line,
                   document->last_column + (line == 0 && document->starts_with_bom));

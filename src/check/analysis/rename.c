@@ -92,18 +92,18 @@ static bool is_name_byte(char c) {
     return char_is_letter(c) || char_is_digit(c) || c == '_' || !char_is_ascii(c);
 }
 
-static bool is_in_comment(const AstFile *tree, Span span) {
-    for (size_t i = 0; i < tree->comment_count; i++) {
-        if (span_holds(tree->comments[i], span)) {
-            return true;
-        }
+/* Spans come in order, so `*next` passes each comment once. */
+static bool is_in_comment(const AstFile *tree, Span span, size_t *next) {
+    while (*next < tree->comment_count && tree->comments[*next].end < span.end) {
+        ++*next;
     }
-    return false;
+    return *next < tree->comment_count && span_holds(tree->comments[*next], span);
 }
 
 /* The parser drops what it cannot read, and guesses at scopes around it. */
 static void require_all_read(Analysis *analysis, const Document *document, Str name) {
     const char *text = document->source.text.data;
+    size_t comment = 0;
     for (const char *at = text; document->tree->has_errors && (at = strstr(at, name.data));
          at += name.length) {
         Span span = {&document->source, (uint32_t)(at - text), (uint32_t)(at - text) + (uint32_t)name.length};
@@ -111,7 +111,7 @@ static void require_all_read(Analysis *analysis, const Document *document, Str n
         bool is_word = (at == text || !is_name_byte(at[-1])) && !is_name_byte(at[name.length]);
         bool is_read =
             mention && (mention->role != MENTION_NAME || mention->entity || name_is_built_in(name));
-        if (is_word && !is_read && !is_in_comment(document->tree, span)) {
+        if (is_word && !is_read && !is_in_comment(document->tree, span, &comment)) {
             analysis_refuse(analysis, "a syntax error hides what `%s` means at %s; mend that first",
                             name.data, place_text(analysis, span));
         }
@@ -151,6 +151,18 @@ static bool is_certain(Renaming *renaming, const Mention *mention) {
     return !shapes.is_partial && (shapes.all.count == 1 || !mention_means(analysis, mention, entity));
 }
 
+/* Checking the draft shows only the calls that are reached while the `param`s have their defaults. */
+static void require_no_hidden_random(Renaming *renaming, const Mention *mention) {
+    const Entity *entity = renaming->entity;
+    bool seeds = entity->item && entity->kind != ENTITY_FUNCTION && entity->kind != ENTITY_FORMAL;
+    if (seeds && mention->is_called && !mention->entity && str_is(mention->name.symbol->text, "random") &&
+        span_holds(entity->item->span, mention->name.span)) {
+        analysis_refuse(renaming->analysis,
+                        "renaming `%s` would change the values of `random` at %s, which names help to seed",
+                        renaming->old->text.data, place_text(renaming->analysis, mention->name.span));
+    }
+}
+
 static void require_certainty(Renaming *renaming, const Document *document) {
     Analysis *analysis = renaming->analysis;
     require_all_read(analysis, document, renaming->old->text);
@@ -158,6 +170,7 @@ static void require_certainty(Renaming *renaming, const Document *document) {
     for (size_t i = 0; i < document->mentions.count; i++) {
         const Mention *mention = document->mentions.items[i];
         Str name = mention->name.symbol->text;
+        require_no_hidden_random(renaming, mention);
         if (renaming->entity->kind == ENTITY_FIELD) {
             require_record_kept_close(renaming, mention);
         }
