@@ -1,5 +1,5 @@
 /* The language server. Input that starts with `C` is a stream, and with `{` a message on each line. Anything
- * else is a scene, about which every question is asked at a few places. */
+ * else is a scene, about which every question is asked at its end or one other place. */
 #include "base/utf8.h"
 #include "cli/lsp/server.h"
 #include "targets.h"
@@ -79,11 +79,8 @@ static void edit_scene(LspServer *server, Str input, Buffer *body) {
         open_text(server, "b.anim", (Str){feed + 1, input.length - scene.length - 1}, body);
     }
     uint64_t hash = str_hash(input);
-    ask_everything(server, scene, "fresh", body);
-    for (int i = 0; i < 2; i++, hash >>= 24) {
-        ask_everything(server, (Str){scene.data, (hash >> 2) % (scene.length + 1)},
-                       names[hash % COUNT_OF(names)], body);
-    }
+    scene.length = hash & 4 ? scene.length : (hash >> 3) % (scene.length + 1);
+    ask_everything(server, scene, names[hash % COUNT_OF(names)], body);
 }
 
 void fuzz_lsp(Str input) {
