@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -180,7 +181,7 @@ def test_hovers_and_signatures_have_the_references_text(editor):
     for usage, name, doc in usages:
         assert f"{usage}\n```\n{doc}" in editor.ask("hover", f"let a = ‸{name}()")["contents"]["value"]
         signatures = editor.ask("signatureHelp", f"let a = {name}(‸")["signatures"]
-        assert ", ".join(signature["label"] for signature in signatures) == usage
+        assert [form["label"] for form in signatures] == re.split(r"(?<=\))(?:,? or|,) (?=\w+\()", usage)
 
 
 @pytest.mark.parametrize("text, label, active", [
@@ -282,10 +283,10 @@ def test_formatting(editor, animc):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("path", GALLERY, ids=lambda path: path.stem)
-def test_half_typed_gallery_scenes(animc_path, path):
+def test_half_typed_gallery_scenes(editor, tmp_path, path):
     """ANIM_PREFIX_STEP=1 tries every prefix."""
     step = int(os.environ.get("ANIM_PREFIX_STEP", 37))
-    editor = Editor(animc_path, path.parent)
+    shutil.copytree(path.parent, tmp_path, dirs_exist_ok=True)
     text = path.read_text()
     for length in range(0, len(text), step):
         editor.type(text[:length] + CURSOR, path.name)
@@ -294,4 +295,3 @@ def test_half_typed_gallery_scenes(animc_path, path):
             assert item["textEdit"]["range"]["end"] == end
         for question in ("hover", "signatureHelp", "definition", "documentSymbol", "documentColor"):
             editor.ask(question)
-    editor.quit()

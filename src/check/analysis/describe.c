@@ -317,6 +317,7 @@ static size_t write_usage(Analysis *analysis, const char **usage, const char *do
         }
     }
     *usage += strspn(*usage, ", ");
+    *usage += strncmp(*usage, "or ", 3) == 0 ? 3 : 0;
     end_signature(analysis, NULL, doc, out);
     return count;
 }
