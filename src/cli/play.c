@@ -1,5 +1,6 @@
 /* `animc play`: a clock says which frame is due, a picture shows it, and the player's loop joins them to the
  * keys, the window and the watched files. */
+#include "cli/play_clock.h"
 #include "cli/screen.h"
 #include "cli/verbs.h"
 #include "cli/watch.h"
@@ -9,13 +10,13 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* In seconds. */
 #define KEY_POLL_INTERVAL 0.05 /* for `q`, during long work */
-#define SHORTEST_FRAME 0.008   /* no terminal shows more frames than this allows */
 /* A scene that steps slower than the clock would otherwise fall ever further behind. */
 #define LONGEST_SKIP 2.0
 
@@ -24,100 +25,6 @@
 #define GUESSED_CELL_HEIGHT 16
 #define NO_FRAME (-1)
 
-/* ---- The clock. Times are in seconds, and `now` is seconds_now. ---- */
-
-typedef enum {
-    CLOCK_PLAYING,
-    CLOCK_PAUSED,
-    CLOCK_ENDED
-} ClockState;
-
-/* A zeroed one is at the start, once `read_at` is set. */
-typedef struct {
-    ClockState state;
-    int64_t frame;
-    double position; /* within this play */
-    double plays_done;
-    double read_at; /* when those were true */
-} PlayClock;
-
-static double total_time(const AnimInput *input) {
-    return anim_frame_time(input, anim_frame_count(input));
-}
-
-static int64_t frame_at(const AnimInput *input, double position) {
-    int64_t low = 0, high = anim_frame_count(input) - 1;
-    while (low < high) {
-        int64_t middle = high - (high - low) / 2;
-        if (anim_frame_time(input, middle) <= position) {
-            low = middle;
-        } else {
-            high = middle - 1;
-        }
-    }
-    return low;
-}
-
-static void play_clock_advance(PlayClock *clock, const AnimInput *input, double now) {
-    double elapsed = now - clock->read_at, total = total_time(input);
-    clock->read_at = now;
-    if (clock->state != CLOCK_PLAYING) {
-        return;
-    }
-    clock->position += elapsed;
-    if (clock->position >= total) {
-        double laps = total > 0 ? floor(clock->position / total) : 0;
-        clock->plays_done += laps;
-        clock->position -= laps * total;
-        if (total <= 0 || (anim_plays(input) > 0 && clock->plays_done >= anim_plays(input))) {
-            clock->state = CLOCK_ENDED;
-            clock->position = total;
-        }
-    }
-    clock->frame = frame_at(input, clock->position);
-}
-
-/* When another frame is due; INFINITY for never. */
-static double play_clock_next(const PlayClock *clock, const AnimInput *input) {
-    if (clock->state != CLOCK_PLAYING || (anim_frame_count(input) == 1 && anim_plays(input) == 0)) {
-        return INFINITY;
-    }
-    return clock->read_at + fmax(anim_frame_time(input, clock->frame + 1) - clock->position, SHORTEST_FRAME);
-}
-
-static void play_clock_pause_at(PlayClock *clock, const AnimInput *input, int64_t frame) {
-    int64_t count = anim_frame_count(input);
-    if (anim_plays(input) == 0) {
-        frame = (frame + count) % count;
-    }
-    clock->state = CLOCK_PAUSED;
-    clock->frame = frame < 0 ? 0 : frame < count ? frame : count - 1;
-    clock->position = anim_frame_time(input, clock->frame);
-}
-
-static void play_clock_press(PlayClock *clock, const AnimInput *input, Key key) {
-    if (key == KEY_PAUSE && clock->state == CLOCK_ENDED) {
-        *clock = (PlayClock){.read_at = clock->read_at};
-    } else if (key == KEY_PAUSE) {
-        clock->state = clock->state == CLOCK_PAUSED ? CLOCK_PLAYING : CLOCK_PAUSED;
-    } else if (key == KEY_BACK || key == KEY_FORWARD) {
-        play_clock_pause_at(clock, input, clock->frame + (key == KEY_BACK ? -1 : 1));
-    } else {
-        play_clock_pause_at(clock, input, key == KEY_FIRST ? 0 : anim_frame_count(input) - 1);
-    }
-}
-
-/* Keeps the position in an input that has replaced another. */
-static void play_clock_adopt(PlayClock *clock, const AnimInput *input) {
-    clock->position = fmin(clock->position, total_time(input));
-    clock->frame = frame_at(input, clock->position);
-    if (clock->state == CLOCK_ENDED) {
-        /* It goes on if there is more now, and otherwise ends again at once. */
-        clock->state = CLOCK_PLAYING;
-        clock->plays_done = fmax(anim_plays(input) - 1, 0);
-    }
-}
-
 /* ---- One frame on the screen, as characters or as an image ---- */
 
 /* Where a picture goes: the top rows of the screen. */
@@ -125,6 +32,7 @@ typedef struct {
     Graphics graphics; /* never GRAPHICS_AUTO */
     int rows;
     int cell_width, cell_height; /* pixels */
+    int most_width, most_height; /* of an image, in pixels */
 } PictureArea;
 
 /* A zeroed one is ready. Free it whenever the area or the input changes. */
@@ -192,6 +100,8 @@ static void image_shrink(Image large, Image small) {
 static Image image_fit(Image image, const Screen *screen, const PictureArea *area) {
     int64_t width = (int64_t)screen->columns * area->cell_width,
             height = (int64_t)area->rows * area->cell_height;
+    width = width < area->most_width ? width : area->most_width;
+    height = height < area->most_height ? height : area->most_height;
     height -= area->graphics == GRAPHICS_SIXEL ? height % SIXEL_BAND : 0;
     double scale = fmin(1, fmin((double)width / image.width, (double)height / image.height));
     return (Image){NULL, (int)fmax(1, round(image.width * scale)), (int)fmax(1, round(image.height * scale))};
@@ -334,8 +244,12 @@ static int player_error_rows(const Player *player) {
 static PictureArea player_area(const Player *player) {
     const Screen *screen = &player->screen;
     const ScreenInput *keys = &player->keys;
-    PictureArea area = {player->command->options.graphics, screen->rows - 1 - player_error_rows(player),
-                        GUESSED_CELL_WIDTH, GUESSED_CELL_HEIGHT};
+    PictureArea area = {player->command->options.graphics,
+                        screen->rows - 1 - player_error_rows(player),
+                        GUESSED_CELL_WIDTH,
+                        GUESSED_CELL_HEIGHT,
+                        INT_MAX,
+                        INT_MAX};
     if (area.graphics == GRAPHICS_AUTO) {
         bool is_pixels = player->input && anim_columns(player->input) == 0;
         area.graphics = is_pixels && keys->has_kitty   ? GRAPHICS_KITTY
@@ -348,6 +262,10 @@ static PictureArea player_area(const Player *player) {
     } else if (keys->cell_width > 0) {
         area.cell_width = keys->cell_width;
         area.cell_height = keys->cell_height;
+    }
+    if (area.graphics == GRAPHICS_SIXEL && keys->sixel_width > 0) {
+        area.most_width = keys->sixel_width;
+        area.most_height = keys->sixel_height;
     }
     return area;
 }
@@ -379,7 +297,7 @@ static void player_draw_status(Player *player) {
         int64_t count = anim_frame_count(input);
         int digits = snprintf(NULL, 0, "%" PRId64, count - 1);
         snprintf(text, sizeof text,
-                 "%-7s  frame %*" PRId64 "/%" PRId64 "  %.2f/%.2f s  space %s  arrows step  q quit",
+                 "%-7s  frame %*" PRId64 "/%" PRId64 "  %.2f/%.2f s  space %s  arrows step  j l jump  q quit",
                  states[clock->state], digits, clock->frame, count - 1, anim_frame_time(input, clock->frame),
                  anim_frame_time(input, count), actions[clock->state]);
     }
@@ -417,6 +335,9 @@ static void player_follow_window(Player *player) {
         screen_enter(&player->screen);
         player->clock.read_at = seconds_now();
     }
+    if (events) {
+        screen_input_requery(&player->keys, &player->screen);
+    }
     player->needs_clearing = player->needs_clearing || events;
 }
 
@@ -424,7 +345,9 @@ static void player_advance(Player *player) {
     if (player->input) {
         play_clock_advance(&player->clock, player->input, seconds_now());
         for (size_t i = 0; i < player->keys.key_count; i++) {
-            play_clock_press(&player->clock, player->input, player->keys.keys[i]);
+            if (!play_clock_press(&player->clock, player->input, player->keys.keys[i])) {
+                player->screen.error = ENOMEM;
+            }
         }
     }
     player->keys.key_count = 0;

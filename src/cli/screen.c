@@ -5,6 +5,7 @@
 #include "platform/signals.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 
 /* The alternate screen, without a cursor, and with long lines cut off instead of wrapped. */
@@ -18,13 +19,17 @@
 /* A terminal that has the kitty graphics protocol answers the query with ESC _ and then the reply. */
 #define KITTY_QUERY "\033_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\033\\"
 #define KITTY_REPLY "Gi=31;OK"
-#define KITTY_IMAGE "i=7041"
-#define KITTY_DELETE "\033_Ga=d,d=I," KITTY_IMAGE ",q=2\033\\"
+/* Sending an image deletes the one with its id at once, which shows as a flicker. So two ids take turns. */
+#define KITTY_IMAGE 7041
+#define KITTY_OTHER_IMAGE 7042
+#define KITTY_DELETE "\033_Ga=d,d=I,i=%d,q=2\033\\"
 #define KITTY_CHUNK_BYTES 3072 /* 4096 in base 64, the most that the protocol allows */
 
 #define ESC '\033'
 #define CTRL_C '\003'
 #define CELL_SIZE_QUERY "\033[16t"
+#define SIXEL_LIMIT_QUERY "\033[?2;1;0S"
+#define SIXEL_LIMIT_REPLY "?2;0;"
 #define ATTRIBUTES_QUERY "\033[c" /* every terminal answers this, so it goes last */
 #define SIXEL_ATTRIBUTE 4
 #define MAX_CELL_PIXELS 1000
@@ -104,12 +109,24 @@ void screen_leave(Screen *screen) {
     }
     screen->is_entered = false;
     terminal_restore_modes(screen->terminal);
-    screen_send_text(screen, screen->has_kitty_image ? KITTY_DELETE LEAVE : LEAVE);
-    screen->has_kitty_image = false;
+    /* A frame that was cut short may have left either image. */
+    char text[2 * sizeof KITTY_DELETE + sizeof LEAVE + 8] = LEAVE;
+    if (screen->kitty_image) {
+        snprintf(text, sizeof text, KITTY_DELETE KITTY_DELETE LEAVE, KITTY_IMAGE, KITTY_OTHER_IMAGE);
+    }
+    screen_send_text(screen, text);
+    screen->kitty_image = 0;
     terminal_discard_input(screen->terminal); /* the shell has no use for a late reply to a query */
 }
 
 /* ---- Drawing ---- */
+
+static void kitty_delete(Screen *screen) {
+    if (screen->kitty_image) {
+        fprintf(screen->out, KITTY_DELETE, screen->kitty_image);
+    }
+    screen->kitty_image = 0;
+}
 
 void screen_clear(Screen *screen) {
     screen_forget_rows(screen);
@@ -125,8 +142,8 @@ void screen_clear(Screen *screen) {
     if (!screen->shown) {
         screen_fail(screen, ENOMEM);
     }
-    fputs(screen->has_kitty_image ? KITTY_DELETE "\033[2J" : "\033[2J", screen->out);
-    screen->has_kitty_image = false;
+    kitty_delete(screen);
+    fputs("\033[2J", screen->out);
 }
 
 void screen_set_row(Screen *screen, int row, const char *text, size_t length) {
@@ -159,14 +176,14 @@ static void base64_write(FILE *out, const uint8_t *data, size_t size) {
     fwrite(text, 1, length, out);
 }
 
-static void kitty_write(FILE *out, const uint8_t *rgba, int width, int height) {
+static void kitty_write(FILE *out, int id, const uint8_t *rgba, int width, int height) {
     size_t size = (size_t)width * (size_t)height * 4;
     for (size_t done = 0; done < size; done += KITTY_CHUNK_BYTES) {
         size_t part = size - done < KITTY_CHUNK_BYTES ? size - done : KITTY_CHUNK_BYTES;
         fputs("\033_G", out);
         if (done == 0) {
             /* Send and show RGBA, leave the cursor where it is, and don't reply. */
-            fprintf(out, "a=T,f=32,s=%d,v=%d," KITTY_IMAGE ",p=1,C=1,q=2,", width, height);
+            fprintf(out, "a=T,f=32,s=%d,v=%d,i=%d,p=1,C=1,q=2,", width, height, id);
         }
         fprintf(out, "m=%d;", done + part < size);
         base64_write(out, rgba + done, part);
@@ -177,8 +194,10 @@ static void kitty_write(FILE *out, const uint8_t *rgba, int width, int height) {
 void screen_set_image(Screen *screen, Graphics graphics, const uint8_t *rgba, int width, int height) {
     fputs("\033[H", screen->out);
     if (graphics == GRAPHICS_KITTY) {
-        kitty_write(screen->out, rgba, width, height);
-        screen->has_kitty_image = true;
+        int id = screen->kitty_image == KITTY_IMAGE ? KITTY_OTHER_IMAGE : KITTY_IMAGE;
+        kitty_write(screen->out, id, rgba, width, height);
+        kitty_delete(screen);
+        screen->kitty_image = id;
     } else if (!sixel_write(screen->out, rgba, width, height)) {
         screen_fail(screen, ENOMEM);
     }
@@ -224,14 +243,45 @@ static void input_take_cell_size(ScreenInput *input, const char *text) {
     }
 }
 
+/* "WIDTH;HEIGHTS" */
+static void input_take_sixel_limit(ScreenInput *input, const char *text) {
+    char *end;
+    long width = strtol(text, &end, 10);
+    long height = *end == ';' ? strtol(end + 1, NULL, 10) : 0;
+    if (width > 0 && height > 0 && width <= INT_MAX && height <= INT_MAX) {
+        input->sixel_width = (int)width;
+        input->sixel_height = (int)height;
+    }
+}
+
+static Key key_of_character(char character) {
+    switch (character) {
+    case ' ':
+        return KEY_PAUSE;
+    case 'j':
+    case 'J':
+        return KEY_SECOND_BACK;
+    case 'l':
+    case 'L':
+        return KEY_SECOND_FORWARD;
+    case '[':
+        return KEY_MARK_BACK;
+    case ']':
+        return KEY_MARK_FORWARD;
+    default:
+        return KEY_NONE;
+    }
+}
+
 static Key key_of_sequence(const char *body, char final) {
+    bool has_shift = strncmp(body, "1;2", 3) == 0;
     switch (final) {
     case 'A':
     case 'D':
-        return KEY_BACK;
+        return has_shift ? KEY_SECOND_BACK : KEY_BACK;
     case 'B':
     case 'C':
-        return KEY_FORWARD;
+        return has_shift ? KEY_SECOND_FORWARD : KEY_FORWARD;
     case 'H':
         return KEY_FIRST;
     case 'F':
@@ -255,6 +305,8 @@ static void input_take_sequence(ScreenInput *input, char final) {
         input->has_sixel = attributes_have_sixel(body);
     } else if (final == 't' && strncmp(body, "6;", 2) == 0) {
         input_take_cell_size(input, body + 2);
+    } else if (final == 'S' && strncmp(body, SIXEL_LIMIT_REPLY, strlen(SIXEL_LIMIT_REPLY)) == 0) {
+        input_take_sixel_limit(input, body + strlen(SIXEL_LIMIT_REPLY));
     } else {
         input_add_key(input, key_of_sequence(body, final));
     }
@@ -263,7 +315,7 @@ static void input_take_sequence(ScreenInput *input, char final) {
 static void input_take_byte(ScreenInput *input, char byte) {
     if (input->length == 0 && byte != ESC) {
         input->quit = input->quit || byte == 'q' || byte == 'Q' || byte == CTRL_C;
-        input_add_key(input, byte == ' ' ? KEY_PAUSE : KEY_NONE);
+        input_add_key(input, key_of_character(byte));
         return;
     }
     if (input->length == 1 && byte == ESC) {
@@ -305,10 +357,16 @@ void screen_input_read(ScreenInput *input, const Screen *screen, double until) {
 }
 
 void screen_input_query(ScreenInput *input, Screen *screen) {
-    fputs(KITTY_QUERY CELL_SIZE_QUERY ATTRIBUTES_QUERY, screen->out);
+    fputs(KITTY_QUERY CELL_SIZE_QUERY SIXEL_LIMIT_QUERY ATTRIBUTES_QUERY, screen->out);
     screen_flush(screen);
     double until = seconds_now() + REPLY_WAIT;
     while (!input->has_replied && !input->quit && seconds_now() < until) {
         screen_input_read(input, screen, until);
+    }
+}
+
+void screen_input_requery(const ScreenInput *input, Screen *screen) {
+    if (input->sixel_width > 0) {
+        fputs(SIXEL_LIMIT_QUERY, screen->out);
     }
 }

@@ -9,7 +9,7 @@
 typedef struct {
     Terminal *terminal;
     bool is_entered;
-    bool has_kitty_image;
+    int kitty_image; /* the id of the one on show, or 0 */
     int columns, rows;
     int cell_width, cell_height; /* in pixels; 0 if the system doesn't know */
     char **shown;                /* each row's text; NULL for a blank one */
@@ -41,6 +41,10 @@ typedef enum {
     KEY_PAUSE,
     KEY_BACK,
     KEY_FORWARD,
+    KEY_SECOND_BACK,
+    KEY_SECOND_FORWARD,
+    KEY_MARK_BACK,
+    KEY_MARK_FORWARD,
     KEY_FIRST,
     KEY_LAST
 } Key;
@@ -53,12 +57,15 @@ typedef struct {
     size_t key_count; /* the reader sets it back to 0 */
     bool quit;        /* asked for, or the terminal is gone */
     bool has_replied, has_kitty, has_sixel;
-    int cell_width, cell_height; /* in pixels; 0 until it says */
+    int cell_width, cell_height;   /* in pixels; 0 until it says */
+    int sixel_width, sixel_height; /* of the largest sixel image that it shows; 0 until it says */
 } ScreenInput;
 
 /* Takes in what has come, waiting for something until that time of seconds_now, or until a signal. */
 void screen_input_read(ScreenInput *input, const Screen *screen, double until);
 /* Asks which graphics the terminal has, and waits a moment. A later reply still counts when it is read. */
 void screen_input_query(ScreenInput *input, Screen *screen);
+/* The limit on sixel images may follow the window's size. Asks again if there is one, without waiting. */
+void screen_input_requery(const ScreenInput *input, Screen *screen);
 
 #endif

@@ -247,7 +247,8 @@ static void print_render_details(void) {
 }
 
 static void print_play_details(void) {
-    puts("Keys: space pauses, arrows step, Home and End jump, q quits.");
+    puts("Keys: space pauses, arrows step, j and l jump a second, [ and ] jump to a mark,\n"
+         "Home and End jump to the ends, q quits.");
 }
 
 const VerbInfo verbs[VERB_COUNT] = {

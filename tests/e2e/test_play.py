@@ -78,6 +78,17 @@ def test_keys_step_and_only_changed_rows_are_redrawn(play, reel):
     player.wait_for("paused")
 
 
+def test_jumps_by_a_second_and_by_mark(play, scene):
+    player = play(scene("""scene { grid: 9x1; fps: 10; duration: 5s }
+        text { content: "at{frame}x" }
+        timeline { wait 1.2s; mark one; wait 1.35s; mark two }"""))
+    rewind(player)
+    for keys, frame in [("l", 10), ("\x1b[1;2C", 20), ("j", 10), ("\x1b[1;2Dj", 0), ("]", 12), ("]", 26),
+                        ("]", 49), ("[", 26), ("lll", 49), ("[[", 12), ("[", 0)]:
+        player.press(keys)
+        player.wait_for(rf"(?s)at{frame}x.*paused +frame +{frame}/")
+
+
 def test_plays_end_on_the_last_frame_and_never_early(play, reel):
     start = time.monotonic()
     player = play(reel, "--plays", "2", "--fps", "20")
@@ -182,6 +193,25 @@ def test_kitty_images_are_the_frames(play, scene, frame_of):
     player.press("q")
     assert player.finish() == 0
     assert player.output.rfind(b"a=d") > player.output.rfind(b"a=T")
+
+
+def test_a_kitty_image_stays_until_the_next_is_shown(play, scene):
+    player = play(scene(MOVING), replies=KITTY)
+    player.wait(lambda: len(player.images) > 3)
+    actions = re.findall(rb"\x1b_Ga=([Td]),[^;\x1b]*i=(\d+)", player.output)
+    (_, one), (_, other) = actions[:2]
+    assert one != other
+    assert actions[:5] == [(b"T", one), (b"T", other), (b"d", one), (b"T", one), (b"d", other)]
+
+
+def test_sixel_images_keep_within_the_limit_of_the_terminal(play, scene):
+    player = play(scene(MOVING), "--frames", "3", "--scale", "6", replies=b"\x1b[?2;0;183;1000S" + SIXEL)
+    player.wait(lambda: player.images)
+    assert player.images[-1][1].shape == (120, 183, 4)
+    player.resize(90, 24)
+    player.wait(lambda: player.output.count(b"\x1b[?2;1;0S") == 2)
+    player.press("\x1b[?2;0;1000;60S")
+    player.wait(lambda: player.images[-1][1].shape[0] == 60)
 
 
 def test_sixel_images_are_the_frames(play, scene, frame_of):
