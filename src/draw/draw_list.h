@@ -146,6 +146,7 @@ typedef struct {
             const ImagePiece *piece;
             bool smooth;     /* else each output pixel takes the source pixel under its centre */
             bool hard_edges; /* though smooth, it covers the pixels that it would if crisp, so tiles meet */
+            bool is_lasting; /* the piece's pixmap is the scene's, and never changes */
         } image;
         /* `count` items follow as the picture, then `mask_count` as its mask; both counts include nested
          * items. */

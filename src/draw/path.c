@@ -124,7 +124,12 @@ const Path *path_rect_with_radii(Arena *arena, Vec2 size, const double radii[4])
     for (int i = 0; i < 4; i++) {
         fitted[i] = radii[i] * scale;
     }
-    return rounded_rect(arena, size, fitted);
+    const Path *outline = rounded_rect(arena, size, fitted);
+    Path *path = outline ? arena_copy(arena, outline, sizeof *outline) : NULL;
+    if (path) {
+        path->radii = arena_copy(arena, fitted, sizeof fitted);
+    }
+    return path && path->radii ? path : NULL;
 }
 
 const Path *path_ellipse(Arena *arena, Vec2 size) {

@@ -19,6 +19,8 @@ typedef struct {
     const Vec2 *points;
     size_t verb_count, point_count;
     Box bounds; /* of the curves themselves, not their control points; zero when empty */
+    const double
+        *radii; /* if it is `bounds` with rounded corners, their four radii, clockwise from the top left */
 } Path;
 
 /* Each builds in the arena, and returns NULL when that fails. */

@@ -4,7 +4,7 @@
 #include "draw/path.h"
 #include "raster/effects/layer.h"
 #include "raster/fill.h"
-#include "raster/fill_image.h"
+#include "raster/image/fill_image.h"
 #include "raster/kernels.h"
 #include "raster/picture_shader.h"
 #include "raster/stroke.h"
@@ -91,7 +91,7 @@ static bool boxes_equal(const DrawItem *a, const DrawItem *b) {
 }
 
 static bool paths_equal(const DrawItem *a, const DrawItem *b) {
-    return path_equal(a->path, b->path);
+    return !a->path->radii == !b->path->radii && path_equal(a->path, b->path); /* only one may be a card */
 }
 
 static bool draw_outline(const ItemJob *job) {
@@ -100,9 +100,9 @@ static bool draw_outline(const ItemJob *job) {
         state->outliner = outliner_create();
     }
     const Coverage *coverage = NULL;
-    RasterStatus status =
-        state->outliner ? outliner_cover(state->outliner, job->item, state->canvas, &state->budget, &coverage)
-                        : RASTER_NO_MEMORY;
+    RasterStatus status = state->outliner ? outliner_cover(state->outliner, &state->coverages, job->item,
+                                                           state->canvas, &state->budget, &coverage)
+                                          : RASTER_NO_MEMORY;
     if (status != RASTER_OK) {
         return job_fail(job, status);
     }
@@ -321,8 +321,9 @@ static bool draw_text(const ItemJob *job) {
 /* Images */
 
 static bool draw_image(const ItemJob *job) {
-    fill_image(&job->surface, job->state->kernels, job->item);
-    return true;
+    PaintState *state = job->state;
+    return fill_image(&job->surface, state->kernels, &state->samples, job->item, *job->bounds) ||
+           job_fail(job, RASTER_NO_MEMORY);
 }
 
 DrawItem picture_rect(const DrawItem *item) {

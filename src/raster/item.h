@@ -12,6 +12,7 @@ typedef struct EffectCache EffectCache; /* in effects/cache.c */
 typedef struct {
     const Kernels *kernels;
     Outliner *outliner;
+    ResultCache coverages, samples; /* of outlines, and of smooth images */
     GlyphCache *glyphs;
     EffectCache *effects; /* NULL unless it knows the items being drawn */
     Rect canvas;          /* within a blurred or shadowed layer, it has a margin */

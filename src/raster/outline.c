@@ -443,6 +443,20 @@ static void paint_solid_runs(const CoverageRun *run, const CoverageRun *end, con
     }
 }
 
+/* The first of a row's that ends past `x`. */
+static const CoverageRun *first_run_after(const CoverageRun *run, const CoverageRun *end, int x) {
+    while (run < end && run->x + run->length <= x) {
+        const CoverageRun *middle = run + (end - run) / 2;
+        if (middle->x + middle->length <= x) {
+            run = middle + 1;
+        } else {
+            run++;
+            end = middle;
+        }
+    }
+    return run;
+}
+
 void coverage_paint(const Coverage *coverage, const Brush *brush, Rect clip) {
     const Pixel color = brush->color;
     const bool plain = brush_is_plain(brush);
@@ -457,7 +471,7 @@ void coverage_paint(const Coverage *coverage, const Brush *brush, Rect clip) {
             paint_solid_runs(run, end, brush, row, clip.left);
             continue;
         }
-        for (; run < end; run++) {
+        for (run = first_run_after(run, end, clip.left); run < end && run->x < clip.right; run++) {
             int left = run->x > clip.left ? run->x : clip.left;
             int right = run->x + run->length < clip.right ? run->x + run->length : clip.right;
             if (plain && right - left == 1) {
@@ -472,25 +486,14 @@ void coverage_paint(const Coverage *coverage, const Brush *brush, Rect clip) {
 /* The outliner, which flattens or strokes a shape, scans it, and caches the result */
 
 #define FINEST_TOLERANCE 1e-9 /* of a shape's size or its pen's, whichever is less; bounds the work */
-#define CACHE_SLOTS 4096
-#define LARGEST_ENTRY (OUTLINE_CACHE_BYTES / 4)
-
-/* A shape is stored only when it is seen a second time, so that moving ones push nothing out. */
-typedef struct {
-    uint64_t seen_hash;
-    char *key;
-    size_t key_length;
-    Coverage *coverage;
-} CacheSlot;
+/* A shape whose key is this long is kept the first time, since building it again would cost far more. */
+#define LONG_KEY 65536
 
 struct Outliner {
     Scanner *scanner;
     Stroker *stroker;
     Polylines center, pieces, polygon;
-    Buffer key;
     Coverage *latest; /* unless it went into the cache */
-    CacheSlot slots[CACHE_SLOTS];
-    size_t cached_bytes, next_eviction;
 };
 
 Outliner *outliner_create(void) {
@@ -507,28 +510,15 @@ Outliner *outliner_create(void) {
     return outliner;
 }
 
-static void evict(Outliner *outliner, CacheSlot *slot) {
-    if (slot->coverage) {
-        outliner->cached_bytes -= slot->key_length + slot->coverage->bytes;
-        free(slot->key);
-        free(slot->coverage);
-        *slot = (CacheSlot){0};
-    }
-}
-
 void outliner_free(Outliner *outliner) {
     if (!outliner) {
         return;
-    }
-    for (size_t i = 0; i < CACHE_SLOTS; i++) {
-        evict(outliner, &outliner->slots[i]);
     }
     scanner_free(outliner->scanner);
     stroker_free(outliner->stroker);
     polylines_free(&outliner->center);
     polylines_free(&outliner->pieces);
     polylines_free(&outliner->polygon);
-    buffer_free(&outliner->key);
     free(outliner->latest);
     free(outliner);
 }
@@ -604,83 +594,49 @@ static RasterStatus cover_afresh(Outliner *outliner, const DrawItem *shape, Rect
     return scanner_cover(outliner->scanner, &outliner->polygon, shape, canvas, budget, &outliner->latest);
 }
 
-static void append_array(Buffer *key, const void *items, size_t count, size_t item_size) {
-    buffer_append(key, &count, sizeof count);
-    if (count > 0) {
-        buffer_append(key, items, count * item_size);
-    }
-}
-
 /* All that the coverage depends on, by value, since a list's pointers die with it. */
-static void write_key(Buffer *key, const DrawItem *shape, Rect canvas) {
+static RasterStatus find_coverage(Outliner *outliner, ResultCache *cache, const DrawItem *shape, Rect canvas,
+                                  RasterBudget budget, const Coverage **coverage) {
     const Stroke *stroke = shape->stroke;
-    const int head[] = {shape->kind, shape->even_odd, stroke != NULL, canvas.left,
-                        canvas.top,  canvas.right,    canvas.bottom};
-    buffer_clear(key);
-    buffer_append(key, head, sizeof head);
-    buffer_append(key, &shape->transform, sizeof shape->transform);
-    if (stroke) {
-        const double pen[] = {stroke->width,       stroke->cap,          stroke->join,
-                              stroke->dash_offset, stroke->trim_from,    stroke->trim_to,
-                              stroke->miter_limit, stroke->marker_start, stroke->marker_end};
-        buffer_append(key, pen, sizeof pen);
-        append_array(key, stroke->dashes, stroke->dash_count, sizeof(double));
-    }
-    if (shape->kind == DRAW_PATH) {
-        append_array(key, shape->path->verbs, shape->path->verb_count, 1);
-        append_array(key, shape->path->points, shape->path->point_count, sizeof(Vec2));
+    const Path *path = shape->kind == DRAW_PATH ? shape->path : NULL;
+    const struct {
+        int32_t numbers[8];
+        Matrix transform;
+    } head = {{shape->kind, shape->even_odd, stroke ? (int32_t)stroke->dash_count : -1,
+               path ? (int32_t)path->verb_count : 0, canvas.left, canvas.top, canvas.right, canvas.bottom},
+              shape->transform};
+    const Stroke *used = stroke ? stroke : &(Stroke){0};
+    const double pen[] = {used->width,       used->cap,          used->join,
+                          used->dash_offset, used->trim_from,    used->trim_to,
+                          used->miter_limit, used->marker_start, used->marker_end};
+    ResultKey key = {0};
+    result_key_add(&key, &head, sizeof head);
+    result_key_add(&key, pen, stroke ? sizeof pen : 0);
+    result_key_add(&key, used->dashes, used->dash_count * sizeof(double));
+    if (path) {
+        result_key_add(&key, path->verbs, path->verb_count);
+        result_key_add(&key, path->points, path->point_count * sizeof(Vec2));
     } else {
-        buffer_append(key, &shape->box, sizeof shape->box);
+        result_key_add(&key, &shape->box, sizeof shape->box);
     }
-}
-
-/* Moves the latest coverage into the slot. False without memory. */
-static bool remember(Outliner *outliner, CacheSlot *slot, Str key) {
-    size_t bytes = key.length + outliner->latest->bytes;
-    if (bytes > LARGEST_ENTRY) {
-        return true;
-    }
-    evict(outliner, slot);
-    while (outliner->cached_bytes + bytes > OUTLINE_CACHE_BYTES) {
-        evict(outliner, &outliner->slots[outliner->next_eviction++ % CACHE_SLOTS]);
-    }
-    char *copy = malloc(key.length);
-    if (!copy) {
-        return false;
-    }
-    *slot = (CacheSlot){0, memcpy(copy, key.data, key.length), key.length, outliner->latest};
-    outliner->cached_bytes += bytes;
-    outliner->latest = NULL;
-    return true;
-}
-
-static RasterStatus find_coverage(Outliner *outliner, const DrawItem *shape, Rect canvas, RasterBudget budget,
-                                  const Coverage **coverage) {
-    write_key(&outliner->key, shape, canvas);
-    if (outliner->key.failed) {
-        return RASTER_NO_MEMORY;
-    }
-    Str key = buffer_str(&outliner->key);
-    uint64_t hash = str_hash(key);
-    CacheSlot *slot = &outliner->slots[(hash ^ hash >> 32) % CACHE_SLOTS];
-    if (slot->coverage && str_equal(key, (Str){slot->key, slot->key_length})) {
-        *coverage = slot->coverage;
+    *coverage = results_find(cache, &key);
+    if (*coverage) {
         return RASTER_OK;
     }
     RasterStatus status = cover_afresh(outliner, shape, canvas, budget);
     *coverage = outliner->latest;
-    if (status == RASTER_OK && slot->seen_hash == hash && !remember(outliner, slot, key)) {
-        return RASTER_NO_MEMORY;
+    if (status == RASTER_OK && (results_has_seen(cache, &key) || key.length > LONG_KEY) &&
+        results_keep(cache, &key, outliner->latest, outliner->latest->bytes)) {
+        outliner->latest = NULL;
     }
-    slot->seen_hash = hash;
     return status;
 }
 
-RasterStatus outliner_cover(Outliner *outliner, const DrawItem *shape, Rect canvas, RasterBudget *budget,
-                            const Coverage **coverage) {
+RasterStatus outliner_cover(Outliner *outliner, ResultCache *cache, const DrawItem *shape, Rect canvas,
+                            RasterBudget *budget, const Coverage **coverage) {
     free(outliner->latest);
     outliner->latest = NULL;
-    RasterStatus status = find_coverage(outliner, shape, canvas, *budget, coverage);
+    RasterStatus status = find_coverage(outliner, cache, shape, canvas, *budget, coverage);
     if (status != RASTER_OK) {
         return status;
     }

@@ -3,8 +3,8 @@
 #define ANIM_RASTER_OUTLINE_H
 
 #include "raster/paint.h"
+#include "raster/results.h"
 
-#define OUTLINE_CACHE_BYTES ((size_t)4 << 20)
 #define OUTLINE_TOLERANCE 0.02 /* pixels that a line may stray from its curve */
 
 typedef enum {
@@ -45,7 +45,7 @@ Outliner *outliner_create(void);
 void outliner_free(Outliner *outliner);
 /* `shape` is a rect, an ellipse or a path. Takes its segments from the budget, remembered or not.
  * `*coverage` is valid until the next call. */
-RasterStatus outliner_cover(Outliner *outliner, const DrawItem *shape, Rect canvas, RasterBudget *budget,
-                            const Coverage **coverage);
+RasterStatus outliner_cover(Outliner *outliner, ResultCache *cache, const DrawItem *shape, Rect canvas,
+                            RasterBudget *budget, const Coverage **coverage);
 
 #endif

@@ -59,6 +59,8 @@ static void backdrop_free(Backdrop *backdrop) {
 void painter_free(Painter *painter) {
     if (painter) {
         outliner_free(painter->state.outliner);
+        results_free(&painter->state.coverages);
+        results_free(&painter->state.samples);
         glyph_cache_free(painter->state.glyphs);
         effect_cache_free(painter->state.effects);
         backdrop_free(painter->backdrop);
@@ -141,6 +143,8 @@ static bool report_failure(const Painter *painter, int64_t frame) {
 /* Starts a frame. Returns the bounds of each item, or NULL without memory. */
 static const Rect *measure_items(Painter *painter, const Pixmap *canvas, const DrawList *list) {
     arena_reset(&painter->scratch);
+    results_next_frame(&painter->state.coverages);
+    results_next_frame(&painter->state.samples);
     Rect *bounds = arena_array(&painter->scratch, list->count, sizeof *bounds);
     for (size_t i = 0; bounds && i < list->count; i += draw_item_extent(&list->items[i])) {
         item_bounds(&list->items[i], pixmap_rect(canvas), bounds + i);
@@ -185,7 +189,7 @@ static bool is_affordable(const Painter *painter, const DrawList *list, const Re
 }
 
 static RasterBudget frame_budget(void) {
-    return (RasterBudget){LIMIT_FRAME_SEGMENTS, LIMIT_LIVE_BYTES - OUTLINE_CACHE_BYTES - BACKDROP_BYTES};
+    return (RasterBudget){LIMIT_FRAME_SEGMENTS, LIMIT_LIVE_BYTES - RESULTS_IDLE_BYTES - BACKDROP_BYTES};
 }
 
 static bool draw_items(Painter *painter, Pixmap *canvas, const DrawList *list, const Rect *bounds,

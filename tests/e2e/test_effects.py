@@ -98,6 +98,8 @@ def test_lengths_turn_and_scale_with_the_node(draw, sigma, scale, degrees):
     f"rect {{ {CARD}; fill: white; %s; rect {{ size: 9x9 }} }}",
     "rect { position: (20, 20); size: (40, 0.6); fill: red; stroke: navy; stroke_width: 9; %s }",
     "ellipse { position: (10, 30); size: 70x31; fill: gold; %s }",
+    "rect { position: (20.3, 14.6); size: 48x33; corner_radius: [0, 25, 4, 12]; %s }",
+    "rect { position: (20, 9); size: 40x40; corner_radius: [90, 0, 9, 0]; fill: red; stroke: blue; %s }",
     'image { position: (20, 9); file: "solid.png"; width: 60; corner_radius: 12; %s }',
     'image { position: (20, 9); file: "holed.png"; width: 60; corner_radius: 12; %s }',
 ])
@@ -148,6 +150,16 @@ def test_absurd_lengths_draw_nothing_or_are_refused(draw, animc, scene):
     source = scene(f"scene {{ size: 9x9 }}\n{nested}")
     assert "of layers at once" in animc(source, "-o", "a.png", status=1).stderr
     assert "of layers at once" in animc("check", source, status=1).stderr
+
+
+@pytest.mark.parametrize("scale, degrees", [((-1, 1), 0), ((1, 1), 90), ((1, -0.7), 270)])
+def test_unequal_corners_turn_with_their_card(draw, scale, degrees):
+    card = (f"rect {{ position: (45, 32); anchor: center; size: 40x30; corner_radius: [0, 22, 3, 10]\n"
+            f"scale: {scale}; rotation: {degrees}deg; %s }}")
+    plain = draw(card % "", 20)
+    shadow = shadow_of(plain, (255, 0, 0, 255), 3)
+    assert_within(draw("group { shadow: red; shadow_blur: 6; shadow_offset: (0, 0)\n%s }" % (card % "")),
+                  over(plain, shadow), 4)
 
 
 def swatches(mode):

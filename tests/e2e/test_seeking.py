@@ -1,6 +1,8 @@
-"""Checkpoints and rosters only save work, so every way to a frame gives the same pixels."""
+"""Checkpoints, rosters and kept results only save work, so every way to a frame gives the same pixels."""
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from random_scenes import FRAMES, write_random_scene
 from test_properties import SEEDS
@@ -43,3 +45,17 @@ def test_many_siblings_come_and_go_as_few_do(animc, tmp_path, motion, flags):
     few = render("few", [range(first, first + 10) for first in range(0, 40, 10)])
     assert len(set(few.values())) > 20
     assert render("many", [range(40)]) == few
+
+
+@pytest.mark.parametrize("looks", ["scale: 0.3", "scale: 0.4; rotation: 20deg", "scale: 1.7; opacity: 1 - t"])
+def test_a_smooth_sprite_that_is_kept_equals_one_drawn_afresh(animc, scene, tmp_path, looks):
+    noise = np.random.default_rng(1).integers(0, 256, (90, 240, 4), np.uint8)
+    Image.fromarray(noise).save(tmp_path / "noise.png")
+    name = scene(f"""scene {{ size: 60x40; duration: 12f; background: transparent }}
+        sprite {{ image: "noise.png"; cell: 120x90; frame_time: 4f; smooth: true; x: 3.3; {looks} }}
+        rect {{ size: 2x40; x: 3 * frame }}""")
+    animc(name, "-j1", "-o", "all/%02d.png")
+    for frame in (3, 7, 11):
+        animc(name, "--frames", frame, "-o", "one.png")
+        assert np.array_equal(*(np.array(Image.open(tmp_path / file).convert("RGBA"))
+                                for file in ("one.png", f"all/{frame:02}.png")))

@@ -34,3 +34,17 @@ def test_it_is_given_once(notes, source, percent, hint):
 ])
 def test_what_is_smooth_or_small_or_ever_at_full_size_has_none(notes, source):
     assert "shrunk" not in notes(source)
+
+
+@pytest.mark.parametrize("source, count", [
+    ('for i in range(3) { sprite { image: "photo.png"; smooth: true; x: t } }', 1),
+    ('group { rotation: t * 1deg; sprite { image: "photo.png"; smooth: true } }', 1),
+    ('camera { zoom: 1 + t; sprite { image: "photo.png"; smooth: true } }', 1),
+    ('sprite { image: "photo.png"; smooth: true; opacity: t }', 0),
+    ('sprite { image: "photo.png"; x: t }', 0),
+    ('sprite { image: "large.png"; smooth: true; x: t }', 0),
+])
+def test_a_smooth_photo_that_moves_is_pointed_to_image(notes, tmp_path, source, count):
+    Image.new("1", (1200, 900)).save(tmp_path / "photo.png")
+    said = notes("scene { duration: 2f }\n" + source)
+    assert said.count("note: a smooth sprite of 1200x900 pixels is slow to draw") == count

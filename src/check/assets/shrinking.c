@@ -1,4 +1,5 @@
-/* The note on a large picture that is shrunk with crisp sampling, which leaves most of its pixels out. */
+/* The notes on a large picture that is shrunk: with crisp sampling, which leaves most of its pixels out, or
+ * as a smooth sprite that moves, which reads them all in every frame. */
 #include "check/assets/assets.h"
 #include "check/properties.h"
 #include "scene/kinds/picture.h"
@@ -7,6 +8,7 @@
 
 #define LARGE_PIXELS (320 * 240) /* pixel art seldom has more in one picture */
 #define SHRUNK 0.9
+#define SLOW_PIXELS 1e6
 
 static double larger_axis(Value scale) {
     Vec2 axes = scale_axes(scale);
@@ -70,7 +72,39 @@ static Vec2 crisp_size(const Node *node, double *fit) {
     return size;
 }
 
+static bool may_move(const Node *node) {
+    static const int placing[] = {NODE_X, NODE_Y, NODE_SCALE, NODE_ROTATION, NODE_OFFSET};
+    for (; node->parent; node = node->parent) {
+        for (size_t i = 0; i < COUNT_OF(placing); i++) {
+            const Expr *expr = without_slots(node->values[placing[i]]);
+            if (expr && expr->op != EXPR_CONSTANT) {
+                return true;
+            }
+        }
+        if (node->kind->view && without_slots(node->values[node->kind->view])->op != EXPR_CONSTANT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_slow_sprite(Checker *checker) {
+    for (size_t i = 0; i < checker->nodes.count; i++) {
+        const Node *node = checker->nodes.items[i]->node;
+        bool is_smooth = node->kind == &sprite_kind && !is_always_false(node->values[SPRITE_SMOOTH]);
+        const SheetFrame *frame = is_smooth ? node_sprite(node)->states->entries->image : NULL;
+        if (frame && frame->size.x * frame->size.y >= SLOW_PIXELS && may_move(node)) {
+            diagnostic_hint(report(checker->diagnostics, SEVERITY_NOTE, node->span,
+                                   "a smooth sprite of %.0fx%.0f pixels is slow to draw while it moves",
+                                   frame->size.x, frame->size.y),
+                            "`image { file: …; width: … }` costs only what it covers on the canvas");
+            return;
+        }
+    }
+}
+
 void note_shrunk_pictures(Checker *checker) {
+    note_slow_sprite(checker);
     const Span *noted = NULL;
     for (size_t i = 0; i < checker->nodes.count && !checker->scene->snap; i++) {
         const Node *node = checker->nodes.items[i]->node;

@@ -53,25 +53,41 @@ static bool picture_is_opaque(const DrawItem *item, Box box) {
     return pixel_alpha(all) == 255;
 }
 
+/* Clockwise from the top left, once grown by half of `pen`. False if that gives a corner another shape. */
+static bool find_radii(const DrawItem *item, const Stroke *pen, double radii[4]) {
+    for (int i = 0; i < 4; i++) {
+        double radius = item->kind == DRAW_PATH ? item->path->radii[i]
+                        : item->kind == DRAW_ELLIPSE
+                            ? item->box.size.x / 2
+                            : fmin(item->box.corner_radius, fmin(item->box.size.x, item->box.size.y) / 2);
+        if (pen && radius == 0 && (pen->join == JOIN_BEVEL || pen->miter_limit != 0)) {
+            return false;
+        }
+        radii[i] = pen && (radius > 0 || pen->join == JOIN_ROUND) ? radius + pen->width / 2 : radius;
+    }
+    return !(pen && item->kind == DRAW_ELLIPSE && item->box.size.x != item->box.size.y);
+}
+
 /* The item's outline, grown by half of `pen`. */
 static bool place_box(const DrawItem *item, const Stroke *pen, RoundBox *round) {
+    static const Vec2 corners[4] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}};
     const Matrix *m = &item->transform;
     bool is_turned = m->a == 0 && m->d == 0;
-    if ((item->kind != DRAW_RECT && item->kind != DRAW_ELLIPSE) || !(is_turned || (m->b == 0 && m->c == 0))) {
+    bool is_box = item->kind == DRAW_PATH ? item->path->radii != NULL
+                                          : item->kind == DRAW_RECT || item->kind == DRAW_ELLIPSE;
+    double radii[4];
+    if (!is_box || !(is_turned || (m->b == 0 && m->c == 0)) || !find_radii(item, pen, radii)) {
         return false;
     }
-    Vec2 size = item->box.size;
-    double corner = fmin(item->box.corner_radius, fmin(size.x, size.y) / 2),
-           growth = pen ? pen->width / 2 : 0;
-    Vec2 radius = item->kind == DRAW_ELLIPSE ? (Vec2){size.x / 2, size.y / 2} : (Vec2){corner, corner};
-    if (pen &&
-        (radius.x != radius.y || (radius.x == 0 && (pen->join == JOIN_BEVEL || pen->miter_limit != 0)))) {
-        return false;
+    double largest = fmax(fmax(radii[0], radii[1]), fmax(radii[2], radii[3]));
+    Vec2 radius = {largest, item->kind == DRAW_ELLIPSE && !pen ? item->box.size.y / 2 : largest};
+    for (int i = 0; i < 4; i++) {
+        Vec2 way = corners[i];
+        int corner = (m->a * way.x + m->c * way.y > 0) + 2 * (m->b * way.x + m->d * way.y > 0);
+        round->shares[corner] = largest > 0 ? radii[i] / largest : 1;
     }
-    if (pen && (radius.x > 0 || pen->join == JOIN_ROUND)) {
-        radius = (Vec2){radius.x + growth, radius.y + growth};
-    }
-    round->box = matrix_apply_box(m, box_grown((Box){{0, 0}, size}, growth));
+    Box own = item->kind == DRAW_PATH ? item->path->bounds : (Box){{0, 0}, item->box.size};
+    round->box = matrix_apply_box(m, box_grown(own, pen ? pen->width / 2 : 0));
     round->radius = (Vec2){fabs(m->a * radius.x + m->c * radius.y), fabs(m->b * radius.x + m->d * radius.y)};
     const Box *box = &round->box;
     return box->min.x > -MOST_SIDE && box->min.y > -MOST_SIDE && box->max.x < MOST_SIDE &&
@@ -114,10 +130,26 @@ static bool holds_rect(const RoundBox *round, Rect rect) {
            point_norm((Vec2){1 - x / round->radius.x, 1 - y / round->radius.y}) <= 1;
 }
 
-static int slice_count(const RoundBox *round, Covariance covariance) {
+/* Corners that are alike share their slices. */
+static int kinds_of_corner(const RoundBox *round) {
+    return round->shares[0] == 1 && round->shares[1] == 1 && round->shares[2] == 1 && round->shares[3] == 1
+               ? 1
+               : 4;
+}
+
+static int corner_slice_count(const RoundBox *round, int corner, Covariance covariance) {
     double x = round->radius.x / fmax(SLICE_SIGMAS * sqrt(covariance.xx), LEAST_SLICE);
     double y = round->radius.y / fmax(SLICE_SIGMAS * sqrt(covariance.yy), LEAST_SLICE);
-    return round->alpha > 0 ? (int)fmin(ceil(M_PI_2 * fmax(x, y)), MOST_SLICES + 1) : 0;
+    return round->alpha > 0 ? (int)fmin(ceil(M_PI_2 * fmax(x, y) * round->shares[corner]), MOST_SLICES + 1)
+                            : 0;
+}
+
+static int slice_count(const RoundBox *round, Covariance covariance) {
+    int count = 0;
+    for (int corner = 0; corner < kinds_of_corner(round); corner++) {
+        count += corner_slice_count(round, corner, covariance);
+    }
+    return count;
 }
 
 static bool can_cast(const Card *card, const DrawItem *layer, const Shadow *shadow) {
@@ -159,6 +191,11 @@ bool card_find(const DrawItem *layer, Rect canvas, const Rect *bounds, Card *car
 }
 
 static bool round_boxes_equal(const RoundBox *a, const RoundBox *b) {
+    for (int corner = 0; corner < 4; corner++) {
+        if (a->shares[corner] != b->shares[corner]) {
+            return false;
+        }
+    }
     return a->box.min.x == b->box.min.x && a->box.min.y == b->box.min.y && a->box.max.x == b->box.max.x &&
            a->box.max.y == b->box.max.y && a->radius.x == b->radius.x && a->radius.y == b->radius.y &&
            a->alpha == b->alpha;
@@ -204,16 +241,19 @@ static float edge_share(const EdgeTable *edge, double place, int pixel) {
 /* Along one axis: what lies from `near` to `far` in from either end of `low`…`high`. */
 typedef struct {
     double low, high, near, far;
+    bool skips_low, skips_high;
 } Bands;
 
 static float bands_share(const EdgeTable *edge, const Bands *bands, int pixel) {
-    return (edge_share(edge, bands->low + bands->far, pixel) -
-            edge_share(edge, bands->low + bands->near, pixel)) +
-           (edge_share(edge, bands->high - bands->near, pixel) -
-            edge_share(edge, bands->high - bands->far, pixel));
+    return (bands->skips_low ? 0
+                             : edge_share(edge, bands->low + bands->far, pixel) -
+                                   edge_share(edge, bands->low + bands->near, pixel)) +
+           (bands->skips_high ? 0
+                              : edge_share(edge, bands->high - bands->near, pixel) -
+                                    edge_share(edge, bands->high - bands->far, pixel));
 }
 
-/* A box, or a slice of its four corners. */
+/* A box, or a slice of one corner or of all four. */
 typedef struct {
     Bands across, down;
     float alpha; /* below 0 for a slice */
@@ -232,14 +272,16 @@ typedef struct {
 
 static void add_box(CardCast *cast, Box box, double alpha) {
     if (alpha > 0) {
-        cast->slabs[cast->count++] = (Slab){{box.min.x, box.max.x, 0, (box.max.x - box.min.x) / 2},
-                                            {box.min.y, box.max.y, 0, (box.max.y - box.min.y) / 2},
+        cast->slabs[cast->count++] = (Slab){{box.min.x, box.max.x, 0, .far = (box.max.x - box.min.x) / 2},
+                                            {box.min.y, box.max.y, 0, .far = (box.max.y - box.min.y) / 2},
                                             (float)alpha};
     }
 }
 
 /* At equal angles, each as wide as keeps its area. */
-static void add_slices(CardCast *cast, Box box, const RoundBox *round, int count) {
+static void slice_corner(CardCast *cast, Box box, const RoundBox *round, int corner, int count) {
+    bool is_alone = kinds_of_corner(round) > 1, is_right = corner & 1, is_low = corner & 2;
+    Vec2 radius = {round->radius.x * round->shares[corner], round->radius.y * round->shares[corner]};
     double depth = 0, area = 0; /* so far, in a corner of radius 1 */
     for (int i = 1; i <= count; i++) {
         double sine, cosine;
@@ -247,11 +289,18 @@ static void add_slices(CardCast *cast, Box box, const RoundBox *round, int count
         double next_depth = 1 - cosine, next_area = next_depth - M_PI_4 * i / count + sine * cosine / 2;
         double width = (next_area - area) / (next_depth - depth);
         cast->slabs[cast->count++] =
-            (Slab){{box.min.x, box.max.x, 0, width * round->radius.x},
-                   {box.min.y, box.max.y, depth * round->radius.y, next_depth * round->radius.y},
+            (Slab){{box.min.x, box.max.x, 0, width * radius.x, is_alone && is_right, is_alone && !is_right},
+                   {box.min.y, box.max.y, depth * radius.y, next_depth * radius.y, is_alone && is_low,
+                    is_alone && !is_low},
                    (float)-round->alpha};
         depth = next_depth;
         area = next_area;
+    }
+}
+
+static void add_slices(CardCast *cast, Box box, const RoundBox *round, Covariance covariance) {
+    for (int corner = 0; corner < kinds_of_corner(round); corner++) {
+        slice_corner(cast, box, round, corner, corner_slice_count(round, corner, covariance));
     }
 }
 
@@ -275,8 +324,8 @@ static void plan_cast(CardCast *cast, const Cast *geometry) {
     add_box(cast, fill, card->fill.alpha);
     add_box(cast, rim, card->rim.alpha);
     cast->box_count = cast->count;
-    add_slices(cast, fill, &card->fill, slice_count(&card->fill, geometry->covariance));
-    add_slices(cast, rim, &card->rim, slice_count(&card->rim, geometry->covariance));
+    add_slices(cast, fill, &card->fill, geometry->covariance);
+    add_slices(cast, rim, &card->rim, geometry->covariance);
     Rect touched =
         rect_covering(card->rim.alpha > 0 ? rim : fill, (Rect){-2 * (int)MOST_SIDE, -2 * (int)MOST_SIDE,
                                                                2 * (int)MOST_SIDE, 2 * (int)MOST_SIDE});

@@ -8,8 +8,9 @@
 /* On the canvas. */
 typedef struct {
     Box box;
-    Vec2 radius;
-    double alpha; /* what it adds to the layer's */
+    Vec2 radius;      /* of the largest corner */
+    double shares[4]; /* of that in each corner: top left, top right, bottom left, bottom right */
+    double alpha;     /* what it adds to the layer's */
 } RoundBox;
 
 typedef struct {

@@ -122,6 +122,7 @@ static void draw(const NodeDrawing *drawing) {
     item->transform = matrix_multiply(&transform, &entry->image->place);
     item->image.piece = &entry->image->piece;
     item->image.smooth = smooth;
+    item->image.is_lasting = true;
 }
 
 const Kind sprite_kind = {"sprite",
