@@ -114,6 +114,28 @@ for i in range(16) {{
     assert 99 < reach.max() < 100.001
 
 
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("press", [
+    "rect { position: (30, 100 * t - 160); size: 60x100; collide: true }",
+    "circle { position: (60, 100 * t - 95); radius: 35; collide: true }",
+    "rect p { position: (30, -160); size: 60x100; velocity: (0, 0); mass: 1e6; collide: true }\n"
+    "timeline { p.y -> 20 over 1.8s with linear }",
+], ids=["box", "circle", "timeline"])
+def test_a_squeezed_pile_is_not_flung(animc, scene, mode, press):
+    """The press moves at 100, and a fall from the top of the canvas ends at 480."""
+    speeds = trace(animc, scene(f"""
+scene {{ size: 120x120; duration: 1.8s; physics: {mode} }}
+{press}
+for i in range(24) {{
+  circle b {{
+    position: (10 + 20 * (i % 6) + random(-1, 1), 110 - 17 * floor(i / 6)); radius: 8
+    gravity: (0, 980); restitution: 0.3; edges: bounce; collide: true
+  }}
+}}
+"""), "[length(k.velocity) for k in b]")
+    assert 150 < speeds[30:].max() < 600
+
+
 def test_a_map_that_collides_without_solid_gets_a_note(animc):
     path = Path(__file__).parents[1] / "language" / "physics" / "map_as_box.anim"
     notes = animc("check", path, "--strict").stderr

@@ -26,6 +26,9 @@
 #define PILE_MEMBERS 8
 #define CREEP_DRAG 2
 
+/* A squeeze throws a body at most this many times as fast as what squeezes it. */
+#define MOST_LEVERAGE 3
+
 /* Any island may have the first number of sweeps, so the cost grows with its size. A small one may have more.
  */
 #define OWN_SWEEPS 40
@@ -102,10 +105,7 @@ static double kept_overlap(const Contact *contact) {
 static Constraint make_constraint(const World *world, Contact *contact) {
     const Actor *actor = contact->owner, *other = contact->piece.actor;
     const double *normal = contact->separation.normal, *others = other->body->velocity;
-    Constraint row = {actor->slot,
-                      other->slot,
-                      rank_of(world, contact),
-                      {normal[0], normal[1]},
+    Constraint row = {actor->slot, other->slot, rank_of(world, contact), .normal = {normal[0], normal[1]},
                       .friction = pair_friction(actor, other)};
     const BodyMemory *memory = actor->body->memory;
     int place = recall(contact);
@@ -243,6 +243,34 @@ static bool shift_apart(World *world, const Contact *contacts) {
     return true;
 }
 
+/* Nothing stops an obstacle or a timeline, and rigid bodies that they wedge apart would leave at any speed.
+ * Gives the most that a member may have after this tick, or INFINITY if the island isn't pushed. */
+static double speed_limit(const World *world, const Contact *contacts, size_t count) {
+    double push = 0, fastest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Actor *other = contacts[i].piece.actor;
+        push = other->motion == MOTION_FIXED ? greater(push, magnitude(other->course.velocity)) : push;
+    }
+    for (size_t i = 1; i < world->members.count; i++) {
+        const Member *member = &world->members.items[i];
+        for (int axis = 0; axis < 2; axis++) {
+            push = member->inverse_mass[axis] == 0 ? greater(push, fabs(member->velocity[axis])) : push;
+        }
+        fastest = greater(fastest, magnitude(member->velocity));
+    }
+    return push > 0 ? greater(fastest, MOST_LEVERAGE * push) : INFINITY;
+}
+
+static void limit_speeds(World *world, double limit) {
+    for (size_t i = 1; i < world->members.count && isfinite(limit); i++) {
+        Member *member = &world->members.items[i];
+        double excess = magnitude(member->velocity) / limit;
+        for (int axis = 0; axis < 2 && excess > 1; axis++) {
+            member->velocity[axis] /= member->inverse_mass[axis] > 0 ? excess : 1;
+        }
+    }
+}
+
 static void solve_velocities(World *world, Contact *contacts, size_t count) {
     bool is_pile = world->island.count >= PILE_MEMBERS;
     for (size_t i = 0; i < count; i++) {
@@ -261,6 +289,7 @@ static void solve_velocities(World *world, Contact *contacts, size_t count) {
     }
     Equations equations = equations_of(world, TOLERANCE * pull * world->tick);
     if (count > 0) {
+        double limit = speed_limit(world, contacts, count);
         equations_prepare(&equations);
         equations_warm_start(&equations);
         if (has_blows) {
@@ -268,6 +297,7 @@ static void solve_velocities(World *world, Contact *contacts, size_t count) {
             bounce(&equations, contacts);
         }
         solve(world, &equations, 1);
+        limit_speeds(world, limit);
         equations_obey_obstacles(&equations);
     }
     for (size_t i = 0; i < world->island.count; i++) {
