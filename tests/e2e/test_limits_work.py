@@ -137,6 +137,11 @@ RUNNING = [
     case("a crowd in one place",
          lambda: MOVES + "for i in range(50000) { rect { size: 9x9; collide: true } }\n"
          "circle { radius: 1; velocity: (1, 1); collide: true }", FRAME),
+    case("a body buried in tiles", lambda: {
+        "a.png": blank_png(8, 1, 1),
+        "scene.anim": MOVES + "let row = [0 for i in range(600)]\n"
+        'tilemap { image: "a.png"; cell: 1x1; map: [row for i in range(600)]; solid: true }\n'
+        "rect { position: (5, 5); size: 590x590; gravity: (0, 100); collide: true }"}, FRAME),
     case("deep trees of bodies", lambda: MOVES + deep_tree(
         "group { velocity: (0, 0); edges: destroy; bounds: [(-9, -9), (9, 9)]; ",
         "for i in range(300000) { group {} }", 9), FRAME, *PNG),

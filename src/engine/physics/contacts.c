@@ -27,8 +27,7 @@ static bool hides(const Contact *face, const Contact *contact) {
     const Separation *plane = &face->separation, *other = &contact->separation;
     const Actor *actor = face->piece.actor, *other_actor = contact->piece.actor;
     int axis = plane->axis;
-    if (axis < 0 || face->is_hidden || actor->motion != MOTION_FIXED ||
-        other->sides[axis] != plane->normal[axis] ||
+    if (axis < 0 || actor->motion != MOTION_FIXED || other->sides[axis] != plane->normal[axis] ||
         !number_equal(actor->course.velocity[axis], other_actor->course.velocity[axis])) {
         return false;
     }
@@ -37,16 +36,29 @@ static bool hides(const Contact *face, const Contact *contact) {
     return other->axis == axis && actor != other_actor ? behind > TOUCH : behind >= -TOUCH;
 }
 
-static void hide_seams(World *world, Contact *first, const Contact *end) {
-    for (Contact *contact = first; contact < end; contact++) {
-        if (contact->piece.actor->motion != MOTION_FIXED || contact->piece.actor == &world->ground) {
-            continue;
-        }
-        for (const Contact *face = first; face < end && !contact->is_hidden; face++) {
-            contact->is_hidden = face != contact && hides(face, contact);
-            world->work++;
+static bool any_hides(World *world, size_t first, size_t end, const Contact *contact) {
+    for (size_t i = first; i < end; i++) {
+        world->work += 4;
+        if (hides(&world->contacts.items[i], contact)) {
+            return true;
         }
     }
+    return false;
+}
+
+/* Drops the contacts from `first` on that another of them hides. One that is dropped hides nothing. */
+static void drop_seams(World *world, size_t first) {
+    size_t kept = first, end = world->contacts.count;
+    for (size_t i = first; i < end; i++) {
+        const Contact *contact = &world->contacts.items[i];
+        const Actor *other = contact->piece.actor;
+        if (other->motion != MOTION_FIXED || other == &world->ground ||
+            !(any_hides(world, first, kept, contact) || any_hides(world, i + 1, end, contact))) {
+            world->contacts.items[kept++] = *contact;
+        }
+        world_charge(world);
+    }
+    world->contacts.count = kept;
 }
 
 static void add_member(World *world, Actor *actor) {
@@ -99,16 +111,10 @@ static void add_contacts(World *world, Actor *actor) {
     }
     world->work += 2 * world->pieces.count;
     if (world->contacts.count > first + owned) {
-        hide_seams(world, world->contacts.items + first, world->contacts.items + world->contacts.count);
-    }
-    size_t kept = first;
-    for (size_t i = first; i < world->contacts.count; i++) {
-        if (!world->contacts.items[i].is_hidden) {
-            world->contacts.items[kept++] = world->contacts.items[i];
-        }
+        drop_seams(world, first);
     }
     actor->first_contact = (uint32_t)first;
-    actor->end_contact = (uint32_t)(world->contacts.count = kept);
+    actor->end_contact = (uint32_t)world->contacts.count;
 }
 
 void contacts_gather_island(World *world, Actor *seed) {
@@ -119,8 +125,9 @@ void contacts_gather_island(World *world, Actor *seed) {
     }
 }
 
-static bool has_contact_with(const World *world, const Actor *actor, const Piece *piece) {
+static bool has_contact_with(World *world, const Actor *actor, const Piece *piece) {
     for (uint32_t i = actor->first_contact; i < actor->end_contact && actor->motion == MOTION_SOLVED; i++) {
+        world->work++;
         if (piece_equals(&world->contacts.items[i].piece, piece)) {
             return true;
         }
@@ -128,7 +135,8 @@ static bool has_contact_with(const World *world, const Actor *actor, const Piece
     return false;
 }
 
-bool contacts_include(const World *world, const Actor *actor, const Piece *piece) {
+bool contacts_include(World *world, const Actor *actor, const Piece *piece) {
+    world_charge(world);
     return actor->motion == MOTION_SOLVED &&
            (has_contact_with(world, actor, piece) || has_contact_with(world, piece->actor, &actor->piece));
 }

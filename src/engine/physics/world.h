@@ -128,11 +128,10 @@ typedef struct {
     Actor *owner;
     Piece piece;
     Separation separation;
-    uint32_t key;   /* names it in its owner's memory */
-    bool is_hidden; /* behind a face that its owner also touches */
-    double bounce;  /* the restitution, if this is an impact */
-    double share;   /* of its impulse that stops the impact, while the rest bears a weight */
-    double struck;  /* the impulse that the impact took in the tick before */
+    uint32_t key;  /* names it in its owner's memory */
+    double bounce; /* the restitution, if this is an impact */
+    double share;  /* of its impulse that stops the impact, while the rest bears a weight */
+    double struck; /* the impulse that the impact took in the tick before */
 } Contact;
 
 typedef struct {
@@ -252,7 +251,7 @@ void flight_run(World *world);
 /* Makes `island` the bodies that are linked to `seed` by contacts, and appends those to `contacts`. */
 void contacts_gather_island(World *world, Actor *seed);
 /* Whether the crowd's solver keeps these two apart in this tick. */
-bool contacts_include(const World *world, const Actor *actor, const Piece *piece);
+bool contacts_include(World *world, const Actor *actor, const Piece *piece);
 
 /* crowd.c */
 
