@@ -176,6 +176,7 @@ FAULTS = [
     (with_data("AAAA", encoding="base64"), "in the middle of a cell"),
     (with_data("", encoding="hex"), "the encoding `hex` is not supported"),
     (with_data("1,2,x", encoding="csv"), "item 3 of this data is not a tile's id"),
+    (with_data("1,2,3\n4,5,6", encoding="csv"), "a comma is missing after item 3 of this data"),
     (with_data("1,4294967296", encoding="csv"), "item 2 of this data is not a tile's id"),
     (with_data("1,2", encoding="csv"), "has 2 cells, but its size gives 6"),
     (with_data("1,2,3,4,7,6", encoding="csv"), "the cell at (1, 1) of this layer has the id 7"),

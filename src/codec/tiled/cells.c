@@ -49,6 +49,12 @@ static void read_csv(CellReader *reader, const char *text) {
         }
         bool is_number = text > start && cell <= UINT32_MAX;
         text += strspn(text, SPACES);
+        if (is_number && *text >= '0' && *text <= '9') {
+            field_error(&reader->document->fields, reader->place,
+                        "a comma is missing after item %zu of this data; rows end with one too",
+                        reader->found + 1);
+            return;
+        }
         if (!is_number || (*text && *text != ',')) {
             report_cell(reader);
             return;
