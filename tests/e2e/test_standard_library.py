@@ -43,6 +43,10 @@ slide one {
   rect { size: 4x4; y: 15; x: 10; end: 1s }
   rect { size: 4x4; y: 20; start: moved }
   rect { size: 4x4; y: 25; velocity: (10, 0) }
+  emitter {
+    position: (36, 4); count: 3; rate: 5; life: random(1s, 2s)
+    rect { size: 2x2; x: round(random(0, 24)); y: round(random(0, 24)); velocity: (0, 10) }
+  }
   timeline { inner.x -> 50 over 1s }
   assert inner.x == 50 at 1.6s
 }
