@@ -6,11 +6,15 @@
 
 #define SPAN 64          /* pixels handled at once, a bit each */
 #define DENSE_CHANGES 12 /* in a span: from here on, mapping all its pixels in vectors is faster */
+#define ROWS_AHEAD 2
+#define CACHE_LINE 64
 
 bool delta_create(Delta *delta, int width, int height, const ColorPlan *plan) {
     size_t area = (size_t)width * (size_t)height;
-    *delta =
-        (Delta){.map = calloc(1, sizeof *delta->map), .needed = calloc(4, area), .vector = cpu_has_avx2()};
+    *delta = (Delta){.map = calloc(1, sizeof *delta->map),
+                     .needed = calloc(4, area),
+                     .vector = cpu_has_avx2(),
+                     .is_untouched = true};
     if (!delta->map || !delta->needed || !pixmap_create(&delta->before, width, height)) {
         return false;
     }
@@ -27,19 +31,55 @@ void delta_free(Delta *delta) {
     free(delta->needed);
 }
 
+/* A fresh page that is read and then written faults twice, so they are written first. A picture that starts
+ * with a clear pixel may never need most of them. */
+static void touch_pages(Delta *delta, const Pixmap *after) {
+    size_t area = (size_t)after->width * (size_t)after->height;
+    if (delta->is_untouched && pixel_solid(after->pixels[0])) {
+        memset(delta->before.pixels, 0, area * sizeof(Pixel));
+        memset(delta->needed, 0, 4 * area);
+    }
+    delta->is_untouched = false;
+}
+
+#define BLOCK 16 /* pixels that are mapped as one if they are all alike */
+
+static bool is_plain_block(const Pixel *before, const Pixel *after) {
+    Pixel unlike = 0;
+    for (int i = 0; i < BLOCK; i++) {
+        unlike |= (before[i] ^ before[0]) | (after[i] ^ after[0]);
+    }
+    return unlike == 0;
+}
+
+/* For pixels that are alike in both pictures, and so in the planes. Inlined for each `count`. */
+static inline __attribute__((always_inline)) void map_anew(Delta *delta, const Pixmap *after, size_t at,
+                                                           size_t count) {
+    Pixel color = pixel_solid(delta->before.pixels[at]);
+    bool is_still = pixel_solid(after->pixels[at]) == color;
+    ColorMapping mapping = color ? color_map_find(delta->map, color) : 0;
+    uint8_t index = mapping & 0xff, exact = delta->map->plan->palette.colors[index] == color ? index : 0;
+    if (exact && !delta->exact[at] && is_still) {
+        memset(delta->before.pixels + at, 0, count * sizeof(Pixel));
+    }
+    memset(delta->allowed + at, exact, count);
+    memset(delta->exact + at, exact, count);
+    /* A pixel that changes now was drawn in the old palette, so it may be far from this entry. */
+    memset(delta->close + at, mapping & MAPPING_CLOSE && is_still ? index : 0, count);
+}
+
 void delta_use_plan(Delta *delta, const ColorPlan *plan, const Pixmap *after) {
+    touch_pages(delta, after);
     memset(delta->map, 0, sizeof *delta->map);
     color_map_init(delta->map, plan);
-    for (size_t at = 0, area = (size_t)after->width * (size_t)after->height; at < area; at++) {
-        Pixel color = pixel_solid(delta->before.pixels[at]);
-        ColorMapping mapping = color ? color_map_find(delta->map, color) : 0;
-        uint8_t index = mapping & 0xff, exact = plan->palette.colors[index] == color ? index : 0;
-        if (exact && !delta->exact[at] && pixel_solid(after->pixels[at]) == color) {
-            delta->before.pixels[at] = 0;
+    for (size_t at = 0, area = (size_t)after->width * (size_t)after->height; at < area; at += BLOCK) {
+        if (at + BLOCK <= area && is_plain_block(delta->before.pixels + at, after->pixels + at)) {
+            map_anew(delta, after, at, BLOCK);
+            continue;
         }
-        delta->allowed[at] = delta->exact[at] = exact;
-        /* A pixel that changes now was drawn in the old palette, so it may be far from this entry. */
-        delta->close[at] = mapping & MAPPING_CLOSE && pixel_solid(after->pixels[at]) == color ? index : 0;
+        for (size_t i = at; i < at + BLOCK && i < area; i++) {
+            map_anew(delta, after, i, 1);
+        }
     }
 }
 
@@ -108,11 +148,22 @@ TARGET_AVX2 static inline __m256i has_flag(__m256i mappings, int flag) {
     return _mm256_cmpeq_epi32(_mm256_and_si256(mappings, ALL(flag)), ALL(flag));
 }
 
+/* Plain loads, since AVX2's own gather is several times as slow on many processors. */
+TARGET_AVX2 static inline __m256i gather(const void *table, __m256i indices, size_t entry_size) {
+    uint32_t at[8];
+    int32_t words[8];
+    _mm256_storeu_si256((__m256i *)at, indices);
+    for (int i = 0; i < 8; i++) {
+        memcpy(&words[i], (const char *)table + at[i] * entry_size, sizeof *words);
+    }
+    return _mm256_setr_epi32(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7]);
+}
+
 TARGET_AVX2 static inline __m256i read_cells(const ColorMap *map, __m256i colors) {
     __m256i cells = _mm256_and_si256(_mm256_srli_epi32(colors, 2), ALL(0x3f));
     cells = _mm256_or_si256(cells, _mm256_and_si256(_mm256_srli_epi32(colors, 4), ALL(0xfc0)));
     cells = _mm256_or_si256(cells, _mm256_and_si256(_mm256_srli_epi32(colors, 6), ALL(0x3f000)));
-    return _mm256_i32gather_epi32((const int *)map->cells, cells, sizeof(ColorMapping));
+    return gather(map->cells, cells, sizeof(ColorMapping));
 }
 
 /* As color_map_find, but a colour that needs a search comes back without MAPPING_KNOWN. */
@@ -122,7 +173,7 @@ TARGET_AVX2 static inline __m256i find_mappings(const ColorMap *map, __m256i col
     }
     __m256i slots =
         _mm256_srli_epi32(_mm256_mullo_epi32(colors, ALL(PIXEL_HASH_FACTOR)), 32 - COLOR_CACHE_BITS);
-    __m256i cached = _mm256_i32gather_epi32((const int *)map->cache, slots, sizeof *map->cache);
+    __m256i cached = gather(map->cache, slots, sizeof *map->cache);
     __m256i indices = _mm256_srli_epi32(cached, 24);
     __m256i hit = _mm256_andnot_si256(_mm256_cmpeq_epi32(indices, ALL(0)),
                                       _mm256_cmpeq_epi32(_mm256_or_si256(cached, ALL(PIXEL_BLACK)), colors));
@@ -151,14 +202,14 @@ TARGET_AVX2 static inline void store_planes(const Delta *delta, size_t at, __m25
 }
 
 /* As map_changes, for 8 pixels from `i` on. Returns the bits of those that it dealt with. */
-TARGET_AVX2 static inline uint64_t map_eight(Delta *delta, RowSpan *span, int i, __m256i cells) {
+TARGET_AVX2 static inline uint64_t map_eight(Delta *delta, RowSpan *span, int i, __m256i mappings) {
     size_t at = span->offset + (size_t)i;
-    __m256i colors = load_solid(span->after + i), mappings = find_mappings(delta->map, colors, cells);
+    __m256i colors = load_solid(span->after + i);
     __m256i indices = _mm256_and_si256(mappings, ALL(0xff));
     __m256i done = _mm256_andnot_si256(has_flag(mappings, MAPPING_FAR), has_flag(mappings, MAPPING_KNOWN));
     done = _mm256_and_si256(done, _mm256_srai_epi32(colors, 31));
     done = _mm256_andnot_si256(_mm256_cmpeq_epi32(colors, load_solid(span->before + i)), done);
-    __m256i entries = _mm256_i32gather_epi32((const int *)delta->map->plan->palette.colors, indices, 4);
+    __m256i entries = gather(delta->map->plan->palette.colors, indices, sizeof(Pixel));
     __m256i is_exact = _mm256_cmpeq_epi32(entries, colors);
     __m256i was_close = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(delta->close + at)));
     __m256i is_spare = _mm256_andnot_si256(is_exact, _mm256_cmpeq_epi32(was_close, indices));
@@ -181,12 +232,15 @@ TARGET_AVX2 static void compare_avx2(Delta *delta, RowSpan *span) {
     }
     span->changed = changed;
     if (__builtin_popcountll(changed) >= DENSE_CHANGES) {
-        __m256i cells[SPAN / 8]; /* read first, so that their cache misses overlap */
+        __m256i mappings[SPAN / 8]; /* found in stages, so that the cache misses of each overlap */
         for (int i = 0; i < whole; i += 8) {
-            cells[i / 8] = read_cells(delta->map, load_solid(span->after + i));
+            mappings[i / 8] = read_cells(delta->map, load_solid(span->after + i));
         }
         for (int i = 0; i < whole; i += 8) {
-            changed &= ~map_eight(delta, span, i, cells[i / 8]);
+            mappings[i / 8] = find_mappings(delta->map, load_solid(span->after + i), mappings[i / 8]);
+        }
+        for (int i = 0; i < whole; i += 8) {
+            changed &= ~map_eight(delta, span, i, mappings[i / 8]);
         }
     }
     if (changed) {
@@ -217,6 +271,18 @@ typedef struct {
     Rect changed, drawn, erased;
 } ChangeBounds;
 
+/* The rows of a narrow rectangle lie too far apart for the processor to foresee. */
+static inline __attribute__((always_inline)) void prefetch_span(const Delta *delta, size_t offset,
+                                                                int count) {
+    for (int i = 0; i < count; i += CACHE_LINE / (int)sizeof(Pixel)) {
+        __builtin_prefetch(delta->before.pixels + offset + i);
+    }
+    __builtin_prefetch(delta->needed + offset);
+    __builtin_prefetch(delta->allowed + offset);
+    __builtin_prefetch(delta->exact + offset);
+    __builtin_prefetch(delta->close + offset);
+}
+
 static void compare_row(Delta *delta, const Pixmap *after, Rect rect, int y, ChangeBounds *bounds) {
     for (int x = rect.left; x < rect.right; x += SPAN) {
         size_t offset = (size_t)y * (size_t)after->width + (size_t)x;
@@ -224,6 +290,9 @@ static void compare_row(Delta *delta, const Pixmap *after, Rect rect, int y, Cha
                         .after = after->pixels + offset,
                         .offset = offset,
                         .count = rect.right - x < SPAN ? rect.right - x : SPAN};
+        if (y + ROWS_AHEAD < rect.bottom) {
+            prefetch_span(delta, offset + ROWS_AHEAD * (size_t)after->width, span.count);
+        }
         (delta->vector ? compare_avx2 : compare_scalar)(delta, &span);
         include_bits(&bounds->changed, x, y, span.changed);
         include_bits(&bounds->drawn, x, y, span.drawn);
@@ -247,22 +316,36 @@ static bool repeat_row(Delta *delta, const Pixmap *after, Rect rect, int y) {
     return true;
 }
 
+/* A changed row goes into `before` while both are in the cache, but not until the next has looked up at it.
+ */
+static void keep_row(Delta *delta, const Pixmap *after, Rect changed, int y) {
+    pixmap_copy(&delta->before, after, (Rect){changed.left, y, changed.right, y + 1});
+}
+
 static ChangeBounds compare_rect(Delta *delta, const Pixmap *after, Rect rect) {
     Rect none = {after->width, after->height, 0, 0};
     ChangeBounds bounds = {none, none, none};
     for (int y = rect.top; y < rect.bottom; y++) {
-        if (y > rect.top && bounds.changed.bottom == y && repeat_row(delta, after, rect, y)) {
+        bool follows_change = y > rect.top && bounds.changed.bottom == y;
+        if (follows_change && repeat_row(delta, after, rect, y)) {
             bounds.changed.bottom++;
             bounds.drawn.bottom += bounds.drawn.bottom == y;
             bounds.erased.bottom += bounds.erased.bottom == y;
         } else {
             compare_row(delta, after, rect, y, &bounds);
         }
+        if (follows_change) {
+            keep_row(delta, after, bounds.changed, y - 1);
+        }
+    }
+    if (bounds.changed.bottom == rect.bottom && !rect_is_empty(rect)) {
+        keep_row(delta, after, bounds.changed, rect.bottom - 1);
     }
     return bounds;
 }
 
 void delta_compare(Delta *delta, const Pixmap *after, const Damage *damage) {
+    touch_pages(delta, after);
     delta->changed = delta->drawn = delta->erased = (Rect){0};
     delta->has_inexact = delta->has_far = false;
     for (int i = 0; i < damage->count; i++) {
@@ -279,7 +362,6 @@ void delta_advance(Delta *delta, const Pixmap *after, const Damage *damage) {
         if (rect_is_empty(rect)) {
             continue;
         }
-        pixmap_copy(&delta->before, after, rect);
         for (int y = rect.top; y < rect.bottom; y++) {
             size_t offset = (size_t)y * (size_t)after->width + (size_t)rect.left;
             memset(delta->needed + offset, 0, (size_t)(rect.right - rect.left));

@@ -24,6 +24,7 @@ typedef struct {
     bool has_inexact; /* one of those has a colour outside the palette */
     bool has_far;
     bool vector;
+    bool is_untouched; /* `before` and the planes are still as calloc gave them */
 } Delta;
 
 /* It starts from a clear picture. False without memory; free it either way. */
@@ -32,9 +33,10 @@ void delta_free(Delta *delta);
 /* Maps `before` anew. The next comparison must be with the whole of `after`: it draws the still pixels that
  * have gained an exact entry, since such pixels must look the same whether drawn again or not. */
 void delta_use_plan(Delta *delta, const ColorPlan *plan, const Pixmap *after);
-/* `after` equals `before` outside `damage`. The result is the same however coarse that is. */
+/* `after` equals `before` outside `damage`, and then becomes `before`. The result is the same however coarse
+ * the damage is. */
 void delta_compare(Delta *delta, const Pixmap *after, const Damage *damage);
-/* Follows each comparison, with the same arguments: `after` becomes `before`. */
+/* Follows each comparison, with the same arguments: nothing is left to draw. */
 void delta_advance(Delta *delta, const Pixmap *after, const Damage *damage);
 
 #endif

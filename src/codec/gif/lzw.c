@@ -46,6 +46,7 @@ typedef struct {
     size_t slots; /* in use, of each dictionary's children */
     Buffer *lists;
     Fold folds[256];
+    size_t rows[PLAIN_ROWS]; /* where each starts: a load is cheaper than the product */
     Dictionary dictionaries[LZW_PARTS];
 } LzwParts;
 
@@ -60,6 +61,9 @@ static LzwParts *lzw_parts_create(void) {
         unsigned rest = index / FOLDED_ROWS;
         parts->folds[index] = (Fold){index % FOLDED_ROWS * LZW_ROW + rest * FOLD_SHIFT, rest * LZW_CODES};
     }
+    for (size_t index = 0; parts && index < PLAIN_ROWS; index++) {
+        parts->rows[index] = index * LZW_ROW;
+    }
     return parts;
 }
 
@@ -68,8 +72,8 @@ static LzwParts *lzw_parts_create(void) {
 
 static inline void step_plain(LzwParts *parts, int part, PartCursor *cursor, size_t index) {
     Dictionary *dictionary = &parts->dictionaries[part];
-    uint16_t *slot = &dictionary->children[index * LZW_ROW + cursor->code];
-    size_t child = *slot, is_new = -(size_t)(child == 0);
+    uint16_t *slot = &dictionary->children[parts->rows[index] + cursor->code];
+    size_t child = *slot, is_new = (size_t)((ptrdiff_t)(child - 1) >> 16); /* all ones if it is 0 */
     *slot = child | (cursor->next_code & dictionary->learning & is_new);
     dictionary->sent[cursor->next_code] = cursor->code;
     cursor->next_code -= is_new;
