@@ -122,7 +122,38 @@ static bool rounds_to_zero(double value, int decimals) {
     return text[strspn(text, "0.")] == '\0';
 }
 
+/* As printf, many times as fast. It gives 0 for what is too long, or too near a tie for doubles to settle. */
+static size_t fixed_text_quickly(double value, int decimals, char *out, size_t size) {
+    static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+    char text[24], *end = text + sizeof text, *start = end;
+    if (decimals < 0 || decimals > 6 || size <= sizeof text) {
+        return 0;
+    }
+    double scaled = fabs(value) * scales[decimals], nearest = floor(scaled + 0.5);
+    if (!(scaled < 1e12 && fabs(scaled - nearest) < 0.499)) {
+        return 0;
+    }
+    uint64_t digits = (uint64_t)nearest;
+    for (int place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && place > 0) {
+            *--start = '.';
+        }
+        *--start = (char)('0' + digits % 10);
+    }
+    if (value < 0 && nearest > 0) {
+        *--start = '-';
+    }
+    size_t length = (size_t)(end - start);
+    memcpy(out, start, length);
+    out[length] = '\0';
+    return length;
+}
+
 size_t number_text_fixed(double value, int decimals, char *out, size_t size) {
+    size_t quick = fixed_text_quickly(value, decimals, out, size);
+    if (quick > 0) {
+        return quick;
+    }
     LocaleScope scope = c_locale_enter();
     if (value <= 0 && value > -1 && rounds_to_zero(value, decimals)) {
         value = 0;

@@ -5,6 +5,7 @@
 #include "cells/cells.h"
 #include "support/diagnostic_checks.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static void arena_fills_its_limit_and_no_more(void **state) {
@@ -56,6 +57,23 @@ static void numbers_scan_as_strtod_does(void **state) {
         double expected = strtod(texts[i], &end), value = 0;
         assert_int_equal(number_scan(str_from(texts[i]), &value), end - texts[i]);
         assert_true(value == expected);
+    }
+}
+
+/* Sixteenths make exact ties, and thousandths near ones. */
+static void fixed_numbers_match_printf(void **state) {
+    (void)state;
+    static const double steps[] = {1.0 / 16, 0.001, 0.0123456789, 7654321.987};
+    for (size_t k = 0; k < COUNT_OF(steps); k++) {
+        for (int i = -1500; i <= 1500; i++) {
+            for (int decimals = 0; decimals <= 7; decimals++) {
+                char text[64], expected[64];
+                size_t length = number_text_fixed(i * steps[k], decimals, text, sizeof text);
+                snprintf(expected, sizeof expected, "%.*f", decimals, i * steps[k]);
+                assert_string_equal(text, expected + (expected[0] == '-' && strtod(expected, NULL) == 0));
+                assert_int_equal(length, strlen(text));
+            }
+        }
     }
 }
 
@@ -172,9 +190,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         REPORTING_TEST(arena_fills_its_limit_and_no_more), REPORTING_TEST(symbols_survive_growth),
         REPORTING_TEST(numbers_scan_as_strtod_does),       REPORTING_TEST(numbers_print_and_wrap),
-        REPORTING_TEST(graphemes_have_terminal_widths),    REPORTING_TEST(colours_parse_and_blend),
-        REPORTING_TEST(matrices_invert_and_boxes_clip),    REPORTING_TEST(damage_covers_each_pixel_once),
-        REPORTING_TEST(wide_cells_leave_no_lone_half),
+        REPORTING_TEST(fixed_numbers_match_printf),        REPORTING_TEST(graphemes_have_terminal_widths),
+        REPORTING_TEST(colours_parse_and_blend),           REPORTING_TEST(matrices_invert_and_boxes_clip),
+        REPORTING_TEST(damage_covers_each_pixel_once),     REPORTING_TEST(wide_cells_leave_no_lone_half),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
