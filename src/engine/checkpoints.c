@@ -339,3 +339,7 @@ double engine_seek_origin(const Engine *engine, double time) {
            : can_go_on(engine, time) ? engine->position
                                      : 0;
 }
+
+uint64_t engine_work(const Engine *engine) {
+    return engine->work;
+}

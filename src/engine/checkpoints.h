@@ -23,6 +23,8 @@ void engine_checkpoint(Engine *engine);
 void engine_expect_seeks(Engine *engine);
 /* The time from which a seek to `time` would step. */
 double engine_seek_origin(const Engine *engine, double time);
+/* The operations that stepping to the present frame takes, from the start. */
+uint64_t engine_work(const Engine *engine);
 
 /* For the engine itself. */
 

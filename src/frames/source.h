@@ -73,6 +73,8 @@ typedef struct {
     /* Releases a share that is never shown. Any thread. */
     void (*discard)(FrameSource *source, Snapshot *snapshot);
     void (*free)(FrameSource *source);
+    /* A hint, and may be NULL: some frames from `first` on are about to be taken, and then all of them. */
+    void (*expect_sampling)(FrameSource *source, int64_t first);
 } FrameSourceType;
 
 struct FrameSource {
@@ -88,5 +90,11 @@ struct FrameSource {
     /* If it can give shapes: where they lie, and then where its overlay's do. Else NULL. */
     const struct ShapePlacement *placements;
 };
+
+static inline void frame_source_expect_sampling(FrameSource *source, int64_t first) {
+    if (source->type->expect_sampling) {
+        source->type->expect_sampling(source, first);
+    }
+}
 
 #endif

@@ -32,6 +32,11 @@ static Snapshot *range_take(FrameSource *base, int64_t index) {
     return inner->type->take(inner, range->first + index);
 }
 
+static void range_expect_sampling(FrameSource *base, int64_t first) {
+    const RangeFilter *range = (const RangeFilter *)base;
+    frame_source_expect_sampling(range->wrapper.inner, range->first + first);
+}
+
 static double range_time_of(const FrameSource *base, int64_t index) {
     const RangeFilter *range = (const RangeFilter *)base;
     const FrameSource *inner = range->wrapper.inner;
@@ -50,6 +55,7 @@ static FrameSource *range_create(FrameSource *inner, FrameRange range, double st
     FrameWrapper *wrapper = &filter->wrapper;
     frame_wrapper_init(wrapper, inner);
     wrapper->type.take = range_take;
+    wrapper->type.expect_sampling = range_expect_sampling;
     wrapper->type.time_of = range_time_of;
     wrapper->base.count = range.count;
     wrapper->base.first_number += range.first;

@@ -23,6 +23,13 @@ static void wrapper_discard(FrameSource *base, Snapshot *snapshot) {
     inner->type->discard(inner, snapshot);
 }
 
+/* A wrapper with a `take` of its own may number its frames differently, or leave some out. */
+static void wrapper_expect_sampling(FrameSource *base, int64_t first) {
+    if (base->type->take == wrapper_take) {
+        frame_source_expect_sampling(((FrameWrapper *)base)->inner, first);
+    }
+}
+
 static void wrapper_free(FrameSource *base) {
     free(base);
 }
@@ -35,4 +42,5 @@ void frame_wrapper_init(FrameWrapper *wrapper, FrameSource *inner) {
     wrapper->type.viewer_create = wrapper_viewer_create;
     wrapper->type.discard = wrapper_discard;
     wrapper->type.free = wrapper_free;
+    wrapper->type.expect_sampling = wrapper_expect_sampling;
 }

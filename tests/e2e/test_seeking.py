@@ -26,6 +26,24 @@ def test_a_range_resumes_from_its_checkpoint(animc, tmp_path, seed):
             assert frame_files(part) == {file: whole[file] for file in sorted(whole)[first:]}
 
 
+COSTLY = """scene { size: 64x32; fps: 20; duration: 3s; background: black }
+rect { size: 9x9; velocity: (17, 5); fill: hsl(frame * 9deg, 1, 0.5) }
+text { content: once("a{frame}"); font_size: 9; fill: white; start: 0.4s }
+polygon { points: [(i / 9, t + 20) for i in range(COUNT)]; stroke: red; y: 900 * t }
+assert t < 0.5s or sum([sin(i * t) for i in range(2000)]) < 9999
+"""
+
+
+@pytest.mark.parametrize("count", [9, pytest.param(40_000, marks=pytest.mark.slow)])
+def test_frames_kept_from_sampling_are_the_same(animc, tmp_path, count):
+    """The first frames are too cheap to keep, and with the long outline the last ones don't fit."""
+    (tmp_path / "scene.anim").write_text(COSTLY.replace("COUNT", str(count)))
+    for name, flags in ("all", []), ("part", ["--frames", "15:last"]):
+        animc("scene.anim", *flags, "-o", f"{name}/%03d.png", cwd=tmp_path)
+        animc("scene.anim", *flags, "-o", "out.gif", "-o", f"{name}_kept/%03d.png", cwd=tmp_path)
+        assert frame_files(tmp_path / f"{name}_kept") == frame_files(tmp_path / name)
+
+
 TRANSIENT = """rect {{ size: 9x9; fill: hsl({i} * 37deg, 1, 0.5); position: ({i} * 2, 9)
     start: ({i} * 7 % 20) * 1.3f; end: ({i} * 7 % 20) * 1.3f + 2f + ({i} % 5) * 1f; {motion} }}"""
 

@@ -114,12 +114,36 @@ static void test_a_straight_run_keeps_none(void **state) {
     close_scene(opened);
 }
 
+/* Returns the frame that the engine has reached after a sample of two frames, and a pass over all. */
+static int64_t step_after_sampling(const char *source) {
+    Opened opened = open_scene(source, NULL);
+    FrameSource *frames = opened.input->frames;
+    const Engine *engine = scene_source_seek(opened.input->whole, 0);
+    frame_source_expect_sampling(frames, 0);
+    for (int64_t i = -2; i < frames->count; i++) {
+        Snapshot *snapshot = frames->type->take(frames, i == -2 ? 0 : i == -1 ? frames->count - 1 : i);
+        assert_non_null(snapshot);
+        frames->type->discard(frames, snapshot);
+    }
+    int64_t done = engine->done;
+    close_scene(opened);
+    return done;
+}
+
+static void test_only_costly_frames_are_kept_from_sampling(void **state) {
+    (void)state;
+#define MOVER "scene { size: 96x64; fps: 10; duration: 2s }\nrect { size: 4x4; velocity: (9, 0) }\n"
+    assert_int_equal(step_after_sampling(MOVER), 19);
+    assert_int_equal(step_after_sampling(MOVER "assert sum([sin(i * t) for i in range(2000)]) < 9999\n"), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_seeks_give_the_frames_of_a_straight_run),
         cmocka_unit_test(test_seeks_between_frames),
         cmocka_unit_test(test_checkpoints_thin_out_evenly),
         cmocka_unit_test(test_a_straight_run_keeps_none),
+        cmocka_unit_test(test_only_costly_frames_are_kept_from_sampling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -127,11 +127,14 @@ static bool take_samples(ColorPass *pass) {
     for (int i = 0; i < count; i++) {
         indices[i] = gif_timing_frame(pass->timing, count > 1 ? i * last / (count - 1) : 0);
     }
+    FrameSource *source = pass->setup->source;
+    if (!pass->timing->kept) {
+        frame_source_expect_sampling(source, 0);
+    }
     Consumer *consumer = &pass->consumer;
     consumer->encode = sample_encode;
     consumer->write = sample_write;
-    return pump_run(pass->setup->source, &(PumpPass){"colours", indices, count, &consumer, 1},
-                    pass->setup->pump);
+    return pump_run(source, &(PumpPass){"colours", indices, count, &consumer, 1}, pass->setup->pump);
 }
 
 /* Counting: every frame's damage, until there are more colours than a palette holds */
