@@ -77,11 +77,12 @@ class Case:
         return Encoding(self.gifsicle().stat().st_size, self.judge(self.ffmpeg_gif).db)
 
     def theirs_to_match(self, ours: Encoding) -> Encoding:
-        """ffmpeg's palette leaves out what stands still. Where that shows, it gets one that counts all pixels."""
+        """ffmpeg's palette leaves out what stands still. Where that shows, it counts all pixels."""
         if self.theirs.db >= min(ours.db, EXACT_ENOUGH_DB) - UNEQUAL_DB:
             return self.theirs
         full, small = self.scratch / "full.gif", self.scratch / "full_small.gif"
-        run(*(word.replace("stats_mode=diff", "stats_mode=full") for word in self.ffmpeg_command()[:-1]), full)
+        command = [word.replace("stats_mode=diff", "stats_mode=full") for word in self.ffmpeg_command()]
+        run(*command[:-1], full)
         run("gifsicle", "-w", "-O3", full, "-o", small)
         return max(self.theirs, Encoding(small.stat().st_size, self.judge(full).db), key=lambda one: one.db)
 

@@ -96,7 +96,7 @@ def regif(bench: Bench, scratch: Path) -> None:
 
 
 def relossy(bench: Bench, scratch: Path) -> None:
-    """Our figure is the first file, from heavy loss to light, whose quality is at least that of gifsicle's."""
+    """Our figure is the first file, from heavy loss to light, whose quality is at least gifsicle's."""
     gif = scratch / "out.gif"
     for name, source in each_recording():
         truth = distinct_pictures(source)

@@ -48,7 +48,8 @@ def film(count, width, height):
     y, x = np.mgrid[:height, :width]
     for n in range(count):
         waves = np.dstack([np.sin((x + n) / 17), np.sin(y / 11 + n / 9), np.sin((x + y) / 29)])
-        yield 128 + waves * ((90, 60, 20) if n < count / 2 else (20, 50, 100)) + random.normal(0, 2, waves.shape)
+        hues = (90, 60, 20) if n < count / 2 else (20, 50, 100)
+        yield 128 + waves * hues + random.normal(0, 2, waves.shape)
 
 
 def error(these, those):
@@ -77,7 +78,9 @@ def test_colours_that_cannot_be_kept_get_a_note(animc, tmp_path):
 def tight(animc, scene, tmp_path):
     """A GIF that the default effort cannot match, with a comment."""
     animc(scene("""scene { size: 200x120; fps: 10; duration: 0.5s }
-        for i in range(90) { circle { position: (i * 37 % 200 + frame, i * 23 % 120); radius: 6; fill: red } }
+        for i in range(90) { circle {
+          position: (i * 37 % 200 + frame, i * 23 % 120); radius: 6; fill: red
+        } }
     """), "--effort", 3, "-o", "in.gif")
     data = (tmp_path / "in.gif").read_bytes()
     (tmp_path / "in.gif").write_bytes(data[:-1] + b"!\xfe\x06secret\0;")
@@ -105,7 +108,8 @@ def test_a_copy_has_the_delays_that_browsers_show(animc, tmp_path, tight):
     assert (tmp_path / "out.gif").read_bytes() == tight
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-40], lambda data: data[:-60] + b"\xff" * 20 + data[-40:]])
+@pytest.mark.parametrize("damage", [
+    lambda data: data[:-40], lambda data: data[:-60] + b"\xff" * 20 + data[-40:]])
 def test_a_damaged_gif_is_not_copied(animc, tmp_path, tight, damage):
     (tmp_path / "in.gif").write_bytes(damage(tight))
     assert "warning" in animc("in.gif", "-o", "out.gif").stderr
@@ -139,9 +143,11 @@ def test_a_film_is_near_and_the_same_on_any_threads(animc, tmp_path, flags):
 
 
 GLOWS = """
-scene { size: 240x120; fps: 10; duration: 1s; background: linear_gradient(30deg, [navy, crimson, gold, teal]) }
+scene { size: 240x120; fps: 10; duration: 1s
+        background: linear_gradient(30deg, [navy, crimson, gold, teal]) }
 for i in range(8) {
-  circle { position: (15 + 30 * i, 20 + (i * 31 + frame * 3) % 80); radius: 14; fill: hsl(45 * i, 0.9, 0.6, 0.5) }
+  circle { position: (15 + 30 * i, 20 + (i * 31 + frame * 3) % 80); radius: 14
+           fill: hsl(45 * i, 0.9, 0.6, 0.5) }
 }
 """
 
@@ -158,7 +164,8 @@ def test_local_palettes_come_nearer_and_what_stands_still_only_improves(animc, s
 
 def test_dither_follows_a_fade_and_keeps_its_averages(animc, scene, tmp_path):
     source = scene("""scene { size: 400x16; fps: 10; duration: 3s; background: black }
-        rect { size: 400x16; opacity: t / 3; fill: linear_gradient((0, 0), (400, 0), [tomato, indigo, cyan]) }""")
+        rect { size: 400x16; opacity: t / 3
+               fill: linear_gradient((0, 0), (400, 0), [tomato, indigo, cyan]) }""")
     animc(source, "-o", "truth/", "-o", "plain.gif")
     animc(source, "-o", "dithered.gif", "--dither")
     plain, dithered = (np.array(gif_frames(tmp_path / name, FPS), int) - read_folder(tmp_path / "truth")
@@ -200,7 +207,9 @@ def test_shrinking_fits_what_nothing_else_does(animc, tmp_path, output):
 
 def test_a_drawing_keeps_its_size_while_frames_can_go(animc, scene, tmp_path):
     source = scene("""scene { size: 128x64; fps: 50; duration: 1s; background: black }
-        for i in range(30) { rect { position: ((i * 37 + frame * (i + 1)) % 120, i * 2); size: 5x2; fill: white } }""")
+        for i in range(30) {
+          rect { position: ((i * 37 + frame * (i + 1)) % 120, i * 2); size: 5x2; fill: white }
+        }""")
     animc(source, "-o", "a.gif")
     note = animc(source, "-o", "a.gif", "--max-size", (tmp_path / "a.gif").stat().st_size // 2,
                  "--min-width", 64).stderr
@@ -221,7 +230,8 @@ def test_forecasts_land_a_large_file_under_its_budget(animc, tmp_path, share):
 
 
 def test_each_output_that_cannot_fit_is_named(animc, scene):
-    text = animc(scene(GLOWS), "-o", "a.ppm", "-o", "b.gif", "-o", "c.apng", "--max-size", "20K", status=1).stderr
+    text = animc(scene(GLOWS), "-o", "a.ppm", "-o", "b.gif", "-o", "c.apng", "--max-size", "20K",
+                 status=1).stderr
     assert [line.split(":")[0] for line in text.splitlines() if "cannot fit" in line] == ["a.ppm", "c.apng"]
 
 

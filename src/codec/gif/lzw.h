@@ -48,7 +48,7 @@ typedef struct LzwSearch LzwSearch;
 
 /* How closely the places where the dictionary is cleared are chosen. */
 typedef enum {
-    CLEARS_COARSE, /* about four times the work of one pass */
+    CLEARS_COARSE, /* about three times the work of one pass */
     CLEARS_FINE    /* about thirty times */
 } ClearSearch;
 

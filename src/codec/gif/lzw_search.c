@@ -241,13 +241,15 @@ typedef struct {
     size_t pixel;
     size_t bits;     /* the fewest that reach it */
     size_t from, to; /* the checkpoints where its best dictionary starts, and where the one from here ends */
+    unsigned codes;  /* in that best dictionary, when it gets here */
 } Checkpoint;
 
 static const struct {
     size_t breaks; /* changes of index between checkpoints */
     size_t slack;  /* bits by which a dictionary that has just filled may trail the best and still go on… */
     size_t span;   /* …which shrinks to none over this many checkpoints */
-} clear_searches[] = {[CLEARS_COARSE] = {3200, 0, 1}, [CLEARS_FINE] = {700, 4000, 40}};
+    unsigned codes; /* that a dictionary must have for clearing it to be tried */
+} clear_searches[] = {[CLEARS_COARSE] = {2600, 0, 1, 3400}, [CLEARS_FINE] = {700, 4000, 40, 0}};
 
 static void place_checkpoints(LzwSearch *search, size_t spacing) {
     const size_t stride = 240;
@@ -275,6 +277,7 @@ static void try_dictionary(LzwSearch *search, Checkpoint *points, size_t from, s
         if (search->now.bits < points[to].bits) {
             points[to].bits = search->now.bits;
             points[to].from = from;
+            points[to].codes = search->next_code;
         }
         if (search->next_code == LZW_CODES) {
             if (search->now.bits > points[to].bits + clear_searches[clears].slack * left / span) {
@@ -323,7 +326,9 @@ void lzw_search_compress(LzwSearch *search, const IndexChoices *choices, const u
     Checkpoint *points = (Checkpoint *)search->checkpoints.data;
     size_t last = search->checkpoints.length / sizeof *points - 1;
     for (size_t from = 0; from < last && last > 1; from++) {
-        try_dictionary(search, points, from, last, clears);
+        if (from == 0 || points[from].codes >= clear_searches[clears].codes) {
+            try_dictionary(search, points, from, last, clears);
+        }
     }
     for (size_t to = last; to > 0; to = points[to].from) {
         points[points[to].from].to = to;
