@@ -18,7 +18,7 @@ from timing import cpu_seconds, ffmpeg, output_of, race, run
 RECORDINGS = ("shell", "spinner", "explorer")
 EFFORT_BYTES = 0.93
 GIFSICLE_LOSSINESS = (30, 80, 200)
-OUR_LOSSINESS = (1000, 500, 200, 80, 30, 10)
+OUR_LOSSINESS = (500, 200, 80, 30, 10)
 
 
 def outside_file(name: str) -> Path | None:
@@ -108,8 +108,8 @@ def relossy(bench: Bench, scratch: Path) -> None:
             while db < their_db:
                 run(bench.animc, "-q", source, "--lossy", next(amounts), "-o", gif)
                 size, db = gif.stat().st_size, psnr_in_time(gif, truth)
-            bench.report.add("Lossy recordings", name, f"gifsicle `--lossy={lossiness}`, dB", their_db)
-            bench.report.add("Lossy recordings", name, f"bytes, × gifsicle at {lossiness}", size / their_size,
+            bench.report.add("Lossy screens", name, f"gifsicle `--lossy={lossiness}`, dB", their_db)
+            bench.report.add("Lossy screens", name, f"bytes, × gifsicle at {lossiness}", size / their_size,
                              most=1)
 
 

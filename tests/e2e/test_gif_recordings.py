@@ -89,7 +89,8 @@ def tight(animc, scene, tmp_path):
 
 @pytest.mark.parametrize("source", ["in.gif", "-"])
 def test_a_gif_never_grows_and_loses_its_comments(animc, tmp_path, tight, source):
-    animc(source, "-o", "out.gif", stdin=(tmp_path / "in.gif").read_bytes().decode("utf-8", "surrogateescape"))
+    piped = (tmp_path / "in.gif").read_bytes().decode("utf-8", "surrogateescape")
+    animc(source, "-o", "out.gif", stdin=piped)
     assert (tmp_path / "out.gif").read_bytes() == tight
 
 

@@ -15,6 +15,7 @@
 struct ClosedLoop {
     const Palette *global;
     int tolerance;
+    bool is_drawing; /* or a screen recording: it has few colours */
     bool has_begun, vector;
     Pixmap shown;
     Compressor *compressor;
@@ -24,14 +25,15 @@ struct ClosedLoop {
     Buffer codes, opacities;
 };
 
-ClosedLoop *closed_loop_create(int width, int height, const Palette *global, int lossy,
+ClosedLoop *closed_loop_create(int width, int height, const PaletteSet *palettes, int lossy,
                                Compression compression) {
     ClosedLoop *loop = calloc(1, sizeof *loop);
     if (!loop) {
         return NULL;
     }
     size_t size = (size_t)width * (size_t)height + LZW_PADDING;
-    *loop = (ClosedLoop){.global = global,
+    *loop = (ClosedLoop){.global = &palettes->plans[0].palette,
+                         .is_drawing = palettes->mode == PALETTES_EXACT,
                          .tolerance = lossy * TOLERANCE_PER_LEVEL,
                          .vector = cpu_has_avx2(),
                          .compressor = compressor_create(size, compression, lossy > 0),
@@ -233,8 +235,10 @@ static void code_image(ClosedLoop *loop, CodedFrame *coded) {
                             fit_table(loop, image)};
     const Palette *table = image->table.count > 0 ? &image->table : loop->global;
     if (loop->pixels) {
+        /* Text repeats, which repays a full search. So does an image that the writer must code again. */
+        bool may_hurry = !loop->is_drawing && rect_is_empty(image->erased);
         coded->indices = compressor_run_lossy(loop->compressor, &choices, table, loop->pixels,
-                                              loop->tolerance, !rect_is_empty(image->erased), &loop->codes);
+                                              loop->tolerance, may_hurry, &loop->codes);
     } else if (rect_is_empty(image->erased)) {
         compressor_run(loop->compressor, &choices, &loop->codes);
     }

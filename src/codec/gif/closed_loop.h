@@ -8,8 +8,8 @@
 
 typedef struct ClosedLoop ClosedLoop;
 
-/* `global` outlives it, and `lossy` is as in Quality. NULL without memory. */
-ClosedLoop *closed_loop_create(int width, int height, const Palette *global, int lossy,
+/* `palettes` outlives it, and `lossy` is as in Quality. NULL without memory. */
+ClosedLoop *closed_loop_create(int width, int height, const PaletteSet *palettes, int lossy,
                                Compression compression);
 /* Accepts NULL. */
 void closed_loop_free(ClosedLoop *loop);

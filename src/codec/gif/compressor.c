@@ -209,11 +209,11 @@ void compressor_run(Compressor *compressor, const IndexChoices *choices, Buffer 
 }
 
 const uint8_t *compressor_run_lossy(Compressor *compressor, const IndexChoices *choices, const Palette *table,
-                                    const LossyPixel *pixels, int tolerance, bool is_redrawn, Buffer *out) {
+                                    const LossyPixel *pixels, int tolerance, bool may_hurry, Buffer *out) {
     const uint8_t *likely = compressor_likely_indices(compressor, choices);
     bool is_busy = count_breaks(likely, choices->count) * BUSY_RUN > choices->count;
     LossyTask task = {pixels, table, tolerance,
-                      is_busy && !is_redrawn && compressor->compression != COMPRESS_THOROUGHLY,
+                      is_busy && may_hurry && compressor->compression != COMPRESS_THOROUGHLY,
                       compressor->planes[1]};
     buffer_append_byte(out, choices->bits);
     lzw_search_compress_lossy(compressor->search, choices, likely, &task, out);

@@ -22,10 +22,10 @@ const uint8_t *compressor_likely_indices(Compressor *compressor, const IndexChoi
 /* Appends the code size and the codes of an image that is not empty. Without memory, it marks `out` as
  * failed. */
 void compressor_run(Compressor *compressor, const IndexChoices *choices, Buffer *out);
-/* As compressor_run, but pixels may get another entry of `table`; the rest is as in LossyTask. A pattern
- * that `is_redrawn` later without loss must be searched for with care. Returns the
- * indices that the codes stand for, which last until the next call. */
+/* As compressor_run, but pixels may get another entry of `table`; the rest is as in LossyTask. With
+ * `may_hurry`, a busy image is searched greedily. Returns the indices that the codes stand for, which last
+ * until the next call. */
 const uint8_t *compressor_run_lossy(Compressor *compressor, const IndexChoices *choices, const Palette *table,
-                                    const LossyPixel *pixels, int tolerance, bool is_redrawn, Buffer *out);
+                                    const LossyPixel *pixels, int tolerance, bool may_hurry, Buffer *out);
 
 #endif

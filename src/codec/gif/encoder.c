@@ -283,9 +283,8 @@ static bool prepare(GifEncoder *gif) {
     const EncodeOptions *options = setup->options;
     bool is_exact = gif->palettes.mode == PALETTES_EXACT && options->quality.lossy == 0;
     if (quality_needs_loop(options->quality) && !is_exact) {
-        gif->loop =
-            closed_loop_create(setup->source->width, setup->source->height, &gif->palettes.plans[0].palette,
-                               options->quality.lossy, gif_compression(options));
+        gif->loop = closed_loop_create(setup->source->width, setup->source->height, &gif->palettes,
+                                       options->quality.lossy, gif_compression(options));
         if (!gif->loop) {
             return report_no_memory(setup->pump->diagnostics);
         }
