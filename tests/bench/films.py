@@ -70,7 +70,7 @@ def dither(bench: Bench, scratch: Path) -> None:
         sources["film"] = [source, "--frames", "10:59"]
     for name, words in sources.items():
         case, gif, dbs = Case(bench, name, scratch, words, FPS), scratch / "out.gif", []
-        for flags in [], ["--dither"]:
+        for flags in (), ("--dither",):
             run(*case.ours(gif, *flags))
             shown = np.array(list(gif_frames(gif, case.frames[0], FPS)))
             dbs.append(psnr(block_means(shown, 8, 8), block_means(case.frames, 8, 8)))

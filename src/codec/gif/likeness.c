@@ -207,7 +207,7 @@ static bool colors_are_alike(const Likeness *likeness) {
         return true;
     }
     return may_limit_colors(likeness) && has_one_palette && strays_are_near_enough(likeness, &furthest) &&
-           colors_are_unbiased(likeness, bias + (quality.dither ? furthest : furthest / 4));
+           colors_are_unbiased(likeness, quality.dither ? FURTHEST + furthest : bias + furthest / 4);
 }
 
 static bool judge_frames(Likeness *likeness) {
@@ -242,7 +242,7 @@ bool gif_judge_likeness(const EncoderSetup *setup, const LikenessRequest *reques
     int lossy = request->has_budget && quality.lossy < BUDGET_LOSSY ? BUDGET_LOSSY : quality.lossy;
     Likeness likeness = {.request = request,
                          .setup = setup,
-                         .matte = {source->opaque ? 0 : quality.matte},
+                         .matte = {.color = source->opaque ? 0 : quality.matte},
                          .slack = sqrt(lossy * 10.0),
                          .votes = calloc(MOST_COLORS, sizeof(Votes)),
                          .is_alike = true,

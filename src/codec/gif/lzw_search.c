@@ -178,11 +178,12 @@ static void explore(LzwSearch *search, LzwString found) {
 /* The string may use the entry that its own first index completes. */
 static LzwString find_string(LzwSearch *search, unsigned previous, size_t at) {
     const uint8_t *preferred = search->parse.preferred;
-    const uint8_t *planes[] = {preferred, preferred[at] ? search->choices.needed : search->choices.allowed};
+    const uint8_t *other = preferred[at] ? search->choices.needed : search->choices.allowed;
     search->best = (LzwString){0};
-    for (int i = 0; i < 1 + (search->parse.starts_freely && planes[0][at] != planes[1][at]); i++) {
-        bool learnt = learn(search, previous, planes[i][at]);
-        explore(search, first_string(search, planes[i], at));
+    for (int i = search->parse.starts_freely && preferred[at] != other[at] ? 2 : 1; i > 0;
+         i--, preferred = other) {
+        bool learnt = learn(search, previous, preferred[at]);
+        explore(search, first_string(search, preferred, at));
         if (learnt) {
             forget(search);
         }

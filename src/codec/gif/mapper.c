@@ -121,8 +121,8 @@ static Rect changed_bounds(const Pixmap *before, const Pixmap *after, Rect rect)
 }
 
 static inline Pixel mark_of(Pixel before, Pixel left, Pixel pixel, Pixel right) {
-    bool is_smooth =
-        (pixel_distance(left, pixel) <= SMOOTH_STEP) | (pixel_distance(right, pixel) <= SMOOTH_STEP);
+    int to_left = pixel_distance(left, pixel), to_right = pixel_distance(right, pixel);
+    bool is_smooth = (to_left < to_right ? to_left : to_right) <= SMOOTH_STEP;
     Pixel is_opaque = -(pixel >> 31),
           weight = EDGE_WEIGHT + (-(Pixel)is_smooth & (SMOOTH_WEIGHT - EDGE_WEIGHT));
     Pixel has_changed =
