@@ -429,7 +429,7 @@ static const Option rows[] = {
     {"matte", "COLOUR", GROUP_QUALITY, RENDER, "blend a GIF's half-clear edges with this colour",
      CUSTOM(IN_LIBRARY, quality.matte, Pixel, parse_opaque_color), .is_color = true,
      .expected = "an opaque colour, such as `white` or `#202030`"},
-    {"quality", "1..100", GROUP_QUALITY, RENDER, "of WebP and films; without it, WebP is lossless",
+    {"quality", "1..100", GROUP_QUALITY, RENDER, "of WebP, SVG and films; without it, WebP is lossless",
      INTEGER(IN_LIBRARY, quality.level, 1, 100)},
     {"max-size", "SIZE", GROUP_QUALITY, RENDER, "give up as little as possible to fit: 256K, 1M",
      CUSTOM(IN_LIBRARY, max_size, uint64_t, parse_max_size),

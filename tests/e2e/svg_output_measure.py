@@ -44,7 +44,9 @@ class Moment:
 
 
 def run(*command: object) -> str:
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True, timeout=300).stdout
+    """From the project's folder, whose files a scene may then read."""
+    return subprocess.run(list(map(str, command)), cwd=Path(__file__).parents[2], check=True,
+                          capture_output=True, text=True, timeout=300).stdout
 
 
 def moments_of(animc: Path, name: str, arguments: Sequence[object], scratch: Path,
@@ -134,7 +136,7 @@ def print_sizes(animc: Path, inputs: Sequence[Path], scratch: Path) -> None:
 def main(animc: str, what: str, *names: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         printer = {"pictures": print_pictures, "sizes": print_sizes}[what]
-        printer(Path(animc).resolve(), list(map(Path, names)), Path(scratch))
+        printer(Path(animc).resolve(), [Path(name).resolve() for name in names], Path(scratch))
 
 
 if __name__ == "__main__":

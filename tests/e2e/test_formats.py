@@ -185,7 +185,7 @@ def test_pixels_as_text_take_the_columns_asked_for(animc, scene):
     ("-o out.mp4 --sheet 2", "`--sheet` makes one picture"),
     ("-o f%d.mp4", "one animated file"),
     ("-o f/ --format webm", "one animated file"),
-    ("-o out.gif --quality 50", "`--quality` is for WebP, MP4 or WebM files"),
+    ("-o out.gif --quality 50", "`--quality` is for WebP, SVG, MP4 or WebM files"),
 ])
 def test_flags_that_do_not_suit_the_format_are_refused(animc, scene, flags, message):
     assert message in animc(scene(FEW_COLORS), *flags.split(), status=2).stderr

@@ -338,6 +338,7 @@ def test_text_stays_text(serve, scene):
     ([], {"format": "gif"}),
     ([], {"format": "apng", "frames": "0.5s:1s", "fps": "30000/1001"}),
     (["--scale", 3, "--bounce"], {"format": "webp", "width": 60, "quality": 50}),
+    (["--reverse"], {"format": "svg", "width": 60}),
     (["--fps", 20, "--background", "#fff"], {"format": "gif", "fps": 5, "max_size": "2K"}),
 ])
 def test_the_command_line_makes_the_same_file(animc_path, serve, scene, tmp_path, flags, query):
@@ -347,7 +348,8 @@ def test_the_command_line_makes_the_same_file(animc_path, serve, scene, tmp_path
     line = result["command"].replace("animc", shlex.quote(str(animc_path)), 1)
     subprocess.run(["sh", "-c", line], cwd=tmp_path, check=True)
     assert data == (tmp_path / result["name"]).read_bytes()
-    assert Image.open(io.BytesIO(data)).format == query["format"].upper().replace("APNG", "PNG")
+    found = "SVG" if data.startswith(b"<svg") else Image.open(io.BytesIO(data)).format
+    assert found == query["format"].upper().replace("APNG", "PNG")
 
 
 def test_an_export_is_never_named_as_its_input(animc, serve, scene):

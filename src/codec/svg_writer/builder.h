@@ -92,6 +92,9 @@ void set_stroke(const Parent *leaf, const DrawItem *item, double unit, double le
 
 /* `name` is a colour, and its opacity follows it in AttributeName. */
 void set_color(const Parent *parent, Element *element, AttributeName name, Color color);
+/* Chromium can animate a paint only from colour to colour. Paints that one element can't go between have
+ * different forms, which belong in its identity. */
+uint64_t paint_form(Builder *builder, const Paint *paint);
 /* `name` is the fill or the stroke. A NULL `paint` is none. */
 void set_paint(const Parent *leaf, AttributeName name, const Paint *paint, Rect bounds);
 

@@ -120,11 +120,19 @@ Rect bounds_of(const Parent *parent, Box box, const Matrix *to_canvas) {
 
 static void build_items(const Parent *parent, const DrawItem *items, const Rect *bounds, size_t count);
 
+/* A clip is lighter on the browser than a mask, and does the same for one solid shape. */
+static bool is_clip(const DrawItem *layer, const DrawItem *mask) {
+    return layer->layer.is_window ||
+           (layer->layer.mask_count == 1 && !layer->layer.by_luminance && mask->kind <= DRAW_PATH &&
+            !mask->stroke && !mask->even_odd && !mask->aliased && mask->opacity == 1 &&
+            !mask->paint.gradient && pixel_alpha(mask->paint.color) == 255);
+}
+
 static void build_masked(const Parent *parent, const DrawItem *layer, const Rect *bounds) {
     const DrawItem *mask = layer + 1 + layer->layer.count;
     const Rect *mask_bounds = bounds + 1 + layer->layer.count;
     Parent group;
-    if (!open_child(parent, (Identity){"g", NULL, LAYER_KEY + 1 + layer->layer.is_window}, &parent->to_canvas,
+    if (!open_child(parent, (Identity){"g", NULL, LAYER_KEY + 1 + is_clip(layer, mask)}, &parent->to_canvas,
                     *bounds, &group)) {
         return;
     }
@@ -133,7 +141,7 @@ static void build_masked(const Parent *parent, const DrawItem *layer, const Rect
         area = rect_union(area, mask_bounds[i]);
     }
     Parent inside =
-        layer->layer.is_window ? open_clip(&group) : open_mask(&group, layer->layer.by_luminance, area);
+        is_clip(layer, mask) ? open_clip(&group) : open_mask(&group, layer->layer.by_luminance, area);
     build_items(&inside, mask, mask_bounds, layer->layer.mask_count);
     group.view = rect_intersect(group.view, area);
     build_items(&group, layer + 1, bounds + 1, layer->layer.count);

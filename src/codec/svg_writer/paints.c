@@ -104,6 +104,15 @@ static Element *build_gradient(const Parent *leaf, AttributeName name, const Pla
     return space.element;
 }
 
+uint64_t paint_form(Builder *builder, const Paint *paint) {
+    if (!paint || !paint->gradient) {
+        return paint != NULL;
+    }
+    const Gradient *gradient = paint->gradient->gradient;
+    bool is_flat = !matrix_invert(&paint->gradient->transform, &(Matrix){0});
+    return is_flat ? 0 : 2 * list_stops(gradient, &builder->document.scratch).count + gradient->radial;
+}
+
 void set_paint(const Parent *leaf, AttributeName name, const Paint *paint, Rect bounds) {
     Builder *builder = leaf->builder;
     if (paint && !paint->gradient) {
