@@ -179,6 +179,7 @@ static bool chain_show_early(SourceChain *chain, const AnimInput *input) {
 }
 
 static bool chain_paint_cells(SourceChain *chain, const AnimInput *input, int cell_width, int cell_height) {
+    chain->placements[0].cell = (Vec2){cell_width, cell_height};
     return chain_add(chain, frame_filter_paint_cells(chain_top(chain), cell_width, cell_height, input->fonts,
                                                      input->name, input->context->diagnostics));
 }
@@ -368,7 +369,8 @@ FrameSource *input_frames_as_shapes(AnimInput *input, const char *path) {
     Rect crop = input->whole->columns > 0 ? (Rect){0} : input->sizing.crop;
     chain->placements[0] = (ShapePlacement){{1, 0, 0, 1, -crop.left, -crop.top},
                                             {crop.left + frames->width, crop.top + frames->height},
-                                            input->fonts};
+                                            input->fonts,
+                                            chain->placements[0].cell};
     frames->placements = chain->placements;
     frames->most_lanes = 1;
     source->wrapper.type.free = chain_source_free;

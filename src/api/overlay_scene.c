@@ -78,8 +78,8 @@ static bool chain_draw_overlay(SourceChain *chain, const AnimInput *input, const
     if (info->on_grid) {
         Vec2 cell = {fmax(1, number_round(info->cell.x * scale.x)),
                      fmax(1, number_round(info->cell.y * scale.y))};
-        chain->placements[1] =
-            (ShapePlacement){MATRIX_IDENTITY, {cell.x * info->width, cell.y * info->height}, input->fonts};
+        chain->placements[1] = (ShapePlacement){
+            MATRIX_IDENTITY, {cell.x * info->width, cell.y * info->height}, input->fonts, cell};
         return look_size_grid(&look, info, cell, overlay->path, context->diagnostics) &&
                frame_size_fits(look.width, look.height, overlay->path, context->diagnostics) &&
                chain_add(chain, scene_source_create(overlay->scene, &look, times, context)) &&

@@ -8,6 +8,7 @@ typedef struct ShapePlacement {
     Matrix transform; /* from the canvas to the picture; it only moves and stretches */
     Vec2 size;        /* of the canvas, in pixels. Cells fill it */
     FontFiles fonts;  /* of cells */
+    Vec2 cell;        /* the pixels that a cell is laid out in, before it is stretched; else 0 */
 } ShapePlacement;
 
 #endif

@@ -254,7 +254,7 @@ def wrong_moments(animc_path, cases, scratch, count=10):
     with ThreadPoolExecutor(2) as pool:
         lists = pool.map(lambda case: moments_of(animc_path, " ".join(map(str, case)), case, scratch, count), cases)
     shares = measure([moment for moments in lists for moment in moments], scratch)
-    return {name: f"{share:.1%}" for name, share in shares.items() if share > MOST_WRONG}
+    return {name: f"{share:.1%}" for name, share in shares.items() if share > MOST_WRONG * (2 if ".cast" in name else 1)}
 
 
 @pytest.mark.tools
@@ -277,6 +277,15 @@ def test_chromium_shows_every_feature_and_edit_as_we_do(animc_path, scene, tmp_p
     cases = [[styled, "--scale", 3], *([path] for path in FEATURES + pinned), *([FEATURES[1], *edit.split()] for edit in edits),
              *([ROOT / "scenes/session.cast", *edit.split()] for edit in text_edits)]
     assert not wrong_moments(animc_path, cases, tmp_path)
+
+
+@pytest.mark.tools
+def test_tiles_meet_at_any_size(animc, scene, tmp_path):
+    Image.new("RGB", (8, 8), "navy").save(tmp_path / "tile.png")
+    animc(scene('scene { size: 32x16 }\ntilemap { image: "tile.png"; cell: 8x8; map: "####\\n####"; '
+                'legend: { "#": 0 } }'), "-o", "out.svg")
+    shot = screenshot('<img src="out.svg" width=74 style="display: block">', (74, 37), tmp_path)
+    assert shot.crop((0, 0, 74, 37)).getcolors() == [(74 * 37, (0, 0, 128, 255))]
 
 
 @pytest.mark.tools

@@ -1,11 +1,9 @@
 /* Frames of text. Each row of the screen is one `use`, which names the line that it shows now. */
-#include "base/number.h"
 #include "base/utf8.h"
 #include "cells/box_drawing.h"
 #include "codec/svg_writer/builder.h"
 
 #define DECORATIONS (CELL_UNDERLINE | CELL_STRIKE | CELL_BAR)
-#define FINE_CELL 4 /* cells that aren't a whole number of pixels are laid out this many times as large */
 
 typedef struct {
     Builder *builder;
@@ -264,9 +262,8 @@ void build_cells(const Parent *parent, const CellGrid *grid, const ShapePlacemen
     Builder *builder = parent->builder;
     Document *document = &builder->document;
     Vec2 cell = {placement->size.x / grid->columns, placement->size.y / grid->rows};
-    double fineness = number_is_whole(cell.x) && number_is_whole(cell.y) ? 1 : FINE_CELL;
-    CellWriter writer = {builder, *painter, (int)fmax(number_round(cell.x * fineness), 1),
-                         (int)fmax(number_round(cell.y * fineness), 1)};
+    Vec2 laid_out = placement->cell.x > 0 ? placement->cell : cell;
+    CellWriter writer = {builder, *painter, (int)laid_out.x, (int)laid_out.y};
     if (!writer.painter) {
         writer.painter = *painter =
             cell_painter_create(writer.width, writer.height, placement->fonts, builder->diagnostics);

@@ -10,6 +10,8 @@
 
 #define SHARPNESS 1.5 /* an image keeps at least this many pixels for each that it is shown on */
 #define CRISP " image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\""
+#define MOST_TILE_COLORS 32
+#define MOST_TILE_PIXELS 4096
 #define TILE_KEY ((uint64_t)1 << 63)
 
 struct Embedded {
@@ -17,7 +19,7 @@ struct Embedded {
     const char *reference;
     Pixmap pixmap;  /* a copy in the document's arena, or the mipmap's first level */
     Mipmap *mipmap; /* a share, or NULL */
-    bool smooth;
+    bool smooth, is_tile;
     double scale; /* the most that a mipmap is enlarged by */
 };
 
@@ -30,7 +32,7 @@ static Embedded *embed(Builder *builder, Pixmap pixmap, bool smooth) {
 }
 
 /* Pixel art may be made afresh in each frame, so it is known by its pixels. */
-const char *embed_pixels(Builder *builder, const ImagePiece *piece, bool smooth) {
+static Embedded *embed_piece(Builder *builder, const ImagePiece *piece, bool smooth) {
     Rect area = piece->area;
     int width = area.right - area.left, height = area.bottom - area.top;
     size_t count = (size_t)width * (size_t)height;
@@ -46,7 +48,11 @@ const char *embed_pixels(Builder *builder, const ImagePiece *piece, bool smooth)
             builder, (Pixmap){width, height, arena_copy(&builder->document.arena, key, count * sizeof *key)},
             smooth);
     }
-    return ((const Embedded *)*place)->reference;
+    return *place;
+}
+
+const char *embed_pixels(Builder *builder, const ImagePiece *piece, bool smooth) {
+    return embed_piece(builder, piece, smooth)->reference;
 }
 
 /* Tiles */
@@ -94,8 +100,9 @@ void build_image(const Parent *parent, const DrawItem *item, Rect bounds, bool i
         }
         map->has_tiles = true;
     }
-    element_set_word(&builder->document, tile, ATTRIBUTE_HREF,
-                     embed_pixels(builder, item->image.piece, item->image.smooth));
+    Embedded *picture = embed_piece(builder, item->image.piece, item->image.smooth);
+    picture->is_tile |= is_tile;
+    element_set_word(&builder->document, tile, ATTRIBUTE_HREF, picture->reference);
     set_opacity(&leaf, item->opacity);
     mark_shown(&leaf, bounds, is_tile ? 0 : item->opacity);
 }
@@ -233,9 +240,59 @@ static const Pixmap *pixels_needed(const Embedded *picture) {
     return &picture->mipmap->levels[level];
 }
 
+static void write_runs(Buffer *out, const Pixmap *pixmap, Pixel color) {
+    int x = 0, y = 0;
+    buffer_append_text(out, "<path d=\"");
+    for (int row = 0; row < pixmap->height; row++) {
+        const Pixel *pixels = pixmap_row(pixmap, row);
+        for (int left = 0, right = 1; left < pixmap->width; left = right++) {
+            while (right < pixmap->width && pixels[right] == pixels[left]) {
+                right++;
+            }
+            if (pixels[left] == color) {
+                buffer_format(out, "m%d %dh%dv1h-%dz", left - x, row - y, right - left, right - left);
+                x = left;
+                y = row;
+            }
+        }
+    }
+    buffer_append_byte(out, '"');
+    write_fill(out, color);
+    buffer_append_text(out, "/>");
+}
+
+/* Browsers soften an image's edges, which leaves seams in a map at most sizes. Paths with crisp edges meet.
+ * False if the tile has too much detail for that. */
+static bool write_tile(Buffer *out, const Embedded *tile) {
+    const Pixmap *pixmap = &tile->pixmap;
+    size_t size = rect_pixels(pixmap_rect(pixmap)), count = 0;
+    Pixel colors[MOST_TILE_COLORS];
+    for (size_t i = 0; i < size; i++) {
+        size_t known = 0;
+        while (known < count && colors[known] != pixmap->pixels[i]) {
+            known++;
+        }
+        if (size > MOST_TILE_PIXELS || known == MOST_TILE_COLORS) {
+            return false;
+        }
+        if (known == count && pixel_alpha(pixmap->pixels[i]) > 0) {
+            colors[count++] = pixmap->pixels[i];
+        }
+    }
+    buffer_format(out, "<g id=\"%s\" shape-rendering=\"crispEdges\">", tile->reference + 1);
+    for (size_t i = 0; i < count; i++) {
+        write_runs(out, pixmap, colors[i]);
+    }
+    buffer_append_text(out, "</g>\n");
+    return true;
+}
+
 void pictures_write(Builder *builder) {
     Buffer *out = &builder->document.definitions, *png = &builder->shape, *jpeg = &builder->cell;
     for (const Embedded *picture = builder->embedded; picture; picture = picture->next) {
+        if (picture->is_tile && !picture->smooth && write_tile(out, picture)) {
+            continue;
+        }
         const Pixmap *pixels = pixels_needed(picture);
         buffer_clear(png);
         buffer_clear(jpeg);

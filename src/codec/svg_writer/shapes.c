@@ -2,9 +2,10 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "codec/svg_writer/builder.h"
+#include "codec/svg_writer/stretch.h"
 
+#define LEAST_CHORD 0.9     /* of the outline under a marker, for that to count as straight */
 #define HEAD_FLATNESS 0.004 /* of the pen's width: how far a round marker may stray from its curve */
-#define TRIM_MARGIN 1.25    /* how much wider the pen is that masks a trimmed, dashed stroke */
 
 static Arena *scratch_of(const Parent *parent) {
     return &parent->builder->document.scratch;
@@ -162,6 +163,30 @@ static void build_element(const Parent *parent, const DrawItem *fill, const Draw
 
 /* Trims */
 
+/* Of one subpath. A trim is a dash, so a stroke that has dashes of its own is cut short instead. */
+static void build_subpath(const Parent *parent, const DrawItem *item, Rect bounds, uint64_t key) {
+    const Stroke *stroke = item->stroke;
+    if (stroke->dash_count == 0 || !stroke_is_trimmed(stroke)) {
+        build_element(parent, NULL, item, bounds, key);
+        return;
+    }
+    const Path *path = outline_of(parent, item);
+    double from = stroke->trim_from - floor(stroke->trim_from),
+           to = from + stroke->trim_to - stroke->trim_from;
+    const double stretches[2][2] = {{from, fmin(to, 1)}, {0, to - 1}};
+    for (int i = 0; i < 2 && number_less(stretches[i][0], stretches[i][1]); i++) {
+        Stroke pen = *stroke;
+        pen.trim_from = 0;
+        pen.trim_to = 1;
+        pen.dash_offset += stretches[i][0] * path_length(path);
+        DrawItem part = *item;
+        part.kind = DRAW_PATH;
+        part.path = path_stretch(path, stretches[i][0], stretches[i][1], scratch_of(parent));
+        part.stroke = &pen;
+        build_element(parent, NULL, &part, bounds, key);
+    }
+}
+
 /* Dashes start again with each subpath, so a trim through several needs an element for each. */
 static void build_subpaths(const Parent *parent, const DrawItem *item, Rect bounds) {
     const Path *path = item->path;
@@ -179,7 +204,7 @@ static void build_subpaths(const Parent *parent, const DrawItem *item, Rect boun
         Stroke pen = stroke_trimmed_part(item->stroke, start / total, passed / total);
         part.stroke = &pen;
         if (passed > start && pen.trim_to > pen.trim_from) {
-            build_element(parent, NULL, &part, bounds, index);
+            build_subpath(parent, &part, bounds, index);
         }
         verb += verbs;
         point += points;
@@ -191,33 +216,12 @@ static void build_trimmed(const Parent *parent, const DrawItem *item, Rect bound
     if (!(stroke->trim_to > stroke->trim_from)) {
         return;
     }
-    if (!stroke_is_trimmed(stroke) || (stroke->dash_count == 0 && count_subpaths(item) == 1)) {
-        build_element(parent, NULL, item, bounds, key);
-        return;
-    }
     Parent group;
-    if (!open_child(parent, (Identity){"g", NULL, key + (stroke->dash_count > 0)}, &item->transform, bounds,
-                    &group)) {
-        return;
-    }
-    if (stroke->dash_count == 0) {
+    if (!stroke_is_trimmed(stroke) || count_subpaths(item) == 1) {
+        build_subpath(parent, item, bounds, key);
+    } else if (open_child(parent, (Identity){"g", NULL, key}, &item->transform, bounds, &group)) {
         build_subpaths(&group, item, bounds);
-        return;
     }
-    /* The dashes stay where they are, and a solid stroke with the trim uncovers them. */
-    Stroke whole = *stroke, solid = *stroke;
-    whole.trim_from = 0;
-    whole.trim_to = 1;
-    solid.dash_count = 0;
-    solid.width *= TRIM_MARGIN;
-    DrawItem dashed = *item, cover = *item;
-    dashed.stroke = &whole;
-    cover.stroke = &solid;
-    cover.opacity = 1;
-    cover.paint = (Paint){.color = PIXEL_WHITE};
-    Parent mask = open_mask(&group, true, bounds);
-    build_trimmed(&mask, &cover, bounds, 0);
-    build_element(&group, NULL, &dashed, bounds, 0);
 }
 
 /* Markers */
@@ -241,17 +245,21 @@ static void add_markers(Builder *builder, const Path *path, Stroke *pen) {
     }
 }
 
-/* A full-sized head that points right, with its tip at the origin. `length` gets how much outline it takes.
- */
-static const Path *head_path(const Parent *parent, Stroke pen, Marker marker, double *length) {
+/* A full-sized head that points right, with its tip at the origin. It stands on an outline whose last two
+ * legs lead there from `chord` to the left, by way of a corner that is `bend` to the side. `length` gets how
+ * much of the outline it takes. */
+static const Path *head_path(const Parent *parent, Stroke pen, Marker marker, double chord, double bend,
+                             double *length) {
     Builder *builder = parent->builder;
-    double run = 2 * stroke_marker_reach(&pen);
+    const Vec2 legs[] = {
+        {-chord - 2 * stroke_marker_reach(&pen), 0}, {-chord, 0}, {-chord / 2, bend}, {0, 0}};
+    const Path *outline = path_polygon(scratch_of(parent), legs, COUNT_OF(legs), false);
     pen.marker_start = MARKER_NONE;
     pen.marker_end = marker;
     pen.trim_from = 0;
     pen.trim_to = 1;
-    add_markers(builder, path_polygon(scratch_of(parent), (Vec2[]){{-run, 0}, {0, 0}}, 2, false), &pen);
-    *length = (1 - pen.trim_to) * run;
+    add_markers(builder, outline, &pen);
+    *length = (1 - pen.trim_to) * path_length(outline);
     const Polylines *area = &builder->area;
     uint8_t *verbs = arena_alloc(scratch_of(parent), area->point_count);
     Vec2 *points = arena_array(scratch_of(parent), area->point_count, sizeof *points);
@@ -278,10 +286,15 @@ static void build_head(const Parent *parent, const DrawItem *item, bool is_end, 
     }
     double length;
     DrawItem head = {DRAW_PATH, .opacity = 1, .paint = item->paint,
-                     .path = head_path(parent, *item->stroke, marker, &length)};
+                     .path = head_path(parent, *item->stroke, marker, 0, 0, &length)};
     Vec2 at = point_along(item->path, tip), heading = point_difference(at, point_along(item->path, back));
     double scale = fabs(tip - back) * path_length(item->path) / length;
     scale = scale > 0.999 ? 1 : scale;
+    double chord = point_norm(heading) / scale;
+    if (chord < LEAST_CHORD * length) { /* at a sharp bend, a straight neck would stick out behind */
+        head.path = head_path(parent, *item->stroke, marker, chord, sqrt(length * length - chord * chord) / 2,
+                              &length);
+    }
     Matrix place = matrix_place(at, number_direction(heading.x, heading.y), (Vec2){scale, scale});
     head.transform = matrix_multiply(&item->transform, &place);
     build_element(parent, &head, NULL, bounds_of(parent, head.path->bounds, &head.transform), 2 + is_end);
