@@ -39,7 +39,8 @@ typedef struct {
 /* The largest whole size whose advance and line fit the cell, with the line centred. */
 static bool size_choose(CellFont *font) {
     const Font *const *choice = font->choices;
-    while ((*choice)->faces->has_bitmaps && !font_face_has((*choice)->faces, 'a')) {
+    while (choice + 1 < font->choices + font->choice_count && (*choice)->faces->has_bitmaps &&
+           !font_face_has((*choice)->faces, 'a')) {
         choice++; /* a font of emoji has no say in the size of the letters */
     }
     FontFace *face = font_face(*choice, false, 0);

@@ -114,7 +114,8 @@ def gzipped_size(path: Path) -> int:
 
 
 def print_pictures(animc: Path, inputs: Sequence[Path], scratch: Path) -> None:
-    shares = measure([moment for path in inputs for moment in moments_of(animc, path.name, [path], scratch)], scratch)
+    moments = [moment for path in inputs for moment in moments_of(animc, path.name, [path], scratch)]
+    shares = measure(moments, scratch)
     for path in inputs:
         share, name = max((share, name) for name, share in shares.items() if name.startswith(f"{path.name},"))
         print(f"{name}: {share:.2%} of its inked pixels differ")

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 
 from svg_measure import MOST_WRONG, by_rsvg, wrong_share
 from svg_output_measure import gzipped_size, measure, moments_of, screenshot
@@ -43,7 +43,7 @@ def svg(animc, scene, tmp_path):
 
 def numbers(text):
     if text.startswith("#"):
-        return np.array(list(bytes.fromhex(text[1:] if len(text) == 7 else re.sub("(.)", r"\1\1", text[1:]))), float)
+        return np.array(ImageColor.getrgb(text), float)
     return np.array(text.split(), float)
 
 
@@ -95,7 +95,8 @@ def test_colours_stay_within_two_levels(animc, svg, tmp_path):
     animation = root.find(".//circle/animate")
     assert key_count(animation) < 20
     for frame, path in enumerate(sorted((tmp_path / "frames").iterdir())):
-        assert abs(value_at(animation, frame / 25) - Image.open(path).convert("RGB").getpixel((5, 5))).max() <= 2
+        color = Image.open(path).convert("RGB").getpixel((5, 5))
+        assert abs(value_at(animation, frame / 25) - color).max() <= 2
 
 
 def test_a_wrap_jumps_and_the_motion_around_it_slides(svg):
@@ -104,25 +105,30 @@ def test_a_wrap_jumps_and_the_motion_around_it_slides(svg):
         assert place_at(circle, time)[0] == pytest.approx(time * 250 % 200, abs=0.25)
 
 
-@pytest.mark.parametrize("source", [HEAD + "circle { x: floor(t * 4) * 20; radius: 5 }",
-                                    "scene { size: 99x9; duration: 1s; snap: true }\ncircle { x: t * 90; radius: 5 }",
-                                    HEAD + 'text { content: "{floor(t * 5)}" }'])
+@pytest.mark.parametrize("source", [
+    HEAD + "circle { x: floor(t * 4) * 20; radius: 5 }",
+    "scene { size: 99x9; duration: 1s; snap: true }\ncircle { x: t * 90; radius: 5 }",
+    HEAD + 'text { content: "{floor(t * 5)}" }',
+])
 def test_steps_never_slide(svg, source):
     assert {each.get("calcMode") for each in svg(source).iter() if each.get("values")} == {"discrete"}
 
 
 def test_a_group_moves_as_one(svg):
-    root = svg(HEAD + "group { x: t * 50; rotation: t * 9deg\nfor i in range(20) { circle { x: i * 5; radius: 2 } } }")
+    root = svg(HEAD + "group { x: t * 50; rotation: t * 9deg\n"
+               "for i in range(20) { circle { x: i * 5; radius: 2 } } }")
     assert len(root.findall(".//circle")) == 20 and len(root.findall(".//animateTransform")) == 2
 
 
 def test_each_copy_of_an_emitter_is_one_element(svg):
-    root = svg(HEAD + "emitter { position: (9, 50); rate: 10; life: 0.5s\ncircle { radius: 2; velocity: (200, 0) } }")
+    root = svg(HEAD + "emitter { position: (9, 50); rate: 10; life: 0.5s\n"
+               "circle { radius: 2; velocity: (200, 0) } }")
     assert len(root.findall(".//circle")) == 20 and key_count(root) <= 20 * 8
 
 
 def test_what_is_never_in_view_is_left_out(svg):
-    root = svg(HEAD + 'circle { x: -50 - t; radius: 9 }\ntext { y: 300; content: "far" }\ncircle { radius: 9 }')
+    root = svg(HEAD + 'circle { x: -50 - t; radius: 9 }\ntext { y: 300; content: "far" }\n'
+               'circle { radius: 9 }')
     assert len(root.findall(".//circle")) == 1 and root.find(".//path") is None
 
 
@@ -150,12 +156,13 @@ def test_one_frame_is_a_plain_svg_that_reads_back(animc, svg, tmp_path):
     assert key_count(svg(MOVING, "--frames", 20)) == 0
     animc("out.svg", "-o", "back.png")
     animc("scene.anim", "--frames", 20, "-o", "own.png")
-    assert wrong_share(*(Image.open(tmp_path / name).convert("RGBA") for name in ("own.png", "back.png"))) == 0
+    own, back = (Image.open(tmp_path / name).convert("RGBA") for name in ("own.png", "back.png"))
+    assert wrong_share(own, back) == 0
 
 
 def test_the_still_is_the_moment_that_shows_most(svg):
     circle = svg(HEAD + "circle { x: t * 50; radius: 9; opacity: 1 - abs(t - 1.2s) }").find(".//circle")
-    assert (circle.get("opacity"), circle.get("display"), circle.get("transform")) == (None, None, "translate(60)")
+    assert circle.attrib == {"transform": "translate(60)", "r": "9"}
 
 
 @pytest.mark.parametrize(("name", "source"), [
@@ -184,7 +191,8 @@ def test_a_scrolling_cast_defines_each_line_once(svg):
 
 
 def test_a_large_image_is_embedded_at_the_size_that_shows(svg, tmp_path):
-    Image.fromarray(np.random.default_rng(1).integers(0, 256, (600, 800, 3), np.uint8)).save(tmp_path / "noise.png")
+    noise = np.random.default_rng(1).integers(0, 256, (600, 800, 3), np.uint8)
+    Image.fromarray(noise).save(tmp_path / "noise.png")
     source = HEAD + 'image { file: "noise.png"; width: 100 }'
     lossless, lossy = (svg(source, *flags).find(".//image").get(HREF) for flags in ([], ["--quality", 60]))
     assert lossless.startswith("data:image/png") and len(lossless) < 200 * 150 * 3 * 1.4
@@ -217,8 +225,8 @@ def test_verify_and_depfile(animc, scene, tmp_path):
 
 
 def test_max_size_gives_up_exactness(animc, scene, tmp_path):
-    name = scene(HEAD + "for i in range(9) { circle { position: (90 + 70 * sin(t * (400deg + i * 50deg)), i * 9); "
-                 "radius: 4 } }")
+    name = scene(HEAD + "for i in range(9) { circle { "
+                 "position: (90 + 70 * sin(t * (400deg + i * 50deg)), i * 9); radius: 4 } }")
     animc(name, "-o", "whole.svg")
     budget = (tmp_path / "whole.svg").stat().st_size * 4 // 5
     assert "gave up" in animc(name, "-o", "out.svg", "--max-size", budget).stderr
@@ -250,11 +258,12 @@ def test_vector_pieces_are_a_tenth_of_their_gifs(animc, tmp_path):
 
 # ---- Other programs ----
 
-def wrong_moments(animc_path, cases, scratch, count=10):
+def wrong_moments(animc_path, cases, scratch):
     with ThreadPoolExecutor(2) as pool:
-        lists = pool.map(lambda case: moments_of(animc_path, " ".join(map(str, case)), case, scratch, count), cases)
+        lists = pool.map(lambda case: moments_of(animc_path, " ".join(map(str, case)), case, scratch), cases)
     shares = measure([moment for moments in lists for moment in moments], scratch)
-    return {name: f"{share:.1%}" for name, share in shares.items() if share > MOST_WRONG * (2 if ".cast" in name else 1)}
+    return {name: f"{share:.1%}" for name, share in shares.items()
+            if share > MOST_WRONG * (2 if ".cast" in name else 1)}
 
 
 @pytest.mark.tools
@@ -268,13 +277,15 @@ def test_chromium_shows_every_feature_and_edit_as_we_do(animc_path, scene, tmp_p
     over = tmp_path / scene("circle { position: (t * 60, 20); radius: 14; fill: gold }", "over.anim")
     pinned = [INPUTS / f"scenes/{name}.anim" for name in
               "code drawings effects emitters markers pieces pixelate sprites tiled type grid blocks".split()]
-    edits = ["--crop 200x120+60+50 --width 300", "--reverse --speed 2", "--bounce --fps 7", f"--overlay {over}",
-             "--frames 5:12 --scale 0.5"]
+    edits = ["--crop 200x120+60+50 --width 300", "--reverse --speed 2", "--bounce --fps 7",
+             f"--overlay {over}", "--frames 5:12 --scale 0.5"]
     text_edits = ["--crop 40x8+1+0 --reverse --fps 2", f"--frames 0s:2s --max-idle 0.2s --overlay {over}",
                   "--width 333 --fps 1"]
-    styled = tmp_path / scene("╭─╮╱╲╳ ╔═╗ ▀▄░▒▓ ⣿⠓\n╰─╯ \x1b[1mbold\x1b[0;3m slant\x1b[0;2m dim\x1b[0;4m under\n"
+    styled = tmp_path / scene("╭─╮╱╲╳ ╔═╗ ▀▄░▒▓ ⣿⠓\n╰─╯ \x1b[1mbold\x1b[0;3m slant\x1b[0;2m dim"
+                              "\x1b[0;4m under\n"
                               "\x1b[0;9mstrike\x1b[0;7m inverse\x1b[0;31;44m colours\n", "styled.ans")
-    cases = [[styled, "--scale", 3], *([path] for path in FEATURES + pinned), *([FEATURES[1], *edit.split()] for edit in edits),
+    cases = [[styled, "--scale", 3], *([path] for path in FEATURES + pinned),
+             *([FEATURES[1], *edit.split()] for edit in edits),
              *([ROOT / "scenes/session.cast", *edit.split()] for edit in text_edits)]
     assert not wrong_moments(animc_path, cases, tmp_path)
 
@@ -307,7 +318,8 @@ def test_the_gallery_moves_inside_img(animc, tmp_path):
       }), 290);"""
     shot = screenshot(f"<canvas height=4 style='display: block'></canvas>{pictures}<script>{script}</script>",
                       (500, 400), tmp_path, "--allow-file-access-from-files", "--virtual-time-budget=1600")
-    assert [path.name for i, path in enumerate(GALLERY) if shot.getpixel((i * 4 + 2, 2)) != (0, 255, 0, 255)] == []
+    moved = [path for i, path in enumerate(GALLERY) if shot.getpixel((i * 4 + 2, 2)) == (0, 255, 0, 255)]
+    assert moved == GALLERY
 
 
 @pytest.mark.tools

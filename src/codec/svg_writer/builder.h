@@ -59,6 +59,8 @@ const char *define_markup(Builder *builder, const Buffer *markup);
 
 /* elements.c */
 
+/* Points that round to the same sixteenth give the same key. */
+uint64_t key_with_point(uint64_t key, Vec2 point);
 void build_list(const Parent *parent, const DrawList *list);
 /* Visits a child whose space `to_canvas` leads from. `bounds` are on the canvas. False, with nothing visited,
  * if that space is flat. */

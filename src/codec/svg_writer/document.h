@@ -95,6 +95,12 @@ typedef struct {
     uint64_t key;
 } Identity;
 
+/* Makes a key of several numbers. */
+static inline uint64_t key_with(uint64_t key, uint64_t number) {
+    key = (key ^ key >> 32 ^ number) * 0x9e3779b97f4a7c15U;
+    return key ^ key >> 29;
+}
+
 typedef struct Family Family;
 
 struct Element {

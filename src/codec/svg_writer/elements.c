@@ -24,6 +24,11 @@ const char *define_markup(Builder *builder, const Buffer *markup) {
     return document_define(&builder->document, document_check(&builder->document, markup));
 }
 
+uint64_t key_with_point(uint64_t key, Vec2 point) {
+    return key_with(key_with(key, (uint64_t)llround(number_round(point.x * 16))),
+                    (uint64_t)llround(number_round(point.y * 16)));
+}
+
 /* Transforms */
 
 static double nearest_turn(double angle, double other) {

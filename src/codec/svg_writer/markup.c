@@ -16,7 +16,7 @@ static bool is_transform(const Attribute *attribute) {
 }
 
 static bool is_animated(const Attribute *attribute) {
-    return attribute && attribute->track.first->next;
+    return attribute && attribute->track.first != attribute->track.last;
 }
 
 /* Values */

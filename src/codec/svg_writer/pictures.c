@@ -83,9 +83,7 @@ void build_image(const Parent *parent, const DrawItem *item, Rect bounds, bool i
     Matrix local = matrix_multiply(&parent->from_canvas, &item->transform);
     Identity identity = {.tag = "use"};
     if (is_tile) {
-        const float place[] = {(float)(number_round(local.e * 16) + 0.0),
-                               (float)(number_round(local.f * 16) + 0.0)};
-        identity.key = TILE_KEY | str_hash((Str){(const char *)place, sizeof place});
+        identity.key = TILE_KEY | key_with_point(1, (Vec2){local.e, local.f});
     }
     Parent leaf;
     if (rect_is_empty(area) || !open_child(parent, identity, &item->transform, bounds, &leaf)) {

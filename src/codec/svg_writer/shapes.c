@@ -132,9 +132,8 @@ static void build_element(const Parent *parent, const DrawItem *fill, const Draw
     Matrix local = matrix_multiply(&parent->from_canvas, &item->transform);
     bool is_upright = !is_path && number_equal(local.a, 1) && number_equal(local.b, 0) &&
                       number_equal(local.c, 0) && number_equal(local.d, 1);
-    const uint64_t parts[] = {key, paint_form(parent->builder, fill ? &fill->paint : NULL),
-                              paint_form(parent->builder, stroke ? &stroke->paint : NULL)};
-    key = str_hash((Str){(const char *)parts, sizeof parts});
+    key = key_with(key_with(key_with(1, key), paint_form(parent->builder, fill ? &fill->paint : NULL)),
+                   paint_form(parent->builder, stroke ? &stroke->paint : NULL));
     Parent leaf;
     if (!transform_is_finite(&local) ||
         !open_child(parent, (Identity){tag, NULL, key}, is_upright ? &parent->to_canvas : &item->transform,

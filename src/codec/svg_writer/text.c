@@ -122,8 +122,7 @@ static Vec2 glyph_origin(const GlyphRun *run, const PlacedGlyph *glyph) {
 uint64_t text_hash(const TextLayout *layout) {
     uint64_t hash = layout->box_count;
     for (const GlyphRun *run = layout->runs; run && run < layout->runs + layout->run_count; run++) {
-        const double place[] = {run->origin.x, run->origin.y};
-        hash = hash * 31 + str_hash((Str){(const char *)place, sizeof place});
+        hash = key_with_point(hash, run->origin);
         hash = hash * 31 +
                str_hash((Str){(const char *)(layout->glyphs + run->first), run->count * sizeof(PlacedGlyph)});
     }
