@@ -233,6 +233,7 @@ static bool plan_from_samples(ColorPass *pass, PaletteSet *palettes) {
     palettes->may_switch = palettes->mode == PALETTES_OPEN && may_switch(pass);
     palettes->is_small = (int64_t)pass->setup->source->width * pass->setup->source->height < SMALL_PIXELS;
     bool has_more = palettes->may_switch && !quality_needs_loop(pass->setup->options->quality);
+    palettes->plans[0].takes_turns = has_more;
     ok = ok && (!has_more || palette_set_extend(palettes, pass->frames, pass->sample_count));
     if (palettes->count > 1 || (has_more && changes_colors(pass))) {
         sample_make_plan_inexact(&all, &palettes->plans[0]);

@@ -59,9 +59,6 @@ static inline __attribute__((always_inline)) void map_anew(Delta *delta, const P
     bool is_still = pixel_solid(after->pixels[at]) == color;
     ColorMapping mapping = color ? color_map_find(delta->map, color) : 0;
     uint8_t index = mapping & 0xff, exact = delta->map->plan->palette.colors[index] == color ? index : 0;
-    if (exact && !delta->exact[at] && is_still) {
-        memset(delta->before.pixels + at, 0, count * sizeof(Pixel));
-    }
     memset(delta->allowed + at, exact, count);
     memset(delta->exact + at, exact, count);
     /* A pixel that changes now was drawn in the old palette, so it may be far from this entry. */

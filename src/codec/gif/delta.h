@@ -30,8 +30,8 @@ typedef struct {
 /* It starts from a clear picture. False without memory; free it either way. */
 bool delta_create(Delta *delta, int width, int height, const ColorPlan *plan);
 void delta_free(Delta *delta);
-/* Maps `before` anew. The next comparison must be with the whole of `after`: it draws the still pixels that
- * have gained an exact entry, since such pixels must look the same whether drawn again or not. */
+/* Maps `before` anew. The next comparison must be with the whole of `after`. A still pixel that gains an
+ * exact entry is not drawn for that, as nearly all such were drawn exactly in the plan's last turn. */
 void delta_use_plan(Delta *delta, const ColorPlan *plan, const Pixmap *after);
 /* `after` equals `before` outside `damage`, and then becomes `before`. The result is the same however coarse
  * the damage is. */

@@ -393,7 +393,8 @@ static bool fit_table(FrameCoder *coder, const Pixmap *picture, GifImage *image)
 }
 
 /* A pixel that changed too little to need drawing may show a colour from an earlier local table, so drawing
- * it is not always the same as leaving it. Every effort therefore does with it as the default does. */
+ * it is not always the same as leaving it. Every effort therefore does with it as the default does. Where
+ * plans take turns, that holds for any pixel. */
 static void pin_inexact(FrameCoder *coder, int plane_width, const GifImage *image) {
     IndexChoices choices = choices_of(coder, image);
     const uint8_t *likely = compressor_likely_indices(coder->compressor, &choices);
@@ -401,7 +402,7 @@ static void pin_inexact(FrameCoder *coder, int plane_width, const GifImage *imag
     for (int y = image->rect.top; y < image->rect.bottom; y++) {
         const uint8_t *exact = coder->delta.exact + (size_t)y * (size_t)plane_width;
         for (int x = image->rect.left; x < image->rect.right; x++, at++) {
-            if (!exact[x]) {
+            if (!exact[x] || coder->plan->takes_turns) {
                 coder->needed[at] = coder->allowed[at] = likely[at];
             }
         }

@@ -46,8 +46,7 @@ FrameCoder *frame_coder_create(int width, int height, const ColorPlan *plan, Col
 void frame_coder_free(FrameCoder *coder);
 /* The following pictures, skipped ones too, are coded in `plan`, which outlives its use. Unless it is the
  * file's global palette, each image gets a table of the entries that it uses. What stands still is drawn
- * again only if the new plan has its exact colour and the old one had not. Naming the current plan costs
- * nothing. */
+ * again at most to its exact colour. Naming the current plan costs nothing. */
 void frame_coder_use_plan(FrameCoder *coder, const ColorPlan *plan, bool is_global);
 /* Moves on to `picture` without making an image. `damage` is against the coder's last picture. */
 void frame_coder_skip(FrameCoder *coder, const Pixmap *picture, const Damage *damage);

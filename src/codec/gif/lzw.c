@@ -332,10 +332,23 @@ void lzw_pack(const Buffer *lists, int count, unsigned clear_code, Buffer *out) 
 
 /* Choosing between the two ways */
 
+#define LONG_RUN 16
+#define RUN_SAMPLE_STEP 251
+
+/* Whether much of the picture is long runs of colour, as in a slow gradient. A folded dictionary stops
+ * learning a run at the first slot that is taken, which can double the size. */
+static bool has_long_runs(const uint8_t *indices, size_t count) {
+    size_t places = 0, runs = 0;
+    for (size_t at = 0; at + LONG_RUN <= count; at += RUN_SAMPLE_STEP, places++) {
+        runs += indices[at] != 0 && run_length(indices + at, LONG_RUN) == LONG_RUN;
+    }
+    return runs * 4 > places;
+}
+
 void lzw_compress(Lzw *lzw, const uint8_t *indices, size_t count, int table_bits, Buffer *out) {
     lzw->clear_code = lzw_clear_code(table_bits);
-    bool is_busy =
-        count >= BUSY_BREAKS && count_breaks(indices, count) >= BUSY_BREAKS + count / BUSY_STRING_LENGTH;
+    bool may_split = count >= BUSY_BREAKS && !(lzw->clear_code > PLAIN_ROWS && has_long_runs(indices, count));
+    bool is_busy = may_split && count_breaks(indices, count) >= BUSY_BREAKS + count / BUSY_STRING_LENGTH;
     for (size_t at = 0; at < count;) {
         if (is_busy) {
             lzw_parts_match(lzw->parts, indices + at, count - at, lzw->clear_code, lzw->codes);
@@ -343,7 +356,8 @@ void lzw_compress(Lzw *lzw, const uint8_t *indices, size_t count, int table_bits
         }
         size_t taken = match_runs(lzw, indices + at, count - at);
         at += taken;
-        is_busy = count - at >= BUSY_DICTIONARIES * taken && taken < LZW_CODES * BUSY_STRING_LENGTH;
+        is_busy =
+            may_split && count - at >= BUSY_DICTIONARIES * taken && taken < LZW_CODES * BUSY_STRING_LENGTH;
     }
     send_code(&lzw->codes[LZW_PARTS - 1], lzw->clear_code + 1);
     lzw_pack(lzw->codes, LZW_PARTS, lzw->clear_code, out);

@@ -307,11 +307,18 @@ static bool choose_base(Mapper *mapper, const Draft *draft) {
         take_sample(mapper, draft, is_asked ? FINE_SAMPLE_PIXELS : SAMPLE_PIXELS);
         double error = sample_error(&mapper->sample, &global->palette);
         int lossy = mapper->quality.lossy, size = size_for_photo(lossy);
-        if (!is_asked && size < PALETTE_COLORS && error > VISIBLE_ERROR && draft->changed >= PHOTO_PIXELS) {
+        /* Where bytes are to be saved, a few edges must not buy a table. */
+        double share = (double)draft->changed / mapper->before.width / mapper->before.height;
+        bool is_tolerable = !is_asked && lossy > 0 && error * share <= VISIBLE_ERROR;
+        if (!is_asked && !is_tolerable && size < PALETTE_COLORS && error > VISIBLE_ERROR &&
+            draft->changed >= PHOTO_PIXELS) {
             ok = try_own_table(mapper, size, error + lossy * SMALL_TABLE_ERROR, &is_taken);
         }
         ok = ok && try_own_table(mapper, PALETTE_COLORS,
-                                 is_asked ? error : error_to_beat(error, lossy, draft->changed), &is_taken);
+                                 is_asked       ? error
+                                 : is_tolerable ? 0
+                                                : error_to_beat(error, lossy, draft->changed),
+                                 &is_taken);
     }
     if (!is_taken) {
         use_base(mapper, &global->palette, global->far, false);

@@ -237,6 +237,7 @@ bool sample_plan_limited(const ColorSample *sample, int size, ColorPlan *plan) {
 }
 
 void sample_make_plan_inexact(const ColorSample *sample, ColorPlan *plan) {
+    plan->takes_turns = true;
     for (int i = 1; i <= plan->palette.count; i++) {
         if (!histogram_find(&sample->flats, plan->palette.colors[i])) {
             plan->palette.colors[i] &= ~pixel_rgba(0, 0, 0, 1);

@@ -15,6 +15,7 @@ typedef struct {
     Palette palette;
     int far;           /* the squared distance beyond which a colour needs an entry of its own */
     bool rounds_bands; /* the flat steps of a slow gradient need no entries of their own */
+    bool takes_turns;  /* other plans may stand in for it in some frames */
 } ColorPlan;
 
 /* Sets `far` beyond the distance of nearly all the `colors` that the palette was made from. */
