@@ -95,8 +95,10 @@ ANIM_API void anim_context_free(AnimContext *context);
  *   "effort"      "1" (fastest) to "3" (smallest); the default is "2"
  *   "quality"     "1" to "100", for WebP and films. Without it, WebP is lossless
  *   "max-size"    "256K": the most bytes in each output. A GIF gives up quality to fit, and a note says what
- *   "colors"      the most colours in a GIF, from 2 to 256. This and the next three need a GIF output
+ *   "min-width"   lets "max-size" shrink the picture, down to this many pixels across
+ *   "colors"      the most colours in a GIF, from 2 to 256. This and the next four need a GIF output
  *   "dither"      "true" mixes a GIF's colours to hide bands
+ *   "local-palettes"  "true" gives each frame of a GIF its own colours
  *   "lossy"       how far a GIF's colours may stray to save bytes: "0" (off) to "1000"
  *   "matte"       an opaque colour that a GIF's partly clear pixels are blended with
  *   "depfile"     a further file to write: rules for Make and Ninja that list every file read
