@@ -36,7 +36,8 @@ const AttributeType attribute_types[ATTRIBUTE_COUNT] = {
     [ATTRIBUTE_CAP] = {"stroke-linecap", .fallback = {.word = "butt"}},
     [ATTRIBUTE_JOIN] = {"stroke-linejoin", .fallback = {.word = "miter"}},
     [ATTRIBUTE_MITER_LIMIT] = {"stroke-miterlimit", .fallback = NUMBERS(4)},
-    [ATTRIBUTE_DASHES] = {"stroke-dasharray", .fallback = {.word = "none"}},
+    /* Chromium drops an animation of dashes that has "none" among its values, and 0 means the same. */
+    [ATTRIBUTE_DASHES] = {"stroke-dasharray", .fallback = {.word = "0"}},
     [ATTRIBUTE_DASH_OFFSET] = {"stroke-dashoffset", .fallback = NUMBERS(0)},
     [ATTRIBUTE_PATH_LENGTH] = {.name = "pathLength"},
     [ATTRIBUTE_X1] = {"x1", .fallback = NUMBERS(0)},

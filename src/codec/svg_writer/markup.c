@@ -272,7 +272,8 @@ static void simplify(const Writer *writer, Element *element, bool keeps_unseen) 
                 define(writer, key->value.link);
             }
         }
-        if (!is_animated(attribute) && is_fallback(attribute, &attribute->track.first->value)) {
+        if (attribute->track.first && !is_animated(attribute) &&
+            is_fallback(attribute, &attribute->track.first->value)) {
             *place = attribute->next;
         } else {
             place = &(*place)->next;

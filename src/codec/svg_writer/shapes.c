@@ -82,7 +82,7 @@ void set_stroke(const Parent *leaf, const DrawItem *item, double unit, double le
     } else if (stroke_is_trimmed(stroke) || (length > 0 && element_find(leaf->element, ATTRIBUTE_DASHES))) {
         set_trim(leaf, stroke, length, is_one_loop(item));
     } else {
-        element_set_word(document, leaf->element, ATTRIBUTE_DASHES, "none");
+        element_set_word(document, leaf->element, ATTRIBUTE_DASHES, "0");
     }
 }
 
