@@ -17,6 +17,8 @@ STRANGERS = {
     "raster": {"frames", "codec", "output", "scene", "check", "engine"},
     "check": {"engine"},
 }
+# The SVG writer must agree with the rasteriser on bounds, markers and `pixelate`, so it asks for them.
+SVG_WRITER_MAY_INCLUDE = {"raster/item.h", "raster/painter.h", "raster/stroke.h"}
 # The command draws and exports through anim.h alone. It shares only tables and small helpers.
 COMMAND_MAY_INCLUDE = (r"cli/.*|platform/.*|anim/anim.h|base/(str|buffer|arena|json|utf8).h|api/option_table.h"
                        r"|codec/(format|sixel/writer).h|check/analysis/uri.h")
@@ -33,7 +35,8 @@ def folder_of(path):
 
 def includes(folder, opening):
     return [(path.name, name) for path in SOURCES if folder_of(path) == folder
-            for name in re.findall(f'^#include {opening}([^">]+)', path.read_text(), re.MULTILINE)]
+            for name in re.findall(f'^#include {opening}([^">]+)', path.read_text(), re.MULTILINE)
+            if not (path.parent.name == "svg_writer" and name in SVG_WRITER_MAY_INCLUDE)]
 
 
 def test_every_folder_has_its_place_and_is_in_the_docs():
