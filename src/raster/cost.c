@@ -22,31 +22,39 @@ typedef struct {
 /* What matters of a shape. Its length is in its own space, and follows the control points. */
 typedef struct {
     double contours, corners, curves, length;
+    double curved; /* the part of the length that its curves have */
 } Outline;
 
 static Outline path_outline(const Path *path) {
     size_t moves = 0, curves = 0;
+    double length = 0, curved = 0;
+    const Vec2 *p = path->points, *start = p, *pen = p;
     for (size_t i = 0; i < path->verb_count; i++) {
-        moves += path->verbs[i] == PATH_MOVE;
-        curves += path->verbs[i] == PATH_CUBIC;
-    }
-    double length = 0;
-    for (const Vec2 *p = path->points + 1; p < path->points + path->point_count; p++) {
-        length += fabs(p->x - p[-1].x) + fabs(p->y - p[-1].y);
+        PathVerb verb = path->verbs[i];
+        moves += verb == PATH_MOVE;
+        curves += verb == PATH_CUBIC;
+        start = verb == PATH_MOVE ? p : start;
+        pen = verb == PATH_CLOSE ? start : pen;
+        for (int left = verb == PATH_CUBIC ? 3 : verb != PATH_CLOSE; left > 0; left--, pen = p++) {
+            double step = fabs(p->x - pen->x) + fabs(p->y - pen->y);
+            length += step;
+            curved += verb == PATH_CUBIC ? step : 0;
+        }
     }
     /* The lines that close it are no longer than the rest. */
-    return (Outline){(double)moves, (double)path->verb_count, (double)curves, 2 * length};
+    return (Outline){(double)moves, (double)path->verb_count, (double)curves, 2 * length, 2 * curved};
 }
 
-static Outline box_outline(Vec2 size, bool is_curved) {
-    return (Outline){1, 5, is_curved ? 8 : 0, 2 * (size.x + size.y)};
+static Outline box_outline(Vec2 size, double radius) {
+    double length = 2 * (size.x + size.y);
+    return (Outline){1, 5, radius > 0 ? 8 : 0, length, fmin(length, 16 * radius)};
 }
 
 /* A curve's steps follow the root of its length, so equal curves take the most. */
 static double flattened_points(const Outline *outline, double scale, double tolerance) {
     return outline->corners +
            (outline->curves > 0
-                ? 4 * outline->curves + 1.5 * sqrt(outline->curves * outline->length * scale / tolerance)
+                ? 4 * outline->curves + 1.5 * sqrt(outline->curves * outline->curved * scale / tolerance)
                 : 0);
 }
 
@@ -94,7 +102,7 @@ static Cost outline_cost(Outline outline, const DrawItem *item, Rect bounds) {
 static Cost text_cost(const DrawItem *item, Rect bounds) {
     const TextLayout *layout = item->text;
     /* If it is faded, it may be drawn in a layer. */
-    Cost cost = {layout->box_count * outline_cost(box_outline(layout->size, false), item, bounds).segments,
+    Cost cost = {layout->box_count * outline_cost(box_outline(layout->size, 0), item, bounds).segments,
                  (BYTES_PER_RUN + sizeof(Pixel)) * (double)rect_pixels(bounds)};
     double scale = stroke_scale(&item->transform);
     for (const GlyphRun *run = layout->runs; run < layout->runs + layout->run_count; run++) {
@@ -102,7 +110,8 @@ static Cost text_cost(const DrawItem *item, Rect bounds) {
         box_include(&ink, (Vec2){0, 0});
         double side = fmax(ink.max.x - ink.min.x, ink.max.y - ink.min.y) * run->scale;
         if (item->stroke || !(side * scale < MASKED_GLYPH)) {
-            Outline glyph = {GLYPH_CONTOURS, GLYPH_CURVES, GLYPH_CURVES, GLYPH_LENGTH * side};
+            Outline glyph = {GLYPH_CONTOURS, GLYPH_CURVES, GLYPH_CURVES, GLYPH_LENGTH * side,
+                             GLYPH_LENGTH * side};
             cost.segments += run->count * outline_cost(glyph, item, bounds).segments;
         }
     }
@@ -128,10 +137,10 @@ static Cost item_cost(const DrawItem *item, const Rect *bounds) {
     case DRAW_RECT:
     case DRAW_ELLIPSE:
         return outline_cost(
-            box_outline(item->box.size, item->kind == DRAW_ELLIPSE || item->box.corner_radius > 0), item,
-            *bounds);
+            box_outline(item->box.size, item->kind == DRAW_ELLIPSE ? INFINITY : item->box.corner_radius),
+            item, *bounds);
     case DRAW_PICTURE:
-        return outline_cost(box_outline(item->picture->size, true), item, *bounds);
+        return outline_cost(box_outline(item->picture->size, INFINITY), item, *bounds);
     case DRAW_PATH:
         return outline_cost(path_outline(item->path), item, *bounds);
     case DRAW_TEXT:

@@ -5,8 +5,8 @@
 #include "raster/effects/layer.h"
 #include "raster/fill.h"
 #include "raster/image/fill_image.h"
+#include "raster/image/picture_shader.h"
 #include "raster/kernels.h"
-#include "raster/picture_shader.h"
 #include "raster/stroke.h"
 
 #include <stdlib.h>

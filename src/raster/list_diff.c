@@ -4,8 +4,8 @@
 
 #include "raster/effects/card.h"
 #include "raster/effects/cast.h"
+#include "raster/image/picture_shader.h"
 #include "raster/item.h"
-#include "raster/picture_shader.h"
 
 #define NO_ITEM UINT32_MAX
 /* Up to this many changes are merged with care. More are gathered in a grid, at a fixed cost each. */

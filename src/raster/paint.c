@@ -1,8 +1,8 @@
 #include "raster/paint.h"
 
 #include "draw/cubic.h"
+#include "raster/image/picture_shader.h"
 #include "raster/kernels.h"
-#include "raster/picture_shader.h"
 
 #include <float.h>
 

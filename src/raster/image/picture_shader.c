@@ -1,6 +1,6 @@
 /* A smooth pixel is the mean of one level of the mipmap over a box: the pixel's footprint, or one pixel of
  * the level if that is larger, which is the same as bilinear filtering. */
-#include "raster/picture_shader.h"
+#include "raster/image/picture_shader.h"
 
 #include "base/number.h"
 

@@ -1,6 +1,6 @@
 /* The colours of a DRAW_PICTURE item, as a paint for its rectangle. No pixel depends on the clip. */
-#ifndef ANIM_RASTER_PICTURE_SHADER_H
-#define ANIM_RASTER_PICTURE_SHADER_H
+#ifndef ANIM_RASTER_IMAGE_PICTURE_SHADER_H
+#define ANIM_RASTER_IMAGE_PICTURE_SHADER_H
 
 #include "raster/paint.h"
 
