@@ -143,6 +143,7 @@ static void begin_frame(Engine *engine) {
     engine->stepping = true;
     engine->eval.operations = 0;
     engine->events = 0;
+    text_next_frame(engine->scene->fonts);
     if (engine->done >= 0) {
         engine_set_time(engine, frame_time(engine, engine->done));
         rosters_dismiss_members(engine);
@@ -185,10 +186,11 @@ static bool checks_frame(const Engine *engine, int64_t frame) {
 static void check_assertions(Engine *engine, int64_t frame) {
     const Assertion *all = engine->scene->assertions.items;
     size_t count = checks_frame(engine, frame) ? engine->scene->assertions.count : 0;
-    size_t general = 0;
-    for (; general < count && all[general].frame == EVERY_FRAME; general++) {
-        if (node_exists(&engine->eval, all[general].node)) {
-            check_assertion(engine, &all[general]);
+    const Rosters *rosters = &engine->rosters;
+    size_t general = rosters->general_assertions;
+    for (size_t i = 0; count > 0 && i < rosters->assertions.count; i++) {
+        if (node_exists(&engine->eval, rosters->assertions.items[i]->node)) {
+            check_assertion(engine, rosters->assertions.items[i]);
         }
     }
     size_t *next = &engine->next_assertion;
@@ -286,7 +288,6 @@ static void advance(Engine *engine, double time) {
     if (checkpoint) {
         resume(engine, checkpoint);
     } else if (engine->broken || (engine->is_stateful && number_less(time, engine->position))) {
-        players_close(&engine->players);
         start_over(engine);
     }
     int64_t frame = (int64_t)number_frame_floor(time, engine->scene->info.fps);
@@ -298,6 +299,9 @@ static void advance(Engine *engine, double time) {
     if (engine->is_stateful && between) {
         begin_frame(engine);
         run_events(engine, time);
+    }
+    if (!engine->is_stateful) {
+        text_next_frame(engine->scene->fonts);
     }
     engine_set_time(engine, engine->position);
     engine->eval.between_frames = between;

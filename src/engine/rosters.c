@@ -113,13 +113,16 @@ enum {
     ROSTER_SAMPLED,
     ROSTER_SPRITES,
     ROSTER_EMITTERS,
+    ROSTER_ASSERTIONS,
     MEMBER_ROSTERS
 };
 
-static Roster *list_members(Arena *arena, const Members *all) {
+static Roster *list_members(Arena *arena, const Scene *scene) {
+    const Members *all = &scene->members;
     Roster *rosters = arena_array(arena, MEMBER_ROSTERS, sizeof *rosters);
-    const size_t counts[MEMBER_ROSTERS] = {all->bodies.count, all->last_values.count, all->sampled.count,
-                                           all->sprites.count, all->emitters.count};
+    const size_t counts[MEMBER_ROSTERS] = {all->bodies.count,   all->last_values.count,
+                                           all->sampled.count,  all->sprites.count,
+                                           all->emitters.count, scene->assertions.count};
     for (int kind = 0; kind < MEMBER_ROSTERS; kind++) {
         roster_open(&rosters[kind], arena, counts[kind]);
     }
@@ -144,6 +147,10 @@ static Roster *list_members(Arena *arena, const Members *all) {
         const Emitter *emitter = all->emitters.items[i];
         roster_add(&rosters[ROSTER_EMITTERS], emitter, emitter->node, emitter->node->begin);
     }
+    for (size_t i = 0; i < scene->assertions.count && scene->assertions.items[i].frame == EVERY_FRAME; i++) {
+        const Assertion *assertion = &scene->assertions.items[i];
+        roster_add(&rosters[ROSTER_ASSERTIONS], assertion, assertion->node, assertion->node->begin);
+    }
     for (int kind = 0; kind < MEMBER_ROSTERS; kind++) {
         roster_start_over(&rosters[kind]);
     }
@@ -156,7 +163,7 @@ static Roster *list_members(Arena *arena, const Members *all) {
 void rosters_admit_members(Engine *engine, double time) {
     Members *members = &engine->rosters.members;
     if (!engine->rosters.of_members) {
-        engine->rosters.of_members = list_members(&engine->state, &engine->scene->members);
+        engine->rosters.of_members = list_members(&engine->state, engine->scene);
         *members = engine->scene->members;
     }
     Roster *rosters = engine->rosters.of_members;
@@ -168,6 +175,8 @@ void rosters_admit_members(Engine *engine, double time) {
     SHOW_ROSTER(members->sampled, Sampled, ROSTER_SAMPLED);
     SHOW_ROSTER(members->sprites, Node, ROSTER_SPRITES);
     SHOW_ROSTER(members->emitters, Emitter, ROSTER_EMITTERS);
+    SHOW_ROSTER(engine->rosters.assertions, Assertion, ROSTER_ASSERTIONS);
+    engine->rosters.general_assertions = rosters[ROSTER_ASSERTIONS].entry_count;
 }
 
 /* One more step leaves a body with the same pose before and after, and then nothing changes it. */

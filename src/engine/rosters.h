@@ -11,8 +11,10 @@ typedef struct Roster Roster;
 /* Zeroed, none is made yet. They are in the engine's `state` arena. */
 typedef struct {
     Roster *of_members;
-    Members members;      /* the scene's, less those that need no stepping */
-    Roster **of_children; /* by the parent's index */
+    Members members;                          /* the scene's, less those that need no stepping */
+    ARENA_LIST(const Assertion *) assertions; /* likewise, of those for every frame */
+    size_t general_assertions;                /* how many of those the scene has */
+    Roster **of_children;                     /* by the parent's index */
     size_t parent_count;
 } Rosters;
 

@@ -2,8 +2,8 @@
 #ifndef ANIM_RASTER_OUTLINE_H
 #define ANIM_RASTER_OUTLINE_H
 
+#include "base/cache/results.h"
 #include "raster/paint.h"
-#include "raster/results.h"
 
 #define OUTLINE_TOLERANCE 0.02 /* pixels that a line may stray from its curve */
 

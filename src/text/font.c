@@ -32,6 +32,7 @@ struct Fonts {
     GlyphTable varied_inks; /* bounded, since an animated weight is new in every frame */
     Buffer problem;
     TextScratch scratch;
+    LayoutCache layouts;
 };
 
 static void font_init(Font *font, const char *name, FontFace *faces, Str regular) {
@@ -89,6 +90,8 @@ void fonts_free(Fonts *fonts) {
     glyph_loader_free(&fonts->loader);
     glyph_table_free(&fonts->varied_inks);
     buffer_free(&fonts->problem);
+    results_free(&fonts->layouts.results);
+    buffer_free(&fonts->layouts.key);
     for (BuiltinFont which = FONT_SANS; which < BUILTIN_FONT_COUNT; which++) {
         font_close(&fonts->builtins[which]);
     }
@@ -218,6 +221,10 @@ TextScratch *fonts_scratch(Fonts *fonts) {
     }
     bool knows_unicode = hb_buffer_get_unicode_funcs(scratch->shaping) != hb_unicode_funcs_get_empty();
     return knows_unicode && hb_buffer_allocation_successful(scratch->shaping) ? scratch : NULL;
+}
+
+LayoutCache *fonts_layouts(Fonts *fonts) {
+    return &fonts->layouts;
 }
 
 GlyphLoader *fonts_loader(Fonts *fonts) {

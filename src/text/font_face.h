@@ -2,6 +2,7 @@
 #ifndef ANIM_TEXT_FONT_FACE_H
 #define ANIM_TEXT_FONT_FACE_H
 
+#include "base/cache/results.h"
 #include "base/geometry.h"
 #include "text/font.h"
 #include "text/glyph_loader.h"
@@ -67,6 +68,12 @@ typedef struct {
     Buffer choices, features, graphemes, placed_lines;
 } TextScratch;
 
+typedef struct {
+    ResultCache results;
+    Buffer key;
+} LayoutCache;
+
+LayoutCache *fonts_layouts(Fonts *fonts);
 /* Emptied. NULL without memory. */
 TextScratch *fonts_scratch(Fonts *fonts);
 GlyphLoader *fonts_loader(Fonts *fonts);

@@ -7,6 +7,7 @@
 #include "base/geometry.h"
 #include "text/font.h"
 
+/* A new member of this or of TextRequest must join the key in layout_cache.c. */
 typedef struct {
     Str text; /* may hold line breaks and tabs */
     bool bold;
@@ -63,6 +64,11 @@ typedef struct TextLayout TextLayout;
  * The arena's `on_failure` may leave at any allocation, so all other memory belongs to `fonts`. */
 const TextLayout *text_layout(Fonts *fonts, const TextRequest *request, Arena *arena,
                               Diagnostics *diagnostics);
+/* The same, but quick for a request that keeps coming back, whose warnings are then not repeated. */
+const TextLayout *text_layout_cached(Fonts *fonts, const TextRequest *request, Arena *arena,
+                                     Diagnostics *diagnostics);
+/* Lets that cache forget what has fallen out of use. */
+void text_next_frame(Fonts *fonts);
 /* The widest line's advance, trailing spaces included, by the height of the lines; on a grid, in cells. */
 Vec2 text_layout_size(const TextLayout *layout);
 /* How far the first line's baseline is below the top. */

@@ -12,7 +12,7 @@ def frame_files(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed > 2)) for seed in SEEDS])
+@pytest.mark.parametrize("seed", [pytest.param(n, marks=[pytest.mark.slow] * (n > 1)) for n in SEEDS])
 def test_a_range_resumes_from_its_checkpoint(animc, tmp_path, seed):
     """A GIF's palette takes a first pass, so the frames that are written come from a restored engine."""
     fps = write_random_scene(seed, tmp_path)
@@ -77,3 +77,23 @@ def test_a_smooth_sprite_that_is_kept_equals_one_drawn_afresh(animc, scene, tmp_
         animc(name, "--frames", frame, "-o", "one.png")
         assert np.array_equal(*(np.array(Image.open(tmp_path / file).convert("RGBA"))
                                 for file in ("one.png", f"all/{frame:02}.png")))
+
+
+@pytest.mark.parametrize("size, lines", [
+    ("size: 90x40", 'text {{ content: "ab{{{0}}}" }}'),
+    ("grid: 12x3", 'text {{ content: ["ab", {{ text: "c", bold: {0} == 1 }}] }}'),
+    ("size: 90x40", 'text {{ content: ["ab", {{ text: "c", fill: {0} == 1 ? red : blue }}] }}'),
+    ("size: 90x40", 'text {{ content: [{{ text: "c", underline: {0} == 1, italic: {0} == 2 }}] }}'),
+    ("size: 90x40", 'text {{ content: "ab cd ef"; wrap: 25 + {0} * 30 }}'),
+    ("size: 90x40", 'text {{ content: "ab"; font: "inter"; font_weight: 300 + {0} * 200 }}'),
+    ("size: 90x40", 'text {{ content: "ab"; letter_spacing: {0} }}'),
+    ("size: 90x40", 'code {{ content: "f(x)"; language: "c"; font_size: 12 + {0} }}'),
+])
+def test_text_that_is_kept_equals_text_shaped_afresh(animc, scene, tmp_path, size, lines):
+    name = scene(f"scene {{ {size}; duration: 12f }}\n" + lines.format("floor(frame / 4)"))
+    animc(name, "-j1", "-o", "all/%02d.png")
+    files = frame_files(tmp_path / "all")
+    assert files["03.png"] != files["07.png"]
+    for frame in (7, 11):
+        animc(name, "--frames", frame, "-o", "one/%02d.png")
+    assert frame_files(tmp_path / "one").items() <= files.items()

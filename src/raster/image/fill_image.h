@@ -2,9 +2,9 @@
 #ifndef ANIM_RASTER_IMAGE_FILL_IMAGE_H
 #define ANIM_RASTER_IMAGE_FILL_IMAGE_H
 
+#include "base/cache/results.h"
 #include "draw/draw_list.h"
 #include "raster/paint.h"
-#include "raster/results.h"
 
 /* These take items of kind DRAW_IMAGE. */
 Box image_bounds(const DrawItem *item);

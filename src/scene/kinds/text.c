@@ -161,7 +161,7 @@ const TextLayout *text_request_layout(const Call *call, const TextRequest *reque
                               request->feature_count);
     }
     const TextLayout *layout =
-        text_layout(call->eval->scene->fonts, request, call->arena, call->eval->diagnostics);
+        text_layout_cached(call->eval->scene->fonts, request, call->arena, call->eval->diagnostics);
     if (!layout) {
         call_fail(call, "out of memory");
     }

@@ -1,10 +1,11 @@
-#include "raster/results.h"
+#include "base/cache/results.h"
 
 #include <stdlib.h>
 
 #define MOST_BYTES ((size_t)128 << 20)
 #define LEAST_SLOTS 4096
 #define HASH_LANES 4
+#define SET_SLOTS 4 /* of sightings */
 
 struct ResultEntry {
     ResultEntry *next;
@@ -133,11 +134,21 @@ bool results_has_seen(ResultCache *cache, const ResultKey *key) {
         }
         cache->sighting_count = LEAST_SLOTS;
     }
-    uint32_t *slot = &cache->sightings[key->hash & (cache->sighting_count - 1)];
-    uint32_t before = *slot;
-    *slot = (uint32_t)(key->hash >> 32) | 1;
-    cache->has_grown |= before == *slot; /* so room is made even if this finds none */
-    return before == *slot;
+    uint32_t *set = &cache->sightings[key->hash & (cache->sighting_count - SET_SLOTS)];
+    uint32_t tag = (uint32_t)(key->hash >> 32) | 1;
+    for (int i = 0; i < SET_SLOTS; i++) {
+        if (set[i] == tag) {
+            cache->has_grown = true; /* so room is made even if this finds none */
+            return true;
+        }
+    }
+    /* As if at random: in any fixed order, a crowded set would forget each key just before it came back. */
+    size_t slot = hash_mix(key->hash, (uint64_t)cache->frame) % SET_SLOTS;
+    for (size_t i = 0; i < SET_SLOTS; i++) {
+        slot = set[i] == 0 ? i : slot;
+    }
+    set[slot] = tag;
+    return false;
 }
 
 bool results_has_room(const ResultCache *cache, const ResultKey *key, size_t bytes) {
