@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import cliffs
 import effects
 import films
 import gallery
@@ -19,7 +20,7 @@ import workloads
 from case import Bench, Case
 from report import Report
 
-PARTS_WITHOUT_CASES = {"effects": effects.effects, "preview": live.preview, **scaling.PARTS,
+PARTS_WITHOUT_CASES = {"effects": effects.effects, "preview": live.preview, **scaling.PARTS, **cliffs.PARTS,
                        **recordings.PARTS, **films.PARTS}
 PARTS = [*workloads.PARTS, "gallery", *PARTS_WITHOUT_CASES]
 Job = Callable[[Path], None]  # gets an empty folder, which goes when it returns
