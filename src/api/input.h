@@ -69,8 +69,10 @@ struct AnimInput {
     Mark *marks;              /* in the time of `frames`, rising; their names are borrowed */
     size_t mark_count;
 
-    Viewer *viewer;      /* anim_draw's; NULL until it is needed */
-    Viewer *cell_viewer; /* likewise, anim_draw_text's for frames of text */
+    Viewer *viewer;            /* anim_draw's; NULL until it is needed */
+    Viewer *cell_viewer;       /* likewise, anim_draw_text's for frames of text */
+    const struct Node **nodes; /* by id, with gaps, in `arena`; NULL until they are inspected */
+    size_t node_limit;
     OutputResult *results;
     size_t result_count;
 };

@@ -65,9 +65,9 @@ static const DrawItem *probe_items(Probe *probe, const DrawItem *items, size_t c
 }
 
 /* A letter of an `each` and an emitter's copy are not in the tree, so they count as what made them. */
-static int64_t id_of_item(const Scene *scene, const DrawItem *item) {
+static int64_t id_of_item(const AnimInput *input, const DrawItem *item) {
     const Node *node = (const Node *)((const char *)item->origin - offsetof(Node, span));
-    while (node_with_id(scene, node->index) != node) {
+    while (node_with_id(input, node->index) != node) {
         node = node->parent;
     }
     return node_authored(node)->index;
@@ -83,7 +83,7 @@ static bool input_find_node(AnimInput *input, const DrawList *list, Vec2 point, 
     if (probe.painter && pixmap_create(&probe.window, 2 * reach + 1, 2 * reach + 1)) {
         painter_allow_cancel(probe.painter, context_cancel(context));
         const DrawItem *item = list->count > 0 ? probe_items(&probe, list->items, list->count) : NULL;
-        *id = item && item->origin && !probe.failed ? id_of_item(input->scene, item) : -1;
+        *id = item && item->origin && !probe.failed ? id_of_item(input, item) : -1;
     } else {
         probe.failed = !report_no_memory(context->diagnostics);
     }

@@ -237,8 +237,9 @@ static void write_view(Buffer *out, const AnimInput *input) {
 
 AnimStatus anim_list_nodes(AnimInput *input, const char **json) {
     *json = NULL;
-    if (!input_has_nodes(input)) {
-        return ANIM_BAD_ARGUMENT;
+    AnimStatus status = input_prepare_nodes(input);
+    if (status != ANIM_OK) {
+        return status;
     }
     AnimContext *context = input->context;
     context_begin(context);

@@ -10,7 +10,24 @@
 #define EXCERPT_LINES 12
 #define EXCERPT_BYTES 2000
 
-bool input_has_nodes(const AnimInput *input) {
+/* A caller may ask about every node in every frame, so finding one must not walk the tree. */
+static bool input_index_nodes(AnimInput *input) {
+    size_t limit = 0;
+    for (const Node *node = input->scene->root; node; node = node_next(node)) {
+        limit = node->index < limit ? limit : (size_t)node->index + 1;
+    }
+    input->nodes = (const Node **)arena_array(&input->arena, limit, sizeof *input->nodes);
+    if (!input->nodes) {
+        return report_no_memory(input->context->diagnostics);
+    }
+    input->node_limit = limit;
+    for (const Node *node = input->scene->root; node; node = node_next(node)) {
+        input->nodes[node->index] = input->nodes[node->index] ? input->nodes[node->index] : node;
+    }
+    return true;
+}
+
+AnimStatus input_prepare_nodes(AnimInput *input) {
     const char *problem = NULL;
     if (!input->scene) {
         problem = "only a scene has nodes, but this is a reel";
@@ -19,13 +36,15 @@ bool input_has_nodes(const AnimInput *input) {
     }
     if (problem) {
         report_file(input->context->diagnostics, SEVERITY_ERROR, input->name, "%s", problem);
+        return ANIM_BAD_ARGUMENT;
     }
-    return !problem;
+    return input->nodes || input_index_nodes(input) ? ANIM_OK : ANIM_FAILED;
 }
 
 AnimStatus input_seek_nodes(AnimInput *input, int64_t index, Engine **engine) {
-    if (!input_has_nodes(input) || !input_has_frame(input, index)) {
-        return ANIM_BAD_ARGUMENT;
+    AnimStatus status = input_prepare_nodes(input);
+    if (status != ANIM_OK || !input_has_frame(input, index)) {
+        return status != ANIM_OK ? status : ANIM_BAD_ARGUMENT;
     }
     context_begin(input->context);
     *engine = scene_source_seek(input->whole, input->selection.range.first + index);
@@ -45,12 +64,8 @@ const Node *node_next(const Node *node) {
     return NULL;
 }
 
-const Node *node_with_id(const Scene *scene, int64_t id) {
-    const Node *node = scene->root;
-    while (node && node->index != id) {
-        node = node_next(node);
-    }
-    return node;
+const Node *node_with_id(const AnimInput *input, int64_t id) {
+    return id >= 0 && (uint64_t)id < input->node_limit ? input->nodes[id] : NULL;
 }
 
 const Node *node_authored(const Node *node) {
@@ -208,14 +223,15 @@ static void write_properties(Buffer *out, Engine *engine, const Node *node) {
 /* As input_seek_nodes, and finds the node. */
 static AnimStatus input_seek_node(AnimInput *input, int64_t index, int64_t id, Engine **engine,
                                   const Node **node) {
-    *node = input->scene ? node_with_id(input->scene, id) : NULL;
+    AnimStatus status = input_prepare_nodes(input);
+    if (status != ANIM_OK) {
+        return status;
+    }
+    *node = node_with_id(input, id);
     if (*node) {
         return input_seek_nodes(input, index, engine);
     }
-    if (input_has_nodes(input)) {
-        report_file(input->context->diagnostics, SEVERITY_ERROR, input->name, "there is no node %" PRId64,
-                    id);
-    }
+    report_file(input->context->diagnostics, SEVERITY_ERROR, input->name, "there is no node %" PRId64, id);
     return ANIM_BAD_ARGUMENT;
 }
 

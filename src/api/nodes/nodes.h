@@ -5,15 +5,15 @@
 #include "api/input.h"
 #include "engine/inspect.h"
 
-/* Reports a reel, and a scene whose frames no longer follow its own time. */
-bool input_has_nodes(const AnimInput *input);
+/* Makes the table of nodes. Reports a reel, and a scene whose frames no longer follow its own time. */
+AnimStatus input_prepare_nodes(AnimInput *input);
 /* Begins a call, and moves the scene to a frame. The engine is the one that draws. Reports failure. */
 AnimStatus input_seek_nodes(AnimInput *input, int64_t index, Engine **engine);
 
 /* The next in the order of the file, children and masks included; NULL after the last. */
 const Node *node_next(const Node *node);
-/* NULL if the tree has none with that index. */
-const Node *node_with_id(const Scene *scene, int64_t id);
+/* NULL if the tree has none with that index. After input_prepare_nodes. */
+const Node *node_with_id(const AnimInput *input, int64_t id);
 /* The node itself, unless the standard library wrote it: then the nearest ancestor that the author did. */
 const Node *node_authored(const Node *node);
 /* `position` for `x`, and so on; NULL for a property that is no part of a vector. */
