@@ -124,7 +124,7 @@ typedef bool AnimProgressFunction(void *user, const char *stage, int64_t done, i
 ANIM_API void anim_set_progress(AnimContext *context, AnimProgressFunction *function, void *user);
 
 typedef enum {
-    ANIM_FILE_GIVEN = 0,   /* `*data` and `*size` are set. The bytes are copied before the next question */
+    ANIM_FILE_GIVEN = 0,   /* `*data` and `*size` are set; `*data` may be NULL for an empty file */
     ANIM_FILE_ON_DISK = 1, /* the library reads it, as it does without this function */
     ANIM_FILE_MISSING = 2  /* there is no such file, whatever is on the disk */
 } AnimFileAnswer;
@@ -133,9 +133,10 @@ typedef enum {
  * scene names. `path` is absolute, with links and `..` resolved, and its folders need not exist. A name that
  * leads outside the folders that the scene may read is refused without a question. An input or an analysis
  * asks once for each path and one question at a time, but perhaps on another thread, for as long as it lives.
- * The function may not call the library. */
+ * The bytes must last until the function is next called, or the library's call that needed them returns. The
+ * function may not call the library. */
 typedef AnimFileAnswer AnimReadFunction(void *user, const char *path, const void **data, size_t *size);
-/* For the inputs and analyses made from now on. `function` may be NULL. */
+/* For the inputs and analyses made from now on, which `user` must outlive. `function` may be NULL. */
 ANIM_API void anim_set_reader(AnimContext *context, AnimReadFunction *function, void *user);
 
 /* The files that the latest anim_open_* call read or tried to read, whether or not it succeeded. The paths
@@ -211,10 +212,12 @@ ANIM_API AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, vo
 
 /* ---- Nodes: what a preview or an editor shows of a scene ----
  *
- * A node's `id` holds for one input. `index` is a frame, times are those of anim_frame_time, and places are
- * in the scene's units, or cells on a grid. `*json` is one object, valid until the next call on the context,
- * and NULL on failure; later releases may add keys. A reel gives ANIM_BAD_ARGUMENT, and so does a scene whose
- * time is edited, by "max-idle", "speed", "reverse", "bounce" or an "overlay" that adds frames. */
+ * A node's `id` is never negative, holds for one input, and means nothing else. `index` is a frame, times are
+ * those of anim_frame_time, and places are in the scene's units, or cells on a grid. `*json` is one object,
+ * valid until the next call on the context, and NULL on failure. Later releases may add keys, nodes and
+ * properties, and change any text that is there to be shown. An unknown `id` or `index` gives
+ * ANIM_BAD_ARGUMENT. So does a reel, and for now a scene whose time is edited, by "max-idle", "speed",
+ * "reverse", "bounce" or an "overlay" that adds frames. */
 
 /* Lists the nodes that have a name, keys or steps, with when each exists and moves. */
 ANIM_API AnimStatus anim_list_nodes(AnimInput *input, const char **json);
@@ -240,13 +243,15 @@ ANIM_API AnimStatus anim_format_file(AnimContext *context, const char *path, boo
 typedef struct AnimAnalysis AnimAnalysis;
 
 /* Covers these .anim files and what they import. A file is read when a question first needs it, and only
- * once, so make a new analysis after an edit. `*analysis` is NULL on failure. */
+ * once, so make a new analysis after an edit. It keeps the context's present "root"s and reader. `paths` may
+ * be NULL if `count` is 0. `*analysis` is NULL on failure. */
 ANIM_API AnimStatus anim_analyze(AnimContext *context, const char *const *paths, size_t count,
                                  AnimAnalysis **analysis);
 /* Answers a question about a place in the file at `path`. Lines and columns count from 0, columns in UTF-16
  * units, and `*json` is a result of the Language Server Protocol 3.17; docs/library.md lists the questions.
  * `argument` may be NULL unless the question takes one. `*json` is valid until the next call on the context,
- * and NULL on failure. An unknown question, or a rename that is refused, gives ANIM_BAD_ARGUMENT. */
+ * and NULL on failure. An unknown question, or a rename that is refused, gives ANIM_BAD_ARGUMENT. Only the
+ * answer's type is fixed: what is offered or refused, its order and its wording may change in any release. */
 ANIM_API AnimStatus anim_ask(AnimAnalysis *analysis, const char *question, const char *path, int line,
                              int column, const char *argument, const char **json);
 /* Before its context. Accepts NULL. */

@@ -71,7 +71,7 @@ static bool inspects(AnimInput *input) {
     const char *json = NULL;
     int64_t id = -1, none = 0;
     double x = 0, y = 0;
-    return anim_find_node(input, 4, 13, 6, &id) == ANIM_OK && id > 0 &&
+    return anim_find_node(input, 4, 13, 6, &id) == ANIM_OK && id >= 0 &&
            anim_find_node(input, 4, 30, 15, &none) == ANIM_OK && none == -1 &&
            anim_locate_node(input, 4, id, &x, &y) == ANIM_OK && x == 10 && y == 4 &&
            anim_locate_node(input, 0, id, &x, &y) == ANIM_OK && isnan(x) && isnan(y) &&
