@@ -170,6 +170,26 @@ def test_it_keeps_to_the_loop_and_can_stop_at_its_end(page):
     assert page.frame() == 13
 
 
+def test_playing_does_no_needless_work(open_page, scene):
+    page = open_page(scene(WALKER.replace("fps: 10", "fps: 20")))
+    page.script("""
+        window.moves = window.shown = 0;
+        const count = (id, name, add) => new MutationObserver((changes) => add(changes.length))
+          .observe(document.getElementById(id), {attributeFilter: [name]});
+        count("playhead", "style", (more) => (moves += more));
+        count("canvas", "data-frame", (more) => (shown += more));""")
+    page.keys(" ")
+    watch_frames(page, 20)
+    assert page.script("return moves <= shown")
+    page.keys(" ", "io", " ")
+    time.sleep(1)
+    shown = page.script("return shown")
+    time.sleep(0.5)
+    assert page.script("return shown") == shown and page.find("#play").get_attribute("aria-label") == "Pause"
+    page.keys("x")
+    watch_frames(page, 3)
+
+
 def test_a_save_keeps_the_position_and_the_selection(page, scene):
     page.keys("ll", Keys.DOWN)
     page.shows("#node-name", "walker")
@@ -312,6 +332,23 @@ text shown { content: "{n} {turn} {at} {tint} {on} {say} {how(0.25)} {rows[0].a}
     page.find("#params-tab").click()
     page.find(".param button").click()
     page.until(lambda: page.find("#param-0 + input").get_attribute("value"), "4")
+
+
+def test_a_refused_value_can_always_be_reset(open_page, scene):
+    page = open_page(scene(WALKER), scene(WALKER, "other.anim"))
+    page.keys("p")
+    for leaves_and_returns in (False, True):
+        page.find("#param-0 + input").send_keys("zz", Keys.ENTER)
+        page.shows("#status", "Error")
+        if leaves_and_returns:
+            page.keys(Keys.ESCAPE, Keys.PAGE_DOWN)
+            page.shows("#status", "Live")
+            page.keys(Keys.PAGE_UP)
+            page.shows("#status", "Error")
+        assert page.find(".param input:not([type])").get_attribute("value") == "#ff0000zz"
+        page.find(".param button").click()
+        page.shows("#status", "Live")
+        assert page.find("#param-0 + input").get_attribute("value") == "#ff0000"
 
 
 def test_the_export_is_the_file_that_its_command_makes(animc, page, tmp_path):

@@ -174,7 +174,16 @@ function buildRow(param, index) {
   return { control, row: element("div", { className: "param" }, heading, element("div", { className: "controls" }, ...control.parts)) };
 }
 
+function hasErrors() {
+  return state.openDiagnostics.some(({ severity }) => severity === "error");
+}
+
+/** @returns {Param[]} */
 function currentParams() {
+  if (!state.opened && hasErrors()) {
+    // One of these may be why it doesn't open, so each needs a way back to its default.
+    return [...state.defines].map(([name, value]) => ({ name, type: "", value }));
+  }
   // An overlay may have a parameter of the same name, and one `-D` sets both.
   return (state.opened?.info.parameters ?? []).filter((param, i, all) => all.findIndex(({ name }) => name === param.name) === i);
 }
@@ -186,17 +195,23 @@ function showChanged() {
 function showParams() {
   const params = currentParams();
   const shape = JSON.stringify(params.map(({ name, type }) => [name, type]));
-  if (shape !== builtFor) {
+  const isNew = shape !== builtFor;
+  if (isNew) {
     builtFor = shape;
     built = params.map(buildRow);
     byId("params").replaceChildren(...built.map(({ row }) => row));
   }
-  params.forEach(({ value }, i) => built[i].control.show(value));
+  // A value that was refused stays in its field, to be corrected.
+  params.forEach(({ name, value }, i) => {
+    if (isNew || !hasErrors() || !state.defines.has(name)) {
+      built[i].control.show(value);
+    }
+  });
   byId("no-params").hidden = params.length > 0 || !state.opened;
   showChanged();
 }
 
 export function startParams() {
-  follow(["opened"], showParams);
+  follow(["opened", "openDiagnostics"], showParams);
   follow(["defines"], showChanged);
 }

@@ -8,6 +8,8 @@ import { follow, frameAt, loopFrames, state, update } from "./state.js";
 const PATIENCE = 250; // a frame that is no longer wanted may take this long, so that scrubbing shows something
 const EARLY = 6; // a frame may show this much before its time, rather than a whole refresh after it
 const SHORTEST_SHOWING = 8; // no screen shows frames faster
+const GLIDE = 60; // the playhead moves within a frame that lasts longer; each move costs a redraw of the page
+const LONGEST_NAP = 16; // so that a seek is noticed
 const PACE_PERIOD = 1000;
 
 const canvas = typedById("canvas", HTMLCanvasElement);
@@ -115,6 +117,9 @@ async function play(opened) {
       update({ playing: false });
       return;
     }
+    if (frame === first && frame === last) {
+      return; // no other frame will ever be due
+    }
     // After a long stop, as in a hidden tab, there is nothing to catch up with.
     due = Math.max(due, asked - length(frame) - latency - PACE_PERIOD);
     let steps = 0;
@@ -127,9 +132,14 @@ async function play(opened) {
     const fetched = await fetchFrame(opened, frame);
     latency = (latency + performance.now() - asked) / 2;
     while (generation === started && performance.now() < due - EARLY) {
-      const within = ((performance.now() - shownDue) * state.speed) / 1000;
-      advanceTo(clamp(times[shown] + within, times[shown], times[shown + 1] - 1e-4));
-      await new Promise(requestAnimationFrame);
+      if (length(shown) > GLIDE) {
+        const within = ((performance.now() - shownDue) * state.speed) / 1000;
+        advanceTo(clamp(times[shown] + within, times[shown], times[shown + 1] - 1e-4));
+        await new Promise(requestAnimationFrame);
+      } else {
+        const nap = Math.min(Math.ceil(due - EARLY - performance.now()), LONGEST_NAP);
+        await new Promise((resolve) => setTimeout(resolve, nap));
+      }
     }
     if (generation !== started) {
       return;

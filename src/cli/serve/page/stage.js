@@ -238,7 +238,7 @@ export function startStage() {
     zoom = null;
     movePointer(null);
   });
-  follow(["opened"], () => typedById("overlay", SVGSVGElement).setAttribute("viewBox", view().join(" ")));
+  follow(["opened"], () => picture.querySelectorAll(".overlay").forEach((layer) => layer.setAttribute("viewBox", view().join(" "))));
   follow(["opened"], showZoom);
   follow(["opened", "selection"], fetchTrail);
   follow(["node"], showBox);
