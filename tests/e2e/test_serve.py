@@ -359,6 +359,17 @@ def test_an_export_is_never_named_as_its_input(animc, serve, scene):
     assert names == ["reel-export.gif", "frames.gif", "frame_.gif"]
 
 
+def test_an_export_is_never_named_as_a_file_that_the_scene_reads(animc, serve, scene, tmp_path):
+    for name in ("logo.svg", "logo-export.svg"):
+        scene('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', name)
+    server = serve(scene('svg { file: "logo.svg" }\nsvg { file: "./logo-export.svg" }', "logo.anim"))
+    result, data = server.ask("export", format="svg")
+    assert result["name"] == "logo-export-export.svg"
+    animc(*shlex.split(result["command"])[1:])
+    assert (tmp_path / result["name"]).read_bytes() == data
+    assert server.ask("export", format="svg")[0]["name"] == result["name"]
+
+
 @pytest.mark.parametrize("query, message", [
     ({"format": "txt"}, "no such format"), ({}, "no such format"),
     ({"format": "gif", "width": "wide"}, "`--width` takes"), ({"format": "gif", "max_size": "10"}, "fit"),

@@ -122,9 +122,22 @@ static void append_flag(Buffer *line, const char *name, const char *value) {
     }
 }
 
-/* The input's name with the format's extension, and never the input itself. It holds no `%`, which would make
- * it a pattern. */
-static void append_output_name(Buffer *name, const char *input, const char *extension) {
+static bool was_read(const AnimContext *context, const char *path) {
+    FileStatus file, other;
+    size_t count = file_status(path, &file) == 0 ? anim_file_count(context) : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (file_status(anim_file_path(context, i), &other) == 0 &&
+            other.identity.device == file.identity.device && other.identity.inode == file.identity.inode) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The input's name with the format's extension, and never that of a file that it reads, which animc would
+ * refuse to write. It holds no `%`, which would make it a pattern. `name` starts empty. */
+static void choose_output_name(Buffer *name, const AnimContext *context, const char *input,
+                               const char *extension) {
     size_t end = strlen(input);
     while (end > 0 && input[end - 1] == '/') {
         end--;
@@ -148,6 +161,10 @@ static void append_output_name(Buffer *name, const char *input, const char *exte
                   : str_is_any_case(own_extension, extension) ? "-export"
                                                               : "",
                   extension);
+    while (!name->failed && was_read(context, buffer_text(name))) {
+        name->length -= strlen(extension) + 1;
+        buffer_format(name, "-export.%s", extension);
+    }
 }
 
 static void reply_add_command(Request *request, const Session *session, const char *output) {
@@ -227,8 +244,10 @@ void answer_export(Request *request) {
     status = status == ANIM_OK ? session_open(session, command, NULL) : status;
     if (status == ANIM_OK) {
         Buffer name = {0};
-        append_output_name(&name, command->operands.items[request->key.input], format->name);
+        choose_output_name(&name, session->context, command->operands.items[request->key.input],
+                           format->name);
         reply_add_command(request, session, buffer_text(&name));
+        reply->members.failed |= name.failed;
         buffer_free(&name);
         anim_diagnostics_clear(session->context);
         status = session_export(session, &descriptor);
