@@ -7,6 +7,7 @@
 #include "engine/checkpoints.h"
 #include "frames/enlarge.h"
 #include "frames/filters.h"
+#include "platform/memory.h"
 #include "raster/painter.h"
 
 #include <stdlib.h>
@@ -155,9 +156,12 @@ typedef struct {
 } SceneViewer;
 
 static bool viewer_need_canvas(SceneViewer *viewer) {
-    return viewer->canvas.pixels ||
-           pixmap_create(&viewer->canvas, viewer->look->width, viewer->look->height) ||
-           report_no_memory(viewer->diagnostics);
+    if (!viewer->canvas.pixels) {
+        int width = viewer->look->width, height = viewer->look->height;
+        size_t size = (size_t)width * (size_t)height * sizeof(Pixel);
+        viewer->canvas = (Pixmap){width, height, memory_allocate_picture(size)};
+    }
+    return viewer->canvas.pixels || report_no_memory(viewer->diagnostics);
 }
 
 static bool show_list(SceneViewer *viewer, const DrawList *list, Picture *picture) {

@@ -44,9 +44,26 @@ void memory_tune_allocator(void) {
     free(block);
 }
 
+#define HUGE_PAGE ((size_t)2 << 20)
+
+void *memory_allocate_picture(size_t size) {
+#if ANIM_HAVE_MADV_HUGEPAGE
+    /* The last huge page must be mostly used. A larger picture is left to calloc, as much may stay clear. */
+    size_t huge_pages = (size + HUGE_PAGE / 4) / HUGE_PAGE;
+    if (huge_pages >= 1 && huge_pages <= 4) {
+        void *block = aligned_alloc(HUGE_PAGE, (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE);
+        if (block) {
+            madvise(block, huge_pages * HUGE_PAGE, MADV_HUGEPAGE);
+            return memset(block, 0, size);
+        }
+    }
+#endif
+    return calloc(1, size);
+}
+
 void memory_ask_for_huge_pages(void *block, size_t size) {
 #if ANIM_HAVE_MADV_HUGEPAGE
-    const size_t page = (size_t)2 << 20;
+    const size_t page = HUGE_PAGE;
     size_t skipped = page - (uintptr_t)block % page;
     if (size >= 4 * page) {
         madvise((char *)block + skipped, (size - skipped) / page * page, MADV_HUGEPAGE);

@@ -1,6 +1,7 @@
 #include "codec/gif/delta.h"
 
 #include "platform/avx2.h"
+#include "platform/memory.h"
 
 #include <stdlib.h>
 
@@ -12,10 +13,11 @@
 bool delta_create(Delta *delta, int width, int height, const ColorPlan *plan) {
     size_t area = (size_t)width * (size_t)height;
     *delta = (Delta){.map = calloc(1, sizeof *delta->map),
-                     .needed = calloc(4, area),
+                     .before = {width, height, memory_allocate_picture(area * sizeof(Pixel))},
+                     .needed = memory_allocate_picture(4 * area),
                      .vector = cpu_has_avx2(),
                      .is_untouched = true};
-    if (!delta->map || !delta->needed || !pixmap_create(&delta->before, width, height)) {
+    if (!delta->map || !delta->needed || !delta->before.pixels) {
         return false;
     }
     delta->allowed = delta->needed + area;

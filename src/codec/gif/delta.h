@@ -24,7 +24,7 @@ typedef struct {
     bool has_inexact; /* one of those has a colour outside the palette */
     bool has_far;
     bool vector;
-    bool is_untouched; /* `before` and the planes are still as calloc gave them */
+    bool is_untouched; /* `before` and the planes are still as they were allocated */
 } Delta;
 
 /* It starts from a clear picture. False without memory; free it either way. */

@@ -84,10 +84,10 @@ static inline void step_folded(LzwParts *parts, int part, PartCursor *cursor, si
     Fold fold = parts->folds[index];
     uint16_t *slot = &parts->dictionaries[part].children[fold.offset + cursor->code];
     size_t entry = *slot, child = entry ^ fold.tag;
-    size_t fresh = cursor->next_code | fold.tag;
-    bool is_new = child - 1 >= LZW_CODES - 1;
-    *slot = UNPREDICTABLE(entry != 0) ? entry : fresh;
     parts->dictionaries[part].sent[cursor->next_code] = cursor->code;
+    size_t fresh = cursor->next_code | fold.tag;
+    *slot = UNPREDICTABLE(entry != 0) ? entry : fresh;
+    bool is_new = child - 1 >= LZW_CODES - 1;
     cursor->next_code += is_new;
     cursor->code = UNPREDICTABLE(is_new) ? index : child;
 }
@@ -109,6 +109,12 @@ static inline __attribute__((always_inline)) void step_all(LzwParts *parts, Step
     cursors[1] = b;
     cursors[2] = c;
     cursors[3] = d;
+}
+
+/* Out of line, which leaves registers for all the cursors. */
+__attribute__((noinline)) static void step_all_folded(LzwParts *parts, PartCursor cursors[LZW_PARTS],
+                                                      const uint8_t *indices, size_t stride, size_t steps) {
+    step_all(parts, step_folded, cursors, indices, stride, steps);
 }
 
 static void begin_dictionary(LzwParts *parts, int part, PartCursor *cursor, size_t at) {
@@ -181,7 +187,7 @@ static void lzw_parts_match(LzwParts *parts, const uint8_t *indices, size_t coun
             steps = room < steps ? room : steps;
         }
         if (parts->is_folded) {
-            step_all(parts, step_folded, cursors, indices + at, length, steps);
+            step_all_folded(parts, cursors, indices + at, length, steps);
         } else {
             step_all(parts, step_plain, cursors, indices + at, length, steps);
         }
