@@ -54,10 +54,12 @@ typedef struct {
     bool vector;
     int32_t red_green[PALETTE_COLORS + 1]; /* two 16-bit halves */
     int32_t blue[PALETTE_COLORS + 1];
+    int32_t keys[PALETTE_COLORS + 1]; /* for black */
 } PaletteSearch;
 
 void palette_search_init(PaletteSearch *search, const Palette *palette);
-/* The nearest entry other than `except`; of equally near ones, the first. The palette must not be empty. */
+/* The nearest entry other than `except`, which is an entry or 0; of equally near ones, the first. The palette
+ * must not be empty. */
 PaletteMatch palette_search(const PaletteSearch *search, Pixel color, int except);
 
 #endif
