@@ -3,9 +3,12 @@
 #include <stdlib.h>
 
 void cells_blank(Cell *cells, size_t count, Pixel background) {
-    const Cell blank = {.background = background, .length = 1, .text = " "};
-    for (size_t i = 0; i < count; i++) {
-        cells[i] = blank;
+    if (count > 0) {
+        cells[0] = (Cell){.background = background, .length = 1, .text = " "};
+    }
+    /* Given a local to copy, GCC builds it again for each cell, and stalls on reading it back. */
+    for (size_t i = 1; i < count; i++) {
+        cells[i] = cells[0];
     }
 }
 

@@ -48,8 +48,13 @@ bool svg_sniff(Str head) {
     char narrow[SVG_SNIFF_BYTES];
     Str text = {narrow, 0};
     size_t unit = encoding_unit_size(encoding);
+    bool has_markup = false;
     for (size_t at = 0; at + unit <= head.length && text.length < sizeof narrow; at += unit) {
         uint32_t code = encoding_unit_at(encoding, head.data + at);
+        has_markup = has_markup || code == '<';
+        if (!has_markup && code > ' ') {
+            return false; /* early, since every frame of a text reel is sniffed */
+        }
         narrow[text.length++] = (char)(code < 0x80 ? code : '?');
     }
     for (;;) {
