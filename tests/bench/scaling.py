@@ -8,7 +8,7 @@ from case import Bench, Case
 from timing import median_seconds, peak_megabytes, race, run
 
 SMALL_SCENE_SPEED, SMALL_SCENE_FPS = 6, 25
-CHECK_SPEED, CHECK_LINES = 1, 100_000
+CHECK_SPEED, CHECK_LINES = 1.2, 100_000
 TIME_GROWTH = 13  # for ten times the work, with room for noise and for outgrowing a cache
 MEMORY_GROWTH = 1.5  # for ten times the frames
 RECORDING_MB = 128
@@ -43,23 +43,23 @@ def long_source(block: str) -> str:
     return "".join(block.format(n=n, x=n % 600, y=n % 350) for n in range(count))
 
 
-def add_latency(bench: Bench, row: str, seconds: tuple[float, float], least: float) -> None:
+def add_latency(bench: Bench, row: str, other: str, seconds: tuple[float, float], least: float) -> None:
     ours, theirs = seconds
     bench.report.add("Latency", row, "animc, ms", ours * 1000)
-    bench.report.add("Latency", row, "the other, ms", theirs * 1000)
+    bench.report.add("Latency", row, f"{other}, ms", theirs * 1000)
     bench.report.add("Latency", row, "speed, ×", theirs / ours, least=least)
 
 
 def latency(bench: Bench, scratch: Path) -> None:
     small = Case(bench, "small", scratch, [peer.SCENES / "small.anim"], SMALL_SCENE_FPS)
     seconds = race(small.ours(scratch / "small.gif"), small.ffmpeg_command(), 2 * bench.runs)
-    add_latency(bench, "a small scene to GIF, against ffmpeg", seconds, SMALL_SCENE_SPEED)
+    add_latency(bench, "a small scene to GIF", "ffmpeg", seconds, SMALL_SCENE_SPEED)
     scene, script = scratch / "long.anim", scratch / "long.py"
     scene.write_text("scene { size: 640x360; duration: 2s }\n" + long_source(SOURCE_BLOCK))
     script.write_text(long_source(PYTHON_BLOCK))
     compile_script = [sys.executable, "-m", "py_compile", script]
     seconds = race([bench.animc, "check", "-q", scene], compile_script, bench.runs)
-    add_latency(bench, f"`check`, {CHECK_LINES:,} lines, against Python", seconds, CHECK_SPEED)
+    add_latency(bench, f"`check`, {CHECK_LINES:,} lines", "Python", seconds, CHECK_SPEED)
 
 
 def growth(bench: Bench, scratch: Path) -> None:
