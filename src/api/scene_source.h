@@ -22,7 +22,7 @@ typedef struct {
 } SceneLook;
 
 /* From now on it serves WANT_SHAPES instead of pixels. Any source but a scene of pixels is left as it is. */
-void scene_source_keep_tree(FrameSource *source);
+void scene_source_keep_tree(FrameSource *base);
 
 /* The scene and the context are borrowed. Reports and returns NULL on failure. */
 FrameSource *scene_source_create(const Scene *scene, const SceneLook *look, const FrameTimes *times,
