@@ -238,7 +238,7 @@ static void print_render_details(void) {
     print_with_extensions("  in.gif                    or one file", reads_animation);
     puts("  in.cast, all.txt          a terminal's recording; text frames in one file");
     puts("  -                         standard input\n\nOutputs:");
-    print_with_extensions("  out.gif                   one animated file", writes_animation);
+    print_with_extensions("  out.gif                   one animation", writes_animation);
     print_with_extensions("  dir/f_%03d.png            a file a frame", writes_stills);
     puts("  dir/                      dir/frame_000.png and so on; .txt for a grid\n"
          "  out.png                   one frame");

@@ -108,7 +108,7 @@ static void rows_have_what_their_abilities_need(void **state) {
         const Format *format = format_at(i);
         defaults[format->is_text] += format->is_default;
         assert_true(format->still || !(format->is_default || (format->is_text && !format->recording)));
-        assert_true(format->is_timed || !format_has(format, CAN_ANIMATE));
+        assert_true(format->is_timed || format->takes_shapes || !format_has(format, CAN_ANIMATE));
         assert_true(format_can_write(format) || format->quality == 0);
         assert_int_equal(format_has(format, TAKES_COLORS), format->count_colors != NULL);
     }
@@ -133,9 +133,9 @@ static void what_is_written_reads_back(void **state) {
     assert_int_equal(diagnostics_count(*state), 0);
 }
 
-/* Films need ffmpeg, and cannot be verified. */
+/* Films need ffmpeg, and cannot be verified. SVG needs shapes, which the test source lacks. */
 static bool is_written_by_us(const Format *format) {
-    return format_can_write(format) && !format->is_video;
+    return format_can_write(format) && !format->is_video && !format->takes_shapes;
 }
 
 static void what_is_written_can_be_verified(void **state) {

@@ -7,9 +7,9 @@
 static const char scene[] = "scene { size: 8x2; fps: 4; duration: 2s }\n"
                             "rect { size: 1x2; x: frame }\n";
 
-static const char *const unused[][2] = {{"overlay", "caption.anim"}, {"theme", "dracula"},
-                                        {"quality", "80"},           {"fallback-font", "a.ttf"},
-                                        {"frames", "intro:outro"},   {"fps", "30000/1001"}};
+static const char *const unused[][2] = {
+    {"overlay", "caption.anim"}, {"theme", "dracula"},  {"quality", "80"},    {"fallback-font", "a.ttf"},
+    {"frames", "intro:outro"},   {"fps", "30000/1001"}, {"min-width", "200"}, {"local-palettes", "true"}};
 static const char *const edits[][2] = {{"frames", "2:5"}, {"crop", "4x2+2+0"}, {"max-idle", "1s"},
                                        {"speed", "2"},    {"reverse", "true"}, {"bounce", "true"},
                                        {"width", "8"},    {"height", "9"}};
