@@ -340,21 +340,28 @@ void lzw_pack(const Buffer *lists, int count, unsigned clear_code, Buffer *out) 
 
 #define LONG_RUN 16
 #define RUN_SAMPLE_STEP 251
+#define CROWD_RUN 8 /* a crowd changes its index more than once in this many pixels */
 
 /* Whether much of the picture is long runs of colour, as in a slow gradient. A folded dictionary stops
  * learning a run at the first slot that is taken, which can double the size. */
-static bool has_long_runs(const uint8_t *indices, size_t count) {
-    size_t places = 0, runs = 0;
+static bool has_long_runs(const uint8_t *indices, size_t count, size_t breaks) {
+    size_t places = 0, runs = 0, commonest = 0, of_index[256] = {0};
     for (size_t at = 0; at + LONG_RUN <= count; at += RUN_SAMPLE_STEP, places++) {
-        runs += indices[at] != 0 && run_length(indices + at, LONG_RUN) == LONG_RUN;
+        if (indices[at] != 0 && run_length(indices + at, LONG_RUN) == LONG_RUN) {
+            runs++;
+            commonest += ++of_index[indices[at]] > commonest;
+        }
     }
-    return runs * 4 > places;
+    /* In a crowd, the runs of one background are a small share of the codes. */
+    return (runs - (breaks * CROWD_RUN > count ? commonest : 0)) * 4 > places;
 }
 
 void lzw_compress(Lzw *lzw, const uint8_t *indices, size_t count, int table_bits, Buffer *out) {
     lzw->clear_code = lzw_clear_code(table_bits);
-    bool may_split = count >= BUSY_BREAKS && !(lzw->clear_code > PLAIN_ROWS && has_long_runs(indices, count));
-    bool is_busy = may_split && count_breaks(indices, count) >= BUSY_BREAKS + count / BUSY_STRING_LENGTH;
+    size_t breaks = count >= BUSY_BREAKS ? count_breaks(indices, count) : 0;
+    bool may_split =
+        count >= BUSY_BREAKS && !(lzw->clear_code > PLAIN_ROWS && has_long_runs(indices, count, breaks));
+    bool is_busy = may_split && breaks >= BUSY_BREAKS + count / BUSY_STRING_LENGTH;
     for (size_t at = 0; at < count;) {
         if (is_busy) {
             lzw_parts_match(lzw->parts, indices + at, count - at, lzw->clear_code, lzw->codes);
