@@ -58,10 +58,13 @@ static void transfer_kept(Transfer *transfer, KeptValue *kept) {
 }
 
 static void transfer_history(Transfer *transfer, History *history) {
-    if (!transfer->saved && history->capacity > 0) {
+    if (history->capacity == 0) {
+        return;
+    }
+    if (!transfer->saved) {
         history->ring = calloc(history->capacity, sizeof(Sample));
     }
-    bool is_lost = history->capacity > 0 && !history->ring;
+    bool is_lost = !history->ring;
     for (size_t i = 0; i < history->count; i++) {
         Sample spare = {0}, *sample = is_lost ? &spare : history_sample(history, i);
         TRANSFER(*sample);

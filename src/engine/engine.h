@@ -16,7 +16,7 @@ void engine_free(Engine *engine);
 void engine_close_videos(Engine *engine);
 
 /* Moves to `time` seconds, on a frame or between two, checking the assertions of the frames on the way.
- * Going back starts over. A time past the last frame is fine. */
+ * Going back starts from a checkpoint, or else over. A time past the last frame is fine. */
 bool engine_seek(Engine *engine, double time);
 
 /* As engine_seek, but without assertions. `until` is when the one-shots that then play or wait will have

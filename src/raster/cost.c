@@ -22,7 +22,7 @@ typedef struct {
 /* What matters of a shape. Its length is in its own space, and follows the control points. */
 typedef struct {
     double contours, corners, curves, length;
-    double curved; /* the part of the length that its curves have */
+    double curved; /* the length that decides the steps of its curves */
 } Outline;
 
 static Outline path_outline(const Path *path) {
@@ -42,12 +42,13 @@ static Outline path_outline(const Path *path) {
         }
     }
     /* The lines that close it are no longer than the rest. */
-    return (Outline){(double)moves, (double)path->verb_count, (double)curves, 2 * length, 2 * curved};
+    return (Outline){(double)moves, (double)path->verb_count, (double)curves, 2 * length, curved};
 }
 
+/* A whole circle takes about 2.4 * sqrt(radius / tolerance) steps, which is half of what this allows. */
 static Outline box_outline(Vec2 size, double radius) {
     double length = 2 * (size.x + size.y);
-    return (Outline){1, 5, radius > 0 ? 8 : 0, length, fmin(length, 16 * radius)};
+    return (Outline){1, 5, radius > 0 ? 8 : 0, length, fmin(radius, fmax(size.x, size.y) / 2) * 1.3};
 }
 
 /* A curve's steps follow the root of its length, so equal curves take the most. */

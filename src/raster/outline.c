@@ -178,12 +178,13 @@ static RasterStatus cover_afresh(Outliner *outliner, const DrawItem *shape, Rect
 static RasterStatus find_coverage(Outliner *outliner, ResultCache *cache, const DrawItem *shape, Rect canvas,
                                   RasterBudget budget, const Coverage **coverage) {
     const Stroke *stroke = shape->stroke;
-    const Path *path = shape->kind == DRAW_PATH ? shape->path : NULL;
+    bool is_path = shape->kind == DRAW_PATH;
     const struct {
         int32_t numbers[8];
         Matrix transform;
     } head = {{shape->kind, shape->even_odd, stroke ? (int32_t)stroke->dash_count : -1,
-               path ? (int32_t)path->verb_count : 0, canvas.left, canvas.top, canvas.right, canvas.bottom},
+               is_path ? (int32_t)shape->path->verb_count : 0, canvas.left, canvas.top, canvas.right,
+               canvas.bottom},
               shape->transform};
     const Stroke *used = stroke ? stroke : &(Stroke){0};
     const double pen[] = {used->width,       used->cap,          used->join,
@@ -193,7 +194,8 @@ static RasterStatus find_coverage(Outliner *outliner, ResultCache *cache, const 
     result_key_add(&key, &head, sizeof head);
     result_key_add(&key, pen, stroke ? sizeof pen : 0);
     result_key_add(&key, used->dashes, used->dash_count * sizeof(double));
-    if (path) {
+    if (is_path) {
+        const Path *path = shape->path;
         result_key_add(&key, path->verbs, path->verb_count);
         result_key_add(&key, path->points, path->point_count * sizeof(Vec2));
     } else {

@@ -97,3 +97,20 @@ def test_text_that_is_kept_equals_text_shaped_afresh(animc, scene, tmp_path, siz
     for frame in (7, 11):
         animc(name, "--frames", frame, "-o", "one/%02d.png")
     assert frame_files(tmp_path / "one").items() <= files.items()
+
+
+@pytest.mark.parametrize("shape", [
+    "rect {{ size: (9.3, {0}); corner_radius: 2.5 }}",
+    "rect {{ size: (0.4, {0}); corner_radius: [0.1, 0, 0, 0.1] }}",
+    "rect {{ size: (700.5, {0}); corner_radius: 3; stroke: red; stroke_width: 1.3 }}",
+    'path {{ d: "M0 0 H9 V{{{0}}} H0 Z M3.3 1 V{{{0} - 2}} H14.6 V1 Z"; fill_rule: evenodd }}',
+])
+def test_a_tall_shape_is_a_short_one_with_a_row_repeated(animc, scene, tmp_path, shape):
+    """Only the tall one has enough alike rows for them to be scanned once."""
+    def draw(extra):
+        body = f"group {{ position: (2.25, 1.75); {shape.format(12.5 + extra)} }}"
+        animc(scene(f"scene {{ size: (710, {18 + extra}); background: navy }}\n{body}"), "-o", "out.png")
+        return np.array(Image.open(tmp_path / "out.png").convert("RGBA"))
+
+    short = draw(0)
+    assert np.array_equal(draw(50), short[[*range(8), *[8] * 50, *range(8, 18)]])
