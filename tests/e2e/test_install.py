@@ -109,7 +109,8 @@ def test_debian_package(animc_path, hello, tmp_path):
     run(ROOT / "packaging/make_deb.sh", plain_build(animc_path), tmp_path)
     [package] = tmp_path.glob("animc_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    for name in "c6 civetweb png gif jpeg webp lcms2 expat csv deflate freetype harfbuzz fribidi utf8proc".split():
+    names = "c6 civetweb png gif jpeg webp lcms2 expat csv deflate freetype harfbuzz fribidi utf8proc"
+    for name in names.split():
         assert f"lib{name}" in depends
     assert "-dev" not in depends and "fonts" not in depends
     run("dpkg-deb", "-x", package, tmp_path / "unpacked")
