@@ -92,7 +92,7 @@ bool checker_has_failed(const Checker *checker) {
 }
 
 void checker_refuse_memory(Checker *checker) {
-    checker_abandon(checker, checker->at, "expanding the scene passes the limit of 2.5 GiB of memory");
+    checker_abandon(checker, checker->at, "expanding the scene passes the limit of 2.75 GiB of memory");
 }
 
 void checker_charge(Checker *checker, size_t operations, Span span) {

@@ -11,7 +11,7 @@
 #include "check/scope.h"
 
 /* For the scene and the checker's own work together. It leaves room for 1 million moving nodes. */
-#define CHECKER_MEMORY (LIMIT_LIVE_BYTES / 4 * 5)
+#define CHECKER_MEMORY (LIMIT_LIVE_BYTES / 8 * 11)
 
 typedef enum {
     ROLE_FILE,

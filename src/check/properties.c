@@ -20,6 +20,7 @@ struct KindDefaults {
     const Kind *kind;
     KindDefaults *next;
     bool complete;
+    const Expr *fonts; /* what the default `font` loads as */
     const Expr *values[];
 };
 
@@ -210,6 +211,14 @@ static Term compute_unset(Checker *checker, Thunk *thunk) {
     if (property->asset) {
         return load_asset(checker, property_read(checker, node, property->reads[0], (Span){0}),
                           property->asset);
+    }
+    if (property->form == FORM_FONTS && !property_is_set(checker, node, property->reads[0])) {
+        KindDefaults *defaults = defaults_of(checker, node->kind);
+        if (!defaults->fonts) {
+            defaults->fonts = term_expr(checker, form_compute(checker, node, property));
+        }
+        thunk->result = defaults->fonts; /* shared, rather than listed again for each node */
+        return defaults->fonts ? term_of(defaults->fonts) : TERM_ERROR;
     }
     if (property->form > FORM_CONTENT) {
         return form_compute(checker, node, property);

@@ -3,7 +3,7 @@
 #include "check/expand/emitters.h"
 #include "scene/primitives.h"
 
-#define FEW_ARGUMENTS 8
+#define FEW_ARGUMENTS 16 /* enough for any derived property, which would else cost memory for each node */
 
 Term term_of(const Expr *expr) {
     return expr->op == EXPR_CONSTANT ? term_constant(expr->value, expr->span)
