@@ -9,6 +9,7 @@ typedef struct {
     Builder *builder;
     CellPainter *painter;
     int width, height; /* of a cell */
+    Matrix lettering;  /* from where a glyph is laid out to where it goes in its cell */
 } CellWriter;
 
 /* One cell */
@@ -117,6 +118,7 @@ static void write_glyphs(const CellWriter *writer, Buffer *out, const Cell *cell
     if (!layout) {
         document_fail(&builder->document);
     }
+    m = matrix_multiply(&writer->lettering, &m);
     for (uint32_t r = 0; r < layout->run_count; r++) {
         const GlyphRun *run = &layout->runs[r];
         for (const PlacedGlyph *glyph = layout->glyphs + run->first;
@@ -257,13 +259,33 @@ static const Row *find_row(const CellWriter *writer, const CellGrid *grid, const
     return *place;
 }
 
+/* Painted cells that don't divide the picture start on whole pixels, and their glyphs are not stretched. This
+ * is how far before its even place a cell starts, on average. */
+static double mean_lead(double size, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+        sum += fmod(i * size, count) / count;
+    }
+    return sum / count;
+}
+
+/* Undoes, for glyphs, the stretch of cells that were spread out. They stay evenly spaced. */
+static Matrix lettering_of(const CellGrid *grid, Vec2 size, Vec2 laid_out) {
+    double x = laid_out.x * grid->columns / size.x, y = laid_out.y * grid->rows / size.y;
+    if (x > 1 || y > 1) {
+        return MATRIX_IDENTITY;
+    }
+    return (Matrix){x, 0, 0, y, -x * mean_lead(size.x, grid->columns), -y * mean_lead(size.y, grid->rows)};
+}
+
 void build_cells(const Parent *parent, const CellGrid *grid, const ShapePlacement *placement,
                  CellPainter **painter) {
     Builder *builder = parent->builder;
     Document *document = &builder->document;
     Vec2 cell = {placement->size.x / grid->columns, placement->size.y / grid->rows};
     Vec2 laid_out = placement->cell.x > 0 ? placement->cell : cell;
-    CellWriter writer = {builder, *painter, (int)laid_out.x, (int)laid_out.y};
+    CellWriter writer = {builder, *painter, (int)laid_out.x, (int)laid_out.y,
+                         lettering_of(grid, placement->size, laid_out)};
     if (!writer.painter) {
         writer.painter = *painter =
             cell_painter_create(writer.width, writer.height, placement->fonts, builder->diagnostics);
