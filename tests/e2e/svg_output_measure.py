@@ -28,6 +28,7 @@ for (const [file, time, x, y] of moments) {
   const host = document.body.appendChild(document.createElement("div"));
   host.style = `position: absolute; left: ${x}px; top: ${y}px; line-height: 0; isolation: isolate`;
   const svg = new DOMParser().parseFromString(files[file], "image/svg+xml").documentElement;
+  svg.style.display = "block";
   host.attachShadow({mode: "open"}).append(svg);
   svg.pauseAnimations();
   addEventListener("load", () => svg.setCurrentTime(time));

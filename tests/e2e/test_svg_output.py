@@ -126,6 +126,16 @@ def test_each_copy_of_an_emitter_is_one_element(svg):
     assert len(root.findall(".//circle")) == 20 and key_count(root) <= 20 * 8
 
 
+@pytest.mark.parametrize(("nodes", "count"), [
+    ("for i in range(15) { circle { x: i * 13; radius: 3; z: sin(t * 700deg + i * 77deg) } }", 15),
+    ("for i in range(2) { circle { radius: 9; z: (frame + i) % 2 } }", 3),
+    ("for i in range(9) { circle { x: i * 22; radius: 3 } }\n"
+     "circle { radius: 4; z: t < 1s ? 1 : -1 }", 11),
+], ids=["apart", "swapping", "sinking"])
+def test_only_nodes_that_overlap_need_further_elements(svg, nodes, count):
+    assert len(svg(HEAD + nodes).findall(".//circle")) == count
+
+
 def test_what_is_never_in_view_is_left_out(svg):
     root = svg(HEAD + 'circle { x: -50 - t; radius: 9 }\ntext { y: 300; content: "far" }\n'
                'circle { radius: 9 }')
@@ -180,6 +190,14 @@ def test_glyphs_and_pictures_are_defined_once(svg):
     root = svg(HEAD + 'for i in range(5) { text { y: i * 9; content: "abab ba" }\n'
                'pixels { x: i * 9 + t; art: "#."; legend: { "#": red } } }')
     assert (len(root.findall(".//path")), len(root.findall(".//image"))) == (2, 1)
+
+
+def test_many_copies_of_a_large_sprite_take_the_room_of_one(svg, tmp_path):
+    """Their pixels add up to more than the limit on memory."""
+    Image.new("RGB", (512, 512), "red").save(tmp_path / "red.png")
+    root = svg('scene { size: 99x99; duration: 1f }\n'
+               'for i in range(1100) { sprite { image: "red.png"; x: i % 90 } }')
+    assert (len(root.findall(".//image")), len(root.findall(".//use"))) == (1, 1100)
 
 
 def test_a_scrolling_cast_defines_each_line_once(svg):
@@ -247,6 +265,15 @@ def test_memory_follows_the_keys_and_not_the_frames(start, scene):
 
 
 @pytest.mark.slow
+def test_values_that_wait_to_be_fitted_count_towards_the_limit(animc, scene, tmp_path):
+    name = scene("scene { size: 99x99; fps: 50; duration: 2s }\n"
+                 "let shape = [(i / 20 + t, i % 7 + t * i / 1000) for i in range(5000)]\n"
+                 "for i in range(200) { polygon { points: shape; y: i } }")
+    assert "past the limit of 1024 MiB" in animc(name, "-o", "out.svg", status=1).stderr
+    assert not (tmp_path / "out.svg").exists()
+
+
+@pytest.mark.slow
 def test_vector_pieces_are_a_tenth_of_their_gifs(animc, tmp_path):
     shares = []
     for path in GALLERY:
@@ -280,7 +307,7 @@ def test_chromium_shows_every_feature_and_edit_as_we_do(animc_path, scene, tmp_p
     edits = ["--crop 200x120+60+50 --width 300", "--reverse --speed 2", "--bounce --fps 7",
              f"--overlay {over}", "--frames 5:12 --scale 0.5"]
     text_edits = ["--crop 40x8+1+0 --reverse --fps 2", f"--frames 0s:2s --max-idle 0.2s --overlay {over}",
-                  "--width 333 --fps 1"]
+                  "--width 333 --fps 1", "--width 900 --fps 1", "--width 5 --fps 1"]
     styled = tmp_path / scene("╭─╮╱╲╳ ╔═╗ ▀▄░▒▓ ⣿⠓\n╰─╯ \x1b[1mbold\x1b[0;3m slant\x1b[0;2m dim"
                               "\x1b[0;4m under\n"
                               "\x1b[0;9mstrike\x1b[0;7m inverse\x1b[0;31;44m colours\n", "styled.ans")

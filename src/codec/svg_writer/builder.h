@@ -31,15 +31,17 @@ typedef struct {
     Rect reach; /* its canvas with a wide margin: bounds are measured within it */
     bool is_snapped;
 
-    Memo glyphs, cells, rows, pixmaps, mipmaps;
+    Memo glyphs, cells, rows, pixmaps, lasting_pieces, mipmaps;
     Embedded *embedded; /* the pictures, newest first */
     GlyphLoader loader;
     GlyphTracer tracer;
     CellPainter *cell_painters[2]; /* for the input and its overlay */
     Painter *painter;              /* for `pixelate` */
+    Buffer painted;                /* its pixels */
     Stroker *stroker;
     Polylines lines, pieces, area;
     Buffer line, word, cell, shape; /* the markup of definitions, each of which may use the next */
+    Buffer pixels;                  /* of the piece that is being looked up */
 } Builder;
 
 /* Where elements are being added. */

@@ -62,10 +62,6 @@ const AttributeType attribute_types[ATTRIBUTE_COUNT] = {
     [ATTRIBUTE_FLOOD_OPACITY] = {"flood-opacity", .fallback = NUMBERS(1)},
 };
 
-struct Family {
-    Element *first;
-};
-
 static void leave(void *context, bool over_limit) {
     Document *document = context;
     document->is_over_limit = over_limit;
@@ -181,25 +177,42 @@ static void insert_after_cursor(Element *parent, Element *child) {
     uint64_t low = parent->cursor ? parent->cursor->rank : 0;
     child->next = *place;
     *place = child;
-    /* Close to the one before, since the next to be inserted most likely follows this one. */
-    child->rank = low + (child->next ? (child->next->rank - low + 15) / 16 : RANK_STEP);
-    if (child->next && child->rank >= child->next->rank) {
-        uint64_t rank = 0;
-        for (Element *each = parent->first_child; each; each = each->next) {
-            each->rank = rank += RANK_STEP;
-        }
+    /* Dietz and Sleator's rule: spread out as few of those that follow as have the square of their number to
+     * share. */
+    uint64_t count = 1;
+    const Element *end = child->next;
+    for (; end && end->rank - low <= (count + 1) * (count + 1); end = end->next) {
+        count++;
+    }
+    uint64_t step = end ? (end->rank - low) / (count + 1) : RANK_STEP;
+    for (Element *each = child; each != end; each = each->next) {
+        each->rank = low += step;
     }
 }
 
+Family *element_family(Document *document, Element *parent, Identity identity) {
+    const Element *next = parent->cursor ? parent->cursor->next : parent->first_child;
+    return next && has_identity(next, identity) ? next->family : family_of(document, parent, identity);
+}
+
+Element *family_lowest_over(const Document *document, const Family *family, const Element *sibling) {
+    Element *found = NULL;
+    for (Element *each = family->first; each; each = each->next_in_family) {
+        if (each->frame != document->timeline.frame && (!sibling || each->rank > sibling->rank) &&
+            (!found || each->rank < found->rank)) {
+            found = each;
+        }
+    }
+    return found;
+}
+
 static Element *find_child(Document *document, Element *parent, Identity identity) {
-    Element *next = parent->cursor ? parent->cursor->next : parent->first_child, *found = NULL;
-    if (next && has_identity(next, identity)) {
+    Element *next = parent->cursor ? parent->cursor->next : parent->first_child;
+    if (next && next->frame != document->timeline.frame && has_identity(next, identity)) {
         return next;
     }
     Family *family = family_of(document, parent, identity);
-    for (Element *each = next ? family->first : NULL; each; each = each->next_in_family) {
-        found = each->rank > next->rank && (!found || each->rank < found->rank) ? each : found;
-    }
+    Element *found = next ? family_lowest_over(document, family, parent->cursor) : NULL;
     if (!found) {
         found = element_create(document, parent, identity, family);
         insert_after_cursor(parent, found);

@@ -101,15 +101,19 @@ static inline uint64_t key_with(uint64_t key, uint64_t number) {
     return key ^ key >> 29;
 }
 
-typedef struct Family Family;
+/* The siblings that share an identity. */
+typedef struct {
+    Element *first;
+    Rect bounds; /* of a node, on the canvas, when it was last drawn */
+} Family;
 
 struct Element {
     Identity identity;
     Element *parent, *first_child, *next;
-    Family *family; /* the siblings with its identity */
+    Family *family;
     Element *next_in_family;
     uint64_t rank;   /* rises from one sibling to the next */
-    Element *cursor; /* the child that this frame visited last */
+    Element *cursor; /* the child that the next one to be visited must follow */
     Attribute *attributes;
     int64_t frame, previous_frame; /* of its latest two visits; -1 for none */
     int64_t visits, parent_visits; /* how many it had, and how many its parent had by the latest */
@@ -152,7 +156,10 @@ const char *document_new_reference(Document *document);
 /* The "#id" of an element without one. Equal markup is defined once. */
 const char *document_define(Document *document, Str markup);
 
-/* Visits the child that is drawn next. One that has changed places with a sibling gets a second element. */
+Family *element_family(Document *document, Element *parent, Identity identity);
+/* The first after `sibling`, or of all if that is NULL, that this frame has not visited. May be NULL. */
+Element *family_lowest_over(const Document *document, const Family *family, const Element *sibling);
+/* Visits the first such child after the parent's cursor, and adds one there if there is none. */
 Element *element_child(Document *document, Element *parent, Identity identity);
 /* Visits a gradient, a filter, a mask or a clip that only `owner` uses. It is written if a value links to it.
  */

@@ -1,6 +1,6 @@
 /* Walks a draw list: its groups and layers, and the transforms that lead from one to the next. */
 #include "base/number.h"
-#include "codec/svg_writer/builder.h"
+#include "codec/svg_writer/stacking.h"
 #include "raster/item.h"
 
 #define LEAST_SCALE 1e-6
@@ -161,7 +161,8 @@ static bool holds_blend(const DrawItem *layer) {
     return false;
 }
 
-static void build_layer(const Parent *parent, const DrawItem *layer, const Rect *bounds) {
+static void build_layer(Stacking *stacking, const DrawItem *layer, const Rect *bounds) {
+    const Parent *parent = stacking->parent;
     const Effect *effect = layer->layer.effect;
     Identity identity = {"g", blend_attributes(draw_item_blend(layer)), layer->key};
     if (!layer->layer.is_group) {
@@ -173,9 +174,9 @@ static void build_layer(const Parent *parent, const DrawItem *layer, const Rect 
         }
     }
     Parent group;
-    if (!open_child(parent, identity,
-                    layer->layer.is_group || effect ? &layer->transform : &parent->to_canvas, *bounds,
-                    &group)) {
+    if (layer->layer.is_group ? !stacking_open_child(stacking, identity, &layer->transform, *bounds, &group)
+                              : !open_child(parent, identity, effect ? &layer->transform : &parent->to_canvas,
+                                            *bounds, &group)) {
         return;
     }
     set_opacity(&group, layer->opacity);
@@ -204,10 +205,14 @@ static bool has_pieces(const DrawItem *items, size_t count) {
 
 static void build_items(const Parent *parent, const DrawItem *items, const Rect *bounds, size_t count) {
     bool by_content = has_pieces(items, count);
+    Stacking stacking = {parent, .count = count};
     for (size_t i = 0; i < count; i += draw_item_extent(&items[i])) {
         const DrawItem *item = &items[i];
+        if (item->kind != DRAW_LAYER || !item->layer.is_group) {
+            stacking_close(&stacking);
+        }
         if (item->kind == DRAW_LAYER) {
-            build_layer(parent, item, &bounds[i]);
+            build_layer(&stacking, item, &bounds[i]);
         } else if (item->aliased && !parent->is_clip && build_pixelated(parent, item, bounds[i])) {
             continue;
         } else if (item->kind == DRAW_TEXT) {
@@ -226,6 +231,7 @@ static void build_items(const Parent *parent, const DrawItem *items, const Rect 
             build_shape(parent, item->stroke ? NULL : item, item->stroke ? item : NULL, bounds[i], 0);
         }
     }
+    stacking_close(&stacking);
     keep_tiles_out_of_view(parent);
 }
 

@@ -30,10 +30,10 @@ static bool report_failure(const SvgEncoder *encoder) {
     if (!encoder->builder.document.is_over_limit) {
         return report_no_memory(diagnostics);
     }
-    diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, encoder->setup.path,
-                                "its shapes and keys are past the limit of %zu MiB of memory",
-                                LIMIT_LIVE_BYTES >> 21),
-                    "keep fewer frames with `--frames` or `--fps`, or write it as `.webp` or `.mp4`");
+    diagnostic_hint(
+        report_file(diagnostics, SEVERITY_ERROR, encoder->setup.path,
+                    "its shapes and keys are past the limit of %zu MiB of memory", LIMIT_LIVE_BYTES >> 21),
+        "draw fewer things, keep fewer frames with `--frames` or `--fps`, or write it as `.webp` or `.mp4`");
     return false;
 }
 
@@ -168,8 +168,8 @@ static void svg_encoder_free(Encoder *base) {
     polylines_free(&builder->lines);
     polylines_free(&builder->pieces);
     polylines_free(&builder->area);
-    Buffer *buffers[] = {&builder->line,  &builder->word, &builder->cell,
-                         &builder->shape, &encoder->head, &encoder->body};
+    Buffer *buffers[] = {&builder->line,   &builder->word,    &builder->cell, &builder->shape,
+                         &builder->pixels, &builder->painted, &encoder->head, &encoder->body};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) {
         buffer_free(buffers[i]);
     }

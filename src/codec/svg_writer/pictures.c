@@ -36,7 +36,10 @@ static Embedded *embed_piece(Builder *builder, const ImagePiece *piece, bool smo
     Rect area = piece->area;
     int width = area.right - area.left, height = area.bottom - area.top;
     size_t count = (size_t)width * (size_t)height;
-    Pixel *key = arena_array(&builder->document.scratch, count + 1, sizeof *key);
+    Pixel *key = buffer_reserve(&builder->pixels, (count + 1) * sizeof *key);
+    if (!key) {
+        document_fail(&builder->document);
+    }
     for (int y = 0; y < height; y++) {
         memcpy(key + (size_t)y * (size_t)width, pixmap_row(piece->pixmap, area.top + y) + area.left,
                (size_t)width * sizeof *key);
@@ -53,6 +56,22 @@ static Embedded *embed_piece(Builder *builder, const ImagePiece *piece, bool smo
 
 const char *embed_pixels(Builder *builder, const ImagePiece *piece, bool smooth) {
     return embed_piece(builder, piece, smooth)->reference;
+}
+
+/* A sheet's pixels never change, so they are read only the first time. */
+static Embedded *embed_image(Builder *builder, const DrawItem *item) {
+    const ImagePiece *piece = item->image.piece;
+    if (!item->image.is_lasting) {
+        return embed_piece(builder, piece, item->image.smooth);
+    }
+    const uint64_t key[] = {(uintptr_t)piece->pixmap,     (uint64_t)piece->area.left,
+                            (uint64_t)piece->area.top,    (uint64_t)piece->area.right,
+                            (uint64_t)piece->area.bottom, item->image.smooth};
+    void **place = memo_find(builder, &builder->lasting_pieces, key, sizeof key);
+    if (!*place) {
+        *place = embed_piece(builder, piece, item->image.smooth);
+    }
+    return *place;
 }
 
 /* Tiles */
@@ -98,7 +117,7 @@ void build_image(const Parent *parent, const DrawItem *item, Rect bounds, bool i
         }
         map->has_tiles = true;
     }
-    Embedded *picture = embed_piece(builder, item->image.piece, item->image.smooth);
+    Embedded *picture = embed_image(builder, item);
     picture->is_tile |= is_tile;
     element_set_word(&builder->document, tile, ATTRIBUTE_HREF, picture->reference);
     set_opacity(&leaf, item->opacity);
@@ -135,8 +154,12 @@ bool build_pixelated(const Parent *parent, const DrawItem *item, Rect bounds) {
                                     matrix_multiply(&shift, &item->paint.gradient->transform)};
         moved.paint.gradient = &gradient;
     }
-    Pixmap pixmap = {area.right - area.left, area.bottom - area.top,
-                     arena_array(&builder->document.scratch, rect_pixels(area), sizeof(Pixel))};
+    size_t size = rect_pixels(area) * sizeof(Pixel);
+    Pixmap pixmap = {area.right - area.left, area.bottom - area.top, buffer_reserve(&builder->painted, size)};
+    if (!pixmap.pixels) {
+        document_fail(&builder->document);
+    }
+    memset(pixmap.pixels, 0, size);
     builder->painter = builder->painter ? builder->painter : painter_create(builder->diagnostics);
     if (!builder->painter || !painter_update(builder->painter, &pixmap, NULL,
                                              &(DrawList){.items = &moved, .count = 1}, &(Damage){0})) {

@@ -77,6 +77,11 @@ static size_t sample_size(const Fitter *fitter) {
     return sizeof(Sample) + fitter->count * sizeof(double);
 }
 
+/* Without its samples. */
+static size_t fitter_size(size_t count) {
+    return sizeof(Fitter) + 2 * sizeof(Sample) + 5 * count * sizeof(double);
+}
+
 static size_t sample_count(const Fitter *fitter) {
     return fitter->samples.length / sample_size(fitter);
 }
@@ -93,9 +98,13 @@ static void add_sample(Timeline *timeline, Fitter *fitter, const Sample *sample)
     if (sample_count(fitter) == MOST_SAMPLES) {
         fitter->samples.length -= sample_size(fitter);
     }
+    Arena *arena = timeline->arena;
+    timeline->fitter_bytes -= fitter->samples.capacity;
     buffer_append(&fitter->samples, sample, sample_size(fitter));
-    if (fitter->samples.failed) {
-        timeline->arena->on_failure(timeline->arena->failure_context, false);
+    timeline->fitter_bytes += fitter->samples.capacity;
+    bool is_over_limit = arena->limit > 0 && arena->size + timeline->fitter_bytes > arena->limit;
+    if (fitter->samples.failed || is_over_limit) {
+        arena->on_failure(arena->failure_context, is_over_limit);
     }
 }
 
@@ -286,13 +295,14 @@ static void fitter_stop(Timeline *timeline, Fitter *fitter, double time) {
 /* Starts from the track's last value, in the frame before. */
 static void fitter_start(Timeline *timeline, Track *track, double tolerance, Motion motion) {
     size_t count = track->last->value.count, sample = count + sizeof(Sample) / sizeof(double);
-    Fitter *fitter = calloc(1, sizeof *fitter + (2 * sample + 3 * count) * sizeof(double));
+    Fitter *fitter = calloc(1, fitter_size(count));
     if (!fitter) {
         timeline->arena->on_failure(timeline->arena->failure_context, false);
         return;
     }
     *fitter = (Fitter){timeline->fitters, track, count, motion, .step_time = 1};
     timeline->fitters = track->fitter = fitter;
+    timeline->fitter_bytes += fitter_size(count);
     fitter->waiting = (Sample *)fitter->memory;
     fitter->ahead = (Sample *)(fitter->memory + sample);
     fitter->step = fitter->memory + 2 * sample;
@@ -355,9 +365,10 @@ TrackValue track_value_at(const Track *track, double time, Arena *scratch) {
     return value;
 }
 
-static void drop_fitter(Fitter **place) {
+static void drop_fitter(Timeline *timeline, Fitter **place) {
     Fitter *fitter = *place;
     *place = fitter->next;
+    timeline->fitter_bytes -= fitter_size(fitter->count) + fitter->samples.capacity;
     buffer_free(&fitter->samples);
     free(fitter);
 }
@@ -371,7 +382,7 @@ void timeline_end_frame(Timeline *timeline) {
         if (fitter->track) {
             place = &fitter->next;
         } else {
-            drop_fitter(place);
+            drop_fitter(timeline, place);
         }
     }
 }
@@ -385,6 +396,6 @@ void timeline_finish(Timeline *timeline, bool coasts) {
 
 void timeline_free(Timeline *timeline) {
     while (timeline->fitters) {
-        drop_fitter(&timeline->fitters);
+        drop_fitter(timeline, &timeline->fitters);
     }
 }

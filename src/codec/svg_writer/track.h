@@ -45,6 +45,7 @@ typedef struct {
     int64_t frame;
     double previous, now, next; /* when the frame before, this one and the next start */
     Fitter *fitters;
+    size_t fitter_bytes; /* on the heap. They count towards the arena's limit */
 } Timeline;
 
 typedef enum {
