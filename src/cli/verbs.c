@@ -254,28 +254,28 @@ static void print_play_details(void) {
 const VerbInfo verbs[VERB_COUNT] = {
     [VERB_RENDER] = {"render", run_render, "[render] INPUT [-o OUTPUT]...",
                      "render a scene, or convert a reel", print_render_details,
-                     "  animc hello.anim                            writes hello.gif\n"
-                     "  animc hello.anim -o big.gif --scale 2 --hold 1s\n"
-                     "  animc hello.anim --frames last -o poster.png\n"
-                     "  animc badge.anim -D status=passing -o badge.gif -o frames/\n"
-                     "  animc reel/ -o reel.gif --fps 12\n"
-                     "  animc demo.cast --max-idle 1s --speed 2 --theme dracula -o demo.webp\n"
-                     "  animc screen.mp4 --frames 2s:8s --overlay caption.anim --width 640\n"
-                     "  animc hello.anim -o hello.mp4 -o hello.webm\n"},
+                     .examples = "  animc hello.anim                            writes hello.gif\n"
+                                 "  animc hello.anim -o big.gif --scale 2 --hold 1s\n"
+                                 "  animc hello.anim --frames last -o poster.png\n"
+                                 "  animc badge.anim -D status=passing -o badge.gif -o frames/\n"
+                                 "  animc reel/ -o reel.gif --fps 12\n"
+                                 "  animc demo.cast --max-idle 1s --speed 2 --theme dracula -o demo.webp\n"
+                                 "  animc screen.mp4 --frames 2s:8s --overlay caption.anim --width 640\n"
+                                 "  animc hello.anim -o hello.mp4 -o hello.webm\n"},
     [VERB_CHECK] = {"check", run_check, "check INPUT...", "run every frame; write nothing", NULL,
-                    "  animc check --strict scenes/*.anim\n"},
+                    .examples = "  animc check --strict scenes/*.anim\n"},
     [VERB_TRACE] = {"trace", run_trace, "trace SCENE EXPRESSION...", "print each frame's values as CSV", NULL,
-                    "  animc trace ball.anim ball.position 'ball.y > 300' --frames 0:1s\n"},
+                    .examples = "  animc trace ball.anim ball.position 'ball.y > 300' --frames 0:1s\n"},
     [VERB_INFO] = {"info", run_info, "info INPUT [--json]", "size, timing, parameters and files read", NULL,
-                   "  animc info hello.anim --json\n"},
+                   .examples = "  animc info hello.anim --json\n"},
     [VERB_PLAY] = {"play", run_play, "play INPUT", "play it in the terminal", print_play_details,
-                   "  animc play hello.anim --watch\n"},
+                   .examples = "  animc play hello.anim --watch\n"},
     [VERB_SERVE] = {"serve", run_serve, "serve INPUT... [--port N]", "preview it live in a browser", NULL,
-                    "  animc serve hello.anim --open\n", .yields_to_path = true},
+                    .examples = "  animc serve hello.anim --open\n", .yields_to_path = true},
     [VERB_LSP] = {"lsp", run_lsp, "lsp [--stdio]", "be an editor's language server", NULL,
-                  "  animc lsp --stdio --root ~/art\n", .yields_to_path = true},
+                  .examples = "  animc lsp --stdio --root ~/art\n", .yields_to_path = true},
     [VERB_FMT] = {"fmt", run_fmt, "fmt [--check] FILE...", "format scenes in place", NULL,
-                  "  animc fmt --check scenes/*.anim\n"},
+                  .examples = "  animc fmt --check scenes/*.anim\n"},
     [VERB_NEW] = {"new", run_new, "new NAME", "write a starter scene", NULL,
-                  "  animc new intro                             writes intro.anim\n"},
+                  .examples = "  animc new intro                             writes intro.anim\n"},
 };

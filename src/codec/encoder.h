@@ -37,8 +37,7 @@ struct Encoder {
     /* After the last packet: writes what is left. May be NULL. */
     bool (*finish)(Encoder *encoder);
     void (*free)(Encoder *encoder);
-    /* The bytes that the packets so far have made, for a format whose growth tells its final size; else NULL.
-     */
+    /* The bytes made so far, for a format whose growth tells its final size; else NULL. */
     uint64_t (*size_so_far)(const Encoder *encoder);
 };
 

@@ -84,7 +84,8 @@ static DrawItem line(TextFixture *f, Vec2 from, Vec2 to, const Stroke *stroke) {
 }
 
 static DrawItem layer(float opacity, uint32_t count, uint32_t mask_count) {
-    return (DrawItem){.kind = DRAW_LAYER, .opacity = opacity, .layer = {count, mask_count, mask_count > 0}};
+    return (DrawItem){
+        .kind = DRAW_LAYER, .opacity = opacity, .layer = {count, mask_count, .masked = mask_count > 0}};
 }
 
 static void text_rounds_half_up_and_is_cut_off(void **state) {

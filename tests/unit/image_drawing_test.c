@@ -19,7 +19,7 @@ static unsigned pick(uint64_t *seed, unsigned count) {
 }
 
 static DrawItem image_item(const ImagePiece *piece, Matrix transform, bool smooth) {
-    return (DrawItem){DRAW_IMAGE, .opacity = 1, .transform = transform, .image = {piece, smooth, false}};
+    return (DrawItem){DRAW_IMAGE, .opacity = 1, .transform = transform, .image = {piece, .smooth = smooth}};
 }
 
 static void draw_clipped(Picture *picture, DrawItem item, Rect clip, const Kernels *kernels) {

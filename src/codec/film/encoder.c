@@ -243,7 +243,7 @@ static Encoder *film_encoder_create(const EncoderSetup *setup, const FilmKind *k
                         .has_alpha = kind->keeps_alpha && !source->opaque,
                         .matrix = YUV_BT709};
     *encoder = (FilmEncoder){
-        .base = {consumer, film_finish, film_free},
+        .base = {consumer, .finish = film_finish, .free = film_free},
         .setup = *setup,
         .kind = kind,
         .layout = layout,
