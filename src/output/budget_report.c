@@ -80,7 +80,7 @@ bool report_fit(const BudgetTask *task, const Trial *chosen) {
 }
 
 static void hint_remedies(Diagnostic *error, const BudgetTask *task) {
-    if (!task->format->is_text) {
+    if (!task->format->is_text && !task->format->takes_shapes) {
         diagnostic_hint(error, "make the picture smaller with `--scale`%s",
                         !can_give_up_quality(task->format) ? ""
                         : task->options->min_width > 0     ? ", or lower `--min-width`"
