@@ -8,7 +8,7 @@ add_executable(vectors_test vectors_test.c
                ${src}/codec/palette/color_map.c ${src}/codec/palette/palette.c ${src}/codec/pixel_rows.c
                ${src}/codec/png/unfilter.c ${src}/codec/rgb_row.c ${src}/codec/yuv.c ${src}/platform/cpu.c
                ${src}/platform/memory.c ${src}/raster/kernels.c ${src}/raster/kernels_avx2.c ${src}/raster/paint.c
-               ${src}/raster/picture_shader.c)
+               ${src}/raster/image/picture_shader.c)
 target_include_directories(vectors_test PRIVATE ${src} ${src}/../include)
 target_compile_definitions(vectors_test PRIVATE _XOPEN_SOURCE=700 VECTORS_REQUIRED)
 # The flags of a release. SIMDe's and libpng's headers are the host's, so they are searched last.
