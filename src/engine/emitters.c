@@ -1,10 +1,12 @@
 /* Runs emitters: when copies are born, what happens in them, and when they go. */
 #include "base/number.h"
 #include "engine/copies.h"
+#include "engine/min_heap.h"
 
 /* The queue: what is due by the coming frame, as a heap with the earliest first. */
 
-static bool comes_before(const CopyEvent *a, const CopyEvent *b) {
+static bool comes_before(const void *first, const void *second) {
+    const CopyEvent *a = first, *b = second;
     return event_order(a->time, a->order, b->time, b->order) < 0;
 }
 
@@ -12,26 +14,13 @@ static void queue_push(Engine *engine, CopyEvent event) {
     CopyQueue *queue = &engine->queue;
     event.order = queue->pushed++;
     ARENA_PUSH(&engine->state, queue->heap, event);
-    CopyEvent *heap = queue->heap.items;
-    size_t at = queue->heap.count - 1;
-    for (; at > 0 && comes_before(&event, &heap[(at - 1) / 2]); at = (at - 1) / 2) {
-        heap[at] = heap[(at - 1) / 2];
-    }
-    heap[at] = event;
+    min_heap_insert(queue->heap.items, queue->heap.count, sizeof event, &event, comes_before);
 }
 
 static CopyEvent queue_pop(CopyQueue *queue) {
-    CopyEvent *heap = queue->heap.items;
-    size_t count = --queue->heap.count, at = 0;
-    CopyEvent first = heap[0], moved = heap[count];
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
-        if (!comes_before(&heap[child], &moved)) {
-            break;
-        }
-        heap[at] = heap[child];
-    }
-    heap[at] = moved;
+    CopyEvent *heap = queue->heap.items, first = heap[0];
+    size_t count = --queue->heap.count;
+    min_heap_sift_down(heap, count, sizeof first, 0, &heap[count], comes_before);
     return first;
 }
 

@@ -1,6 +1,7 @@
 /* What happens at set times, on frames or between them: nodes' starts, timeline steps, and requests for
  * sprites' states. */
 #include "base/number.h"
+#include "engine/min_heap.h"
 #include "engine/state.h"
 #include "scene/kinds/emitter.h"
 #include "scene/sprite.h"
@@ -77,22 +78,15 @@ double sprites_one_shots_end(Eval *eval) {
 
 /* Timelines. */
 
-static bool comes_before(const Playhead *a, const Playhead *b) {
+static bool comes_before(const void *first, const void *second) {
+    const Playhead *a = first, *b = second;
     return event_order(a->time, a->step->order, b->time, b->step->order) < 0;
 }
 
 static void sift_down(Agenda *agenda, size_t at) {
-    Playhead *heap = agenda->playheads;
-    size_t count = agenda->progress.playhead_count;
-    for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
-        if (!comes_before(&heap[child], &heap[at])) {
-            return;
-        }
-        Playhead moved = heap[at];
-        heap[at] = heap[child];
-        heap[child] = moved;
-    }
+    Playhead head = agenda->playheads[at];
+    min_heap_sift_down(agenda->playheads, agenda->progress.playhead_count, sizeof head, at, &head,
+                       comes_before);
 }
 
 static void set_time(Playhead *head) {

@@ -1,5 +1,6 @@
 /* Takes bodies from one event to the next, in order of time. Each has one event in view. When its course
  * changes it looks ahead again, and so does any body whose event was with it, when that event comes up. */
+#include "engine/min_heap.h"
 #include "engine/physics/world.h"
 
 /* A bounce that would rise less than this share of a body's scale ends at rest. */
@@ -10,7 +11,8 @@
 /* A longer way over a map is halved, so that the cost follows the way and not the box around it. */
 #define MOST_CELLS 36
 
-static bool comes_before(const QueueEntry *a, const QueueEntry *b) {
+static bool comes_before(const void *first, const void *second) {
+    const QueueEntry *a = first, *b = second;
     return a->time != b->time     ? a->time < b->time
            : a->actor != b->actor ? a->actor < b->actor
                                   : a->version < b->version;
@@ -18,26 +20,13 @@ static bool comes_before(const QueueEntry *a, const QueueEntry *b) {
 
 static void queue_push(World *world, QueueEntry entry) {
     ARENA_PUSH(world->arena, world->queue, entry);
-    QueueEntry *heap = world->queue.items;
-    size_t at = world->queue.count - 1;
-    for (; at > 0 && comes_before(&entry, &heap[(at - 1) / 2]); at = (at - 1) / 2) {
-        heap[at] = heap[(at - 1) / 2];
-    }
-    heap[at] = entry;
+    min_heap_insert(world->queue.items, world->queue.count, sizeof entry, &entry, comes_before);
 }
 
 static QueueEntry queue_pop(World *world) {
-    QueueEntry *heap = world->queue.items;
-    size_t count = --world->queue.count, at = 0;
-    QueueEntry first = heap[0], last = heap[count];
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
-        if (!comes_before(&heap[child], &last)) {
-            break;
-        }
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
+    QueueEntry *heap = world->queue.items, first = heap[0];
+    size_t count = --world->queue.count;
+    min_heap_sift_down(heap, count, sizeof first, 0, &heap[count], comes_before);
     return first;
 }
 
