@@ -216,7 +216,7 @@ ANIM_API AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, vo
  * those of anim_frame_time, and places are in the scene's units, or cells on a grid. `*json` is one object,
  * valid until the next call on the context, and NULL on failure. Later releases may add keys, nodes and
  * properties, and change any text that is there to be shown. An unknown `id` or `index` gives
- * ANIM_BAD_ARGUMENT. So does a reel, and for now a scene whose time is edited, by "max-idle", "speed",
+ * ANIM_BAD_ARGUMENT. So does a reel, and a scene whose time is edited, by "max-idle", "speed",
  * "reverse", "bounce" or an "overlay" that adds frames. */
 
 /* Lists the nodes that have a name, keys or steps, with when each exists and moves. */
