@@ -21,6 +21,11 @@ bool matrix_invert(const Matrix *m, Matrix *inverse) {
     return isfinite(inverse->e) && isfinite(inverse->f);
 }
 
+Box box_overlap(Box a, Box b) {
+    return (Box){{fmax(a.min.x, b.min.x), fmax(a.min.y, b.min.y)},
+                 {fmin(a.max.x, b.max.x), fmin(a.max.y, b.max.y)}};
+}
+
 Box box_union(Box a, Box b) {
     return (Box){{a.min.x < b.min.x ? a.min.x : b.min.x, a.min.y < b.min.y ? a.min.y : b.min.y},
                  {a.max.x > b.max.x ? a.max.x : b.max.x, a.max.y > b.max.y ? a.max.y : b.max.y}};

@@ -51,6 +51,8 @@ Matrix matrix_place(Vec2 position, double degrees, Vec2 scale);
 bool matrix_invert(const Matrix *m, Matrix *inverse);
 /* The upright box around the mapped box. */
 Box matrix_apply_box(const Matrix *m, Box box);
+/* If they are apart, its `min` lies beyond its `max`. */
+Box box_overlap(Box a, Box b);
 Box box_union(Box a, Box b);
 
 static inline bool rect_is_empty(Rect r) {

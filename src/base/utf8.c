@@ -132,6 +132,10 @@ size_t utf8_equivalence_work(Str a, Str b) {
     return a.length > LONGEST_EQUIVALENT || b.length > LONGEST_EQUIVALENT ? 1 : a.length + b.length;
 }
 
+bool utf8_is_line_break(int32_t code) {
+    return (code >= '\n' && code <= '\r') || code == 0x85 || code == 0x2028 || code == 0x2029;
+}
+
 bool utf8_is_control(int32_t code_point) {
     return (code_point >= 0 && code_point < 0x20) || (code_point >= 0x7f && code_point <= 0x9f) ||
            (code_point >= 0x202a && code_point <= 0x202e) || (code_point >= 0x2066 && code_point <= 0x2069);

@@ -21,6 +21,8 @@ int utf8_grapheme_width(Str grapheme);
 bool utf8_equivalent(Str a, Str b);
 /* What that may cost, in operations. */
 size_t utf8_equivalence_work(Str a, Str b);
+/* LF, VT, FF, CR, NEL, and the line and paragraph separators. */
+bool utf8_is_line_break(int32_t code);
 /* C0, DEL, C1 and the bidirectional overrides: whatever could steer a terminal. */
 bool utf8_is_control(int32_t code_point);
 /* Appends `text` with controls and invalid bytes as visible escapes. */

@@ -141,17 +141,13 @@ static int32_t cursor_next(const TextRequest *request, SpanCursor *cursor) {
     return -1;
 }
 
-static bool is_line_break(int32_t code) {
-    return (code >= '\n' && code <= '\r') || code == 0x85 || code == 0x2028 || code == 0x2029;
-}
-
 /* Reads up to the next line break, and sets `*more` if there was one. */
 static bool paragraph_read(TextSetter *setter, SpanCursor *cursor, bool *more) {
     TextScratch *scratch = setter->scratch;
     buffer_clear(&scratch->codes);
     buffer_clear(&scratch->chars);
     int32_t before = -1, state = 0, code;
-    while ((code = cursor_next(setter->request, cursor)) >= 0 && !is_line_break(code)) {
+    while ((code = cursor_next(setter->request, cursor)) >= 0 && !utf8_is_line_break(code)) {
         TextChar read = {.span = (uint32_t)cursor->span,
                          .offset = (uint32_t)cursor->previous,
                          .length = (uint32_t)(cursor->passed + cursor->offset - cursor->previous),

@@ -6,11 +6,6 @@
 #define BLUR_REACH 3   /* sigmas */
 #define MOST_NODE_DEPTH (2 * SVG_LIMIT_DEPTH)
 
-Box svg_box_overlap(Box a, Box b) {
-    return (Box){{fmax(a.min.x, b.min.x), fmax(a.min.y, b.min.y)},
-                 {fmin(a.max.x, b.max.x), fmin(a.max.y, b.max.y)}};
-}
-
 Box svg_box_mapped(const Matrix *transform, Box box) {
     return svg_box_exists(box) ? matrix_apply_box(transform, box) : BOX_NONE;
 }
@@ -119,14 +114,14 @@ SvgNode *svg_faded(SvgLoader *loader, SvgNode *node, double opacity) {
 }
 
 SvgNode *svg_masked(SvgLoader *loader, SvgNode *node, const SvgNode *mask, bool by_luminance) {
-    if (!node || !mask || !svg_box_has_area(svg_box_overlap(node->ink, mask->ink))) {
+    if (!node || !mask || !svg_box_has_area(box_overlap(node->ink, mask->ink))) {
         return NULL;
     }
     SvgNode *group = new_group(loader, node);
     count_in(loader, group, mask);
     group->group.mask = mask;
     group->group.by_luminance = by_luminance;
-    group->ink = svg_box_overlap(node->ink, mask->ink);
+    group->ink = box_overlap(node->ink, mask->ink);
     group->blends = false;
     return group;
 }

@@ -33,7 +33,6 @@ static inline Matrix svg_translation(Vec2 offset) {
     return (Matrix){1, 0, 0, 1, offset.x, offset.y};
 }
 
-Box svg_box_overlap(Box a, Box b);
 Box svg_box_mapped(const Matrix *transform, Box box);
 /* But for the rounding of numbers in a file. */
 bool svg_box_holds(Box outer, Box inner);

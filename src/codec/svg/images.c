@@ -164,14 +164,14 @@ static const SvgPicture *picture_of(const SvgScope *scope) {
 static SvgNode *place_bitmap(const SvgScope *scope, const SvgPicture *picture, const Matrix *fit,
                              Box viewport) {
     Matrix to_pixels;
-    Box whole = {{0, 0}, picture->size}, shown = svg_box_overlap(matrix_apply_box(fit, whole), viewport);
+    Box whole = {{0, 0}, picture->size}, shown = box_overlap(matrix_apply_box(fit, whole), viewport);
     if (!matrix_invert(fit, &to_pixels)) {
         return NULL;
     }
     PictureView view = {.size = svg_box_size(shown),
                         .smooth = !scope->style->inherited.is_pixelated,
                         .mipmap = picture->mipmap,
-                        .part = svg_box_overlap(matrix_apply_box(&to_pixels, shown), whole),
+                        .part = box_overlap(matrix_apply_box(&to_pixels, shown), whole),
                         .crop = whole};
     Matrix place = svg_translation(shown.min);
     return svg_box_has_area(shown) && svg_box_has_area(view.part)

@@ -11,12 +11,8 @@
 
 /* Finding the pieces. */
 
-static bool is_line_break(int32_t code) {
-    return (code >= '\n' && code <= '\r') || code == 0x85 || code == 0x2028 || code == 0x2029;
-}
-
 static bool is_space(int32_t code) {
-    return code == '\t' || code == 0x200b || is_line_break(code) ||
+    return code == '\t' || code == 0x200b || utf8_is_line_break(code) ||
            utf8proc_category(code) == UTF8PROC_CATEGORY_ZS;
 }
 
@@ -39,9 +35,10 @@ void pieces_find(EachLevel level, Str text, const TextLayout *layout, PieceList 
             line++;
             is_open = false;
         }
-        if (is_line_break(code) || ((is_space(code) || is_glue(code)) && first_length == grapheme.length)) {
-            line_start = is_line_break(code) ? end : line_start;
-            is_open &= level == EACH_LINE ? !is_line_break(code) : is_glue(code);
+        if (utf8_is_line_break(code) ||
+            ((is_space(code) || is_glue(code)) && first_length == grapheme.length)) {
+            line_start = utf8_is_line_break(code) ? end : line_start;
+            is_open &= level == EACH_LINE ? !utf8_is_line_break(code) : is_glue(code);
         } else if (is_open && level != EACH_LETTER) {
             list->items[list->count - 1].end = end;
         } else {

@@ -65,11 +65,6 @@ Box picture_fit(const NodeDrawing *drawing, Vec2 content) {
     return picture_fit_in(box, node_value(drawing->eval, drawing->node, PICTURE_FIT).word, content);
 }
 
-static Box box_overlap(Box a, Box b) {
-    return (Box){{fmax(a.min.x, b.min.x), fmax(a.min.y, b.min.y)},
-                 {fmin(a.max.x, b.max.x), fmin(a.max.y, b.max.y)}};
-}
-
 static bool box_has_area(Box box) {
     return number_less(box.min.x, box.max.x) && number_less(box.min.y, box.max.y);
 }
