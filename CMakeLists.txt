@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(anim VERSION 1.0.0 LANGUAGES C)
+project(anim VERSION 1.1.0 LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" anim_is_top_level)
 
