@@ -1,12 +1,18 @@
 file(GLOB target_sources CONFIGURE_DEPENDS *target*.c)
-# The language server is part of the command. All of it is fuzzed but the loop that reads standard input.
-file(GLOB lsp_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cli/lsp/*.c)
-list(FILTER lsp_sources EXCLUDE REGEX "/lsp\\.c$")
-list(APPEND target_sources ${lsp_sources} ${PROJECT_SOURCE_DIR}/src/platform/cache.c)
-# libfuzzer.c is compiled in every build, so that warnings and clang-tidy reach it.
-add_library(fuzz_targets STATIC ${target_sources} libfuzzer.c mutate.c)
+# libfuzzer.c is compiled in every build, so that warnings and clang-tidy reach it. The command's `main` is never linked.
+add_library(fuzz_targets STATIC ${target_sources} libfuzzer.c mutate.c $<TARGET_OBJECTS:animc_objects>)
 anim_set_flags(fuzz_targets)
-target_link_libraries(fuzz_targets PUBLIC anim_internals)
+target_include_directories(fuzz_targets PRIVATE ${ANIM_CIVETWEB_INCLUDE_DIR})
+target_link_libraries(fuzz_targets PUBLIC anim_internals ${ANIM_CIVETWEB_LIBRARY})
+set_source_files_properties(targets.c PROPERTIES COMPILE_DEFINITIONS
+                            INPUTS_FOLDER="${PROJECT_SOURCE_DIR}/tests/compat/inputs")
+
+# The targets stand in for these, so that none starts a program, opens a socket or needs a terminal.
+foreach(call process_start process_read process_finish process_stop terminal_wait terminal_read
+             mg_init_library mg_start mg_get_context mg_get_server_ports mg_get_request_info mg_get_header mg_printf
+             mg_write mg_send_chunk mg_get_response_code_text mg_disable_connection_keep_alive)
+  target_link_options(fuzz_targets INTERFACE LINKER:--wrap=${call})
+endforeach()
 
 add_executable(fuzz_replay replay.c)
 anim_set_flags(fuzz_replay)

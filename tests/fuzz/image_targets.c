@@ -4,6 +4,7 @@
 #include "codec/netpbm/netpbm.h"
 #include "codec/png/png.h"
 #include "codec/webp/webp.h"
+#include "codec/y4m/y4m.h"
 #include "targets.h"
 
 #include <libdeflate.h>
@@ -74,6 +75,10 @@ void fuzz_jpeg(Str input) {
 
 void fuzz_webp(Str input) {
     read_image(&webp_decoder, input);
+}
+
+void fuzz_y4m(Str input) {
+    read_image(&y4m_decoder, input);
 }
 
 static void append_big_endian(Buffer *out, uint32_t value) {

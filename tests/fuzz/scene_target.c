@@ -1,49 +1,8 @@
 /* Source, through the public API: formatted, compiled, checked and drawn small. */
-#include "anim/anim.h"
 #include "targets.h"
-
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #define MOST_PIXELS (160 * 120)
 #define LAST_FRAME 40
-
-static char empty_folder[PATH_MAX];
-
-static void remove_empty_folder(void) {
-    rmdir(empty_folder);
-}
-
-/* A scene in memory may read below the current folder alone. Returns the folder that was left. */
-static int enter_empty_folder(void) {
-    if (!empty_folder[0]) {
-        const char *parent = getenv("TMPDIR");
-        snprintf(empty_folder, sizeof empty_folder, "%s/anim-fuzz-XXXXXX", parent ? parent : "/tmp");
-        REQUIRE(mkdtemp(empty_folder) && atexit(remove_empty_folder) == 0);
-    }
-    int left = open(".", O_RDONLY | O_DIRECTORY);
-    REQUIRE(left >= 0 && chdir(empty_folder) == 0);
-    return left;
-}
-
-/* Requires an error if and only if the call failed. */
-static bool succeeded(AnimContext *context, AnimStatus status) {
-    bool has_error = false;
-    for (size_t i = 0; i < anim_diagnostic_count(context); i++) {
-        has_error |= anim_diagnostic_severity(context, i) == ANIM_ERROR;
-        /* The first few show as much as all would, in less time. */
-        if (i < 3) {
-            fuzz_require_harmless(str_from(anim_diagnostic_format(context, i, ANIM_STYLE_PLAIN)));
-            fuzz_require_harmless(str_from(anim_diagnostic_format(context, i, ANIM_STYLE_JSON)));
-        }
-    }
-    REQUIRE(has_error == (status != ANIM_OK));
-    anim_diagnostics_clear(context);
-    return status == ANIM_OK;
-}
 
 static bool format(AnimContext *context, Str source, Buffer *out) {
     Str text = {0};
@@ -52,7 +11,7 @@ static bool format(AnimContext *context, Str source, Buffer *out) {
     if (status == ANIM_OK) {
         buffer_append(out, text.data, text.length);
     }
-    return succeeded(context, status);
+    return fuzz_succeeded(context, status);
 }
 
 static void format_twice(AnimContext *context, Str source) {
@@ -68,7 +27,7 @@ static void format_twice(AnimContext *context, Str source) {
 static AnimInput *compile(AnimContext *context, Str source, const char *scale) {
     AnimInput *input = NULL;
     REQUIRE(anim_set_option(context, "scale", scale) == ANIM_OK);
-    succeeded(context, anim_open_memory(context, "fuzz.anim", source.data, source.length, &input));
+    fuzz_succeeded(context, anim_open_memory(context, "fuzz.anim", source.data, source.length, &input));
     return input;
 }
 
@@ -78,8 +37,8 @@ static int64_t pixel_count(const AnimInput *input) {
 
 static bool draw(AnimContext *context, AnimInput *input, int64_t index, uint8_t *pixels) {
     int64_t last = anim_frame_count(input) - 1;
-    return succeeded(context,
-                     anim_draw(input, index < last ? index : last, pixels, (size_t)anim_width(input) * 4));
+    return fuzz_succeeded(
+        context, anim_draw(input, index < last ? index : last, pixels, (size_t)anim_width(input) * 4));
 }
 
 /* The first frame is drawn afresh, and again over a later one. */
@@ -93,7 +52,17 @@ static void draw_frames(AnimContext *context, AnimInput *input) {
         REQUIRE(memcmp(first, later, (size_t)pixel_count(input) * 4) == 0);
     }
     const char *text = NULL;
-    succeeded(context, anim_draw_text(input, 0, 12, 4, &text));
+    fuzz_succeeded(context, anim_draw_text(input, 0, 12, 4, &text));
+}
+
+void fuzz_use_input(AnimContext *context, AnimInput *input) {
+    fuzz_require_harmless(str_from(anim_describe(input, true)));
+    if (anim_frame_count(input) <= LAST_FRAME) {
+        fuzz_succeeded(context, anim_check(input));
+    }
+    if (pixel_count(input) <= MOST_PIXELS) {
+        draw_frames(context, input);
+    }
 }
 
 static void run_scene(AnimContext *context, Str source) {
@@ -102,25 +71,45 @@ static void run_scene(AnimContext *context, Str source) {
         anim_input_free(input);
         input = compile(context, source, "1");
     }
-    if (!input) {
-        return;
-    }
-    fuzz_require_harmless(str_from(anim_describe(input, true)));
-    if (anim_frame_count(input) <= LAST_FRAME) {
-        succeeded(context, anim_check(input));
-    }
-    if (pixel_count(input) <= MOST_PIXELS) {
-        draw_frames(context, input);
+    if (input) {
+        fuzz_use_input(context, input);
     }
     anim_input_free(input);
 }
 
-void fuzz_scene(Str input) {
-    int left = enter_empty_folder();
+static AnimContext *context_create(void) {
     AnimContext *context = anim_context_create();
     REQUIRE(context && anim_set_option(context, "jobs", "1") == ANIM_OK);
+    REQUIRE(anim_set_option(context, "root", "..") == ANIM_OK);
+    return context;
+}
+
+void fuzz_scene(Str input) {
+    int left = fuzz_enter_scenes();
+    AnimContext *context = context_create();
     run_scene(context, input);
     format_twice(context, input);
     anim_context_free(context);
-    REQUIRE(fchdir(left) == 0 && close(left) == 0);
+    fuzz_leave_scenes(left);
+}
+
+static AnimFileAnswer give_file(void *user, const char *path, const void **data, size_t *size) {
+    const Str *file = user;
+    *data = file->data;
+    *size = file->length;
+    return strstr(path, "/fuzzed.") ? ANIM_FILE_GIVEN : ANIM_FILE_MISSING;
+}
+
+void fuzz_through_scene(const char *source, Str file, const char *option) {
+    int left = fuzz_enter_scenes();
+    AnimContext *context = context_create();
+    anim_set_reader(context, give_file, &file);
+    REQUIRE(!option || anim_set_option(context, option, "fuzzed.bin") == ANIM_OK);
+    AnimInput *input = compile(context, str_from(source), "1");
+    if (input) {
+        fuzz_use_input(context, input);
+    }
+    anim_input_free(input);
+    anim_context_free(context);
+    fuzz_leave_scenes(left);
 }

@@ -29,7 +29,49 @@ KINDS = {
     "pixels": 'art: "ab\\nba"; legend: {a: red, b: blue}',
     "sprite": "state a { frame_time: 1f; circle { radius: 2 }; rect { size: 3x4 } }",
     "group": "circle { radius: 4; velocity: (9, 0); collide: true }; rect { size: 3x9; x: 4; collide: true }",
+    "code": 'content: "if (a) b(1);"; language: "c"; font_size: 4',
+    "image": 'file: "../art/photo.png"',
+    "video": 'file: "../reels/delays.gif"',
+    "svg": 'file: "../art/parts.svg"',
+    "tilemap": 'image: "../art/sheet.png"; cell: 4x4; map: "ab\\nba"; legend: {a: 0, b: 1}',
+    "row": 'stroke: red; rect { size: 3x4 }; text { content: "a" }; circle { radius: 1 + frame }',
+    "column": "stroke: red; rect { size: 3x4 }; row { circle { radius: 2; end: 1f } }",
+    "camera": "rect { size: 9x4 }; mask { circle { radius: 9 } }",
+    "emitter": "life: 2f; rate: 50; circle { radius: 2; velocity: (random(0, 90), 9); collide: true }",
 }
+# What the tables of the reference can't make a scene from.
+IDIOMS = [
+    *(f'text {{ content: "ab c\\nd"; each {piece} {{ y: self.index * t; rotation: random(0deg, 9deg); '
+      "opacity: 1 / self.count } }" for piece in ("letter", "word", "line")),
+    'text { content: ["a", { text: "b", font: "inter", font_size: 9, font_weight: 600, underline: true }] }',
+    'text { content: "a1"; font: ["../fonts/variable.woff2", "inter"]; font_features: ["tnum", "-liga"] }',
+    'code c { content: "a = 1"; language: "py" }\nrect { size: locate(c, "a").size }\n'
+    'timeline { c.focus -> [1] over 1f; c.content -> "b\\na = 2" over 2f }',
+    'code { content: ansi(read("tables/progress.ans")); theme: { plain: red } }',
+    'circle a { radius: 4 }\nrect b { size: 9x5 }\npath { d: morph(a, b, 9 * t) }\n'
+    'path { d: morph("M0 0h9v9z", "M1 1Q9 0 4 4M7 7h2", 0.5) }',
+    "rect a { size: 2x2; x: glide(frame, 2f, ease) }\ncircle { radius: 2; position: ago(a.position, 1f) }",
+    "rect { size: 9x9; corner_radius: [1, 2, 3, 4]; fill: linear_gradient(9deg, [red, blue]); shadow: red; "
+    "shadow_blur: 2; shadow_offset: (1, t); blend: screen }",
+    'tilemap { file: "../art/level.tmx"; layer: "back"; solid: true }\n'
+    'circle { radius: 1; gravity: (0, 900); collide: true }',
+    'text { content: "{sort(data("tables/commas.csv"), "name")}" }',
+    'text { content: "{[a * b for a in ticks(0, 9) for b in [1]]}" }',
+    *(f'video {{ file: "../reels/{reel}"; width: 20; loop: true; from: 1f }}'
+      for reel in ("png", "svg", "session.cast", "odd420.y4m", "png/f_%d.png", "colours.ans")),
+    *(f'import "@std/charts"\n{kind}_chart {{ rows: [{{k: "a", v: 1}}, {{k: "b", v: 3}}]; progress: 0.8 }}'
+      for kind in ("line", "area", "bar", "pie")),
+    'import "@std/charts"\naxes a { x_limits: (0, 9); y_limits: (0, 1) }\n'
+    'plot { on: a; points: [(0, 0), (4, 1)] }\nlegend { labels: ["a"] }',
+    'import "@std/diagram"\nbox a { label: "a" }\nbox b { label: "b"; x: 200 }\n'
+    'connector { from: a; to: b; route: "elbow"; packet: t }',
+    *(f'import "@std/screen"\n{kind} {{ size: 200x90 }}\n'
+      f'pointer {{ clicks: [1f] }}\ncaption {{ content: "a"; font_size: 4 }}'
+      for kind in ("window", "browser", "terminal")),
+    'import "@std/slides"\nslide a { duration: 2f }\n'
+    'slide { after: a; transition: "push"; transition_time: 1f; loop_to: a }',
+]
+INPUTS = ROOT / "tests/compat/inputs"
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
@@ -45,12 +87,16 @@ def scenes() -> Iterator[bytes]:
         for part in [bare] if len(bare) <= SCENE_BYTES else re.split(r"\n\n(?=\S)", bare):
             yield part.strip().encode()
     yield from (source.encode() for source in (*property_scenes(), *function_scenes()))
+    for idiom in IDIOMS:
+        for setting in ("", "; pixelate: true", "; physics: precise"):
+            yield f"{idiom}\nscene {{ size: 64x24; duration: 4f{setting} }}".encode()
 
 
 def property_scenes() -> Iterator[str]:
     """Each kind with a few of the properties that the reference lists, some of them changing."""
     values = {"number": "2", "vector": "(1, 2)", "angle": "30deg", "time": "1f", "bool": "true",
-              "colour": "radial_gradient((2, 3), 9, [red, #00f8])", "list of numbers": "[3, 1]"}
+              "colour": "radial_gradient((2, 3), 9, [red, #00f8])", "list of numbers": "[3, 1]",
+              "list of vectors": "[(1, 1), (4, 3)]", "list of strings": '["plate"]', "colour, or": "#f008"}
     sections = dict(matches(r"\n##+ `?([\w ]+)`?\n(.*?)(?=\n#|\Z)", "docs/reference.md"))
     for kind, body in KINDS.items():
         rows = sections[kind] + sections["Every node"]
@@ -266,9 +312,109 @@ def tiled_maps() -> Iterator[bytes]:
                           "tilesets": [{"firstgid": 1, **size, "image": "a.png", "tiles": tiles}]}).encode()
 
 
+def input_names() -> list[str]:
+    """The files that the targets can open, as seen from the folder that they run in."""
+    return [f"../{path.parent.name}/{path.name}" for folder in ("art", "fonts", "reels")
+            for path in (INPUTS / folder).iterdir()]
+
+
+def films() -> Iterator[bytes]:
+    for chroma in ("420jpeg", "420mpeg2", "420paldv", "411", "422p10", "444", "444alpha", "mono16"):
+        for width in (3, 34):
+            header = f"YUV4MPEG2 W{width} H1 F30:1 A1:1 C{chroma} XCOLORRANGE=FULL\nFRAME\n"
+            yield header.encode() + bytes(140)
+    yield from (path.read_bytes() for path in INPUTS.glob("reels/*.y4m"))
+    for codec, pixels, space, first in (
+            ("h264", "yuv420p", "bt709", 0), ("vp9", "yuva444p10le", "bt2020", 0), ("png", "rgb24", "gbr", 1),
+            ("vp8", "nv12", "fcc", -2 ** 63)):
+        about = "[info]   Duration: 00:00:00.90,\n[info]  alpha_mode : 1\n"
+        packets = (f"#tb 0: 1/10\n#codec_id 0: {codec}\n#dimensions 0: 2x2\n#sar 0: 1/1\n"
+                   f"0, 0, {first}, 2, 7, 0x1\n0, 0, 4, 2, 7, 0x1\n0, 0, 2, 2, 7, 0x1, F=0x0\n")
+        log = "[info] Stream #0:0: Video: a(left)\n"
+        log += "".join(f"[a @ 0x1] [info] pts: {time} pts_time:0 fmt:{pixels} sar:1/1 s:2x2\n"
+                       for time in (0, 2, 4))
+        log += f"color_range:pc color_space:{space} color_primaries:{space} color_trc:linear\n"
+        listings = [about, packets] + ["", packets.replace(str(-2 ** 63), "0")] * (first < 0)
+        for ending in ("", "[error] moov atom not found\n"):
+            yield "\f".join([*listings, log + ending, "picture " * 12]).encode()
+    yield b"![fatal] Unknown decoder\nmore\f"
+
+
+def without_table(font: bytes, tag: bytes) -> bytes:
+    records = [struct.unpack_from(">4sIII", font, 12 + 16 * i) for i in range(font[5])]
+    tables = [(name, font[start:start + length]) for name, _, start, length in records if name != tag]
+    head, body = font[:5] + bytes([len(tables)]) + font[6:12], b""
+    for name, table in tables:
+        head += struct.pack(">4sIII", name, 0, 12 + 16 * len(tables) + len(body), len(table))
+        body += table + bytes(-len(table) % 4)
+    return head + body
+
+
+def fonts() -> Iterator[bytes]:
+    for path in INPUTS.glob("fonts/*"):
+        yield path.read_bytes()
+        if path.suffix == ".ttf":
+            # This also brings those with pictures under the length that is fuzzed.
+            yield from (without_table(path.read_bytes(), tag) for tag in (b"post", b"OS/2", b"name"))
+    made = runpy.run_path(str(ROOT / "tests/e2e/made_fonts.py"))
+    axes = {"wght": (100, 400, 900), "slnt": (-10, 0, 0), "ital": (0, 0, 1), "opsz": (9, 14, 32)}
+    variable = io.BytesIO()
+    made["variable_font"](axes, {"wght": 300, "slnt": 50}).save(variable)
+    yield variable.getvalue()
+
+
+def requests() -> Iterator[bytes]:
+    host = "\nHost: localhost:80"
+    for line in ("", "state.js", "inputs", "watch?input=1", "watch?input=3&define=ink%3Dred&define=b%3D1",
+                 "frame?frame=1&node=0&revision=a1&picture=0", "frame?input=2&frame=1", "find?x=3&y=3.5",
+                 "path?node=1", "ends?node=1&node=0", "export?format=gif&width=9&fps=5&max-size=2K",
+                 "export?format=svg&input=1&frames=rest:again", "export?format=webp&input=2&quality=50"):
+        yield from (f"GET /token/{line}{host}".encode(), "\f".join([f"GET /token/{line}{host}"] * 2).encode())
+    for header in ("Origin: http://localhost:80", "Transfer-Encoding: chunked", "Content-Length: 1"):
+        yield f"GET /token/inputs{host}\n{header}".encode()
+    yield b"POST /token/inputs\nHost: 127.0.0.1"
+
+
+def commands() -> Iterator[bytes]:
+    for line in matches(r"\$ animc ([^\n#<>|]*)", "tests/compat/cases/*"):
+        words = [re.sub(r"^scenes/", "", word) for word in re.sub(r"['\"]", "", line).split()]
+        yield "\n".join(words).encode()
+    for value in ("n=1e3", "v=(1, 2)", "a=90deg", "time=3f", "on=true", "s=é", "ink=hsl(9, 1, 1)"):
+        yield f"trace\na.anim\n-D\n{value}\nbox.x > n\n--frames=1:last".encode()
+
+
+def snippets() -> Iterator[bytes]:
+    code = ('#include <a>\n/* b */ def f(x): "c${d}\\"" // e\n\'\'\'g\'\'\' r#"h"# <i j="k"> 0x1F `l`\n'
+            "- m: $n\n\f@o fn f(y) { 1.5e3 }\n")
+    for language in range(32):
+        yield b"c" + bytes([language]) + code.encode()
+    yield from (b"a" + text[1:] for text in texts() if text[0] == ord("0"))
+    for text in ('{"a": [1, -2.5e3, null, true], "é": {"b": "\\ud83d\\ude00\\n"}}',
+                 '[{"a": 1}, {"a": null}]'):
+        yield from (b"j" + text.encode(), b"j" + text.encode("utf-16"))
+    yield from (b"v" + table for table in csvs())
+    yield from (b"s" + text for text in (b"1,234.5", b"tnum", b"cv01=2", b"#1e90ff", "Straße ΑΣ".encode()))
+    names = "black red green yellow blue purple cyan white".split()
+    names += [f"bright{name.title()}" for name in names] + ["foreground", "background"]
+    yield b"t" + json.dumps(dict.fromkeys(names, "#123456")).encode()
+    yield b"t" + (INPUTS / "reels/paper_theme.json").read_bytes()
+    with Image.open(io.BytesIO(tagged("PNG", "RGB"))) as picture:
+        yield from (b"p" + picture.info["icc_profile"], b"p" + picture.getexif().tobytes()[6:])
+    yield b"k q[]\x1b[1;2C\x1bOH\x1b[4~\x1b[?62;4c\x1b[6;20;10t\x1b[?2;0;800;600S\x1b_Gi=31;OK\x1b\\"
+    for folder in ("f_%02d.png/f_01.png/f_02.png/f_-1.png", "/a0.1.png/a0.15.png/a0.2.png/notes.txt",
+                   "/a.png/a (2).png/a copy 3.png", "/a-1.ppm/a0.ppm/a1.ppm/b_1_2.svg/frame.001",
+                   "/S 2024-01-31 at 9.41.07\u202fAM.png/S 2024-01-31 at 1.02.03 PM (2).png",
+                   "/31 Jan 2024.png/1 Feb 2024.png", "/a_12-31-2023.png/a_01-01-2024.png"):
+        yield b"n" + folder.encode()
+
+
 def language_words() -> list[str]:
     tokens = matches(r'"([^"\s]{1,9})"', "grammar/anim.ebnf")
     tokens += matches(r"`([a-z_]{2,20})\b", "docs/reference.md")
+    tokens += matches(r"\ncomponent ([a-z]\w+)", "src/std/*.anim")
+    tokens += matches(r"[(,]\s*([a-z_]{3,20}) = ", "src/std/*.anim")
+    tokens += [f'import "@std/{path.stem}"\n' for path in ROOT.glob("src/std/*.anim")]
+    tokens += [f'"{name}"' for name in input_names()] + ["each letter { ", "null", ":+.1%}"]
     return tokens + NUMBERS + ['"""', "/*", "*/", "//", "\\u{", "#f008", " * 1e308", " / 0", "\n"]
 
 
@@ -293,6 +439,16 @@ def main(folder: Path) -> None:
         "svg": (svgs(), svg_words() + ["url(#a)", ' id="a"', '<use href="#a"/>', "<g>", "</g>"]),
         "lsp": (sessions(), language_words() + literals("src/cli/lsp/*.c")),
         "csv": (csvs(), NUMBERS + ['""', "sep=", "\r\n", "\u00a0", "\u202f", "1.234,5", "1,234.5"]),
+        "film": (films(), NUMBERS + ["9223372036854775807", "FRAME\n"]
+                 + matches(r'"([\w #:\[\]()=,]{2,24})"', "src/codec/film/*.c", "src/codec/y4m/*.c")),
+        "font": (fonts(), "wOFF wOF2 ttcf OTTO COLR CPAL CBDT CBLC sbix fvar gvar avar GSUB GPOS kern".split()
+                 + literals("src/text/*.c")),
+        "http": (requests(), NUMBERS + ["%00", "%3D", "%ff", "&define=", "\f"]
+                 + literals("src/cli/serve/*.c")),
+        "command": (commands(), NUMBERS + ["{name}", "%03d", ":last", "30000/1001", "4x4+1+1"]
+                    + [f"\n--{flag}\n" for flag in matches(r"\s--([a-z-]+)", "tests/compat/cases/*")]),
+        "snippet": (snippets(), NUMBERS + escapes + literals("src/reel/order.c", "src/reel/names.c")
+                    + '""" /* */ <!-- ${ <<EOF para curv GRAY CMYK kTRC A2B0'.split()),
     }
     for name, (seeds, words) in targets.items():
         seed_folder = folder / "seeds" / name
