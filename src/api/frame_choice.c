@@ -14,7 +14,7 @@ static void report_unknown_mark(const FrameSupply *supply, const char *name, Dia
     suggestion_offer(&suggestion, str_from("last"));
     Buffer names = {0};
     size_t count = 0;
-    for (const Mark *mark = supply->marks; mark < supply->marks + supply->mark_count; mark++) {
+    for (const Mark *mark = supply->marks; mark && mark < supply->marks + supply->mark_count; mark++) {
         suggestion_offer(&suggestion, str_from(mark->name));
         if (*mark->name && count++ < LISTED_MARKS) {
             buffer_format(&names, "%s`%s`", count > 1 ? ", " : "", mark->name);
@@ -36,7 +36,7 @@ static void report_unknown_mark(const FrameSupply *supply, const char *name, Dia
 /* Of several with one name, the first from `earliest` on, or else the last. NULL if there is none. */
 static const Mark *mark_named(const FrameSupply *supply, const char *name, double earliest) {
     const Mark *found = NULL;
-    for (const Mark *mark = supply->marks; mark < supply->marks + supply->mark_count; mark++) {
+    for (const Mark *mark = supply->marks; mark && mark < supply->marks + supply->mark_count; mark++) {
         if (utf8_equivalent(str_from(mark->name), str_from(name)) &&
             (!found || number_less(found->time, earliest))) {
             found = mark;
