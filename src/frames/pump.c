@@ -20,19 +20,24 @@ typedef struct Parcel {
     Buffer packets[];
 } Parcel;
 
+typedef struct Lane Lane;
+
 /* A position counts the frames of the pass; it equals the index unless the pass lists its frames. */
 typedef struct {
     FrameSource *source;
     const PumpPass *pass;
     const PumpSettings *settings;
     int64_t total, window;
-    int lane_count;
+    Lane *lanes;
+    int lane_count; /* the most that may run */
     unsigned wants;
     bool needs_previous;
     atomic_bool stopped, failed;
 
     Mutex mutex; /* guards all that follows */
     Condition changed;
+    int started;          /* lanes, with the caller's */
+    bool cannot_start;    /* the system refused a thread */
     bool taking;          /* a lane is calling `take`; only that lane touches `last_taken` */
     Snapshot *last_taken; /* a share of the frame before `next_take`: the next run's context */
     int64_t next_take, next_write;
@@ -41,7 +46,7 @@ typedef struct {
     size_t ready_bytes, spare_bytes, recent_bytes;
 } Pump;
 
-typedef struct {
+struct Lane {
     Pump *pump;
     Thread thread;
     bool is_caller;
@@ -49,7 +54,7 @@ typedef struct {
     void **states; /* one for each consumer */
     size_t state_count;
     int64_t run_end; /* of its last run */
-} Lane;
+};
 
 /* Snapshots are set to NULL as they are handed on. */
 typedef struct {
@@ -115,10 +120,25 @@ static bool progress_report(const Pump *pump, int64_t done) {
            settings->progress(settings->progress_context, pump->pass->stage, done, pump->total);
 }
 
+static void *lane_work(void *argument);
+
+/* Starts as many as the job's share allows by now. On the calling thread, with the mutex held. */
+static void lanes_start(Pump *pump) {
+    int share = pump->settings->share ? *pump->settings->share : pump->lane_count;
+    while (pump->started < share && pump->started < pump->lane_count && !pump->cannot_start &&
+           pump->next_take < pump->total) {
+        Lane *lane = &pump->lanes[pump->started];
+        *lane = (Lane){.pump = pump};
+        pump->cannot_start = !thread_start(&lane->thread, lane_work, lane);
+        pump->started += !pump->cannot_start;
+    }
+}
+
 /* Writes what is ready and reports progress. Only the calling thread writes, since only it takes signals, and
  * a signal is what ends a write to a stalled pipe. The mutex is held before and after. */
 static void caller_serve(Pump *pump) {
     while (!pump->stopped) {
+        lanes_start(pump);
         int64_t position = pump->next_write;
         Parcel *parcel = pump->ready[position % pump->window];
         bool satisfied = false;
@@ -159,10 +179,10 @@ static void lane_wait(Lane *lane) {
  * finish its run before the earlier ones are written. The first is short, as all lanes wait while it is
  * taken. */
 static int run_length(const Pump *pump) {
-    if (pump->lane_count == 1) {
+    if (pump->started == 1) {
         return 1;
     }
-    int64_t length = (pump->total - pump->next_take + pump->lane_count - 1) / pump->lane_count;
+    int64_t length = (pump->total - pump->next_take + pump->started - 1) / pump->started;
     int64_t longest = pump->needs_previous && pump->next_take > 0 ? LONG_RUN : SHORT_RUN;
     int64_t fitting = (int64_t)(LANE_PACKET_BYTES / (pump->recent_bytes + 1)) + 1;
     length = length < longest ? length : longest;
@@ -280,7 +300,7 @@ static Parcel *parcel_acquire(Lane *lane, int64_t position) {
     Pump *pump = lane->pump;
     mutex_lock(&pump->mutex);
     while (!pump->stopped && position != pump->next_write &&
-           pump->ready_bytes > LANE_PACKET_BYTES * (size_t)pump->lane_count) {
+           pump->ready_bytes > LANE_PACKET_BYTES * (size_t)pump->started) {
         lane_wait(lane);
     }
     bool stopped = pump->stopped;
@@ -359,34 +379,37 @@ static void *lane_work(void *argument) {
     return NULL;
 }
 
-static void lanes_run(Pump *pump, Lane *lanes) {
+static void lanes_run(Pump *pump) {
+    Lane *lanes = pump->lanes;
     lanes[0] = (Lane){.pump = pump, .is_caller = true};
-    for (int i = 1; i < pump->lane_count; i++) {
-        lanes[i] = (Lane){.pump = pump};
-    }
-    int started = 1;
-    while (started < pump->lane_count && thread_start(&lanes[started].thread, lane_work, &lanes[started])) {
-        started++;
-    }
+    mutex_lock(&pump->mutex);
+    pump->started = 1;
+    lanes_start(pump);
+    mutex_unlock(&pump->mutex);
     lane_work(&lanes[0]);
     mutex_lock(&pump->mutex);
     while (!pump->stopped) {
         lane_wait(&lanes[0]);
     }
     mutex_unlock(&pump->mutex);
-    for (int i = 1; i < started; i++) {
+    for (int i = 1; i < pump->started; i++) {
         thread_join(lanes[i].thread);
     }
-    for (int i = 0; i < started; i++) {
+    for (int i = 0; i < pump->started; i++) {
         lane_release(&lanes[i]);
     }
+}
+
+int pump_lanes_fitting(int64_t pixels) {
+    int64_t count = (int64_t)(LIMIT_LIVE_BYTES / 2) / (pixels * LANE_BYTES_PER_PIXEL + 1);
+    return count < 1 ? 1 : count > MAX_LANES ? MAX_LANES : (int)count;
 }
 
 static int lanes_allowed(const Pump *pump) {
     int64_t pixels = pump->wants & WANT_PIXELS ? (int64_t)pump->source->width * pump->source->height : 0;
     const int64_t bounds[] = {pump->settings->threads, pump->total,
                               pump->source->most_lanes > 0 ? pump->source->most_lanes : MAX_LANES,
-                              (int64_t)(LIMIT_LIVE_BYTES / 2) / (pixels * LANE_BYTES_PER_PIXEL + 1)};
+                              pump_lanes_fitting(pixels)};
     int64_t count = MAX_LANES;
     for (size_t i = 0; i < COUNT_OF(bounds); i++) {
         count = bounds[i] < count ? bounds[i] : count;
@@ -427,14 +450,14 @@ bool pump_run(FrameSource *source, const PumpPass *pass, const PumpSettings *set
     pump.lane_count = lanes_allowed(&pump);
     pump.window = (int64_t)pump.lane_count * LONG_RUN * 3;
     pump.ready = calloc((size_t)pump.window, sizeof *pump.ready);
-    Lane *lanes = calloc((size_t)pump.lane_count, sizeof *lanes);
-    if (pump.ready && lanes && condition_init(&pump.changed)) {
-        lanes_run(&pump, lanes);
+    pump.lanes = calloc((size_t)pump.lane_count, sizeof *pump.lanes);
+    if (pump.ready && pump.lanes && condition_init(&pump.changed)) {
+        lanes_run(&pump);
         condition_destroy(&pump.changed);
     } else {
         pump.failed = !report_no_memory(settings->diagnostics);
     }
-    free(lanes);
+    free(pump.lanes);
     pump_release(&pump);
     return !pump.failed;
 }

@@ -6,6 +6,8 @@
 #include "base/diagnostics.h"
 #include "frames/source.h"
 
+#include <stdatomic.h>
+
 /* A lane is one thread's share. It gets runs of consecutive frames, and between runs it jumps ahead.
  * Where runs begin depends on the threads, so a frame's packet must not. */
 typedef struct {
@@ -45,6 +47,9 @@ typedef struct {
      * May be NULL. */
     bool (*progress)(void *context, const char *stage, int64_t done, int64_t total);
     void *progress_context;
+    /* How many of the threads may run for now, when other jobs have the rest; or NULL for all. A pass starts
+     * more lanes as it rises, and keeps those that it has if it falls. */
+    const atomic_int *share;
 } PumpSettings;
 
 typedef struct {
@@ -55,6 +60,9 @@ typedef struct {
     Consumer *const *consumers;
     size_t consumer_count;
 } PumpPass;
+
+/* How many lanes fit in memory, with frames of this many pixels. At least 1. */
+int pump_lanes_fitting(int64_t pixels);
 
 bool pump_run(FrameSource *source, const PumpPass *pass, const PumpSettings *settings);
 

@@ -486,7 +486,8 @@ static bool search_lower_quality(Search *search, const Trial *asked, int colors)
 
 static bool search_smaller(Search *search, const Trial *asked, int colors, BudgetResult *result) {
     const BudgetTask *task = search->task;
-    search->quiet = (PumpSettings){task->setup.pump->threads, diagnostics_create(), search_progress, search};
+    search->quiet = (PumpSettings){task->setup.pump->threads, diagnostics_create(), search_progress, search,
+                                   task->setup.pump->share};
     if (!search->quiet.diagnostics) {
         return report_no_memory(task->setup.pump->diagnostics);
     }

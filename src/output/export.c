@@ -419,7 +419,7 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
                .writers = calloc(count, sizeof(Writer)),
                .consumers = calloc(count, sizeof(Consumer *)),
                .caller = pump,
-               .pump = {pump->threads, pump->diagnostics, job_progress, &job},
+               .pump = {pump->threads, pump->diagnostics, job_progress, &job, pump->share},
                .stage = "frames",
                .total = outputs[0].source->count};
     bool ok = job.destinations.items && job.writers && job.consumers ? job_run(&job)
