@@ -1,5 +1,7 @@
 #include "api/context.h"
 
+#include "platform/cpu.h"
+
 #include <stdlib.h>
 
 const char *anim_version(void) {
@@ -88,6 +90,15 @@ void anim_set_progress(AnimContext *context, AnimProgressFunction *function, voi
 void anim_set_reader(AnimContext *context, AnimReadFunction *function, void *user) {
     context->reader = function;
     context->reader_user = user;
+}
+
+int context_threads(const AnimContext *context) {
+    return context->options.jobs > 0 ? context->options.jobs : cpu_count();
+}
+
+void context_join_batch(AnimContext *context, const atomic_int *threads) {
+    context->shares_defines = true;
+    context->thread_share = threads;
 }
 
 typedef struct {

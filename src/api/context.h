@@ -2,6 +2,7 @@
 #ifndef ANIM_API_CONTEXT_H
 #define ANIM_API_CONTEXT_H
 
+#include "api/batch.h"
 #include "api/options.h"
 #include "check/check.h"
 #include "platform/cancel.h"
@@ -26,6 +27,9 @@ struct AnimContext {
     AnimReadFunction *reader;
     void *reader_user;
     Buffer text; /* the latest string returned to the caller */
+    /* These two are for a job of a batch; see context_join_batch. */
+    bool shares_defines;
+    const atomic_int *thread_share;
 
     /* Of the call under way. */
     size_t earlier_warnings;

@@ -3,7 +3,6 @@
 #include "base/number.h"
 #include "codec/format.h"
 #include "frames/wrapper.h"
-#include "platform/cpu.h"
 #include "scene/scene.h"
 #include "scene/video.h"
 
@@ -79,12 +78,13 @@ static int lanes_fitting(const FrameSource *source) {
 
 PumpSettings input_pump(const AnimInput *input, const FrameSource *edited) {
     AnimContext *context = input->context;
-    int threads = context->options.jobs > 0 ? context->options.jobs : cpu_count();
+    int threads = context_threads(context);
     int most = comes_from_large_animation(edited, input) ? lanes_fitting(edited) : 0;
     return (PumpSettings){.threads = most > 0 && most < threads ? most : threads,
                           .diagnostics = context->diagnostics,
                           .progress = context_progress,
-                          .progress_context = context};
+                          .progress_context = context,
+                          .share = context->thread_share};
 }
 
 static double edits_speed(const Edits *edits) {

@@ -2,7 +2,6 @@
 #include "api/input.h"
 #include "base/number.h"
 #include "output/destination.h"
-#include "platform/cpu.h"
 #include "reel/listing.h"
 #include "reel/reel.h"
 
@@ -257,10 +256,11 @@ static AnimStatus export_write(Export *export, Str original) {
         .verify = options->verify,
     };
     PumpSettings pump = {
-        .threads = options->jobs > 0 ? options->jobs : cpu_count(),
+        .threads = context_threads(context),
         .diagnostics = context->diagnostics,
         .progress = export_progress,
         .progress_context = context,
+        .share = context->thread_share,
     };
     /* Once the outputs are in place, a warning about tidying up is too late to fail "strict". */
     bool is_done = export_run(export->outputs, export->count, &settings, input->files, &pump);

@@ -21,11 +21,12 @@ static bool input_suits_options(const AnimInput *input, bool is_text) {
     const Options *options = &input->context->options;
     bool is_scene = input->scene != NULL;
     bool is_text_reel = is_text && !is_scene;
+    bool needs_params = input->context->define_count > 0 && !input->context->shares_defines;
     const struct {
         bool misplaced;
         const char *flag, *suits;
     } uses[] = {
-        {input->context->define_count > 0 && !is_scene && !options->overlay, "-D", "scenes"},
+        {needs_params && !is_scene && !options->overlay, "-D", "scenes"},
         {options->encoding.given && !is_text_reel, "--encoding", "reels of text"},
         {options->separator && !is_text_reel, "--separator", "reels of text"},
         {options->cell.width > 0 && !is_text, "--cell", "grid scenes and reels of text"},
@@ -296,6 +297,15 @@ const SceneParam *input_param(const AnimInput *input, size_t index) {
     return NULL;
 }
 
+const char *input_param_name(const AnimInput *input, size_t index) {
+    const SceneParam *param = input_param(input, index);
+    return param ? param->name : NULL;
+}
+
+int input_threads_fitting(const AnimInput *input) {
+    return pump_lanes_fitting((int64_t)input->frames->width * input->frames->height);
+}
+
 /* For a scene with an overlay. Reports a `-D` that neither has. */
 static bool input_takes_define(const AnimInput *input, const char *name) {
     Suggestion suggestion = {.typed = str_from(name)};
@@ -327,7 +337,7 @@ AnimStatus input_check_scene(AnimInput *input, const char *path, Str bytes, cons
         .bytes = bytes,
         .defines = context->defines,
         .define_count = context->define_count,
-        .shares_defines = input->overlay.path && (!underlay || input->scene),
+        .shares_defines = context->shares_defines || (input->overlay.path && (!underlay || input->scene)),
         .traced = (const char *const *)context->traced.items,
         .traced_count = underlay ? 0 : context->traced.count,
         .underlay = underlay,
@@ -342,7 +352,8 @@ AnimStatus input_check_scene(AnimInput *input, const char *path, Str bytes, cons
     if (!scene) {
         return request.bad_define ? ANIM_BAD_ARGUMENT : ANIM_FAILED;
     }
-    for (size_t i = 0; underlay && input->scene && i < context->define_count; i++) {
+    for (size_t i = 0; underlay && input->scene && !context->shares_defines && i < context->define_count;
+         i++) {
         if (!input_takes_define(input, context->defines[i].name)) {
             return ANIM_BAD_ARGUMENT;
         }

@@ -35,12 +35,20 @@ int anim_diagnostic_column(const AnimContext *context, size_t index) {
 }
 
 const char *anim_diagnostic_format(AnimContext *context, size_t index, AnimStyle style) {
-    const Diagnostic *diagnostic = diagnostics_at(context->diagnostics, index);
+    return context_format_diagnostic(context, index, style, NULL);
+}
+
+const char *context_format_diagnostic(AnimContext *context, size_t index, AnimStyle style, const char *hint) {
+    Diagnostic diagnostic = *diagnostics_at(context->diagnostics, index);
+    Remark remark = {.text = hint, .next = diagnostic.remarks};
+    if (hint) {
+        diagnostic.remarks = &remark;
+    }
     buffer_clear(&context->text);
     if (style == ANIM_STYLE_JSON) {
-        diagnostic_write_json(diagnostic, &context->text);
+        diagnostic_write_json(&diagnostic, &context->text);
     } else {
-        diagnostic_write_text(diagnostic, style == ANIM_STYLE_COLOR, &context->text);
+        diagnostic_write_text(&diagnostic, style == ANIM_STYLE_COLOR, &context->text);
     }
     const char *text = buffer_text(&context->text);
     if (!context->text.failed) {

@@ -110,7 +110,7 @@ typedef enum {
 
 /* The flags that only the command has. Zeroed, none is given. */
 typedef struct {
-    StringList outputs, defines;
+    StringList outputs, defines, each;
     int graphics;    /* a Graphics */
     int diagnostics; /* a DiagnosticsStyle */
     int port;

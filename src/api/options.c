@@ -342,6 +342,9 @@ static const Option rows[] = {
     {"define", "NAME=VALUE", GROUP_SCENE, READERS, "set a `param` of the scene",
      .letter = 'D', LIST(IN_COMMAND, defines), .accepts = is_definition, .is_keyed = true,
      .expected = "NAME=VALUE"},
+    {"each", "NAME=A,B", GROUP_SCENE, RENDER, "render once for each value of a `param`",
+     LIST(IN_COMMAND, each), .accepts = is_definition, .is_keyed = true,
+     .expected = "a name and its values, such as `theme=light,dark`"},
     {"root", "DIR", GROUP_SCENE, READERS | LSP, "let it read below DIR too",
      LIST(IN_LIBRARY, roots), .completion = COMPLETE_FOLDER},
 

@@ -455,6 +455,24 @@ AnimStatus command_parse(Command *command, AnimContext *context, int argc, char 
     return parser.status;
 }
 
+AnimStatus command_set_options(const Command *command, AnimContext *context) {
+    AnimStatus status = ANIM_OK;
+    for (size_t i = 0; status == ANIM_OK && i < command->library_flag_count; i++) {
+        const LibraryFlag *flag = &command->library_flags[i];
+        status = anim_set_option(context, flag->option, flag->value ? flag->value : "true");
+    }
+    return status;
+}
+
+const char *command_flag_value(const Command *command, const char *name) {
+    for (size_t i = command->library_flag_count; i-- > 0;) {
+        if (strcmp(command->library_flags[i].name, name) == 0) {
+            return command->library_flags[i].value;
+        }
+    }
+    return NULL;
+}
+
 void command_free(Command *command) {
     free(command->library_flags);
     string_list_free(&command->operands);

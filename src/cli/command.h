@@ -29,6 +29,11 @@ typedef struct {
 AnimStatus command_parse(Command *command, AnimContext *context, int argc, char **argv);
 void command_free(Command *command);
 
+/* Gives a further context the command's options, but not its parameters. */
+AnimStatus command_set_options(const Command *command, AnimContext *context);
+/* The last value of one of the library's flags; NULL if it is not given. */
+const char *command_flag_value(const Command *command, const char *name);
+
 /* Reports an error of the command's own; `hint` may be NULL. */
 void command_error(AnimContext *context, const char *hint, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -1,73 +1,16 @@
 /* `animc render`: names the default output, and writes the outputs once or after each change. */
+#include "cli/batch/batch.h"
+#include "cli/input_name.h"
 #include "cli/verbs.h"
 #include "cli/watch.h"
 #include "codec/format.h"
 #include "platform/file.h"
-#include "platform/path.h"
 #include "platform/signals.h"
 #include "platform/terminal.h"
 
 #include <stdlib.h>
 
 /* ---- The output of a command without `-o` ---- */
-
-static char *last_part(char *path) {
-    size_t length = strlen(path);
-    while (length > 0 && path[length - 1] == '/') {
-        path[--length] = '\0';
-    }
-    char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-/* `.` and `..` go by their real names, and the root has none. */
-static const char *folder_name(char *path, char resolved[PATH_MAX]) {
-    const char *name = last_part(path);
-    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
-        name = path_resolve(path, resolved) == 0 ? last_part(resolved) : "";
-    }
-    return *name ? name : "reel";
-}
-
-static void cut_trailing(char *name, const char *characters) {
-    size_t length = strlen(name);
-    while (length > 0 && strchr(characters, name[length - 1])) {
-        name[--length] = '\0';
-    }
-}
-
-/* `walk_%03d` and `walk_001` give `walk`. */
-static void cut_numbering(char *name, bool is_pattern) {
-    if (is_pattern) {
-        name[strcspn(name, "%")] = '\0';
-    } else {
-        cut_trailing(name, "0123456789");
-    }
-    cut_trailing(name, "_-. ");
-}
-
-/* Changes `path`. Frames that are only numbered go by their folder's name. */
-static const char *input_name(char *path, bool is_one_of_several, char resolved[PATH_MAX]) {
-    bool exists = file_exists(path);
-    if (file_is(path, FILE_FOLDER)) {
-        return folder_name(path, resolved);
-    }
-    char *name = last_part(path);
-    char *dot = strrchr(name, '.');
-    if (dot && dot != name) {
-        *dot = '\0';
-    }
-    if (!exists || is_one_of_several) {
-        cut_numbering(name, !exists);
-    }
-    if (*name) {
-        return name;
-    }
-    if (name == path) {
-        memcpy(path, ".", 2);
-    }
-    return folder_name(path, resolved);
-}
 
 /* `name` as an output that is no pattern. On the heap; NULL without memory. */
 static char *output_escape(const char *name) {
@@ -87,10 +30,8 @@ static char *output_escape(const char *name) {
 
 /* NAME.gif, or NAME.`format`, in the current folder. On the heap; NULL without memory. */
 static char *default_output(const StringList *inputs, const char *format) {
-    char path[PATH_MAX];
-    char resolved[PATH_MAX];
-    snprintf(path, sizeof path, "%s", inputs->items[0]);
-    const char *name = input_name(path, inputs->count > 1, resolved);
+    char name[PATH_MAX];
+    input_name(inputs, name);
     const char *extension = format ? format : "gif";
     size_t size = strlen(name) + strlen(extension) + 2;
     char *output = malloc(size);
@@ -204,7 +145,7 @@ static AnimStatus render_watching(const Command *command, Reporter *reporter) {
     while (!is_wrong && !watch.failed) {
         reporter_drop_diagnostics(reporter);
         if (is_new) {
-            anim_report(reporter->context, ANIM_NOTE, "watching for changes; Ctrl-C stops", NULL);
+            anim_report(reporter->context, ANIM_NOTE, WATCHING_NOTE, NULL);
         }
         reporter_flush_diagnostics(reporter);
         while (!watch_poll(&watch)) {
@@ -217,7 +158,24 @@ static AnimStatus render_watching(const Command *command, Reporter *reporter) {
     return is_wrong ? ANIM_BAD_ARGUMENT : ANIM_FAILED;
 }
 
+/* As when a wildcard finds only one scene. It is no warning, since `--strict` would then fail. */
+static void note_literal_braces(const Command *command, AnimContext *context) {
+    for (size_t i = 0; i < command->options.outputs.count; i++) {
+        if (strstr(command->options.outputs.items[i], "{name}")) {
+            anim_report(context, ANIM_NOTE,
+                        "`{name}` stays as it is in the output's name, since this is no batch",
+                        "a batch has several .anim files, or `--each`; several other files are the frames of "
+                        "one reel");
+            return;
+        }
+    }
+}
+
 AnimStatus run_render(const Command *command, Reporter *reporter) {
+    if (command_is_batch(command)) {
+        return run_batch(command, reporter);
+    }
+    note_literal_braces(command, reporter->context);
     if (!check_terminal_outputs(command, reporter)) {
         return ANIM_BAD_ARGUMENT;
     }

@@ -1,5 +1,6 @@
 #include "cli/reporter.h"
 
+#include "base/utf8.h"
 #include "platform/signals.h"
 #include "platform/terminal.h"
 
@@ -31,11 +32,16 @@ static void reporter_draw_bar(Reporter *reporter, const char *stage, double frac
     reporter->bar_shown = true;
 }
 
-static bool reporter_progress(void *user, const char *stage, int64_t done, int64_t total) {
-    Reporter *reporter = user;
-    if (reporter->wants_bar && total > 0 && seconds_now() >= reporter->next_bar) {
+void reporter_show_progress(Reporter *reporter, const char *stage, double fraction) {
+    if (reporter->wants_bar && seconds_now() >= reporter->next_bar) {
         reporter->next_bar = seconds_now() + BAR_INTERVAL;
-        reporter_draw_bar(reporter, stage, (double)done / (double)total);
+        reporter_draw_bar(reporter, stage, fraction);
+    }
+}
+
+static bool reporter_progress(void *user, const char *stage, int64_t done, int64_t total) {
+    if (total > 0) {
+        reporter_show_progress(user, stage, (double)done / (double)total);
     }
     return !signals_pending();
 }
@@ -89,18 +95,25 @@ void reporter_flush_diagnostics(Reporter *reporter) {
     reporter_drop_diagnostics(reporter);
 }
 
-static void print_summary(Reporter *reporter, const AnimInput *input, const char *path, int64_t frames,
-                          double seconds, const char *outcome) {
+static void append_summary(const Reporter *reporter, const AnimInput *input, const char *path, int64_t frames,
+                           double seconds, const char *outcome, Buffer *out) {
     bool colored = reporter->style == ANIM_STYLE_COLOR;
     bool is_text = anim_columns(input) > 0;
-    fprintf(stderr, "%s%s%s  %dx%d%s  %" PRId64 " frame%s  %.1f s  %s\n", colored ? "\033[1m" : "",
-            anim_printable(reporter->context, path), colored ? "\033[0m" : "",
-            is_text ? anim_columns(input) : anim_width(input),
-            is_text ? anim_rows(input) : anim_height(input), is_text ? " cells" : "", frames,
-            frames == 1 ? "" : "s", seconds, outcome);
+    buffer_append_text(out, colored ? "\033[1m" : "");
+    utf8_append_printable(out, str_from(path));
+    buffer_format(out, "%s  %dx%d%s  %" PRId64 " frame%s  %.1f s  %s\n", colored ? "\033[0m" : "",
+                  is_text ? anim_columns(input) : anim_width(input),
+                  is_text ? anim_rows(input) : anim_height(input), is_text ? " cells" : "", frames,
+                  frames == 1 ? "" : "s", seconds, outcome);
 }
 
-void reporter_print_output(Reporter *reporter, const AnimInput *input, size_t output, const char *path) {
+static void print_and_free(Buffer *line) {
+    fputs(buffer_text(line), stderr);
+    buffer_free(line);
+}
+
+void reporter_describe_output(const Reporter *reporter, const AnimInput *input, size_t output,
+                              const char *path, Buffer *out) {
     if (!reporter->shows_summaries) {
         return;
     }
@@ -113,13 +126,21 @@ void reporter_print_output(Reporter *reporter, const AnimInput *input, size_t ou
     } else {
         snprintf(size, sizeof size, "%.1f MB", bytes / (1024 * 1024));
     }
-    print_summary(reporter, input, path, anim_output_frames(input, output),
-                  anim_output_seconds(input, output), reporter->verifies ? "current" : size);
+    append_summary(reporter, input, path, anim_output_frames(input, output),
+                   anim_output_seconds(input, output), reporter->verifies ? "current" : size, out);
+}
+
+void reporter_print_output(Reporter *reporter, const AnimInput *input, size_t output, const char *path) {
+    Buffer line = {0};
+    reporter_describe_output(reporter, input, output, path, &line);
+    print_and_free(&line);
 }
 
 void reporter_print_checked(Reporter *reporter, const AnimInput *input, const char *path) {
     if (reporter->shows_summaries) {
         int64_t frames = anim_frame_count(input);
-        print_summary(reporter, input, path, frames, anim_frame_time(input, frames), "ok");
+        Buffer line = {0};
+        append_summary(reporter, input, path, frames, anim_frame_time(input, frames), "ok", &line);
+        print_and_free(&line);
     }
 }

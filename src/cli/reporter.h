@@ -20,6 +20,8 @@ typedef struct {
 void reporter_init(Reporter *reporter, AnimContext *context, const Command *command);
 /* New work begins, which shows no bar if it is quick. */
 void reporter_delay_bar(Reporter *reporter);
+/* Redraws the bar, if one is wanted and due. */
+void reporter_show_progress(Reporter *reporter, const char *stage, double fraction);
 void reporter_erase_bar(Reporter *reporter);
 /* Prints those that are new. */
 void reporter_print_diagnostics(Reporter *reporter);
@@ -27,6 +29,9 @@ void reporter_print_diagnostics(Reporter *reporter);
 void reporter_drop_diagnostics(Reporter *reporter);
 /* Prints those that are new, then lets the context forget them all. */
 void reporter_flush_diagnostics(Reporter *reporter);
+/* Appends the line that reporter_print_output prints. It changes only `out`, so any thread may call it. */
+void reporter_describe_output(const Reporter *reporter, const AnimInput *input, size_t output,
+                              const char *path, Buffer *out);
 void reporter_print_output(Reporter *reporter, const AnimInput *input, size_t output, const char *path);
 void reporter_print_checked(Reporter *reporter, const AnimInput *input, const char *path);
 

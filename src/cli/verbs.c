@@ -243,7 +243,10 @@ static void print_render_details(void) {
     puts("  dir/                      dir/frame_000.png and so on; .txt for a grid\n"
          "  out.png                   one frame");
     print_with_extensions("  out.ppm                   all frames in one stream", writes_stream);
-    puts("  -                         standard output, with --format");
+    puts("  -                         standard output, with --format\n\n"
+         "Batches:\n"
+         "  a.anim b.anim, --each     a job for each scene and value, on all cores\n"
+         "  {name}, {PARAM}           in -o and --depfile: the scene's name, and a value");
 }
 
 static void print_play_details(void) {
@@ -254,14 +257,16 @@ static void print_play_details(void) {
 const VerbInfo verbs[VERB_COUNT] = {
     [VERB_RENDER] = {"render", run_render, "[render] INPUT [-o OUTPUT]...",
                      "render a scene, or convert a reel", print_render_details,
-                     .examples = "  animc hello.anim                            writes hello.gif\n"
-                                 "  animc hello.anim -o big.gif --scale 2 --hold 1s\n"
-                                 "  animc hello.anim --frames last -o poster.png\n"
-                                 "  animc badge.anim -D status=passing -o badge.gif -o frames/\n"
-                                 "  animc reel/ -o reel.gif --fps 12\n"
-                                 "  animc demo.cast --max-idle 1s --speed 2 --theme dracula -o demo.webp\n"
-                                 "  animc screen.mp4 --frames 2s:8s --overlay caption.anim --width 640\n"
-                                 "  animc hello.anim -o hello.mp4 -o hello.webm\n"},
+                     .examples =
+                         "  animc hello.anim                            writes hello.gif\n"
+                         "  animc hello.anim -o big.gif --scale 2 --hold 1s\n"
+                         "  animc hello.anim --frames last -o poster.png\n"
+                         "  animc badge.anim -D status=passing -o badge.gif -o frames/\n"
+                         "  animc reel/ -o reel.gif --fps 12\n"
+                         "  animc demo.cast --max-idle 1s --speed 2 --theme dracula -o demo.webp\n"
+                         "  animc screen.mp4 --frames 2s:8s --overlay caption.anim --width 640\n"
+                         "  animc hello.anim -o hello.mp4 -o hello.webm\n"
+                         "  animc scenes/*.anim -o 'img/{name}-{theme}.gif' --each theme=light,dark\n"},
     [VERB_CHECK] = {"check", run_check, "check INPUT...", "run every frame; write nothing", NULL,
                     .examples = "  animc check --strict scenes/*.anim\n"},
     [VERB_TRACE] = {"trace", run_trace, "trace SCENE EXPRESSION...", "print each frame's values as CSV", NULL,

@@ -4,6 +4,8 @@
 
 #include "cli/reporter.h"
 
+#define WATCHING_NOTE "watching for changes; Ctrl-C stops"
+
 typedef struct WatchedFile WatchedFile;
 
 /* Set the first three, and zero the rest. The pointers are borrowed. Times are those of seconds_now. */

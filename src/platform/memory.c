@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 const char *memory_find_last(const char *data, char byte, size_t size) {
 #if ANIM_HAVE_MEMRCHR
@@ -33,6 +34,11 @@ const char *memory_find(const char *data, size_t size, const char *part, size_t 
     }
     return NULL;
 #endif
+}
+
+size_t memory_peak(void) {
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) == 0 ? (size_t)usage.ru_maxrss << 10 : 0;
 }
 
 /* At first, glibc gives back after each frame the few megabytes that an encoder needs again for the next.

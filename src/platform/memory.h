@@ -14,6 +14,9 @@ void memory_ask_for_huge_pages(void *block, size_t size);
  * would otherwise fault for each row or two, and miss the TLB as often. */
 void *memory_allocate_picture(size_t size);
 
+/* The most that the process has held at once, in bytes; 0 if the system doesn't say. */
+size_t memory_peak(void);
+
 /* Sets how the whole process's malloc keeps freed memory, so it is for a program and not for a library. */
 void memory_tune_allocator(void);
 

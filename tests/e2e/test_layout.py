@@ -20,8 +20,8 @@ STRANGERS = {
 # The SVG writer must agree with the rasteriser on bounds, markers and `pixelate`, so it asks for them.
 SVG_WRITER_MAY_INCLUDE = {"raster/item.h", "raster/painter.h", "raster/stroke.h"}
 # The command draws and exports through anim.h alone. It shares only tables and small helpers.
-COMMAND_MAY_INCLUDE = (r"cli/.*|platform/.*|anim/anim.h|base/(str|buffer|arena|json|utf8).h"
-                       r"|api/option_table.h"
+COMMAND_MAY_INCLUDE = (r"cli/.*|platform/.*|anim/anim.h|base/(str|buffer|arena|json|symbol|utf8).h"
+                       r"|api/(option_table|batch).h"
                        r"|codec/(format|sixel/writer).h|check/analysis/uri.h")
 
 SYSTEM_HEADERS = (r"sys/.*|(dirent|dlfcn|fcntl|fnmatch|glob|locale|poll|pthread|sched|signal|spawn|strings"

@@ -105,7 +105,7 @@ def test_bare_numbers_go_by_their_folder(animc, scene, tmp_path):
 
 
 @pytest.mark.parametrize("args, message", [
-    ("timed.gif", "is the input itself"), ("pixels.anim grid.anim", "once for each scene"),
+    ("timed.gif", "is the input itself"), ("info pixels.anim grid.anim", "once for each scene"),
     ("pixels.anim out.png", "put `-o`"), ("shots out.gif", "put `-o`"), ("trace shots t", "this is a reel"),
     ("shots -D a=1", "`-D` is for scenes"), ("shots --encoding cp437", "this is a reel of images"),
     ("shots --foreground red", "`--foreground` is for"), ("grid.anim --separator x", "this is a grid scene"),

@@ -139,3 +139,25 @@ def test_wrong_command_lines_end_it(animc, scene, tmp_path):
     assert "neither a file nor a folder" in animc("pipe", "-o", "a.gif", "--watch", status=2).stderr
     assert "nothing" in animc(scene(filled("red")), "-D", "nothing=1", "--watch", status=2).stderr
     assert "means nothing" in animc("check", "scene.anim", "--watch", status=2).stderr
+
+
+def test_a_batch_renders_the_jobs_that_changed_on_its_threads(watch, scene, tmp_path):
+    def color(name):
+        return Image.open(tmp_path / f"{name}.png").convert("RGB").getpixel((1, 1))
+
+    scene("let ink = red\n", "ink.anim")
+    scene('import "ink.anim"\nparam n = 0\n' + filled("n == 1 ? ink : white"), "a.anim")
+    scene(filled("blue"), "b.anim")
+    watcher = watch("a.anim", "b.anim", "--each", "n=1,2", "-o", "{name}{n}.png")
+    watcher.next_render()
+    untouched = (tmp_path / "b1.png").stat()
+    scene("let ink =\n", "ink.anim")
+    watcher.until(lambda said: "2 of 4 jobs failed" in said)
+    assert color("a1") == (255, 0, 0)
+    scene("let ink = lime\n", "ink.anim")
+    watcher.until(lambda said: "error" not in said and color("a1") == (0, 255, 0))
+    assert (tmp_path / "b1.png").stat().st_mtime_ns == untouched.st_mtime_ns
+    scene(filled("black") + 'image { file: "a2.png" }\n', "b.anim")
+    watcher.until(lambda said: "is an output of `a.anim` with n=2" in said)
+    scene(filled("black"), "b.anim")
+    watcher.until(lambda _: color("b1") == color("b2") == (0, 0, 0))

@@ -19,12 +19,8 @@ Session *session_create(const Command *command, const SessionKey *key) {
     session->key = *key;
     session->key.defines = (StringList){0};
     session->context = anim_context_create();
-    bool is_ready = session->context && string_list_copy(&session->key.defines, &key->defines);
-    for (size_t i = 0; is_ready && i < command->library_flag_count; i++) {
-        const LibraryFlag *flag = &command->library_flags[i];
-        is_ready =
-            anim_set_option(session->context, flag->option, flag->value ? flag->value : "true") == ANIM_OK;
-    }
+    bool is_ready = session->context && string_list_copy(&session->key.defines, &key->defines) &&
+                    command_set_options(command, session->context) == ANIM_OK;
     if (!is_ready) {
         session_free(session);
         return NULL;
