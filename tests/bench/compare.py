@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import batches
 import cliffs
 import effects
 import films
@@ -21,7 +22,7 @@ from case import Bench, Case
 from report import Report
 
 PARTS_WITHOUT_CASES = {"effects": effects.effects, "preview": live.preview, **scaling.PARTS, **cliffs.PARTS,
-                       **recordings.PARTS, **films.PARTS}
+                       **recordings.PARTS, **films.PARTS, "batches": batches.batches}
 PARTS = [*workloads.PARTS, "gallery", *PARTS_WITHOUT_CASES]
 Job = Callable[[Path], None]  # gets an empty folder, which goes when it returns
 
