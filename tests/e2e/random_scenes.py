@@ -13,6 +13,23 @@ COLOURS = ("tomato", "navy", "gold", "#2a9d8f", "white", "black", "orchid")
 BLENDS = ("normal", "multiply", "screen", "overlay", "darken", "lighten", "difference", "add")
 MARKERS = ("none", "arrow", "triangle", "dot", "bar")
 WORDS = ("Wavy fj", "f {frame}", "Åy\\nqÉ", "{t:.2f} s", "one two three", "╔═▚⣿")
+CODE = ("f(a)\\nb = 1 // c", "b = 2\\nf(a, b)\\ng()", "if (a)\\n\\tf(1)")
+DRAWING = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 16">
+<linearGradient id="g"><stop stop-color="red"/><stop offset="1" stop-color="#00f8"/></linearGradient>
+<filter id="f"><feDropShadow dx="1" dy="1" stdDeviation="0.7"/></filter>
+<clipPath id="c"><circle cx="9" cy="8" r="7"/></clipPath>
+<rect id="a" x="1" y="1" width="14" height="12" fill="url(#g)" clip-path="url(#c)"/>
+<g id="b" opacity="0.8" filter="url(#f)"><path d="M3 14Q9 -6 22 9" fill="none" stroke="currentColor"/></g>
+</svg>"""
+TILED_MAP = """<map orientation="orthogonal" width="3" height="2" tilewidth="8" tileheight="8">
+<tileset firstgid="1" tilewidth="8" tileheight="8"><image source="sheet.png"/><tile id="0"><animation>
+<frame tileid="0" duration="70"/><frame tileid="5" duration="110"/></animation></tile></tileset>
+<layer width="3" height="2"><data encoding="csv">1,0,2147483650,3,1,536870916</data></layer></map>"""
+CAST = """{"version": 2, "width": 6, "height": 2}
+[0, "o", "$ ls"]
+[0.07, "o", "\\r\\n\\u001b[31ma"]
+[0.19, "o", " b\\r\\n$"]
+"""
 
 
 class Generator:
@@ -259,6 +276,109 @@ class Generator:
         return (f"emitter {{ position: scene.size * random((0, 0), (0.3, 0.3)); when: frame % 5 < 2\n"
                 f"count: 1; rate: 1 / 1.7f; life: random(2f, 6f); {self.node(1)} }}")
 
+    def placed(self, kind: str, lines: list[str]) -> str:
+        return f"{kind} {{ {'; '.join(lines + self.motion(0) + self.looks() + self.effects())} }}"
+
+    def box(self) -> list[str]:
+        """The size and fit of a picture."""
+        sizes = f"size: {self.changing(self.size)} * 2", f"width: {self.changing(self.length)} * 2"
+        return self.maybe(0.8, self.pick(*sizes)) + [f"fit: {self.pick('contain', 'cover', 'stretch')}"]
+
+    def bitmap(self) -> list[str]:
+        corner = self.changing(lambda: f"({self.number(0, 6)}, {self.number(0, 4)})")
+        return (self.box() + [f"smooth: {self.flag() if self.soft else 'false'}"]
+                + self.maybe(0.4, f"crop: [{corner}, 14x9]")
+                + self.maybe(0.4 * self.soft, f"corner_radius: {self.changing(self.length)}"))
+
+    def image(self) -> str:
+        return self.placed("image", [f'file: "{self.pick("sheet.png", "photo.jpg")}"', *self.bitmap()])
+
+    def video(self) -> str:
+        return self.placed("video", [f'file: "{self.pick("reel.apng", "reel.apng", "reel.cast")}"',
+                                     f"loop: {self.pick('true', 'false')}", *self.bitmap(),
+                                     f"from: {self.pick('0s', '0.05s', '0.2s')}"])
+
+    def drawing(self) -> str:
+        lines = ['file: "drawing.svg"', f"color: {self.changing(self.colour)}", *self.box()]
+        lines += self.maybe(0.3, f"fill: {self.paint()}") + self.maybe(0.5, "trim: (0, frame / 9)")
+        lines += self.maybe(0.4, 'part: "b"') + self.maybe(0.5, 'hide: frame < 5 ? ["a"] : []')
+        return self.placed("svg", lines)
+
+    def lettering(self) -> str:
+        """Spans in several faces, whose pieces move."""
+        span = '{ text: "fj Åy", fill: red }'
+        lines = []
+        if not self.grid:
+            span = (f'{{ text: "fj Åy", font: "{self.pick("inter", "mono")}", font_weight: 700, '
+                    f"font_size: {self.number(6, 20)}, italic: true, underline: true, "
+                    f"background: {self.colour()} }}")
+            lines = ['font: "inter"', f"font_weight: {self.changing(lambda: self.number(100, 900))}",
+                     f"letter_spacing: {self.changing(lambda: self.number(-1, 3))}",
+                     'font_features: ["tnum"]']
+        for piece in self.chance.sample(("letter", "word", "line"), self.chance.randint(1, 3)):
+            moves = [f"position: {self.changing(self.offset, 0.7)} * self.index / self.count"]
+            moves += self.maybe(0.4, f"fill: {self.paint()}")
+            moves += self.maybe(0.5 * self.soft, "rotation: random(-9deg, 9deg) * frame", "scale: 1.2")
+            moves += self.maybe(0.5 * self.soft, "opacity: clamp(frame / 3 - self.index / 2, 0, 1)")
+            lines.append(f"each {piece} {{ {'; '.join(moves)} }}")
+        return self.placed("text", [f'content: ["11 to\\n", {span}]', *lines, *self.paints()[:1]])
+
+    def code(self) -> str:
+        """Code that is edited, and a box that follows a word of it."""
+        before, after = self.chance.sample(CODE, 2)
+        lines = [f'content: "{before}"', f'language: "{self.pick("c", "python", "anim")}"',
+                 f'theme: "{self.pick("dark", "light")}"', f"line_numbers: {self.pick('true', 'false')}",
+                 f'timeline {{ self.focus -> [2] over 3f; self.content -> "{after}" over 5.5f }}']
+        lines += [] if self.grid else [f"font_size: {self.number(6, 14)}"]
+        return (f"code listing {{ position: {self.place()} / 2; {'; '.join(lines + self.effects())} }}\n"
+                'rect { position: locate(listing, "f").position; size: locate(listing, "f").size; z: -1 }')
+
+    def pile(self) -> str:
+        """Bodies that come to rest on each other, and on tiles where there can be any."""
+        shape = self.pick("rect { size: 3x2", "circle { radius: 3") if self.soft else "rect { size: 2x2"
+        tiles = self.pick('file: "map.tmx"', 'image: "sheet.png"; cell: 6x6; margin: 1; spacing: 2; '
+                          'map: "a.a\\naaa"; legend: { a: 2 }')
+        floor = "" if self.grid else f"tilemap {{ {tiles}; y: scene.height - 20; solid: true }}"
+        return (f"group {{ for i in range(5) {{ {shape}; fill: {self.colour()}; collide: true\n"
+                "position: (random(3, 12), i * scene.height / 9); velocity: (random(-1, 2) / 1f, 0)\n"
+                f"gravity: (0, {self.height * self.fps ** 2 // 25}); edges: bounce\n"
+                f"friction: 0.4; restitution: 0.3 }} }}; {floor} }}")
+
+    def standard(self, library: str) -> str:
+        """Components of one file of the standard library, shrunk to fit."""
+        rows = ", ".join(f'{{ k: "{key}", a: {self.number(1, 9)}, b: {self.number(1, 9)} }}' for key in "xyz")
+        chart = f"{{ rows: [{rows}]; size: 200x120; progress: min(frame / 9, 1) }}"
+        route = self.pick("straight", "curved", "elbow")
+        frame = self.pick("window", "browser", "terminal")
+        change = f'transition: "{self.pick("fade", "push", "wipe", "iris")}"; transition_time: 3f'
+        nodes = {
+            "charts": f"{self.pick('line', 'area', 'bar', 'pie')}_chart {chart}\n"
+                      "axes graph { x_limits: (0, 2); y_limits: (0, 9); size: 120x90; x: 100\n"
+                      "plot { on: graph; points: [(0, 1), (1, 7), (2, 3)]; progress: frame / 12 } }\n"
+                      'legend { labels: ["a", "b"]; y: 100 }',
+            "diagram": f'box one {{ label: "a"; note: "b"; icon: "drawing.svg"; position: {self.place()} }}\n'
+                       'box two { label: "c"; position: (190, 120 - 5 * frame) }\n'
+                       f'connector {{ from: one; to: two; route: "{route}"; label: "d"; packet: frame/12 }}',
+            "screen": f"{frame} {{ size: 180x90; position: {self.changing(self.place)} }}\n"
+                      f"pointer {{ position: {self.changing(self.place, 1)}; clicks: [2f] }}\n"
+                      'caption { content: "a b"; font_size: 9; start: 1f }',
+            "slides": f"slide one {{ duration: 4f; fill: {self.colour()}; {change}; {self.node(1)} }}\n"
+                      f"slide {{ after: one; duration: 5f; {change}; loop_to: one; {self.node(1)} }}",
+        }
+        return f'import "@std/{library}"\ngroup {{ scale: 0.5; z: -1; {nodes[library]} }}'
+
+    def extras(self) -> list[str]:
+        """A few of the costlier things, with random numbers of their own."""
+        usual, self.chance = self.chance, random.Random(f"extras {self.seed}")
+        makers = [self.pile] + [self.lettering, self.code] * (self.style != "crisp")
+        makers += [] if self.grid else [self.image, self.video]
+        makers += [self.drawing] * self.soft
+        nodes = [maker() for maker in makers if self.chance.random() < 0.6]
+        libraries = ("charts", "diagram", "screen", "slides", "charts")
+        nodes += [self.standard(libraries[self.seed // 2 % 5])] if self.style == "smooth" else []
+        self.chance = usual
+        return nodes
+
     def source(self) -> str:
         scene = [f"{'grid' if self.grid else 'size'}: {self.width}x{self.height}", f"fps: {self.fps}",
                  f"duration: {FRAMES}f", f"seed: {self.chance.randint(0, 99)}",
@@ -275,6 +395,8 @@ class Generator:
         nodes += [self.card(), self.arrow()] if self.soft else []
         nodes += [self.tour(), self.emitter()]
         scene += [] if self.grid else self.maybe(0.15, "pixelate: true")
+        nodes += self.extras()
+        scene += ["physics: precise"] * (self.seed % 5 < 2)
         # One thing always moves, so that no seed gives a still.
         nodes.append("rect { x: frame; size: 1x1; fill: lime; z: 9 }")
         return "\n".join([f"scene {{ {'; '.join(scene)} }}", *nodes, ""])
@@ -287,8 +409,16 @@ class Generator:
 
 
 def write_random_scene(seed: int, folder: Path) -> int:
-    """Writes scene.anim and the sheet that it reads, and returns its fps, which divides 100."""
+    """Writes scene.anim and the files that it reads, and returns its fps, which divides 100."""
     generator = Generator(seed)
     (folder / "scene.anim").write_text(generator.source(), encoding="utf-8")
-    generator.sheet().save(folder / "sheet.png")
+    sheet = generator.sheet()
+    sheet.save(folder / "sheet.png")
+    sheet.convert("RGB").resize((150, 90)).save(folder / "photo.jpg")
+    pictures = [sheet.copy() for _ in range(4)]
+    for i, picture in enumerate(pictures):
+        picture.paste("white", (7 * i, 3, 7 * i + 5, 9))
+    pictures[0].save(folder / "reel.apng", save_all=True, append_images=pictures[1:], duration=70)
+    for name, text in ("drawing.svg", DRAWING), ("map.tmx", TILED_MAP), ("reel.cast", CAST):
+        (folder / name).write_text(text)
     return generator.fps
