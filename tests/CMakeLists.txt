@@ -28,6 +28,9 @@ foreach(call malloc calloc realloc strdup strndup pthread_create
   target_link_options(fault_test PRIVATE LINKER:--wrap=${call})
 endforeach()
 
+# It stands in for a FreeType that scans in strips.
+target_link_options(span_order_test PRIVATE LINKER:--wrap=FT_Outline_Render)
+
 # Not a cmocka program, since it is also built for Arm; see vectors/CMakeLists.txt.
 add_executable(vectors_test vectors/vectors_test.c)
 anim_set_flags(vectors_test)

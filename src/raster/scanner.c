@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/number.h"
 #include "draw/overlap.h"
+#include "raster/row_runs.h"
 #include "raster/stroke.h"
 
 #include <ft2build.h>
@@ -26,11 +27,6 @@ _Static_assert(TILE_WIDTH <= OVERLAP_MOST_COLUMNS && TILE_HEIGHT <= OVERLAP_MOST
                    TILE_POINTS <= OVERLAP_MOST_POINTS,
                "a tile can be searched for overlaps");
 
-typedef struct {
-    int32_t y;
-    CoverageRun run;
-} RowRun;
-
 struct Scanner {
     FT_Library library;
     FT_Vector points[TILE_POINTS];
@@ -47,6 +43,8 @@ struct Scanner {
     RasterStatus status;
     Rect tile;
     size_t tile_count;
+    size_t tile_start;   /* the first of its runs */
+    bool tile_is_sorted; /* row by row, and from the left */
 };
 
 /* The side of an upright line that is kept. */
@@ -143,10 +141,30 @@ static void take_spans(int y, int count, const FT_Span *spans, void *context) {
     }
     const int row = scanner->tile.top + y, left = scanner->tile.left;
     RowRun *run = scanner->runs + scanner->run_count;
+    if (count > 0 && scanner->run_count > scanner->tile_start) {
+        scanner->tile_is_sorted &= row_run_precedes(run - 1, &(RowRun){row, {.x = left + spans->x}});
+    }
     scanner->run_count += count;
     for (const FT_Span *end = spans + count; spans < end; spans++) {
         *run++ = (RowRun){row, {left + spans->x, spans->len, spans->coverage}};
     }
+}
+
+/* Adds the outline's runs, row by row and from the left. FreeType 2.12 gives them so, but 2.13.3 scans a
+ * busy outline in upright strips. False without memory. */
+static bool scan_outline(Scanner *scanner, FT_Outline *outline, Rect tile) {
+    FT_Raster_Params params = {.flags = FT_RASTER_FLAG_AA | FT_RASTER_FLAG_DIRECT | FT_RASTER_FLAG_CLIP,
+                               .gray_spans = take_spans,
+                               .user = scanner,
+                               .clip_box = {0, 0, tile.right - tile.left, tile.bottom - tile.top}};
+    scanner->tile = tile;
+    scanner->tile_count++;
+    scanner->tile_start = scanner->run_count;
+    scanner->tile_is_sorted = true;
+    /* It fails only if memory ran out while FreeType was setting up its rasteriser. */
+    return FT_Outline_Render(scanner->library, outline, &params) == 0 &&
+           (scanner->tile_is_sorted ||
+            row_runs_sort(scanner->runs + scanner->tile_start, scanner->run_count - scanner->tile_start));
 }
 
 /* To 64ths of a pixel. */
@@ -255,14 +273,7 @@ static void render_tile(Scanner *scanner, const Polylines *polygon, Rect tile) {
         scanner->points[i].y -= scanner->points[i].y >= alike.bottom * 64 ? (FT_Pos)extra * 64 : 0;
     }
     size_t first_run = scanner->run_count;
-    FT_Raster_Params params = {.flags = FT_RASTER_FLAG_AA | FT_RASTER_FLAG_DIRECT | FT_RASTER_FLAG_CLIP,
-                               .gray_spans = take_spans,
-                               .user = scanner,
-                               .clip_box = {0, 0, tile.right - tile.left, tile.bottom - tile.top}};
-    scanner->tile = tile;
-    scanner->tile_count++;
-    /* It fails only if memory ran out while FreeType was setting up its rasteriser. */
-    if (FT_Outline_Render(scanner->library, &outline, &params) != 0) {
+    if (!scan_outline(scanner, &outline, tile)) {
         scanner->status = RASTER_NO_MEMORY;
     } else if (extra > 0) {
         repeat_row(scanner, first_run, tile.top + (int)alike.top, extra);
@@ -388,49 +399,6 @@ static void scan_within(Scanner *scanner, const Polylines *polygon, Box bounds, 
     polylines_free(&parts[1]);
 }
 
-/* The runs of a single tile are in order already. */
-static void copy_runs(const RowRun *runs, size_t count, Coverage *coverage) {
-    CoverageRun *out = coverage->runs;
-    size_t i = 0;
-    for (int y = coverage->area.top, row = 0; y <= coverage->area.bottom; y++) {
-        coverage->row_starts[row++] = (uint32_t)i;
-        for (; i < count && runs[i].y == y; i++) {
-            out[i] = runs[i].run;
-        }
-    }
-}
-
-/* Sorts them into rows by counting. */
-static void sort_runs(const RowRun *runs, size_t count, Coverage *coverage) {
-    const int top = coverage->area.top;
-    size_t rows = (size_t)(coverage->area.bottom - top);
-    uint32_t *starts = memset(coverage->row_starts, 0, (rows + 1) * sizeof *starts);
-    CoverageRun *out = coverage->runs;
-    for (size_t i = 0; i < count; i++) {
-        starts[runs[i].y - top]++;
-    }
-    for (size_t row = 0; row < rows; row++) {
-        starts[row + 1] += starts[row];
-    }
-    for (size_t i = count; i-- > 0;) {
-        out[--starts[runs[i].y - top]] = runs[i].run;
-    }
-}
-
-static Coverage *collect_runs(const Scanner *scanner, Rect area) {
-    size_t rows = (size_t)(area.bottom - area.top);
-    size_t bytes =
-        sizeof(Coverage) + (rows + 1) * sizeof(uint32_t) + scanner->run_count * sizeof(CoverageRun);
-    Coverage *coverage = malloc(bytes);
-    if (coverage) {
-        coverage->bytes = bytes;
-        coverage->area = area;
-        coverage->runs = (CoverageRun *)(coverage->row_starts + rows + 1);
-        (scanner->tile_count > 1 ? sort_runs : copy_runs)(scanner->runs, scanner->run_count, coverage);
-    }
-    return coverage;
-}
-
 static bool might_overlap(Scanner *scanner, const Polylines *polygon) {
     if (polygon->point_count > MOST_SWEPT_POINTS) {
         return true;
@@ -492,7 +460,7 @@ RasterStatus scanner_cover(Scanner *scanner, const Polylines *polygon, const Dra
     if (scanner->status != RASTER_OK) {
         return scanner->status;
     }
-    *coverage = collect_runs(scanner, area);
+    *coverage = row_runs_collect(scanner->runs, scanner->run_count, scanner->tile_count <= 1, area);
     if (!*coverage) {
         return RASTER_NO_MEMORY;
     }
