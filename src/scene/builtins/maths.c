@@ -308,14 +308,33 @@ const Builtin maths_builtins[] = {
 
 /* Functions of vectors. */
 
+/* The last bit of `hypot` differs between processors, and a scene that feeds a distance back into its motion
+ * soon shows that. This is a square root and one step of Newton's method, with the residue arranged as Borges
+ * does for processors without fused multiply-add. It gives the bits of `hypot` on x86-64 since glibc 2.35. */
+static double portable_hypot(double x, double y) {
+    double a = fmax(fabs(x), fabs(y)), b = fmin(fabs(x), fabs(y));
+    if (!(a < 1e100 && b > 1e-100 && b > a * 0x1p-54)) {
+        return hypot(x, y); /* a square would overflow or underflow, or the shorter side doesn't count */
+    }
+    double root = sqrt(a * a + b * b), residue;
+    if (root <= 2 * b) {
+        double excess = root - b;
+        residue = a * (2 * excess - a) + (excess - 2 * (a - b)) * excess;
+    } else {
+        double excess = root - a;
+        residue = 2 * excess * (a - 2 * b) + ((4 * excess - b) * b + excess * excess);
+    }
+    return root - residue / (2 * root);
+}
+
 static Value call_length(const Call *call) {
     Vec2 vector = call->args[0].vector;
-    return value_number(hypot(vector.x, vector.y));
+    return value_number(portable_hypot(vector.x, vector.y));
 }
 
 static Value call_distance(const Call *call) {
     Vec2 a = call->args[0].vector, b = call->args[1].vector;
-    return value_number(hypot(b.x - a.x, b.y - a.y));
+    return value_number(portable_hypot(b.x - a.x, b.y - a.y));
 }
 
 static Value call_polar(const Call *call) {
