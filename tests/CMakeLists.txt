@@ -2,9 +2,19 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_definitions(_GNU_SOURCE)
 
+# Aborts at a sort that has no total order. The unit tests and the fuzzers always have it.
+add_library(checked_sort STATIC portability/checked_sort.c)
+anim_set_flags(checked_sort)
+target_link_options(checked_sort INTERFACE LINKER:--wrap=qsort LINKER:--undefined=__wrap_qsort)
+option(ANIM_CHECK_SORTS "Make animc abort at a sort that has no total order" OFF)
+mark_as_advanced(ANIM_CHECK_SORTS)
+if(ANIM_CHECK_SORTS)
+  target_link_libraries(animc PRIVATE checked_sort)
+endif()
+
 add_library(anim_internals INTERFACE)
 target_include_directories(anim_internals INTERFACE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(anim_internals INTERFACE anim_core ${anim_dependencies} cmocka)
+target_link_libraries(anim_internals INTERFACE anim_core ${anim_dependencies} checked_sort cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
 if(support_sources)
@@ -31,10 +41,14 @@ endforeach()
 # It stands in for a FreeType that scans in strips.
 target_link_options(span_order_test PRIVATE LINKER:--wrap=FT_Outline_Render)
 
-# Not a cmocka program, since it is also built for Arm; see vectors/CMakeLists.txt.
+# Not a cmocka program, since `./dev ci arm` compares what it prints on two processors.
 add_executable(vectors_test vectors/vectors_test.c)
 anim_set_flags(vectors_test)
 target_link_libraries(vectors_test PRIVATE anim_internals)
+if(CMAKE_CROSSCOMPILING)
+  # Without SIMDe's headers, the scalar code would be compared with itself.
+  target_compile_definitions(vectors_test PRIVATE VECTORS_REQUIRED)
+endif()
 add_test(NAME vectors_test COMMAND vectors_test)
 
 # Prints docs/reference.md.

@@ -219,8 +219,11 @@ static void search_folder(Search *search, const char *folder) {
     }
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+/* Folders that overlap list a path twice. */
+static int compare_paths(const void *first, const void *second) {
+    const char *a = *(const char *const *)first, *b = *(const char *const *)second;
+    int order = strcmp(a, b);
+    return order ? order : ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
 
 bool list_workspace(LspServer *server, const char *path, StringList *paths) {
