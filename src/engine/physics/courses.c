@@ -7,7 +7,10 @@
 /* The integrals of exp(-drag * time), once and twice. */
 static void fading_integrals(double drag, double time, double *once, double *twice) {
     double x = drag * time;
-    if (x < 1e-4) { /* the series, as the differences below would cancel */
+    if (x == 0) {
+        *once = time;
+        *twice = time * time * 0.5;
+    } else if (x < 1e-4) { /* the series, as the differences below would cancel */
         *once = time * (1 - x / 2 + x * x / 6);
         *twice = time * time * (0.5 - x / 6 + x * x / 24);
     } else {

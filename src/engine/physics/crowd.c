@@ -37,8 +37,9 @@
 #define BLOW_DIVISOR 8
 #define SHIFT_SWEEPS 8
 
-static Equations equations_of(const World *world, double tolerance) {
-    return (Equations){world->members.items, world->constraints.items, world->constraints.count, tolerance};
+static Equations equations_of(World *world, double tolerance) {
+    return (Equations){world->members.items,     world->constraints.items, world->members.count,
+                       world->constraints.count, &world->solver_room,      tolerance};
 }
 
 static void solve(World *world, const Equations *equations, int divisor) {

@@ -6,14 +6,23 @@
 #include "base/arena.h"
 #include "base/number.h"
 
+/* Two numbers that are worked on at once, and what comparing two pairs gives. */
+typedef double Pair __attribute__((vector_size(16), aligned(8), may_alias));
+typedef int64_t PairMask __attribute__((vector_size(16)));
+
+static inline Pair pair_at(const double *values) {
+    return *(const Pair *)values;
+}
+
 typedef struct {
     double min[2], max[2];
 } Extent;
 
 /* Stays true if either grows, whatever the rounding, so a search by it misses no contact. */
 static inline bool extents_meet(const Extent *a, const Extent *b) {
-    return a->min[0] - b->max[0] <= NUMBER_TOLERANCE && b->min[0] - a->max[0] <= NUMBER_TOLERANCE &&
-           a->min[1] - b->max[1] <= NUMBER_TOLERANCE && b->min[1] - a->max[1] <= NUMBER_TOLERANCE;
+    PairMask meet = (PairMask)(pair_at(a->min) - pair_at(b->max) <= NUMBER_TOLERANCE) &
+                    (PairMask)(pair_at(b->min) - pair_at(a->max) <= NUMBER_TOLERANCE);
+    return meet[0] & meet[1] & 1;
 }
 
 static inline Extent extent_widen(Extent extent, double margin) {

@@ -28,6 +28,7 @@ void world_open(World *world, const PhysicsStep *step) {
     *world = (World){
         .step = *step,
         .arena = arena,
+        .solver_room = {.arena = arena},
         .actors = arena_array(arena, step->count, sizeof(Actor)),
         .found = arena_array(arena, step->count, sizeof(uint32_t)),
         .ground_body = {.id = UINT32_MAX, .placed = {true, true}},

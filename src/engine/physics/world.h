@@ -110,13 +110,13 @@ enum {
 typedef struct {
     uint32_t a, b;
     int rank;
-    double normal[2];                /* from b towards a */
-    double target, slip;             /* the least speed apart; the speed along the tangent without sliding */
-    double mass, tangent_mass;       /* the impulse that changes each by 1 */
-    double mobility;                 /* the inverse of `mass`, or 0 */
-    double friction, least;          /* `least` bounds the impulse from below */
-    double impulse[2], direction[2]; /* along the normal and the tangent */
-    double change[2];                /* of `impulse` in the latest sweep */
+    uint32_t turn;             /* its place in a sweep */
+    double normal[2];          /* from b towards a */
+    double target, slip;       /* the least speed apart; the speed along the tangent without sliding */
+    double mass, tangent_mass; /* the impulse that changes each by 1 */
+    double mobility;           /* the inverse of `mass`, or 0 */
+    double friction, least;    /* `least` bounds the impulse from below */
+    double impulse[2];         /* along the normal and the tangent */
 } Constraint;
 
 typedef struct {
@@ -133,6 +133,12 @@ typedef struct {
     double share;  /* of its impulse that stops the impact, while the rest bears a weight */
     double struck; /* the impulse that the impact took in the tick before */
 } Contact;
+
+typedef struct {
+    Arena *arena;
+    void *memory;
+    size_t size;
+} SolverRoom;
 
 typedef struct {
     double time;
@@ -162,6 +168,7 @@ typedef struct {
     ARENA_LIST(Actor *) island;
     ARENA_LIST(Member) members;
     ARENA_LIST(QueueEntry) queue;
+    SolverRoom solver_room;
 } World;
 
 /* These are inline, unlike fmin and fmax. */
@@ -263,16 +270,18 @@ bool crowd_solve(World *world);
 typedef struct {
     Member *members;
     Constraint *constraints;
-    size_t count;     /* of constraints */
+    size_t member_count, count; /* the second is of constraints */
+    SolverRoom *room;
     double tolerance; /* a speed */
 } Equations;
 
-/* Sets the constraints' masses from their members. */
+/* Sets the constraints' masses from their members, and their turns. */
 void equations_prepare(const Equations *equations);
 /* Applies the constraints' impulses, which are guesses, as far as they help. */
 void equations_warm_start(const Equations *equations);
-/* Changes the impulses and velocities until the targets are met, or for `sweeps`. Returns the work done. */
-size_t equations_solve(const Equations *equations, int sweeps);
+/* Changes the impulses and velocities until the targets are met, or for `most_sweeps`. Returns the work done.
+ */
+size_t equations_solve(const Equations *equations, int most_sweeps);
 /* Makes the velocities meet the targets of obstacles, whatever that does to the rest. */
 void equations_obey_obstacles(const Equations *equations);
 void constraint_apply(const Constraint *constraint, Member *members, double normal, double tangent);
