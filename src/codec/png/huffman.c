@@ -2,21 +2,12 @@
 
 #include <stdlib.h>
 
-#define END_OF_BLOCK 256
-#define FIRST_LENGTH_SYMBOL 257
-#define MAIN_SYMBOLS 286 /* literals, the end and lengths */
-#define DISTANCE_SYMBOLS 30
-#define HEADER_SYMBOLS 19
-#define LONGEST_CODE 15
 #define LONGEST_HEADER_CODE 7
 #define HEADER_ROOM 1024   /* bytes */
 #define MOST_EXTRA_BITS 18 /* of a length and a distance together */
 
-enum {
-    REPEAT_LAST = 16,
-    REPEAT_ZERO = 17,
-    REPEAT_ZERO_LONG = 18
-};
+const uint8_t deflate_header_order[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
+                                                      11, 4,  12, 3, 13, 2, 14, 1, 15};
 
 typedef struct {
     int size;
@@ -171,8 +162,6 @@ static unsigned lengths_token(const uint8_t *lengths, unsigned at, unsigned end,
 
 static BitWriter header_write(BitWriter writer, const HuffmanCode *main_code, const HuffmanCode *distances,
                               bool is_last) {
-    static const uint8_t order[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                                  11, 4,  12, 3, 13, 2, 14, 1, 15};
     uint8_t lengths[MAIN_SYMBOLS + DISTANCE_SYMBOLS];
     memcpy(lengths, main_code->lengths, MAIN_SYMBOLS);
     memcpy(lengths + MAIN_SYMBOLS, distances->lengths, DISTANCE_SYMBOLS);
@@ -190,7 +179,7 @@ static BitWriter header_write(BitWriter writer, const HuffmanCode *main_code, co
     bits_put(&writer, DISTANCE_SYMBOLS - 1, 5);
     bits_put(&writer, HEADER_SYMBOLS - 4, 4);
     for (size_t i = 0; i < HEADER_SYMBOLS; i++) {
-        bits_put(&writer, code.lengths[order[i]], 3);
+        bits_put(&writer, code.lengths[deflate_header_order[i]], 3);
         bits_flush(&writer);
     }
     for (size_t i = 0; i < count; i++) {

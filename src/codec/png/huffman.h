@@ -8,6 +8,22 @@
 #define DEFLATE_LONGEST 258
 #define DEFLATE_WINDOW 32768
 
+#define END_OF_BLOCK 256
+#define FIRST_LENGTH_SYMBOL 257
+#define MAIN_SYMBOLS 286 /* literals, the end and lengths */
+#define DISTANCE_SYMBOLS 30
+#define HEADER_SYMBOLS 19
+#define LONGEST_CODE 15
+
+enum {
+    REPEAT_LAST = 16,
+    REPEAT_ZERO = 17,
+    REPEAT_ZERO_LONG = 18
+};
+
+/* In which a block gives the lengths of the code for its header. */
+extern const uint8_t deflate_header_order[HEADER_SYMBOLS];
+
 typedef struct {
     uint32_t literals; /* bytes before the match that stand for themselves */
     uint16_t length, distance;

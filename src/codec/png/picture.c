@@ -1,8 +1,9 @@
-/* Decodes one compressed picture: through libpng, or for the common kinds, through libdeflate and our own
+/* Decodes one compressed picture: through libpng, or for the common kinds, through inflate.c and our own
  * row filters. */
 #include "codec/png/picture.h"
 
 #include "codec/pixel_rows.h"
+#include "codec/png/inflate.h"
 #include "codec/png/unfilter.h"
 
 #include <libdeflate.h>
@@ -157,14 +158,6 @@ static void load_colors(const PngPicture *picture, Pixel colors[256]) {
     }
 }
 
-static bool inflate_exactly(const Buffer *data, uint8_t *out, size_t size) {
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    bool inflated = inflater && libdeflate_zlib_decompress(inflater, buffer_str(data).data, data->length, out,
-                                                           size, NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(inflater);
-    return inflated;
-}
-
 /* `rows` starts with a row of zeros, for the first filter to look up to. */
 static bool expand_rows(const PngPicture *picture, uint8_t *rows, PngTarget target, bool has_avx2) {
     size_t size = png_picture_row_size(picture), width = (size_t)picture->width;
@@ -199,8 +192,8 @@ bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target, boo
     }
     memset(rows, 0, stride);
     memset(rows + stride + size, 0, PNG_UNFILTER_SLACK);
-    bool decoded =
-        inflate_exactly(&picture->data, rows + stride, size) && expand_rows(picture, rows, target, has_avx2);
+    bool decoded = inflate_exactly(buffer_str(&picture->data), rows + stride, size) &&
+                   expand_rows(picture, rows, target, has_avx2);
     free(rows);
     return decoded;
 }

@@ -41,7 +41,7 @@ typedef struct {
 
 /* Any picture, through libpng. */
 bool png_picture_decode(const PngPicture *picture, PngTarget target, PngFailure *failure);
-/* The common kinds, through libdeflate. False for the rest and for any fault, which are left to libpng. */
+/* The common kinds, without libpng. False for the rest and for any fault, which are left to libpng. */
 bool png_picture_decode_quickly(const PngPicture *picture, PngTarget target, bool has_avx2);
 /* For data whose deflate stream is whole: gives it a sound zlib header and checksum, which browsers don't
  * check. False for any other data. */
