@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 TIMEOUT = 60  # seconds; only a failing test waits this long
+SANITIZER_STATUS = 99
 Json = dict[str, Any]
 
 
@@ -66,3 +67,4 @@ def serving(animc: Path, *args: object, **options: Any) -> Iterator[Server]:
             yield Server(process)
         finally:
             process.kill()
+    assert process.returncode != SANITIZER_STATUS, "a sanitizer stopped the server"
