@@ -48,7 +48,7 @@ def measure(bench: Bench, scratch: Path, row: str, lengths: list[int]) -> None:
             shutil.rmtree(out)
     if any(result != results[0] for result in results):
         raise ValueError("a batch and single commands wrote different files")
-    batch, looped, parallel = map(statistics.median, times.values())
+    batch, looped, parallel = (statistics.median(seconds) for seconds in times.values())
     bench.report.add("Batches", row, "animc, ms", batch * 1000)
     bench.report.add("Batches", row, "speed, × a shell's loop", looped / batch, least=LOOP_SPEED)
     bench.report.add("Batches", row, "speed, × `xargs -P`", parallel / batch, least=XARGS_SPEED)

@@ -255,11 +255,15 @@ static void hint_at_difference(const Batch *batch, const Job *first, const Job *
         }
         hides_name = hides_name || (param->is_each && strcmp(param->name, "name") == 0);
     }
-    buffer_append_text(
-        hint, strcmp(first->inputs.items[0], second->inputs.items[0]) == 0
-                  ? "a scene or a value is given twice"
-              : hides_name ? "with `--each name=…`, `{name}` is that value, and not the scene's name"
-                           : "`{name}` in `-o` and `--depfile` is the scene's name, without its folder");
+    const char *const *paths = batch->command->operands.items;
+    if (strcmp(paths[first->index / batch->jobs_per_scene], paths[second->index / batch->jobs_per_scene]) ==
+        0) {
+        buffer_append_text(hint, "a scene or a value is given twice");
+    } else if (hides_name) {
+        buffer_append_text(hint, "with `--each name=…`, `{name}` is that value, and not the scene's name");
+    } else {
+        buffer_append_text(hint, "`{name}` in `-o` and `--depfile` is the scene's name, without its folder");
+    }
 }
 
 static AnimStatus batch_refuse_clash(const Batch *batch) {
