@@ -8,8 +8,10 @@ import resource
 import select
 import signal
 import time
+from pathlib import Path
 
 import pytest
+from builds import run_tool
 from PIL import Image
 
 PATIENCE = 60  # seconds, after which a run counts as hung
@@ -267,6 +269,17 @@ def test_verify_holds_the_budget(animc, tmp_path, extension):
     for said in (animc(*line, "--verify", status=1).stderr,
                  animc("sub/b.anim", "-o", f"b.{extension}", *flags, "--verify", status=1).stderr):
         assert said.startswith(f"b.{extension}: error") and "25600" in said
+
+
+def test_the_recipe_in_the_docs(animc_path, scene, tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "pipelines.md").read_text(encoding="utf-8")
+    scene(re.search(r"^## Many pictures\n.*?^```bash\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)[1],
+          "pictures.sh")
+    scene(THEMED.replace("COLOR", "red"), "scenes/a.anim")
+    scene(PLAIN, "scenes/b.anim")
+    run_tool(animc_path, tmp_path, "sh", "-c", "! sh pictures.sh --verify && sh pictures.sh")
+    run_tool(animc_path, tmp_path, "sh", "pictures.sh", "--verify")
+    assert names(tmp_path / "img") == ["a-dark.gif", "a-light.gif", "b-dark.gif", "b-light.gif"]
 
 
 def test_many_jobs_need_few_descriptors(start, tmp_path):
