@@ -27,6 +27,7 @@ typedef struct {
 
 struct WatchedFile {
     char *path;
+    size_t order;
     Stamp stamp; /* from before the file was read, so that no change can slip in between */
 };
 
@@ -89,6 +90,13 @@ static void files_free(WatchedFile *files, size_t count) {
     free(files);
 }
 
+/* An input is listed twice, as given and as read. */
+static int compare_files(const void *left, const void *right) {
+    const WatchedFile *a = left, *b = right;
+    int order = compare_paths(a, b);
+    return order ? order : (a->order > b->order) - (a->order < b->order);
+}
+
 /* Follows the inputs and what the latest open read. True if each of those had a stamp already. */
 static bool watch_update_files(Watch *watch) {
     AnimContext *context = watch->reporter->context;
@@ -100,6 +108,7 @@ static bool watch_update_files(Watch *watch) {
         WatchedFile *file = &files[i];
         file->path = i < given ? input_watched_path(watch->inputs->items[i])
                                : strdup(anim_file_path(context, i - given));
+        file->order = i;
         watch->failed = !file->path;
         const WatchedFile *known = file->path && watch->files ? bsearch(file, watch->files, watch->count,
                                                                         sizeof *file, compare_paths)
@@ -112,7 +121,7 @@ static bool watch_update_files(Watch *watch) {
         command_error(context, NULL, "out of memory");
         return false;
     }
-    qsort(files, count, sizeof *files, compare_paths);
+    qsort(files, count, sizeof *files, compare_files);
     files_free(watch->files, watch->count);
     watch->files = files;
     watch->count = count;
