@@ -14,7 +14,7 @@ from pictures import assert_same_frames, gif_frames, read_folder, read_image
 from random_scenes import FRAMES, Generator, write_random_scene
 
 ROOT = Path(__file__).parents[2]
-ONCE_FAILED = [188]
+ONCE_FAILED = [64, 188]
 SEEDS = sorted({*range(*map(int, os.environ.get("ANIM_SEEDS", "0:18").split(":"))), *ONCE_FAILED})
 
 
