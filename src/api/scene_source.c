@@ -1,6 +1,7 @@
 /* Steps a scene's engine to each frame in `take`, and paints the frame in `show`. */
 #include "api/scene_source.h"
 
+#include "api/snapshot_store.h"
 #include "base/number.h"
 #include "cells/cell_painter.h"
 #include "cells/grid.h"
@@ -291,34 +292,6 @@ static void scene_viewer_free(Viewer *opaque) {
     free(viewer);
 }
 
-/* Sampling steps through every frame, and the pass after it would do so again. So from the first frame that
- * costs more to step to than to list, the snapshots are kept, as far as they fit. */
-#define STORE_BYTES ((size_t)16 << 20)
-#define COSTLY_WORK 2000 /* operations in a frame */
-#define WORK_OF_ITEM 50  /* about what listing one takes */
-
-typedef struct {
-    bool is_filling;
-    int64_t next;     /* while filling, the frame that is to be stepped to */
-    size_t items;     /* in the latest list */
-    int64_t first;    /* the frame of the first snapshot */
-    Buffer snapshots; /* of SceneSnapshot *, one share of each */
-    size_t bytes;
-} Store;
-
-static SceneSnapshot *store_find(const Store *store, int64_t index) {
-    int64_t at = index - store->first, count = (int64_t)(store->snapshots.length / sizeof(SceneSnapshot *));
-    return at >= 0 && at < count ? ((SceneSnapshot **)store->snapshots.data)[at] : NULL;
-}
-
-static void store_free(Store *store) {
-    for (int64_t index = store->first; store_find(store, index); index++) {
-        scene_snapshot_release(store_find(store, index));
-    }
-    buffer_free(&store->snapshots);
-    *store = (Store){0};
-}
-
 typedef struct {
     FrameSource base;
     const SceneInfo *info;
@@ -329,7 +302,7 @@ typedef struct {
     Engine *engine;
     bool has_taken;
     Trails trails;
-    Store store;
+    SnapshotStore store;
 } SceneSource;
 
 static bool source_seek(SceneSource *source, double time) {
@@ -397,30 +370,25 @@ static SceneSnapshot *take_anew(SceneSource *source, int64_t index) {
 
 /* Steps to the store's next frame, and keeps it if that pays. False after a report. */
 static bool store_advance(SceneSource *source) {
-    Store *store = &source->store;
+    SnapshotStore *store = &source->store;
     int64_t index = store->next++;
-    if (store->snapshots.length == 0) {
+    if (snapshot_store_is_empty(store)) {
         uint64_t work = engine_work(source->engine);
         if (!source_seek(source, frame_times_scene_time(&source->times, index)) ||
             !context_keeps_going(source->context)) {
             return false;
         }
-        if (engine_work(source->engine) < work + COSTLY_WORK + WORK_OF_ITEM * store->items) {
+        if (engine_work(source->engine) < work ||
+            !snapshot_store_pays(store, engine_work(source->engine) - work)) {
             return true;
         }
-        store->first = index;
     }
     SceneSnapshot *snapshot = context_keeps_going(source->context) ? take_anew(source, index) : NULL;
     if (!snapshot) {
         return false;
     }
-    store->bytes += snapshot->base.weight;
-    buffer_append(&store->snapshots, &snapshot, sizeof snapshot);
-    if (store->snapshots.failed) {
-        scene_snapshot_release(snapshot);
-        store_free(store);
-    } else if (store->bytes > STORE_BYTES) {
-        store->is_filling = false;
+    snapshot_store_add(store, index, &snapshot->base);
+    if (!store->is_filling) { /* the next pass goes on from here */
         engine_checkpoint(source->engine);
     }
     return true;
@@ -428,18 +396,18 @@ static bool store_advance(SceneSource *source) {
 
 static Snapshot *scene_source_take(FrameSource *base, int64_t index) {
     SceneSource *source = (SceneSource *)base;
-    Store *store = &source->store;
+    SnapshotStore *store = &source->store;
     while (store->is_filling && store->next <= index) {
         if (!store_advance(source)) {
-            store_free(store);
+            snapshot_store_free(store);
             return NULL;
         }
     }
-    SceneSnapshot *snapshot = store_find(store, index);
-    if (snapshot) {
-        return snapshot_share(&snapshot->base);
+    Snapshot *kept = snapshot_store_find(store, index);
+    if (kept) {
+        return snapshot_share(kept);
     }
-    snapshot = take_anew(source, index);
+    SceneSnapshot *snapshot = take_anew(source, index);
     if (snapshot && snapshot->list) {
         store->items = snapshot->list->count;
     }
@@ -448,8 +416,8 @@ static Snapshot *scene_source_take(FrameSource *base, int64_t index) {
 
 static void scene_source_expect_sampling(FrameSource *base, int64_t first) {
     SceneSource *source = (SceneSource *)base;
-    if (source->store.next == 0 && source->info->clear) {
-        source->store = (Store){.is_filling = true, .next = first + 1};
+    if (source->info->clear) {
+        snapshot_store_begin(&source->store, base, first + 1);
     }
 }
 
@@ -481,7 +449,7 @@ static void scene_source_discard(FrameSource *base, Snapshot *snapshot) {
 
 static void scene_source_free(FrameSource *base) {
     SceneSource *source = (SceneSource *)base;
-    store_free(&source->store);
+    snapshot_store_free(&source->store);
     trails_free(&source->trails);
     engine_free(source->engine);
     free(source);
@@ -500,7 +468,7 @@ static const FrameSourceType scene_source_type = {
 
 void scene_source_keep_tree(FrameSource *base) {
     if (base->type == &scene_source_type && base->columns == 0) {
-        store_free(&((SceneSource *)base)->store);
+        snapshot_store_free(&((SceneSource *)base)->store);
         ((SceneSource *)base)->look.draw.keeps_tree = true;
     }
 }
