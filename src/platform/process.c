@@ -13,8 +13,9 @@
 
 #define POLL_MILLISECONDS 100 /* between chances to cancel */
 #define EXIT_MILLISECONDS 1   /* between looks at a program that has closed its standard error */
-#define CHILD_DESCRIPTORS 4   /* the standard three, and the file */
-#define PIPE_BYTES (1 << 20)  /* so that a whole picture crosses in a few switches */
+#define CHILD_DESCRIPTORS 5   /* the standard three, the file and the lifeline */
+#define CHILD_LIFELINE 4
+#define PIPE_BYTES (1 << 20) /* so that a whole picture crosses in a few switches */
 #define LOG_PIECE 4096
 #define LOG_PIECES 32 /* in one go: more than a pipe holds, yet an endless talker can be cancelled */
 
@@ -76,7 +77,7 @@ static int spawn(const char *const *arguments, const int *given, pid_t *id) {
     if (error) {
         return error;
     }
-    int copies[CHILD_DESCRIPTORS] = {-1, -1, -1, -1};
+    int copies[CHILD_DESCRIPTORS] = {-1, -1, -1, -1, -1};
     error = plan_descriptors(&actions, given, copies);
     error = error ? error : spawn_with(&actions, arguments, id);
     for (int i = 0; i < CHILD_DESCRIPTORS; i++) {
@@ -86,27 +87,73 @@ static int spawn(const char *const *arguments, const int *given, pid_t *id) {
     return error;
 }
 
+/* The lifeline is a pipe that nothing is written to. The program holds its reading end, which is set to send
+ * SIGKILL to the program's group when the writing end closes. So a host that dies takes the program along,
+ * even if no code of ours runs then. */
+#if ANIM_HAVE_F_SETSIG && ANIM_HAVE_PIPE2
+static int lifeline_create(int *ours, int *theirs) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return errno;
+    }
+    *theirs = ends[0];
+    *ours = ends[1];
+    return 0;
+}
+
+static void lifeline_arm(int theirs, pid_t group) {
+    if (fcntl(theirs, F_SETSIG, SIGKILL) == 0 && fcntl(theirs, F_SETOWN, -group) == 0) {
+        fcntl(theirs, F_SETFL, O_ASYNC);
+    }
+}
+#else
+static int lifeline_create(int *ours, int *theirs) {
+    *ours = *theirs = -1;
+    return 0;
+}
+
+static void lifeline_arm(int theirs, pid_t group) {
+    (void)theirs, (void)group;
+}
+#endif
+
+/* Signals wait, so that none ends the host before the lifeline is armed. */
+static int spawn_on_lifeline(const char *const *arguments, const int *given, pid_t *id) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int error = spawn(arguments, given, id);
+    if (!error) {
+        lifeline_arm(given[CHILD_LIFELINE], *id);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
 static void forget(Process *process) {
+    descriptor_close(process->lifeline);
     descriptor_close(process->data);
     descriptor_close(process->errors);
     *process = (Process){0};
 }
 
 int process_start(Process *process, const ProcessRequest *request) {
-    *process = (Process){0, -1, -1, request->log, request->log_context};
-    int given[CHILD_DESCRIPTORS] = {-1, -1, -1, request->file};
+    *process = (Process){0, -1, -1, -1, request->log, request->log_context};
+    int given[CHILD_DESCRIPTORS] = {-1, -1, -1, request->file, -1};
     int *data = &given[request->is_fed ? STANDARD_INPUT : STANDARD_OUTPUT];
     pid_t id = 0;
     /* On some systems, opening /dev/fd/N shares the position. */
     int error = descriptor_seek(request->file, 0);
     error = error ? error : channel_create(request->is_fed, &process->data, data);
     error = error ? error : channel_create(false, &process->errors, &given[STANDARD_ERROR]);
+    error = error ? error : lifeline_create(&process->lifeline, &given[CHILD_LIFELINE]);
 #if ANIM_HAVE_F_SETPIPE_SZ
     if (!error && !request->is_fed) {
         fcntl(process->data, F_SETPIPE_SZ, PIPE_BYTES);
     }
 #endif
-    error = error ? error : spawn(request->arguments, given, &id);
+    error = error ? error : spawn_on_lifeline(request->arguments, given, &id);
+    descriptor_close(given[CHILD_LIFELINE]);
     descriptor_close(*data);
     descriptor_close(given[STANDARD_ERROR]);
     process->id = id;
@@ -132,6 +179,20 @@ static int pass_on_log(Process *process) {
     return 0;
 }
 
+/* Whether the program has ended. If so, it kills what is left of its group, which could hold the pipes open
+ * for ever. The program is not reaped, so that the group's number stays its own. */
+static bool sweep_if_ended(const Process *process) {
+    pid_t id = (pid_t)process->id;
+    siginfo_t info = {0};
+    if (waitid(P_PID, (id_t)id, &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
+        return true; /* the host has reaped it */
+    }
+    if (info.si_pid != 0) {
+        kill(-id, SIGKILL);
+    }
+    return info.si_pid != 0;
+}
+
 /* May return before the data is ready for `events`. */
 static int await(Process *process, short events, int milliseconds, Cancel cancel) {
     if (cancel_requested(cancel)) {
@@ -141,6 +202,9 @@ static int await(Process *process, short events, int milliseconds, Cancel cancel
                                {.fd = process->errors, .events = POLLIN}};
     if (poll(watched, 2, milliseconds) < 0 && errno != EINTR) {
         return errno;
+    }
+    if (events && !watched[0].revents) {
+        sweep_if_ended(process);
     }
     return watched[1].revents ? pass_on_log(process) : 0;
 }
@@ -182,16 +246,16 @@ int process_write(Process *process, const void *data, size_t size, Cancel cancel
 int process_finish(Process *process, ProcessEnd *end, Cancel cancel) {
     descriptor_close(process->data);
     process->data = -1;
-    int status = 0;
-    pid_t ended;
-    while ((ended = waitpid((pid_t)process->id, &status, WNOHANG)) == 0) {
+    while (!sweep_if_ended(process)) {
         int error = await(process, 0, process->errors >= 0 ? POLL_MILLISECONDS : EXIT_MILLISECONDS, cancel);
         if (error) {
             process_stop(process);
             return error;
         }
     }
-    *end = ended < 0             ? (ProcessEnd){.status = -1}
+    int status = 0;
+    pid_t ended = waitpid((pid_t)process->id, &status, WNOHANG);
+    *end = ended <= 0            ? (ProcessEnd){.status = -1}
            : WIFSIGNALED(status) ? (ProcessEnd){.signal = WTERMSIG(status)}
                                  : (ProcessEnd){.status = WEXITSTATUS(status)};
     int error = pass_on_log(process);
@@ -216,7 +280,7 @@ void process_stop(Process *process) {
 
 int process_run(const char *const *arguments, ProcessEnd *end) {
     pid_t id = 0;
-    int error = spawn(arguments, (const int[CHILD_DESCRIPTORS]){-1, -1, -1, -1}, &id);
+    int error = spawn(arguments, (const int[CHILD_DESCRIPTORS]){-1, -1, -1, -1, -1}, &id);
     int status = 0;
     while (!error && waitpid(id, &status, 0) < 0) {
         error = errno == EINTR ? 0 : errno;

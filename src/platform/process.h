@@ -25,6 +25,8 @@ typedef struct {
 typedef struct {
     long id;
     int data, errors; /* our ends; -1 once closed */
+    int lifeline; /* closing it kills the program's group, however we end; -1 where the system cannot do that
+                   */
     void (*log)(void *context, const char *data, size_t size);
     void *log_context;
 } Process;
@@ -35,7 +37,8 @@ typedef struct {
     int signal;
 } ProcessEnd;
 
-/* It gets a process group of its own, so Ctrl-C reaches only the host, which decides what stops. */
+/* It gets a process group of its own, so Ctrl-C reaches only the host, which decides what stops. Its own
+ * children are killed when it ends. */
 int process_start(Process *process, const ProcessRequest *request);
 /* Fewer than `size` means the end or a failure. What it logged before writing them has been passed on. */
 int process_read(Process *process, void *out, size_t size, size_t *count, Cancel cancel);

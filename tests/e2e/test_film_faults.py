@@ -1,10 +1,12 @@
 """Films when ffmpeg is missing or misbehaves. A shell script stands in for it."""
 
 import os
+import select
 import signal
-import time
 
 import pytest
+from builds import is_posix_only
+from preview import serving
 
 MP4 = b"\0\0\0\x18ftypisom" + bytes(20)
 SCENE = "scene { size: 640x480; fps: 10; duration: 4f }\nrect { size: 9x9; x: 9 * frame }\n"
@@ -19,6 +21,12 @@ case "$*" in
 esac
 """
 CHATTER = "yes '[info] chatter' | head -c 300000 >&2"
+# Ignores the polite signals, and starts a child that holds all of its pipes.
+FAMILY = "trap '' INT TERM HUP; exec 8<&0 9>alive; sleep 600 <&8 & echo $$ >&9"
+# The chatter passes only once animc is listening. A kill in the instant before that would miss ffmpeg.
+STALL_LATE = f"{CHATTER}; {FAMILY}; wait"
+OLD_OUTPUTS = ["out.gif", "out.mp4"]
+PATIENCE = 60  # seconds, after which a run counts as hung
 
 
 @pytest.fixture
@@ -26,6 +34,7 @@ def mock(scene, tmp_path):
     """Gives the environment in which `script` is ffmpeg."""
     (tmp_path / "in.mp4").write_bytes(MP4)
     scene(SCENE)
+    scene('video { file: "in.mp4" }', "video.anim")
 
     def install(script):
         (tmp_path / scene(f"#!/bin/sh\n{script}\n", "bin/ffmpeg")).chmod(0o755)
@@ -88,19 +97,106 @@ def test_ffmpeg_sees_no_name_and_guesses_no_format(animc, mock, tmp_path):
     assert not any("concat" in run for run in runs)
 
 
-@pytest.mark.parametrize("line", ["in.mp4 -o out.gif", "scene.anim -o out.mp4"])
-def test_an_interrupt_leaves_no_child(start, mock, tmp_path, line):
-    stall = "echo $$ >new; mv new id; exec sleep 600"
-    env = mock(READER.replace("DECODE", stall))
-    process = start(*line.split(), env={**os.environ, **env})
-    while not (tmp_path / "id").exists():
-        assert process.poll() is None
-        time.sleep(0.01)
-    process.send_signal(signal.SIGINT)
-    assert process.wait(60) == -signal.SIGINT and process.stderr.read() == b""
-    with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "id").read_text()), 0)
-    assert not list(tmp_path.glob("*out*"))
+@pytest.mark.parametrize("name", ["-y.mp4", "concat:a|b.mp4", "pipe:1.webm", "a -f null.mp4"])
+def test_ffmpeg_sees_no_name_of_an_output(animc, mock, tmp_path, name):
+    animc("scene.anim", "-o", name, env=mock('echo "$*" >words; cat >/dev/null; printf film >&3'))
+    words = (tmp_path / "words").read_text()
+    assert words.endswith(" -y file:/dev/fd/3\n") and name not in words
+    assert (tmp_path / name).read_text() == "film"
+
+
+def test_a_videos_name_is_only_a_name(animc, mock, scene, tmp_path):
+    (tmp_path / "concat:x.mp4").write_bytes(MP4)
+    env = mock('echo "$*" >>words\n' + READER.replace("DECODE", "picture 5 a"))
+    animc(scene('video { file: "concat:x.mp4" }'), "--frames", "0", "-o", "out.png", env=env)
+    runs = (tmp_path / "words").read_text().splitlines()
+    assert runs and all("-f mov -i file:/dev/fd/3" in run and "concat" not in run for run in runs)
+
+
+class Mocks:
+    """The processes of a mock that has run FAMILY. They hold a pipe open, which ends once all are gone."""
+
+    def __init__(self, folder):
+        os.mkfifo(folder / "alive")
+        self.pipe = os.open(folder / "alive", os.O_RDONLY | os.O_NONBLOCK)
+        self.group = None
+
+    def await_start(self):
+        assert select.select([self.pipe], [], [], PATIENCE)[0]
+        self.group = int(os.read(self.pipe, 99))
+
+    def assert_gone(self):
+        assert select.select([self.pipe], [], [], PATIENCE)[0] and os.read(self.pipe, 99) == b""
+        self.group = None
+
+
+@pytest.fixture
+def mocks(tmp_path):
+    for name in OLD_OUTPUTS:
+        (tmp_path / name).write_text("old")
+    watched = Mocks(tmp_path)
+    yield watched
+    if watched.group:
+        os.killpg(watched.group, signal.SIGKILL)
+    os.close(watched.pipe)
+    assert {path.name: path.read_text() for path in tmp_path.glob("*out*")} == dict.fromkeys(OLD_OUTPUTS, "old")
+    assert not list(tmp_path.glob(".*"))
+
+
+def needs_lifeline(animc_path):
+    if is_posix_only(animc_path):
+        pytest.skip("in POSIX, a process that is killed cannot take its children along")
+
+
+# A command, and a mock whose STALL comes at one point of it.
+STAGES = {
+    "opening": ("in.mp4 -o out.gif", "STALL"),
+    "decoding": ("in.mp4 -o out.gif", READER.replace("DECODE", "picture 5 a; STALL")),
+    "a video": ("video.anim -o out.gif", READER.replace("DECODE", "STALL")),
+    "feeding": ("scene.anim -o out.mp4", "STALL"),
+    "finishing": ("scene.anim -o out.gif -o out.mp4", "cat >/dev/null; printf half >&3; STALL"),
+    "a budget": ("scene.anim -o out.mp4 --max-size 9K", "cat >/dev/null; STALL"),
+}
+
+
+@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda n: n.name)
+def test_a_signal_ends_a_hung_ffmpeg_and_its_children(animc_path, start, mock, mocks, stage, number):
+    if number == signal.SIGKILL or stage == "opening":
+        needs_lifeline(animc_path)
+    line, script = STAGES[stage]
+    stall = STALL_LATE if number == signal.SIGKILL else f"{FAMILY}; wait"
+    process = start(*line.split(), env={**os.environ, **mock(script.replace("STALL", stall))})
+    mocks.await_start()
+    process.send_signal(number)
+    assert process.wait(PATIENCE) == -number and process.stderr.read() == b""
+    mocks.assert_gone()
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_the_children_of_a_failed_ffmpeg_neither_stall_animc_nor_stay(start, mock, mocks, stage):
+    line, script = STAGES[stage]
+    process = start(*line.split(), env={**os.environ, **mock(script.replace("STALL", f"{FAMILY}; exit 3"))})
+    mocks.await_start()
+    assert process.wait(PATIENCE) == 1 and b"exited with status 3" in process.stderr.read()
+    mocks.assert_gone()
+
+
+def test_the_preview_ends_a_hung_ffmpeg_when_the_page_leaves(animc_path, mock, mocks, tmp_path):
+    env = {**os.environ, **mock(READER.replace("DECODE", f"{FAMILY}; wait"))}
+    with serving(animc_path, "in.mp4", cwd=tmp_path, env=env) as server:
+        with server.begin("export", format="gif"):
+            mocks.await_start()
+        mocks.assert_gone()
+
+
+def test_the_preview_takes_a_hung_ffmpeg_along(animc_path, mock, mocks, tmp_path):
+    needs_lifeline(animc_path)
+    env = {**os.environ, **mock(READER.replace("DECODE", STALL_LATE))}
+    with serving(animc_path, "in.mp4", cwd=tmp_path, env=env) as server, server.begin("export", format="gif"):
+        mocks.await_start()
+        server.process.send_signal(signal.SIGINT)
+        mocks.assert_gone()
 
 
 @pytest.mark.parametrize("name, content, message", [
