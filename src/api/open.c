@@ -141,6 +141,9 @@ static bool context_keep_files(AnimContext *context, const Files *files) {
 static AnimStatus open_end(AnimInput **input, AnimStatus status) {
     AnimContext *context = (*input)->context;
     bool kept = context_keep_files(context, (*input)->files);
+    if (files_ran_out((*input)->files)) {
+        kept = report_no_memory(context->diagnostics);
+    }
     if (status == ANIM_OK || context->cancelled) {
         status = context_end(context, status == ANIM_OK && kept);
     }

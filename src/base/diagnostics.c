@@ -342,6 +342,16 @@ size_t diagnostics_total(const Diagnostics *diagnostics, Severity severity) {
     return total;
 }
 
+bool diagnostics_ran_out(const Diagnostics *diagnostics) {
+    lock(diagnostics);
+    bool ran_out = diagnostics->out_of_memory;
+    for (size_t i = 0; i < diagnostics->count && !ran_out; i++) { /* the checker gives it a place */
+        ran_out = strcmp(diagnostics->entries[i]->diagnostic.message, no_memory.message) == 0;
+    }
+    unlock(diagnostics);
+    return ran_out;
+}
+
 static bool comes_before(const Entry *a, const Entry *b) {
     const Place *first = &a->diagnostic.place, *second = &b->diagnostic.place;
     if (a->file_rank != b->file_rank) {

@@ -59,6 +59,8 @@ size_t diagnostics_count(const Diagnostics *diagnostics);
 const Diagnostic *diagnostics_at(const Diagnostics *diagnostics, size_t index);
 /* How many were reported with this severity, dropped ones included. */
 size_t diagnostics_total(const Diagnostics *diagnostics, Severity severity);
+/* Whether "out of memory" is among them. */
+bool diagnostics_ran_out(const Diagnostics *diagnostics);
 /* Orders those from `first` on by file (as first seen), line and column. */
 void diagnostics_sort(Diagnostics *diagnostics, size_t first);
 

@@ -30,6 +30,7 @@ struct Files {
     void *host;
     Symbols asked; /* resolved paths, whose ids are places in `answers` */
     ARENA_LIST(HostFile) answers;
+    bool has_lost_answer;
 };
 
 Files *files_create(void) {
@@ -92,6 +93,7 @@ static HostFile ask_anew(Files *files, const char *resolved) {
                                  &files->answers.capacity, sizeof *items);
     files->answers.items = items ? items : files->answers.items;
     if (!items || !file.bytes.data || !symbol_intern(&files->asked, str_from(resolved))) {
+        files->has_lost_answer = true;
         return (HostFile){.answer = HOST_MISSING};
     }
     return items[files->answers.count++] = file;
@@ -117,6 +119,13 @@ HostAnswer files_ask_host(const Files *files, const char *path, Str *bytes) {
     HostFile file = host_file(files, path);
     *bytes = file.bytes;
     return file.answer;
+}
+
+bool files_ran_out(const Files *files) {
+    lock(files);
+    bool ran_out = files->has_lost_answer;
+    unlock(files);
+    return ran_out;
 }
 
 bool files_identity(const Files *files, const char *path, FileIdentity *identity) {

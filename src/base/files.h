@@ -26,6 +26,8 @@ typedef HostAnswer HostFunction(void *host, const char *resolved, Str *bytes);
 bool files_set_host(Files *files, HostFunction *function, const void *host, size_t size);
 /* For a file that is read some other way. `*bytes` lasts as long as `files`. */
 HostAnswer files_ask_host(const Files *files, const char *path, Str *bytes);
+/* Whether an answer of the host's was lost for lack of memory, so that the file seemed to be missing. */
+bool files_ran_out(const Files *files);
 /* As file_identity, but it knows the host's files too. */
 bool files_identity(const Files *files, const char *path, FileIdentity *identity);
 /* Empties the roots, for the next scene to have its own. */

@@ -143,3 +143,8 @@ bool engine_node_value(Engine *engine, const Node *node, int property, Value *va
     *value = read_property(&reading, node, property);
     return true;
 }
+
+bool engine_inspection_is_whole(Engine *engine) {
+    engine->broken |= engine->out_of_room;
+    return !engine->out_of_room || report_no_memory(engine->eval.diagnostics);
+}

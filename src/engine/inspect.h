@@ -15,4 +15,7 @@ bool engine_node_box(Engine *engine, const Node *node, Vec2 corners[4]);
 /* The value lasts until the engine's next call. */
 bool engine_node_value(Engine *engine, const Node *node, int property, Value *value);
 
+/* After those calls: false, with a report, if a value was missing only for lack of memory. */
+bool engine_inspection_is_whole(Engine *engine);
+
 #endif

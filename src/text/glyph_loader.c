@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 /* What a made-up bold adds to upright and to level strokes, as fractions of the em. */
@@ -42,25 +43,55 @@ unsigned variation_axes(Variation variation, hb_variation_t axes[VARIATION_MOST_
     return count;
 }
 
-/* FreeType works around some failed allocations, which would change the picture, so they are noted here. */
-static void *memory_checked(FT_Memory memory, void *block) {
-    GlyphLoader *loader = memory->user;
-    loader->out_of_memory |= !block;
-    return block;
+/* FreeType works around some failed allocations, which would change the picture, so they are noted here.
+ * Version 2.12 also crashes in closing a variable font after one, so its blocks are listed, to be freed
+ * without it. */
+struct FreeTypeBlock {
+    _Alignas(max_align_t) FreeTypeBlock *next;
+    FreeTypeBlock **link; /* what points to this one */
+};
+
+/* Makes its neighbours point to where it now lies. */
+static void *block_settle(FreeTypeBlock *block) {
+    *block->link = block;
+    if (block->next) {
+        block->next->link = &block->next;
+    }
+    return block + 1;
 }
 
 static void *memory_allocate(FT_Memory memory, long size) {
-    return memory_checked(memory, malloc((size_t)size));
+    GlyphLoader *loader = memory->user;
+    FreeTypeBlock *block = malloc(sizeof *block + (size_t)size);
+    if (!block) {
+        loader->out_of_memory = true;
+        return NULL;
+    }
+    *block = (FreeTypeBlock){loader->blocks, &loader->blocks};
+    return block_settle(block);
 }
 
-static void *memory_resize(FT_Memory memory, long old_size, long size, void *block) {
+static void *memory_resize(FT_Memory memory, long old_size, long size, void *data) {
     (void)old_size;
-    return memory_checked(memory, realloc(block, (size_t)size));
+    if (!data) {
+        return memory_allocate(memory, size);
+    }
+    GlyphLoader *loader = memory->user;
+    FreeTypeBlock *block = realloc((FreeTypeBlock *)data - 1, sizeof *block + (size_t)size);
+    loader->out_of_memory |= !block;
+    return block ? block_settle(block) : NULL;
 }
 
-static void memory_release(FT_Memory memory, void *block) {
+static void memory_release(FT_Memory memory, void *data) {
     (void)memory;
-    free(block);
+    if (data) {
+        FreeTypeBlock *block = (FreeTypeBlock *)data - 1;
+        *block->link = block->next;
+        if (block->next) {
+            block->next->link = block->link;
+        }
+        free(block);
+    }
 }
 
 /* FT_Init_FreeType would let the environment change how glyphs look. */
@@ -79,8 +110,12 @@ void glyph_loader_free(GlyphLoader *loader) {
     for (size_t i = 0; i < loader->faces.length / sizeof *faces; i++) {
         hb_font_destroy(faces[i].tables);
     }
-    if (loader->library) {
+    if (loader->library && !loader->out_of_memory) {
         FT_Done_Library(loader->library);
+    }
+    for (FreeTypeBlock *block = loader->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
     }
     buffer_free(&loader->faces);
     buffer_free(&loader->coverage);
@@ -146,7 +181,7 @@ static void axes_set(GlyphLoader *loader, FT_Face face, Variation variation) {
     if (places) {
         (void)FT_Set_Var_Design_Coordinates(face, known->num_axis, places);
     }
-    free(places);
+    memory_release(&loader->memory, places);
     FT_Done_MM_Var(loader->library, known);
 }
 
@@ -184,7 +219,9 @@ void glyph_loader_close(GlyphLoader *loader, Str bytes) {
     const OpenFace *faces = (const OpenFace *)loader->faces.data;
     size_t count = loader->faces.length / sizeof *faces;
     if (count > 0 && faces[count - 1].bytes == bytes.data) {
-        FT_Done_Face(faces[count - 1].face);
+        if (!loader->out_of_memory) {
+            FT_Done_Face(faces[count - 1].face);
+        }
         hb_font_destroy(faces[count - 1].tables);
         loader->faces.length -= sizeof *faces;
     }

@@ -47,9 +47,12 @@ static inline uint64_t variation_bits(Variation variation) {
 /* Fills in the axes that it sets, and returns how many there are. */
 unsigned variation_axes(Variation variation, hb_variation_t axes[VARIATION_MOST_AXES]);
 
+typedef struct FreeTypeBlock FreeTypeBlock;
+
 /* Zeroed, it is ready. It must not move once used. */
 typedef struct {
     struct FT_MemoryRec_ memory;
+    FreeTypeBlock *blocks; /* all that FreeType holds */
     FT_Library library;
     Buffer faces;
     GlyphTable bitmaps; /* of colour glyphs, decoded */

@@ -266,7 +266,7 @@ AnimStatus anim_describe_node(AnimInput *input, int64_t index, int64_t id, const
         }
     }
     buffer_append_byte(out, ']');
-    return json_finish(input->context, json);
+    return engine_inspection_is_whole(engine) ? json_finish(input->context, json) : ANIM_FAILED;
 }
 
 AnimStatus anim_locate_node(AnimInput *input, int64_t index, int64_t id, double *x, double *y) {
@@ -282,5 +282,5 @@ AnimStatus anim_locate_node(AnimInput *input, int64_t index, int64_t id, double 
         *x = position.x;
         *y = position.y;
     }
-    return context_end(input->context, true);
+    return context_end(input->context, engine_inspection_is_whole(engine));
 }

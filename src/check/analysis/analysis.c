@@ -16,7 +16,17 @@ static void on_arena_failure(void *context, bool over_limit) {
     analysis_run_out(context);
 }
 
+/* For the failures that only left a report, where nobody reads it, or made a file seem missing. */
+static bool has_run_out(const Analysis *analysis) {
+    return analysis && (diagnostics_ran_out(analysis->ignored) || analysis->text.failed ||
+                        (analysis->project.files && files_ran_out(analysis->project.files)) ||
+                        has_run_out(analysis->draft));
+}
+
 void analysis_refuse(Analysis *analysis, const char *format, ...) {
+    if (has_run_out(analysis)) { /* which may be the real cause */
+        analysis_run_out(analysis);
+    }
     va_list arguments;
     va_start(arguments, format);
     vreport(analysis->asking->diagnostics, SEVERITY_ERROR, (Span){0}, format, arguments);
@@ -70,6 +80,9 @@ static HostAnswer read_for_draft(void *host, const char *resolved, Str *bytes) {
 }
 
 Analysis *analysis_draft(Analysis *analysis) {
+    if (has_run_out(analysis)) {
+        analysis_run_out(analysis);
+    }
     analysis_free(analysis->draft);
     Analysis *draft = analysis->draft = analysis_create(&analysis->project);
     if (!draft) {
@@ -176,7 +189,7 @@ AnswerStatus analysis_ask(Analysis *analysis, const Question *question, Buffer *
     analysis->asking = &asking;
     bool given = !analysis->is_broken && try_answer(analysis, question, out);
     analysis->asking = NULL;
-    analysis->is_broken |= asking.out_of_memory;
+    analysis->is_broken |= asking.out_of_memory || has_run_out(analysis);
     analysis_free(analysis->draft);
     analysis->draft = NULL;
     buffer_clear(&analysis->text);

@@ -55,7 +55,7 @@ static void offer_as(Offers *offers, Str label, int icon, const char *inserted) 
     utf8_append_json(out, label);
     buffer_format(out, ",\"kind\":%d,\"sortText\":", icon);
     utf8_append_json(out, arena_format(&draft->arena, "%d%.*s", offers->rank, STR_ARGS(label)));
-    if (draft->text.length > 0) {
+    if (draft->text.length > 0 || draft->text.failed) {
         buffer_append_text(out, ",\"documentation\":{\"kind\":\"markdown\",\"value\":");
         json_take_text(draft, out);
         buffer_append_byte(out, '}');

@@ -101,6 +101,9 @@ static void note_value(Analysis *analysis, Note *note, Term term) {
         kind != TYPE_INTERNAL) {
         buffer_clear(&analysis->bytes);
         value_describe(term.value, &analysis->bytes);
+        if (analysis->bytes.failed) {
+            analysis_run_out(analysis);
+        }
         note->value = arena_str(&analysis->arena, buffer_str(&analysis->bytes)).data;
     }
 }
@@ -169,7 +172,7 @@ static void run_checker(Analysis *analysis, Document *scene, bool tolerant) {
     if (checked) {
         scene_free(checked);
     }
-    if (analysis->asking->out_of_memory) {
+    if (analysis->asking->out_of_memory || diagnostics_ran_out(request.diagnostics)) {
         analysis_run_out(analysis);
     }
 }

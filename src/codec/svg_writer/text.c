@@ -53,7 +53,7 @@ void line_add(LineWriter *line, const char *glyph, Vec2 at, const Pixel *fill) {
 const Path *trace_glyph(Builder *builder, const GlyphRun *run, uint32_t id, Vec2 origin, double scale) {
     const Path *path =
         glyph_path(&builder->tracer, &builder->loader, run, id, origin, scale, &builder->document.scratch);
-    if (!path) {
+    if (!path || builder->loader.out_of_memory) {
         document_fail(&builder->document);
     }
     return path;
@@ -62,8 +62,11 @@ const Path *trace_glyph(Builder *builder, const GlyphRun *run, uint32_t id, Vec2
 const char *define_color_glyph(Builder *builder, const GlyphRun *run, uint32_t id, Pixel color) {
     ColorGlyph glyph = {run->typeface, run->variation, id};
     Box ink;
-    if (!color_glyph_ink(&builder->loader, &glyph, &ink) ||
-        !(ink.max.x > ink.min.x && ink.max.y > ink.min.y)) {
+    bool has_colors = color_glyph_ink(&builder->loader, &glyph, &ink);
+    if (builder->loader.out_of_memory) {
+        document_fail(&builder->document);
+    }
+    if (!has_colors || !(ink.max.x > ink.min.x && ink.max.y > ink.min.y)) {
         return NULL;
     }
     double scale = COLOR_GLYPH_PIXELS / fmax(ink.max.x - ink.min.x, ink.max.y - ink.min.y);
