@@ -85,8 +85,8 @@ ANIM_API void anim_context_free(AnimContext *context);
  * Opening gives ANIM_BAD_ARGUMENT if one of the last seven, or "columns", cannot apply to the input, or if
  * the input has no such frame, mark or area.
  *
- * Read by anim_export:
- *   "format"      "gif", "apng", "webp", "mp4", "webm", "png", "ppm", "txt" or "ans", instead of the
+ * Read by anim_export and anim_export_stream:
+ *   "format"      "gif", "apng", "webp", "svg", "mp4", "webm", "png", "ppm", "txt" or "ans", instead of the
  *                 outputs' extensions
  *   "hold"        "2s": show the last frame that much longer
  *   "columns"     the width in characters of pixels written as text
@@ -196,7 +196,19 @@ ANIM_API AnimStatus anim_draw_text(AnimInput *input, int64_t index, int columns,
  * "-" for standard output. Each file appears whole or not at all, and none that the input read is replaced.
  */
 ANIM_API AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count);
-/* What the latest successful anim_export wrote to its path number `output`; 0 if there is none. */
+
+/* Takes the next bytes, on the thread that called the library, and may not call the library itself. Return
+ * false to stop with ANIM_FAILED; `errno` then gives the cause. */
+typedef bool AnimWriteFunction(void *user, const char *data, size_t size);
+/* Gives `function` the bytes of one file, in order and in pieces of any size, and writes no file. `format` is
+ * a value of the option "format", and takes its place. A "sheet" comes without its JSON. "depfile" and
+ * "verify" give ANIM_BAD_ARGUMENT, and so does "png" for several frames. After a failure, discard whatever
+ * was given. */
+ANIM_API AnimStatus anim_export_stream(AnimInput *input, const char *format, AnimWriteFunction *function,
+                                       void *user);
+
+/* What the latest export wrote to its path number `output`, where a stream is number 0. All are 0 if there is
+ * no such output, or if the export failed. */
 ANIM_API uint64_t anim_output_bytes(const AnimInput *input, size_t output);
 ANIM_API int64_t anim_output_frames(const AnimInput *input, size_t output);
 ANIM_API double anim_output_seconds(const AnimInput *input, size_t output);
@@ -204,8 +216,6 @@ ANIM_API double anim_output_seconds(const AnimInput *input, size_t output);
 /* Runs every frame, to find the errors and warnings that only show then. Writes nothing. */
 ANIM_API AnimStatus anim_check(AnimInput *input);
 
-/* Return false to stop with ANIM_FAILED; `errno` then gives the cause. */
-typedef bool AnimWriteFunction(void *user, const char *data, size_t size);
 /* Writes CSV, a line a call: a header, then each frame's number, its time and the probes' values. A reel
  * gives ANIM_BAD_ARGUMENT, and so does a scene opened with "max-idle", "speed", "reverse" or "bounce". */
 ANIM_API AnimStatus anim_trace(AnimInput *input, AnimWriteFunction *function, void *user);

@@ -1,11 +1,15 @@
-/* anim_export: checks the outputs against the options, chooses the frames of each, and has them written. */
+/* anim_export and anim_export_stream: they check the outputs against the options, choose the frames of each,
+ * and have them written. */
 #include "api/input.h"
 #include "base/number.h"
 #include "output/destination.h"
 #include "reel/listing.h"
 #include "reel/reel.h"
 
+#include <errno.h>
 #include <stdlib.h>
+
+#define STREAM_NAME "<stream>" /* in messages */
 
 /* What an output's name says, and the frames that it gets. */
 typedef struct {
@@ -17,6 +21,8 @@ typedef struct {
 typedef struct {
     AnimInput *input;
     const char *const *paths;
+    const Format *format; /* instead of the extensions; may be NULL */
+    Receiver receiver;    /* as in ExportOptions */
     ExportOutput *outputs;
     OutputPlan *plans;
     size_t count;
@@ -27,12 +33,15 @@ static bool makes_sheets(const AnimInput *input) {
 }
 
 /* Reports a name that cannot hold these frames. */
-static bool output_parse(const AnimInput *input, const char *path, OutputPlan *plan) {
+static bool output_parse(const Export *export, const char *path, OutputPlan *plan) {
+    const AnimInput *input = export->input;
     AnimContext *context = input->context;
     const FrameSource *frames = input->frames;
     Destination destination;
-    if (!destination_parse(&destination, path, context->options.format, frames->columns > 0,
-                           context->diagnostics)) {
+    if (export->receiver.write) {
+        destination_for_receiver(&destination, path, export->format);
+    } else if (!destination_parse(&destination, path, export->format, frames->columns > 0,
+                                  context->diagnostics)) {
         return false;
     }
     *plan =
@@ -181,7 +190,7 @@ static AnimStatus export_plan(Export *export) {
     AnimInput *input = export->input;
     const Options *options = &input->context->options;
     for (size_t i = 0; i < export->count; i++) {
-        if (!output_parse(input, export->paths[i], &export->plans[i])) {
+        if (!output_parse(export, export->paths[i], &export->plans[i])) {
             return ANIM_BAD_ARGUMENT;
         }
         if (!export->plans[i].format->is_text && !input_fits_image(input)) {
@@ -238,7 +247,8 @@ static AnimStatus export_write(Export *export, Str original) {
     const Options *options = &context->options;
     double hold = moment_seconds(options->hold, input->own_fps);
     ExportOptions settings = {
-        .format = options->format,
+        .format = export->format,
+        .receiver = export->receiver,
         .quality = options->quality,
         .max_size = options->max_size,
         .min_width = options->min_width,
@@ -275,15 +285,17 @@ static AnimStatus export_write(Export *export, Str original) {
     return status;
 }
 
-AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count) {
-    AnimContext *context = input->context;
+static void input_forget_results(AnimInput *input) {
     free(input->results);
     input->results = NULL;
     input->result_count = 0;
-    if (count == 0) {
-        report_file(context->diagnostics, SEVERITY_ERROR, input->name, "no output is given");
-        return ANIM_BAD_ARGUMENT;
-    }
+}
+
+/* `export` has no outputs or plans yet. */
+static AnimStatus export_perform(Export export) {
+    AnimInput *input = export.input;
+    AnimContext *context = input->context;
+    size_t count = export.count;
     if (context->options.strip && context->options.sheet > 0) {
         diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, NULL,
                                     "`--strip` and `--sheet` cannot be used together"),
@@ -292,11 +304,8 @@ AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count)
     }
     context_begin(context);
     input->results = calloc(count, sizeof *input->results);
-    Export export = {.input = input,
-                     .paths = paths,
-                     .outputs = calloc(count, sizeof *export.outputs),
-                     .plans = calloc(count, sizeof *export.plans),
-                     .count = count};
+    export.outputs = calloc(count, sizeof *export.outputs);
+    export.plans = calloc(count, sizeof *export.plans);
     AnimStatus status = ANIM_FAILED;
     if (input->results && export.outputs && export.plans) {
         status = export_plan(&export);
@@ -317,6 +326,53 @@ AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count)
     free(export.plans);
     free(export.outputs);
     return status;
+}
+
+AnimStatus anim_export(AnimInput *input, const char *const *paths, size_t count) {
+    AnimContext *context = input->context;
+    input_forget_results(input);
+    if (count == 0) {
+        report_file(context->diagnostics, SEVERITY_ERROR, input->name, "no output is given");
+        return ANIM_BAD_ARGUMENT;
+    }
+    return export_perform((Export){input, paths, context->options.format, .count = count});
+}
+
+typedef struct {
+    AnimWriteFunction *function;
+    void *user;
+} HostWriter;
+
+static int host_write(void *context, const char *data, size_t size) {
+    const HostWriter *writer = context;
+    errno = 0;
+    if (writer->function(writer->user, data, size)) {
+        return 0;
+    }
+    /* A sink says nothing of ECANCELED, but this failure must leave an error. */
+    return errno == 0 || errno == ECANCELED ? EIO : errno;
+}
+
+AnimStatus anim_export_stream(AnimInput *input, const char *format, AnimWriteFunction *function, void *user) {
+    AnimContext *context = input->context;
+    input_forget_results(input);
+    const Format *named = format_named(str_from(format));
+    if (!named) {
+        diagnostic_hint(
+            report_file(context->diagnostics, SEVERITY_ERROR, NULL, "unknown output format `%s`", format),
+            "give %s", format_names(CAN_WRITE).text);
+        return ANIM_BAD_ARGUMENT;
+    }
+    if (context->options.verify || context->options.depfile) {
+        diagnostic_hint(report_file(context->diagnostics, SEVERITY_ERROR, NULL,
+                                    "`--%s` needs an output that is a file, but this is a stream",
+                                    context->options.verify ? "verify" : "depfile"),
+                        "unset the option, or call `anim_export`");
+        return ANIM_BAD_ARGUMENT;
+    }
+    HostWriter writer = {function, user};
+    return export_perform(
+        (Export){input, (const char *[]){STREAM_NAME}, named, {host_write, &writer}, .count = 1});
 }
 
 static OutputResult input_result(const AnimInput *input, size_t output) {

@@ -73,8 +73,8 @@ static bool input_load_font(AnimInput *input, const char *name, Str *bytes) {
     Diagnostics *diagnostics = input->context->diagnostics;
     Str collection;
     unsigned number = 0;
-    bool is_face =
-        !file_identity(name, &(FileIdentity){0}) && font_name_split(str_from(name), &collection, &number);
+    bool is_face = !files_identity(input->files, name, &(FileIdentity){0}) &&
+                   font_name_split(str_from(name), &collection, &number);
     const char *path = is_face ? arena_str(&input->arena, collection).data : name;
     if (!path) {
         return report_no_memory(diagnostics);

@@ -183,5 +183,6 @@ bool theme_load(const char *name, Files *files, Theme *theme, Diagnostics *diagn
     if ((!exists || status.kind == FILE_FOLDER) && theme_builtin(name, theme)) {
         return true;
     }
+    exists = exists || files_identity(files, name, &status.identity); /* the host may have it */
     return exists ? theme_read_file(name, files, theme, diagnostics) : report_unknown(name, diagnostics);
 }

@@ -28,6 +28,7 @@ typedef struct {
     /* The file of a GIF that shows just what the source `original_of` does; or empty. */
     Str original;
     const FrameSource *original_of;
+    bool avoids_disk; /* what must wait for the end of the file waits in memory, and not in TMPDIR */
 } EncodeOptions;
 
 /* A consumer of one pass over all of a source's frames; the first member of each format's own state. */

@@ -8,6 +8,7 @@
 struct Sink {
     Diagnostics *diagnostics;
     Cancel cancel;
+    Receiver receiver; /* in place of the target, if it has a function */
     Target target;
     MadeFolders folders;
     int descriptor;
@@ -92,6 +93,14 @@ Sink *sink_open(const char *path, Diagnostics *diagnostics) {
     return sink_open_cancellable(path, (Cancel){0}, diagnostics);
 }
 
+Sink *sink_open_receiver(const char *name, Receiver receiver, Diagnostics *diagnostics) {
+    Sink *sink = sink_create(name, (Cancel){0}, diagnostics);
+    if (sink) {
+        sink->receiver = receiver;
+    }
+    return sink;
+}
+
 Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics) {
     Sink *sink = calloc(1, sizeof *sink + 1);
     if (!sink) {
@@ -131,8 +140,12 @@ static bool sink_keep(Sink *sink, const void *data, size_t size) {
 }
 
 static bool sink_send(Sink *sink, const void *data, size_t size) {
-    return !sink->failed &&
-           (size == 0 || sink_check(sink, descriptor_write(sink->descriptor, data, size, sink->cancel)));
+    if (sink->failed || size == 0) {
+        return !sink->failed;
+    }
+    return sink_check(sink, sink->receiver.write
+                                ? sink->receiver.write(sink->receiver.context, data, size)
+                                : descriptor_write(sink->descriptor, data, size, sink->cancel));
 }
 
 static bool sink_flush(Sink *sink) {
@@ -160,6 +173,9 @@ bool sink_write(Sink *sink, const void *data, size_t size) {
 }
 
 bool sink_write_scratch(Sink *sink, Sink *scratch) {
+    if (scratch->is_memory) {
+        return sink_write(sink, scratch->contents.data, scratch->contents.length);
+    }
     bool ok = sink_finish(scratch);
     for (uint64_t offset = 0; ok && offset < scratch->size;) {
         size_t got = 0;

@@ -7,11 +7,19 @@
 
 typedef struct Sink Sink;
 
+/* A function that takes an output's bytes in place of a file. It returns 0 or an errno value. */
+typedef struct {
+    int (*write)(void *context, const char *data, size_t size);
+    void *context;
+} Receiver;
+
 /* Writes go to a temporary file beside `path`, or straight to a pipe, a device or "-" (standard output).
  * Reports and returns NULL on failure. */
 Sink *sink_open(const char *path, Diagnostics *diagnostics);
 /* The same, but waiting for a pipe can be given up, which fails without a report. */
 Sink *sink_open_cancellable(const char *path, Cancel cancel, Diagnostics *diagnostics);
+/* Passes the bytes on in order, as to a pipe. `name` is for messages. */
+Sink *sink_open_receiver(const char *name, Receiver receiver, Diagnostics *diagnostics);
 /* Keeps the first `room` bytes in memory, and only counts the rest. It is never finished or committed. */
 Sink *sink_open_memory(uint64_t room, Diagnostics *diagnostics);
 /* Writes to a file without a name in TMPDIR. It is never committed. */
@@ -22,7 +30,7 @@ int sink_scratch_descriptor(const Sink *sink);
 Str sink_contents(const Sink *sink);
 /* Buffered. False once anything has failed; the failure is reported once. */
 bool sink_write(Sink *sink, const void *data, size_t size);
-/* Finishes a scratch sink, and writes all that it holds. */
+/* Writes all that a sink in memory holds, or a scratch sink, which it finishes. */
 bool sink_write_scratch(Sink *sink, Sink *scratch);
 uint64_t sink_size(const Sink *sink);
 /* Whether the bytes go to a file of its own, rather than to a pipe, a device or a descriptor. */

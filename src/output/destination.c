@@ -140,6 +140,10 @@ bool destination_parse(Destination *destination, const char *path, const Format 
     return true;
 }
 
+void destination_for_receiver(Destination *destination, const char *name, const Format *format) {
+    *destination = (Destination){.given = name, .format = format, .has_receiver = true};
+}
+
 const StillFormat *destination_still(const Destination *destination) {
     return destination->is_sequence || !destination->format->encoder_create ? destination->format->still
                                                                             : NULL;
@@ -190,10 +194,13 @@ static bool report_too_many_for_one_image(const Destination *destination, int64_
     snprintf(message, sizeof message, "a %s file holds one image, but there are %" PRId64 " frames", name,
              count);
     Diagnostic *error = complain(destination, diagnostics, message);
-    diagnostic_hint(error, "for a file a frame, write to a pattern (`f_%%03d.%s`) or a folder (`frames/`)",
-                    name);
+    if (!destination->has_receiver) {
+        diagnostic_hint(
+            error, "for a file a frame, write to a pattern (`f_%%03d.%s`) or a folder (`frames/`)", name);
+    }
     diagnostic_hint(error, "for one frame, pick it with `--frames 0` or `--frames last`");
-    diagnostic_hint(error, "for an animation, use the extension %s", format_names(CAN_ANIMATE).text);
+    diagnostic_hint(error, "for an animation, use the %s %s",
+                    destination->has_receiver ? "format" : "extension", format_names(CAN_ANIMATE).text);
     diagnostic_hint(error, "for all the frames in one image, add `--strip` or `--sheet COLUMNS`");
     return false;
 }
@@ -237,6 +244,9 @@ bool destination_plan(Destination *destination, const FrameSource *source, doubl
         !repeats_plan(destination, hold_frames, diagnostics)) {
         return false;
     }
+    if (destination->has_receiver) {
+        return true;
+    }
     if (destination->is_folder) {
         destination->digits =
             snprintf(NULL, 0, "%0*" PRId64, FOLDER_DIGITS, source->whole_count + destination->repeats - 1);
@@ -273,6 +283,9 @@ bool destination_exact(Destination *destination, const char *path, Diagnostics *
 }
 
 bool destination_is_stream(const Destination *destination) {
+    if (destination->has_receiver) {
+        return true;
+    }
     Target target;
     return !destination->is_sequence && target_find(&target, destination->path) == 0 &&
            (target.kind == TARGET_SPECIAL || target.kind == TARGET_DESCRIPTOR);

@@ -10,6 +10,7 @@ typedef struct {
     const char *given;    /* borrowed, for messages */
     const Format *format; /* NULL for a sheet's JSON and the depfile */
     bool is_sequence, is_folder;
+    bool has_receiver; /* a function takes the bytes, so there is no path */
     /* The file, or for a sequence, the text on each side of a number of at least `digits` digits. */
     char path[PATH_MAX], suffix[NAME_MAX + 1];
     int digits;
@@ -30,6 +31,9 @@ typedef struct {
     Cancel cancel; /* asked while a long sequence is checked */
 } Destinations;
 
+/* In place of destination_parse. `name` is for messages. */
+void destination_for_receiver(Destination *destination, const char *name, const Format *format);
+
 /* These report why they fail. */
 bool destination_parse(Destination *destination, const char *path, const Format *forced, bool text_source,
                        Diagnostics *diagnostics);
@@ -49,7 +53,7 @@ bool destinations_check(const Destinations *all);
 const StillFormat *destination_still(const Destination *destination);
 /* Whether it is one file with room for only one picture. */
 bool destination_holds_one_image(const Destination *destination);
-/* Whether it is a pipe, a device or standard output. */
+/* Whether it is a pipe, a device, standard output or a function. */
 bool destination_is_stream(const Destination *destination);
 /* The name of a sequence's file. Returns 0 or ENAMETOOLONG. */
 int destination_file(const Destination *destination, int64_t number, char out[PATH_MAX]);

@@ -87,7 +87,7 @@ static bool job_plan_image_sheet(Job *job, size_t index) {
 static bool job_plan_atlas(Job *job, size_t index) {
     const Destination *image = &job->destinations.items[index];
     Target target;
-    if (job->options->strip || !image->format->still || !image->format->has_alpha ||
+    if (job->options->strip || image->has_receiver || !image->format->still || !image->format->has_alpha ||
         target_find(&target, image->path) != 0 || (target.kind != TARGET_NEW && target.kind != TARGET_FILE)) {
         return true;
     }
@@ -113,8 +113,10 @@ static bool job_plan_output(Job *job, size_t index) {
     Diagnostics *diagnostics = job->pump.diagnostics;
     EncoderSetup *setup = &job->writers[index].setup;
     *setup = (EncoderSetup){output->source, &job->encoding, &job->pump, output->path, NULL};
-    if (!destination_parse(destination, output->path, job->options->format, output->source->columns > 0,
-                           diagnostics)) {
+    if (job->options->receiver.write) {
+        destination_for_receiver(destination, output->path, job->options->format);
+    } else if (!destination_parse(destination, output->path, job->options->format,
+                                  output->source->columns > 0, diagnostics)) {
         return false;
     }
     if (job_makes_sheets(job)) {
@@ -172,7 +174,10 @@ static bool job_open_files(Job *job, size_t index) {
         writer->sequence = file_sequence_open(destination, job->pump.diagnostics);
         return writer->sequence != NULL;
     }
-    writer->setup.sink = sink_open_cancellable(destination->path, cancel, job->pump.diagnostics);
+    writer->setup.sink =
+        destination->has_receiver
+            ? sink_open_receiver(destination->given, job->options->receiver, job->pump.diagnostics)
+            : sink_open_cancellable(destination->path, cancel, job->pump.diagnostics);
     if (!writer->setup.sink || !writer->atlas_destination) {
         return writer->setup.sink != NULL;
     }
@@ -409,7 +414,8 @@ bool export_run(ExportOutput *outputs, size_t count, const ExportOptions *option
                .count = count,
                .options = options,
                .encoding = {options->quality, options->hold, options->columns, options->keeps_delays,
-                            options->is_indexed, options->original, options->original_of},
+                            options->is_indexed, options->original, options->original_of,
+                            options->receiver.write != NULL},
                .hold_frames = options->hold_frames,
                .destinations = {calloc(count * 2 + 1, sizeof(Destination)),
                                 count,

@@ -24,6 +24,8 @@ typedef struct {
     const char *depfile; /* written with the outputs; may be NULL */
     bool is_range;       /* frames were picked, if only all of them: no stale frame is removed */
     bool verify;         /* write nothing, and fail unless the outputs are current. None may be a stream */
+    /* If it has a function, that takes the only output, whose path is then just a name. It needs `format`. */
+    Receiver receiver;
 } ExportOptions;
 
 typedef struct {

@@ -20,6 +20,7 @@ typedef struct {
     Arena arena;
     ReelFiles files;
     ReelFile recording; /* kept open for a source that reads from it */
+    bool borrows_spool; /* it is the request's `host_copy` */
     bool has_drawings;
 } OpenReel;
 
@@ -30,7 +31,9 @@ static void open_reel_free(FrameSource *base) {
     }
     reel_file_close(&reel->recording);
     spool_free(reel->files.compressed);
-    descriptor_close(reel->files.spool);
+    if (!reel->borrows_spool) {
+        descriptor_close(reel->files.spool);
+    }
     arena_free(&reel->arena);
     free(reel);
 }
@@ -158,10 +161,22 @@ static bool gather_pipe(OpenReel *reel, const ReelRequest *request, const char *
     return gathered;
 }
 
+static bool gather_host_copy(OpenReel *reel, const ReelRequest *request, const char *path) {
+    if (!record(request, path) || !copy_paths(reel, &path, 1, request->diagnostics)) {
+        return false;
+    }
+    reel->files.spool = *request->host_copy;
+    reel->borrows_spool = true;
+    return true;
+}
+
 static bool gather_lone_input(OpenReel *reel, const ReelRequest *request, const char *path) {
     int input = request->input_descriptor;
     if (!is_allowed(request, path)) {
         return false;
+    }
+    if (request->host_copy) {
+        return gather_host_copy(reel, request, path);
     }
     if (strcmp(path, "-") == 0 && !request->named_at) {
         return gather_stream(reel, request, input >= 0 ? input : STANDARD_INPUT, "<stdin>");
@@ -215,6 +230,20 @@ static void warn_of_order(const ReelRequest *request) {
     }
 }
 
+/* Listed frames are read from the disk, which must not pass for other bytes that the host gives. */
+static bool is_left_to_disk(const ReelRequest *request, const char *path) {
+    Str given;
+    if (!request->named_at || files_ask_host(request->files, path, &given) != HOST_GIVEN) {
+        return true;
+    }
+    diagnostic_hint(
+        report(request->diagnostics, SEVERITY_ERROR, *request->named_at,
+               "`%s` is given from memory, but the frames of a folder or a pattern must be on the disk",
+               path),
+        "give the video as one animated file");
+    return false;
+}
+
 static bool gather_files(OpenReel *reel, const ReelRequest *request) {
     if (request->path_count == 0) {
         report_file(request->diagnostics, SEVERITY_ERROR, NULL, "a reel needs at least one file");
@@ -232,7 +261,8 @@ static bool gather_files(OpenReel *reel, const ReelRequest *request) {
         return false;
     }
     for (size_t i = 0; reel->files.spool < 0 && i < reel->files.count; i++) {
-        if (!reel_keeps_going(request, i + 1) || !record(request, reel->files.paths[i])) {
+        if (!reel_keeps_going(request, i + 1) || !record(request, reel->files.paths[i]) ||
+            !is_left_to_disk(request, reel->files.paths[i])) {
             return false;
         }
     }

@@ -12,8 +12,10 @@ typedef struct {
     size_t path_count;
     Str input_head;       /* bytes of standard input, or of a lone pipe, that have been read already */
     int input_descriptor; /* where the rest of those come from, or -1; borrowed */
-    double fps;           /* for frames without timing */
-    bool has_fps;         /* the user chose that rate, so it overrides the delays that still images carry */
+    /* If not NULL, an open file that holds what the host gave for the lone path. It outlives the source. */
+    const int *host_copy;
+    double fps;   /* for frames without timing */
+    bool has_fps; /* the user chose that rate, so it overrides the delays that still images carry */
     TextReelOptions text;
     /* Where a scene names it, or NULL. It may then read only regular files below the roots of `files`. */
     const Span *named_at;

@@ -14,6 +14,7 @@ enum {
 struct Video {
     Asset base;
     AssetRequest request; /* to open it again; the path is its own */
+    int host_copy;        /* a file with the bytes that the host gave, which all its players read; or -1 */
     int64_t count;
     double duration;
     FrameSource *spare; /* the reel that was opened to learn these, for its first player to take; or NULL */

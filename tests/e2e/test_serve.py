@@ -188,12 +188,11 @@ def test_a_parameter_reads_nothing_outside_the_roots(animc_path, scene, tmp_path
 
 
 def test_it_writes_no_file(serve, scene, tmp_path):
-    (tmp_path / "scratch").mkdir()
-    server = serve(scene(WALKER), env={**os.environ, "TMPDIR": str(tmp_path / "scratch")})
+    server = serve(scene(WALKER), env={**os.environ, "TMPDIR": str(tmp_path / "absent")})
     for method in ("PUT", "POST", "DELETE", "MKCOL", "OPTIONS"):
         assert server.send(server.root + "scene.anim", method).status == 405
-    assert server.ask("export", format="gif")[0]["ok"]
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["scene.anim", "scratch"]
+    assert all(server.ask("export", format=name)[0]["ok"] for name in ("gif", "webp", "apng", "svg"))
+    assert os.listdir(tmp_path) == ["scene.anim"]
 
 
 def test_the_page_is_built_in_and_confined(server):

@@ -63,7 +63,9 @@ Value load_path(Checker *checker, const char *path, size_t limit, Span named_at,
     if (files_read_named(checker->request->files, path, limit, named_at, &checker->file_bytes,
                          checker->diagnostics)) {
         checker_charge(checker, checker->file_bytes.length / 64, named_at);
-        known = file_identity(path, &file.identity) ? find_loaded(checker, &file, true) : NULL;
+        known = files_identity(checker->request->files, path, &file.identity)
+                    ? find_loaded(checker, &file, true)
+                    : NULL;
         file.value = known ? known->value : loader(checker, path, named_at);
     }
     file.next = checker->loaded;
@@ -120,7 +122,7 @@ Term load_asset(Checker *checker, Term name, const AssetType *type) {
         return term_constant(known->value, name.span);
     }
     Files *files = checker->request->files;
-    if (files_has_named(files, file.path) && file_identity(file.path, &file.identity)) {
+    if (files_has_named(files, file.path) && files_identity(files, file.path, &file.identity)) {
         known = find_loaded(checker, &file, true);
     }
     if (known && !files_record(files, file.path)) {

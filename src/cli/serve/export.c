@@ -2,12 +2,12 @@
 #include "cli/serve/request.h"
 #include "platform/file.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define MAX_EXPORT_BYTES ((uint64_t)512 << 20) /* the page holds it in memory */
-#define PIECE_BYTES ((size_t)64 << 10)
 
 /* Those that an <img> can show. */
 typedef struct {
@@ -200,33 +200,31 @@ static void reply_add_command(Request *request, const Session *session, const ch
 
 /* ---- The file ---- */
 
-/* Into a scratch file without a name, so that nothing is left behind. */
-static AnimStatus session_export(Session *session, int *descriptor) {
-    int error = scratch_create(descriptor);
-    if (error) {
-        command_error(session->context, "set TMPDIR to another folder",
-                      "cannot make a scratch file in `%s`: %s", scratch_folder(), error_text(error).text);
-        return ANIM_FAILED;
+typedef struct {
+    Buffer bytes;
+    bool is_too_large;
+} ExportedFile;
+
+static bool exported_file_add(void *user, const char *data, size_t size) {
+    ExportedFile *file = user;
+    file->is_too_large = size > MAX_EXPORT_BYTES - file->bytes.length;
+    if (file->is_too_large) {
+        return false;
     }
-    char path[32];
-    snprintf(path, sizeof path, "/dev/fd/%d", *descriptor);
-    AnimStatus status = anim_export(session->input, (const char *[]){path}, 1);
-    if (status == ANIM_OK && anim_output_bytes(session->input, 0) > MAX_EXPORT_BYTES) {
-        command_error(session->context, "run the command line instead",
-                      "the file is past the preview's limit of %" PRIu64 " MiB", MAX_EXPORT_BYTES >> 20);
-        return ANIM_FAILED;
-    }
-    return status;
+    buffer_append(&file->bytes, data, size);
+    errno = ENOMEM;
+    return !file->bytes.failed;
 }
 
-static void reply_send_file(Reply *reply, int descriptor) {
-    char piece[PIECE_BYTES];
-    size_t count = sizeof piece;
-    for (uint64_t offset = 0; count == sizeof piece && !reply->is_dropped; offset += count) {
-        /* An answer that breaks off is not taken for a whole file. */
-        reply->is_dropped = descriptor_read_at(descriptor, offset, piece, sizeof piece, &count) != 0;
-        reply_send(reply, piece, count);
+/* The file waits in memory, since the answer gives the result before it. */
+static AnimStatus session_export(Session *session, const ExportFormat *format, ExportedFile *file) {
+    AnimStatus status = anim_export_stream(session->input, format->name, exported_file_add, file);
+    if (file->is_too_large) {
+        anim_diagnostics_clear(session->context);
+        command_error(session->context, "run the command line instead",
+                      "the file is past the preview's limit of %" PRIu64 " MiB", MAX_EXPORT_BYTES >> 20);
     }
+    return status;
 }
 
 void answer_export(Request *request) {
@@ -238,7 +236,7 @@ void answer_export(Request *request) {
         return;
     }
     Reply *reply = &request->reply;
-    int descriptor = -1;
+    ExportedFile file = {0};
     anim_set_progress(session->context, reply_progress, reply);
     AnimStatus status = request_set_options(request, session->context);
     status = status == ANIM_OK ? session_open(session, command, NULL) : status;
@@ -250,7 +248,7 @@ void answer_export(Request *request) {
         reply->members.failed |= name.failed;
         buffer_free(&name);
         anim_diagnostics_clear(session->context);
-        status = session_export(session, &descriptor);
+        status = session_export(session, format, &file);
     }
     if (status == ANIM_OK) {
         buffer_format(&reply->members, ",\"frames\":%" PRId64 ",\"seconds\":%.9g",
@@ -260,7 +258,7 @@ void answer_export(Request *request) {
     session_free(session);
     reply_send_result(reply, status == ANIM_OK);
     if (status == ANIM_OK) {
-        reply_send_file(reply, descriptor);
+        reply_send(reply, file.bytes.data, file.bytes.length);
     }
-    descriptor_close(descriptor);
+    buffer_free(&file.bytes);
 }

@@ -9,6 +9,7 @@
 #include "frames/filters.h"
 #include "platform/cpu.h"
 #include "platform/file.h"
+#include "platform/memory_file.h"
 
 #include <stdlib.h>
 
@@ -138,6 +139,12 @@ static bool check_scratch(const FilmEncoder *encoder, int error) {
     return !error || report_scratch_failure(encoder->ffmpeg.diagnostics, encoder->setup.path, error);
 }
 
+static bool create_scratch(FilmEncoder *encoder) {
+    int *file = &encoder->ffmpeg.file;
+    return check_scratch(encoder, encoder->setup.options->avoids_disk ? memory_file_create(file)
+                                                                      : scratch_create(file));
+}
+
 static bool copy_to_sink(FilmEncoder *encoder) {
     char piece[COPY_BYTES];
     for (uint64_t offset = 0;; offset += sizeof piece) {
@@ -258,8 +265,7 @@ static Encoder *film_encoder_create(const EncoderSetup *setup, const FilmKind *k
     };
     choose_times(encoder);
     encoder->picture = malloc(encoder->picture_size);
-    bool is_ready = encoder->picture ? check_scratch(encoder, scratch_create(&encoder->ffmpeg.file))
-                                     : report_no_memory(diagnostics);
+    bool is_ready = encoder->picture ? create_scratch(encoder) : report_no_memory(diagnostics);
     if (!is_ready || !start_ffmpeg(encoder)) {
         film_free(&encoder->base);
         return NULL;

@@ -64,7 +64,7 @@ static Str image_chunks(Str file) {
 typedef struct {
     Encoder encoder;
     EncoderSetup setup;
-    /* The file starts with its length, so what goes to a pipe waits in `spool`, a temporary file. */
+    /* The file starts with its length, so what goes to a pipe waits in `spool`. */
     Sink *out, *spool;
     Buffer held;   /* a packet: a WebpImage, then a still file */
     int64_t clock; /* the milliseconds written */
@@ -254,7 +254,8 @@ static bool animation_begin(WebpEncoder *webp) {
     webp->encoder.finish = animation_finish;
     webp->out = setup->sink;
     if (!sink_can_patch(setup->sink)) {
-        webp->out = webp->spool = sink_open_scratch((Cancel){0}, diagnostics);
+        webp->out = webp->spool = setup->options->avoids_disk ? sink_open_memory(MOST_FILE_BYTES, diagnostics)
+                                                              : sink_open_scratch((Cancel){0}, diagnostics);
     }
     return webp->out && sink_write(webp->out, (uint8_t[FILE_HEAD_BYTES]){0}, FILE_HEAD_BYTES);
 }

@@ -1,6 +1,7 @@
 /* A reel, played within a scene. */
 #include "scene/video.h"
 
+#include "platform/memory_file.h"
 #include "reel/listing.h"
 #include "reel/reel.h"
 
@@ -14,10 +15,12 @@
 #define MOST_SPARES 8      /* each may hold files open */
 #define OPENING_WORK 10000 /* operations, besides one for each frame */
 
-static FrameSource *open_reel(const AssetRequest *request) {
+static FrameSource *open_reel(const Video *video) {
+    const AssetRequest *request = &video->request;
     ReelRequest asked = {.paths = &request->path,
                          .path_count = 1,
                          .input_descriptor = -1,
+                         .host_copy = video->host_copy >= 0 ? &video->host_copy : NULL,
                          .fps = UNTIMED_FPS,
                          .text = {.cell_width = CELL_WIDTH,
                                   .cell_height = CELL_HEIGHT,
@@ -27,19 +30,21 @@ static FrameSource *open_reel(const AssetRequest *request) {
                          .files = request->files,
                          .diagnostics = request->diagnostics,
                          .cancel = request->cancel};
-    /* The host's bytes are read as the start of a stream, whose rest is an empty file. */
-    if (files_has_named(request->files, request->path) &&
-        files_ask_host(request->files, request->path, &asked.input_head) == HOST_GIVEN) {
-        int error = scratch_create(&asked.input_descriptor);
-        if (error) {
-            report_scratch_failure(request->diagnostics, request->path, error);
-            return NULL;
-        }
-    }
     Reel reel;
-    bool opened = reel_open(&asked, &reel);
-    descriptor_close(asked.input_descriptor);
-    return opened ? reel.source : NULL;
+    return reel_open(&asked, &reel) ? reel.source : NULL;
+}
+
+static bool is_given(const AssetRequest *request, Str *bytes) {
+    return files_has_named(request->files, request->path) &&
+           files_ask_host(request->files, request->path, bytes) == HOST_GIVEN;
+}
+
+/* Reels and ffmpeg read from a descriptor. */
+static bool copy_from_host(Video *video, Str bytes) {
+    const AssetRequest *request = &video->request;
+    int error = memory_file_create(&video->host_copy);
+    error = error ? error : descriptor_write(video->host_copy, bytes.data, bytes.length, (Cancel){0});
+    return !error || report_scratch_failure(request->diagnostics, request->path, error);
 }
 
 /* If it is missing or special, reading it as a plain file gives the usual error, with its place and hints. */
@@ -60,6 +65,7 @@ static void video_free(Asset *asset) {
     if (video->spare) {
         video->spare->type->free(video->spare);
     }
+    descriptor_close(video->host_copy);
     free(video);
 }
 
@@ -72,9 +78,12 @@ static Asset *video_load(const AssetRequest *request) {
     }
     video->request = *request;
     video->request.path = memcpy(video + 1, request->path, path_size);
-    FrameSource *source = is_there(request) ? open_reel(&video->request) : NULL;
+    video->host_copy = -1;
+    Str given;
+    bool is_ready = is_given(request, &given) ? copy_from_host(video, given) : is_there(request);
+    FrameSource *source = is_ready ? open_reel(video) : NULL;
     if (!source) {
-        free(video);
+        video_free(&video->base);
         return NULL;
     }
     video->base = (Asset){.size = {source->width, source->height},
@@ -91,7 +100,7 @@ static Asset *video_load(const AssetRequest *request) {
 }
 
 FrameSource *video_open(const Video *video) {
-    FrameSource *source = video->spare ? video->spare : open_reel(&video->request);
+    FrameSource *source = video->spare ? video->spare : open_reel(video);
     ((Video *)video)->spare = NULL;
     if (source && (source->count != video->count || source->width != video->base.size.x ||
                    source->height != video->base.size.y)) {
