@@ -32,6 +32,8 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
 
+set_source_files_properties(unit/support/fault_jobs.c PROPERTIES
+                            COMPILE_DEFINITIONS COMPAT_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/compat/inputs")
 # These calls go through unit/support/faults.c, which can make them fail.
 foreach(call malloc calloc realloc strdup strndup pthread_create
              open opendir mkstemp mkostemp mkdir read pread write pwrite close rename renameat2 linkat)

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 
 import pytest
+from every_file import NAMED_FILES, write_project
 from PIL import Image
 
 FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf"
@@ -89,6 +90,20 @@ def test_every_way_out_needs_a_root_and_tells_nothing(read, reader, project):
     assert [read(path) for path in paths] == refusals
     (private / name).symlink_to(name)
     assert [read(path) for path in paths] == refusals
+
+
+@pytest.mark.parametrize("name", NAMED_FILES)
+def test_no_kind_of_file_is_read_through_a_link_that_leads_out(animc, tmp_path, name):
+    root, moved = write_project(tmp_path / "project"), tmp_path / "private" / os.path.basename(name)
+    moved.parent.mkdir()
+    (root / name).rename(moved)
+    (root / name).symlink_to(moved)
+    command = ["info", "main.anim", "--overlay", "overlay.anim"]
+    animc(*command, "--root", moved.parent, cwd=root)
+    refusal = animc(*command, cwd=root, status=1).stderr
+    assert OUTSIDE in refusal or "cannot find" in refusal
+    moved.unlink()
+    assert animc(*command, cwd=root, status=1).stderr == refusal
 
 
 @pytest.mark.parametrize("make, cause", [

@@ -29,6 +29,11 @@ for i in range(7000) {
   circle { radius: 3000; x: frame; fill: radial_gradient((0, 0), 3000, [#f001, #00f1]) }
 }
 """
+SPARKS = """
+scene { size: 200x200; duration: 1000000f; physics: precise }
+circle { position: (9, 9); radius: 5; velocity: (90, 70); edges: bounce; blur: 2 }
+emitter { rate: 200; life: 1s; rect { size: 2x2; velocity: random((0, 0), (200, 200)) } }
+"""
 OLD_NAMES = ["old.gif", "old.ppm", "old.d", "frames/frame_000.png", "frames/frame_010.png"]
 
 
@@ -92,6 +97,21 @@ def test_file_size_limit(start, scene, tmp_path, line):
     process = start(*line.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400, 400)))
     assert b"File too large" in process.communicate(timeout=PATIENCE)[1]
     assert process.returncode == 1
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("flags, cause", [
+    ("-o old.gif --format webp", "File too large"), ("-o old.gif --format svg", "File too large"),
+    ("-o - --format webp", "File too large"), ("-o old.gif --reverse", "TMPDIR"),
+    ("-o old.gif --max-size 500 --min-width 20", "File too large"),
+])
+def test_file_size_limit_in_formats_and_scratch_files(start, scene, tmp_path, flags, cause):
+    scene(SHORT)
+    before = write_old_files(tmp_path)
+    process = start("scene.anim", *flags.split(), stdout=subprocess.PIPE,
+                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
+    output, errors = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 1 and output == b"" and cause in errors.decode()
     assert snapshot(tmp_path) == before
 
 
@@ -178,8 +198,12 @@ def test_pipe_that_closes_halfway(start, scene, tmp_path):
     (SLOW_FRAMES.replace("CLEAR", "false"), "-o old.ppm -j 2", "frames", signal.SIGINT),
     (ENDLESS, "-o old.gif -o other.apng --depfile old.d", "colours", signal.SIGKILL),
     (ENDLESS, "-o old.ppm --scale 0.1", "frames", signal.SIGKILL),
+    (ENDLESS, "-o old.gif -o new/a.webp --format webp", "frames", signal.SIGINT),
+    (ENDLESS, "-o old.gif --format webp --max-size 9M --min-width 9", "frames", signal.SIGHUP),
+    (SPARKS, "-o old.gif --format svg", "frames", signal.SIGTERM),
+    (SPARKS, "-o old.gif --reverse", "colours", signal.SIGINT),
 ], ids=["colours", "plan", "sequence", "max-size", "slow frame", "slow frames", "slow trails",
-        "kill early", "kill late"])
+        "kill early", "kill late", "webp", "min-width", "svg", "reverse"])
 def test_signal(stop_in_stage, animc_path, scene, tmp_path, source, outputs, stage, number):
     if number == signal.SIGKILL:
         if is_posix_only(animc_path):

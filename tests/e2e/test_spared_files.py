@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from every_file import NAMED_FILES, write_project
 from test_faults import snapshot
 
 COUNTER = "param n = 3\nscene { grid: 5x1; fps: 1; duration: n * 1s }\ntext { content: \"{frame}\" }\n"
@@ -51,6 +52,34 @@ def inputs(animc, scene, tmp_path):
 def test_input_is_never_replaced(animc, inputs, tmp_path, line):
     assert "would overwrite an input" in animc(*line.split(), status=1).stderr
     assert snapshot(tmp_path) == inputs
+
+
+def test_no_file_that_a_scene_names_is_replaced(animc, tmp_path):
+    write_project(tmp_path)
+    before = snapshot(tmp_path)
+    for name in [*NAMED_FILES, "main.anim", "overlay.anim"]:
+        refusal = animc("main.anim", "--overlay", "overlay.anim", "-o", name, "--format", "gif", status=1)
+        assert "would overwrite an input" in refusal.stderr
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("line", [
+    "art/parts.svg -o art/parts.svg --format png", "art/linked.svg -o art/photo.png",
+    "reels/svg -o reels/svg/f_10.svg --format gif", "reels/photos/moving.webp -o reels/photos/moving.webp",
+    "reels/photos/turned.jpg -o reels/photos/turned.jpg --format png",
+    "reels/odd420.y4m -o reels/odd420.y4m --format mp4", "reels/first.cast -o reels/first.cast --format svg",
+    "reels/first.cast --theme reels/paper_theme.json -o reels/paper_theme.png --sheet 2",
+    "reels/first.cast --font fonts/bold.ttf --font fonts/pair.ttc#1 -o fonts/pair.ttc --format gif",
+    "reels/delays.gif --overlay overlay.anim -o art/box_icon.svg --format gif",
+    "reels/delays.gif --reverse --max-size 9K --min-width 1 -o reels/delays.gif",
+    "main.anim -o art/parts.svg", "frames.anim -o reels/png/f_2.png --frames 0",
+])
+def test_no_reel_or_file_of_a_flag_is_replaced(animc, scene, tmp_path, line):
+    write_project(tmp_path)
+    scene('video { file: "reels/png" }', "frames.anim")
+    before = snapshot(tmp_path)
+    assert "would overwrite an input" in animc(*line.split(), status=1).stderr
+    assert snapshot(tmp_path) == before
 
 
 @pytest.mark.parametrize("line", ["- -o grid.anim --format txt < grid.anim", "- -o reel.gif < reel.gif",

@@ -1,5 +1,5 @@
 /* Each allocation and each call on a file fails in turn. A job then gives the same result as ever, or an
- * error and the old files. Leaks show under AddressSanitizer. */
+ * error and the old files. Leaks show under AddressSanitizer. Arguments name the jobs to run, if not all. */
 #include "anim/anim.h"
 
 #include "support/fault_jobs.h"
@@ -24,6 +24,7 @@ typedef struct {
 } Outcome;
 
 static uint64_t folder_sum;
+static char **chosen_jobs; /* ends in NULL */
 
 static int entry_sum(const char *path, const struct stat *status, int kind, struct FTW *walk) {
     (void)status;
@@ -94,7 +95,64 @@ static AnimStatus input_inspect(AnimInput *input, uint32_t *answers) {
     return status;
 }
 
+static AnimStatus json_add(AnimStatus status, const char *const *json, uint32_t *answers) {
+    if (status == ANIM_OK) {
+        answer_add(answers, *json, strlen(*json));
+    }
+    return status;
+}
+
+static AnimStatus input_ask_about_nodes(AnimInput *input, uint32_t *answers) {
+    const char *json = NULL;
+    int64_t id = -1;
+    double place[2] = {0};
+    AnimStatus status = json_add(anim_list_nodes(input, &json), &json, answers);
+    status = status ? status : anim_find_node(input, 1, 3, 3, &id);
+    status = status ? status : anim_locate_node(input, 0, id, &place[0], &place[1]);
+    answer_add(answers, (const char *)place, sizeof place);
+    return status ? status : json_add(anim_describe_node(input, 1, id, &json), &json, answers);
+}
+
+static bool stream_add(void *answers, const char *data, size_t size) {
+    return fault_allows_write() && answer_add(answers, data, size);
+}
+
+static AnimStatus input_stream(AnimInput *input, const char *const *formats, uint32_t *answers) {
+    AnimStatus status = ANIM_OK;
+    for (; !status && *formats; formats++) {
+        status = anim_export_stream(input, *formats, stream_add, answers);
+    }
+    return status;
+}
+
+/* The place is the first word of the third line. */
+static AnimStatus job_ask(const FaultJob *job, AnimContext *context, uint32_t *answers) {
+    AnimAnalysis *analysis = NULL;
+    AnimStatus status = anim_analyze(context, job->inputs, list_length(job->inputs), &analysis);
+    for (const char *const *question = job->outputs; !status && *question; question++) {
+        const char *json = NULL;
+        status = json_add(anim_ask(analysis, *question, job->inputs[0], 2, 1, "Spot", &json), &json, answers);
+    }
+    anim_analysis_free(analysis);
+    return status;
+}
+
+/* No fault reaches stdio. */
+static AnimFileAnswer host_read(void *user, const char *path, const void **data, size_t *size) {
+    (void)user;
+    static char bytes[1 << 14];
+    FILE *file = fopen(path, "r");
+    if (!file) {
+        return ANIM_FILE_MISSING;
+    }
+    *data = bytes;
+    *size = fread(bytes, 1, sizeof bytes, file);
+    assert_int_equal(fclose(file), 0);
+    return ANIM_FILE_GIVEN;
+}
+
 static AnimStatus job_configure(const FaultJob *job, AnimContext *context) {
+    anim_set_reader(context, job->verb == JOB_STREAM || job->verb == JOB_ASK ? host_read : NULL, NULL);
     anim_set_progress(context, fault_progress, NULL);
     AnimStatus status = anim_set_option(context, "jobs", "1");
     for (const char *const *option = job->options; !status && *option; option += 2) {
@@ -114,11 +172,16 @@ static AnimStatus job_call(const FaultJob *job, AnimContext *context, uint32_t *
     }
     AnimInput *input = NULL;
     AnimStatus status = job_configure(job, context);
+    if (status == ANIM_OK && job->verb == JOB_ASK) {
+        return job_ask(job, context, answers);
+    }
     status = status ? status : anim_open_files(context, job->inputs, list_length(job->inputs), &input);
     if (status == ANIM_OK) {
-        status = job->verb == JOB_EXPORT  ? anim_export(input, job->outputs, list_length(job->outputs))
-                 : job->verb == JOB_TRACE ? anim_trace(input, answer_add, answers)
-                                          : input_inspect(input, answers);
+        status = job->verb == JOB_EXPORT   ? anim_export(input, job->outputs, list_length(job->outputs))
+                 : job->verb == JOB_STREAM ? input_stream(input, job->outputs, answers)
+                 : job->verb == JOB_NODES  ? input_ask_about_nodes(input, answers)
+                 : job->verb == JOB_TRACE  ? anim_trace(input, answer_add, answers)
+                                           : input_inspect(input, answers);
     }
     anim_input_free(input);
     return status;
@@ -193,17 +256,31 @@ static int job_fail_in_turn(const FaultJob *job, FaultKind kind) {
             flaws++;
         }
     }
-    assert_true(failures > 0 || (kind == FAULT_CANCEL && job->verb == JOB_FORMAT));
+    bool is_out_of_reach =
+        kind == FAULT_CANCEL ? job->verb >= JOB_NODES : kind >= FAULT_FILE_CALL && job->verb == JOB_ASK;
+    if (failures == 0 && !is_out_of_reach) {
+        print_error("%s: no fault made it fail\n", job->name);
+        flaws++;
+    }
     assert_int_equal(open_descriptors(), descriptors);
     assert_int_equal(waitpid(-1, NULL, WNOHANG), -1); /* no child is left */
     return flaws;
+}
+
+static bool is_chosen(const FaultJob *job) {
+    for (char **name = chosen_jobs; *name; name++) {
+        if (strcmp(*name, job->name) == 0) {
+            return true;
+        }
+    }
+    return !*chosen_jobs;
 }
 
 static void all_jobs_fail_in_turn(FaultKind kind) {
     fault_jobs_write_inputs();
     int flaws = 0;
     for (size_t i = 0; i < fault_job_count; i++) {
-        flaws += job_fail_in_turn(&fault_jobs[i], kind);
+        flaws += is_chosen(&fault_jobs[i]) ? job_fail_in_turn(&fault_jobs[i], kind) : 0;
     }
     assert_int_equal(flaws, 0);
 }
@@ -233,7 +310,8 @@ static void each_report_of_progress_cancels(void **state) {
     all_jobs_fail_in_turn(FAULT_CANCEL);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    chosen_jobs = argv + (argc > 0);
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(each_allocation_fails),
         FOLDER_TEST(memory_runs_out_at_each_allocation),

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <jpeglib.h>
 #include <lcms2.h>
@@ -47,6 +48,59 @@ static const char small[] = "scene { size: 8x6; fps: 10; duration: 3f; backgroun
 static const char colorful[] =
     "scene { size: 24x20; fps: 60; duration: 4f; clear: false }\n"
     "rect { size: 24x20; fill: linear_gradient((0, 0), (23, 7), [hsl(90 * frame, 1, 0.5), blue, gold]) }\n";
+
+/* It has a style sheet, a gradient, a clip, a mask, a filter, a marker, text, and pictures of both sorts. */
+static const char drawing[] =
+    "<svg xmlns='http://www.w3.org/2000/svg' width='16' height='12'>"
+    "<style>:root { --c: red } g > .a, #b { fill: var(--c); stroke: url(#g) }</style>"
+    "<linearGradient id='g'><stop stop-color='red'/><stop offset='1'/></linearGradient>"
+    "<clipPath id='c'><circle r='9'/></clipPath><mask id='m'><rect width='9' height='9' fill='gray'/></mask>"
+    "<filter id='f'><feGaussianBlur stdDeviation='1'/></filter><marker id='k'><circle r='2'/></marker>"
+    "<g clip-path='url(#c)'><path id='b' d='M1 1H9V9' marker-end='url(#k)' stroke-dasharray='2'/></g>"
+    "<use href='#b' mask='url(#m)' filter='url(#f)'/><text y='9' font-size='6'>a<tspan "
+    "dx='1'>b</tspan></text>"
+    "<image href='sheet.png' width='4' height='4'/><image href='compat/art/parts.svgz' width='4' height='4'/>"
+    "</svg>";
+
+static const char fonts[] =
+    "scene { size: 16x12; duration: 1f }\n"
+    "for name in [\"variable.woff2\", \"regular.woff\", \"pair.ttc#1\", \"cbdt.ttf\", \"sbix.ttf\", "
+    "\"colr0.ttf\"] {\n"
+    "  text { content: \"a\\u{1F600}\"; font: \"compat/fonts/{name}\"; font_size: 8; font_weight: 600 }\n"
+    "}\n";
+
+static const char upload[] = "import \"parts.anim\"\n"
+                             "scene { size: 8x6; fps: 10; duration: 2f }\n"
+                             "Dot { index: len(data(\"table.csv\")) }\n"
+                             "sprite { image: \"sheet.json\" }\n"
+                             "svg { file: \"compat/art/linked.svg\" }\n"
+                             "tilemap { file: \"compat/art/level.tmx\" }\n"
+                             "for i in range(2) { video { file: \"reel.gif\"; from: i * 1f } }\n";
+
+static const char chart[] = "import \"@std/charts\"\n"
+                            "scene { size: 120x72; duration: 1f }\n"
+                            "bar_chart { rows: data(\"table.csv\"); size: 120x72 }\n";
+
+static const char listing[] =
+    "scene { size: 40x24; fps: 2 }\n"
+    "code src { content: \"a = 1\"; language: \"ts\"; line_numbers: true; font_size: 6 }\n"
+    "text { content: \"a b\"; font_size: 6; x: locate(src, \"a\").position.x; each word { y: t * self.index "
+    "} }\n"
+    "timeline { src.content -> \"b\\na = 2\" over 1s }\n";
+
+static const char effects[] =
+    "scene { size: 24x16; fps: 10; duration: 2f }\n"
+    "rect { size: 9x9; corner_radius: 2; shadow: red; shadow_blur: 2 + frame }\n"
+    "group { blur: 1 + 9 * frame; blend: multiply; circle { radius: 5; shadow: blue; shadow_blur: 2 } }\n"
+    "camera { size: 9x9; zoom: 2; row { gap: 1; rect { size: 2x2 }; image { file: \"photo.jpg\" } } }\n"
+    "path { d: morph(\"M0 0h9v9z\", \"M0 2H9 M0 7H9\", 5 * t); x: glide(frame, 0.2s); y: ago(t, 1f) }\n";
+
+static const char sparks[] = "scene { size: 16x12; fps: 10; duration: 3f }\n"
+                             "emitter { rate: 20; life: 0.2s; rect dot { size: 2x2; velocity: (30, 9) }\n"
+                             "  emitter { rate: 10; life: 0.1s; circle { radius: 1; x: dot.x } }\n"
+                             "}\n";
+
+#define COMPAT "root", "compat"
 
 /* It stands in for ffmpeg. It reads any film as two frames of 2x2, and writes the same word for any. */
 static const char ffmpeg[] =
@@ -96,6 +150,24 @@ const FaultJob fault_jobs[] = {
      {"crop", "6x4+1+1", "max-idle", "50ms", "speed", "2", "bounce", "true", "overlay", "video.anim", "width", "9"}, NULL},
     {"a piped scene", JOB_EXPORT, {"-"}, {"out/old.png"}, {"frames", "last"}, "small.anim"},
     {"images and videos", JOB_EXPORT, {"pictures.anim"}, {"out/old.ppm"}, {NULL}, NULL},
+    {"an SVG", JOB_EXPORT, {"drawing.svg"}, {"out/old.ppm"}, {COMPAT}, NULL},
+    {"shapes as SVG", JOB_EXPORT, {"rich.anim"}, {"out/a.svg"}, {"frames", "0:1"}, NULL},
+    {"a cast as SVG", JOB_EXPORT, {"reel.cast"}, {"out/a.svg"},
+     {"theme", "compat/reels/paper_theme.json", "font", "compat/fonts/cbdt.ttf", "bounce", "true"}, NULL},
+    {"fonts", JOB_EXPORT, {"fonts.anim"}, {"out/old.ppm", "out/a.svg"}, {COMPAT}, NULL},
+    {"Tiled maps", JOB_EXPORT, {"compat/scenes/tiled.anim"}, {"out/old.ppm"}, {COMPAT, "frames", "0"}, NULL},
+    {"a chart", JOB_EXPORT, {"chart.anim"}, {"out/old.ppm"}, {NULL}, NULL},
+    {"code", JOB_EXPORT, {"listing.anim"}, {"out/old.ppm"}, {NULL}, NULL},
+    {"effects", JOB_EXPORT, {"effects.anim"}, {"out/old.ppm", "out/a.svg"}, {"quality", "50"}, NULL},
+    {"emitters", JOB_EXPORT, {"sparks.anim"}, {"out/old.ppm"}, {"frames", "1:2"}, NULL},
+    {"precise physics", JOB_EXPORT, {"compat/scenes/precise.anim"}, {"out/old.ppm"}, {COMPAT, "frames", "3"}, NULL},
+    {"a size limit that shrinks", JOB_EXPORT, {"colorful.anim"}, {"out/old.gif"},
+     {"max-size", "180", "min-width", "2", "frames", "0:1"}, NULL},
+    {"an upload", JOB_STREAM, {"upload.anim"}, {"ppm"}, {COMPAT}, NULL},
+    {"streams", JOB_STREAM, {"small.anim"}, {"gif", "apng", "webp", "svg"}, {"frames", "0:1"}, NULL},
+    {"a film as a stream", JOB_STREAM, {"small.anim"}, {"mp4"}, {"frames", "0"}, NULL},
+    {"nodes", JOB_NODES, {"effects.anim"}, {NULL}, {NULL}, NULL},
+    {"an editor", JOB_ASK, {"edited.anim"}, {"diagnostics", "hover", "completion", "references", "rename"}, {NULL}, NULL},
     {"tracing", JOB_TRACE, {"small.anim"}, {"box.position", "\"x={box.x}\"", "[t, 1]"}, {NULL}, NULL},
     {"inspecting a scene", JOB_INSPECT, {"grid.anim"}, {NULL}, {NULL}, NULL},
     {"inspecting a reel", JOB_INSPECT, {"reel.gif"}, {NULL}, {NULL}, NULL},
@@ -163,6 +235,7 @@ static void write_photo(void) {
 }
 
 void fault_jobs_write_inputs(void) {
+    assert_int_equal(symlink(COMPAT_INPUTS, "compat"), 0);
     write_photo();
     test_file_write(
         "reel.cast",
@@ -184,6 +257,16 @@ void fault_jobs_write_inputs(void) {
                                      "image { file: \"sheet.png\"; width: 3; corner_radius: 1 }\n"
                                      "for i in range(2) { video { file: \"reel.gif\"; from: i * 1f } }\n"
                                      "video { file: \"reel.ans\"; width: 8 }\n");
+    test_file_write("drawing.svg", drawing);
+    test_file_write("fonts.anim", fonts);
+    test_file_write("upload.anim", upload);
+    test_file_write("edited.anim",
+                    "import \"parts.anim\"\nlet rows = data(\"table.csv\")\nDot { index: len(rows) }\n");
+    test_file_write("chart.anim", chart);
+    test_file_write("table.csv", "name;sum\n\"a b\";1,5\nc;3\n");
+    test_file_write("listing.anim", listing);
+    test_file_write("effects.anim", effects);
+    test_file_write("sparks.anim", sparks);
     test_file_write("one.txt", "ab\r\n\xdb\r\n");
     test_file_write("two.txt", "\033[31mc\td\n");
     write_reels();

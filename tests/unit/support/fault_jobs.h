@@ -6,8 +6,12 @@
 
 typedef enum {
     JOB_EXPORT,
+    JOB_STREAM, /* with files from the host, too */
     JOB_TRACE,
     JOB_INSPECT, /* check, describe and draw */
+    /* From here on, they are too short to report progress. */
+    JOB_NODES, /* what the preview asks */
+    JOB_ASK,   /* what an editor asks, about files from the host */
     JOB_FORMAT
 } FaultJobVerb;
 
@@ -16,7 +20,7 @@ typedef struct {
     const char *name;
     FaultJobVerb verb;
     const char *inputs[3];
-    const char *outputs[7];  /* or probes */
+    const char *outputs[7];  /* or formats, probes or questions */
     const char *options[13]; /* name, value, ...; a parameter's name starts with `-` */
     const char *piped;       /* a file that comes through standard input */
 } FaultJob;

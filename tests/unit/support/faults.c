@@ -46,6 +46,10 @@ bool fault_progress(void *user, const char *stage, int64_t done, int64_t total) 
     return !strikes(stage, ECANCELED);
 }
 
+bool fault_allows_write(void) {
+    return !strikes("the host's function", ENOSPC);
+}
+
 /* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses,cert-dcl*): the linker names these */
 #define DECLARE(type, name, parameters)                                                                      \
     type __real_##name parameters;                                                                           \

@@ -21,5 +21,7 @@ void fault_arm(FaultKind kind, long turn);
 const char *fault_disarm(void);
 /* An AnimProgressFunction. */
 bool fault_progress(void *user, const char *stage, int64_t done, int64_t total);
+/* For an AnimWriteFunction, whose every call counts as one on a file. */
+bool fault_allows_write(void);
 
 #endif
