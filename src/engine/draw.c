@@ -4,6 +4,7 @@
 #include "draw/pixelate.h"
 #include "engine/copies.h"
 #include "scene/effects.h"
+#include "scene/kinds/text.h"
 #include "scene/placement.h"
 #include "scene/sprite.h"
 #include "scene/style.h"
@@ -13,6 +14,7 @@
 #define CACHE_LINE 64
 #define CACHED_SCENE_BYTES ((size_t)4 << 20)
 #define PREFETCHED_BYTES 4096
+#define UNSEEN_MARGIN 2 /* pixels, for soft edges */
 
 typedef struct DrawWalk {
     Engine *engine;
@@ -22,6 +24,7 @@ typedef struct DrawWalk {
     Box scene_area; /* the canvas before it is rounded up to whole pixels */
     double snap;    /* the output pixels in a unit, if nodes snap to units; else 0 */
     bool keeps_tree;
+    bool keeps_unseen; /* the number of items may decide how a layer around them is painted */
 } DrawWalk;
 
 typedef struct {
@@ -210,6 +213,18 @@ static void clip_to_window(const NodeDrawing *drawing, size_t first) {
     list->items[first].layer.is_window = true;
 }
 
+/* Text that changes would be shaped in every frame, however far out of view. */
+static bool is_unseen_text(const NodeDrawing *drawing) {
+    const Node *node = drawing->node;
+    if (node->kind != &text_kind || drawing->walk->keeps_unseen || node->first_child || node->mask ||
+        node->has_effects) {
+        return false;
+    }
+    NodeDrawing wider = *drawing;
+    wider.canvas = box_grown(drawing->canvas, UNSEEN_MARGIN + drawing->walk->snap);
+    return text_is_out_of_view(&wider);
+}
+
 static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *parent) {
     Eval *eval = walk->eval;
     if (!node_exists(eval, node) || !node_value(eval, node, NODE_VISIBLE).boolean) {
@@ -231,14 +246,18 @@ static void draw_node(const DrawWalk *walk, const Node *node, const Matrix *pare
                            .canvas = walk->canvas,
                            draw_node,
                            walk};
+    if (is_unseen_text(&drawing)) {
+        return;
+    }
     drawing.transform =
         snapped(walk, matrix_translated(&drawing.space, node_value(eval, node, NODE_SHIFT).vector));
 
     const Effect *effect = node->has_effects ? effect_read(&drawing) : NULL;
     DrawWalk wider;
-    if (effect) {
-        double margin = effect_margin(&drawing, effect);
+    if (effect || node->mask || opacity < 1) {
+        double margin = effect ? effect_margin(&drawing, effect) : 0;
         wider = *walk;
+        wider.keeps_unseen = true;
         drawing.canvas = wider.canvas = box_grown(walk->canvas, margin);
         wider.scene_area = box_grown(walk->scene_area, margin);
         drawing.walk = walk = &wider;
@@ -293,6 +312,7 @@ static void draw_scene(Engine *engine, DrawList *list, const DrawSettings *setti
                      {{0, 0}, {ceil(scene->info.width * scale), ceil(scene->info.height * scale)}},
                      {{0, 0}, {scene->info.width * scale, scene->info.height * scale}},
                      scene->snap ? scale : 0,
+                     settings->keeps_tree,
                      settings->keeps_tree};
 
     list->frame = eval->frame;

@@ -92,6 +92,7 @@ void fonts_free(Fonts *fonts) {
     buffer_free(&fonts->problem);
     results_free(&fonts->layouts.results);
     buffer_free(&fonts->layouts.key);
+    buffer_free(&fonts->layouts.paragraph_key);
     for (BuiltinFont which = FONT_SANS; which < BUILTIN_FONT_COUNT; which++) {
         font_close(&fonts->builtins[which]);
     }

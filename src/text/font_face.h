@@ -70,7 +70,7 @@ typedef struct {
 
 typedef struct {
     ResultCache results;
-    Buffer key;
+    Buffer key, paragraph_key;
 } LayoutCache;
 
 LayoutCache *fonts_layouts(Fonts *fonts);

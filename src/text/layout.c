@@ -246,7 +246,10 @@ static bool line_set(TextSetter *setter, const SpanCursor *cursor, size_t start,
     return !scratch->lines.failed;
 }
 
-static bool paragraph_set(TextSetter *setter, const SpanCursor *cursor) {
+static bool paragraph_set(TextSetter *setter, const void *cursor) {
+    if (!paragraph_measure(setter)) {
+        return false;
+    }
     if (setter->request->wrap <= 0 || setter->em <= 0) {
         return line_set(setter, cursor, 0, setter->count);
     }
@@ -421,8 +424,8 @@ static bool metrics_read(TextSetter *setter, LineMetrics *metrics) {
     return true;
 }
 
-const TextLayout *text_layout(Fonts *fonts, const TextRequest *request, Arena *arena,
-                              Diagnostics *diagnostics) {
+static const TextLayout *layout_make(Fonts *fonts, const TextRequest *request, Arena *arena,
+                                     Diagnostics *diagnostics, bool recalls) {
     TextSetter setter = {.request = request,
                          .fonts = fonts,
                          .scratch = fonts_scratch(fonts),
@@ -437,12 +440,26 @@ const TextLayout *text_layout(Fonts *fonts, const TextRequest *request, Arena *a
     }
     SpanCursor cursor = {0};
     for (bool more = true; more;) {
-        if (!paragraph_read(&setter, &cursor, &more) || !paragraph_measure(&setter) ||
-            !paragraph_set(&setter, &cursor)) {
+        if (!paragraph_read(&setter, &cursor, &more)) {
+            return NULL;
+        }
+        bool is_cached = recalls && setter.count > 0 && (more || setter.line > 0);
+        if (!(is_cached ? text_set_cached(&setter, paragraph_set, &cursor)
+                        : paragraph_set(&setter, &cursor))) {
             return NULL;
         }
     }
     return layout_finish(&setter, metrics, arena);
+}
+
+const TextLayout *text_layout(Fonts *fonts, const TextRequest *request, Arena *arena,
+                              Diagnostics *diagnostics) {
+    return layout_make(fonts, request, arena, diagnostics, false);
+}
+
+const TextLayout *text_layout_recalling(Fonts *fonts, const TextRequest *request, Arena *arena,
+                                        Diagnostics *diagnostics) {
+    return layout_make(fonts, request, arena, diagnostics, !request->on_grid && !request->indexed);
 }
 
 Vec2 text_layout_size(const TextLayout *layout) {

@@ -101,7 +101,18 @@ typedef struct {
 
 SpanRoom text_span_room(const TextSetter *setter, const TextSpan *span);
 
+/* As text_layout, but it takes the paragraphs that it can from the cache. */
+const TextLayout *text_layout_recalling(Fonts *fonts, const TextRequest *request, Arena *arena,
+                                        Diagnostics *diagnostics);
+
 /* The steps that layout.c calls. Those that give a bool are false without memory. */
+
+/* layout_cache.c */
+
+/* Gives the paragraph that has been read its lines, as `set` does, or as it did before. For pixels, without
+ * an index. */
+bool text_set_cached(TextSetter *setter, bool (*set)(TextSetter *setter, const void *context),
+                     const void *context);
 
 /* font_choice.c */
 

@@ -184,6 +184,51 @@ static void a_grid_counts_cells(void **state) {
     text_fixture_expect(f, SEVERITY_WARNING, "U+001B");
 }
 
+/* Paragraphs come back in new places, among others whose spans may change the scale of the whole. */
+static void cached_paragraphs_are_set_as_new_ones_are(void **state) {
+    TextFixture *f = *state;
+    static const char *const texts[] = {"AV office\n",          "a\tb ", "\n\n", "שלום 12\r\n",
+                                        "in\u00adside of it\n", "x\ny"};
+    uint32_t seed = 1;
+    for (int round = 0; round < 1500; round++) {
+        TextSpan spans[6];
+        for (size_t i = 0; i < COUNT_OF(spans); i++) {
+            seed = seed * 1664525U + 1013904223U;
+            unsigned look = seed >> 28;
+            spans[i] = (TextSpan){str_from(texts[(seed >> 16) % COUNT_OF(texts)]),
+                                  .bold = look == 0,
+                                  .background = look == 1 ? RED : 0,
+                                  .underline = look == 2 || look == 3,
+                                  .has_size = look == 4,
+                                  .font_size = look == 4 ? 30 : 0};
+        }
+        TextRequest request = f->request;
+        request.spans = spans;
+        request.span_count = COUNT_OF(spans);
+        request.font_size = round % 5 ? 16 : 0.5;
+        request.wrap = round % 2 ? 2.5 * request.font_size : 0;
+        request.align = round % 3 ? ALIGN_LEFT : ALIGN_RIGHT;
+        const TextLayout *cached = text_layout_cached(f->fonts, &request, &f->arena, f->diagnostics);
+        assert_true(text_layout_equal(cached, text_layout(f->fonts, &request, &f->arena, f->diagnostics)));
+    }
+}
+
+/* Text out of view is left unshaped on the strength of this. */
+static void built_in_ascii_stays_within_two_ems(void **state) {
+    TextFixture *f = *state;
+    for (int look = 0; look < BUILTIN_FONT_COUNT * 6; look++) {
+        f->font = fonts_builtin(f->fonts, (BuiltinFont)(look / 6));
+        for (char letter = ' '; letter <= '~'; letter++) {
+            TextSpan span = {{&letter, 1}, .italic = look % 2, .weight = 100 + look % 3 * 400};
+            const TextLayout *layout = text_fixture_spans(f, &span, 1);
+            assert_true(layout->size.x < 1.5 * 16 && layout->size.y < 1.5 * 16);
+            assert_true(layout->ink.min.x > -16 && layout->ink.max.x < 2 * 16);
+            assert_true(layout->ink.min.y > -16 && layout->ink.max.y < 2 * 16);
+        }
+    }
+    assert_int_equal(diagnostics_count(f->diagnostics), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEXT_TEST(the_box_is_the_advance_by_the_lines),
@@ -197,6 +242,8 @@ int main(void) {
         TEXT_TEST(font_files_load_and_get_a_bold),
         TEXT_TEST(long_paragraphs_lose_nothing),
         TEXT_TEST(a_grid_counts_cells),
+        TEXT_TEST(cached_paragraphs_are_set_as_new_ones_are),
+        TEXT_TEST(built_in_ascii_stays_within_two_ems),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

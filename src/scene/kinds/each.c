@@ -283,6 +283,10 @@ static void draw_fragments(const NodeDrawing *drawing, const Fragments *fragment
     }
 }
 
+bool text_has_pieces(const Node *text) {
+    return pieces_of(text) != NULL;
+}
+
 bool text_draw_pieces(const NodeDrawing *drawing) {
     const Pieces *pieces = pieces_of(drawing->node);
     if (!pieces) {

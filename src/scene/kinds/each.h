@@ -51,6 +51,7 @@ CallFunction derive_fragments;
 /* The Box of the Piece in the call's data, from the same. */
 CallFunction derive_piece_box;
 
+bool text_has_pieces(const Node *text);
 /* Whether the text's letters move apart, so that it must do without optional ligatures. */
 bool text_has_separate_letters(const Node *text);
 /* Draws a text piece by piece. False if it has no `each`, or all its pieces are at rest. */

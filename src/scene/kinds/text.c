@@ -2,6 +2,7 @@
 #include "scene/kinds/text.h"
 
 #include "base/number.h"
+#include "draw/cubic.h"
 #include "scene/code/passage.h"
 #include "scene/kinds/each.h"
 #include "scene/placement.h"
@@ -212,6 +213,93 @@ static const Property properties[] = {
                        .reads = {TEXT_LAYOUT_READS}},
     [TEXT_PIECES] = {" pieces", .type = TYPE_INTERNAL},
 };
+
+/* No ASCII character of a built-in font is wider or higher than this many ems, or has ink further than that
+ * from its place. */
+#define ASCII_REACH 2
+
+static bool has_builtin_fonts(Eval *eval, const Node *node) {
+    const Items *chosen = node_value(eval, node, TEXT_FONTS).items;
+    size_t found = 0;
+    for (size_t i = 0; i < chosen->count; i++) {
+        for (BuiltinFont which = FONT_SANS; which < BUILTIN_FONT_COUNT; which++) {
+            found += chosen->values[i].internal == fonts_builtin(eval->scene->fonts, which);
+        }
+    }
+    return found == chosen->count;
+}
+
+/* 0 unless it is a string of printable ASCII. Other characters may lack a glyph, which must be reported, or
+ * stack without bound. */
+static size_t count_ascii_lines(Value content) {
+    if (content.kind != TYPE_STRING) {
+        return 0;
+    }
+    size_t lines = 1;
+    for (size_t i = 0; i < content.string.length; i++) {
+        char byte = content.string.data[i];
+        if (byte != '\n' && (byte < ' ' || byte > '~')) {
+            return 0;
+        }
+        lines += byte == '\n';
+    }
+    return lines;
+}
+
+/* Around all that the text may draw, in the node's own space. False if only shaping can tell. */
+static bool bound_ink(Eval *eval, const Node *node, Box *ink) {
+    if (!has_builtin_fonts(eval, node) || node_value(eval, node, TEXT_FONT_FEATURES).items->count > 0) {
+        return false;
+    }
+    Value content = node_value(eval, node, TEXT_CONTENT);
+    double lines = (double)count_ascii_lines(content);
+    if (lines == 0) {
+        return false;
+    }
+    double length = (double)content.string.length;
+    double em = fmax(node_number(eval, node, TEXT_FONT_SIZE), 0), reach = ASCII_REACH * em;
+    double spacing = length * fabs(node_number(eval, node, TEXT_LETTER_SPACING));
+    /* Negative spacing leaves ink beyond a line's width, and aligning that line moves it further. */
+    Vec2 size = {length * reach + spacing, (node_number(eval, node, TEXT_WRAP) > 0 ? length + 1 : lines) *
+                                               fmax(node_number(eval, node, TEXT_LINE_HEIGHT) * em, reach)};
+    Vec2 anchor = node->anchored ? node_value(eval, node, NODE_ANCHOR).vector : (Vec2){0, 0};
+    *ink = box_grown((Box){{-fmax(anchor.x, 0) * size.x - spacing, -fmax(anchor.y, 0) * size.y},
+                           {(1 - fmin(anchor.x, 0)) * size.x + spacing, (1 - fmin(anchor.y, 0)) * size.y}},
+                     reach);
+    return true;
+}
+
+static bool lies_beside(Box box, Box canvas) {
+    return box.max.x < canvas.min.x || box.min.x > canvas.max.x || box.max.y < canvas.min.y ||
+           box.min.y > canvas.max.y;
+}
+
+bool text_is_out_of_view(const NodeDrawing *drawing) {
+    Eval *eval = drawing->eval;
+    const Node *node = drawing->node;
+    Vec2 origin = {drawing->space.e, drawing->space.f};
+    if (node->values[TEXT_LAYOUT]->op == EXPR_CONSTANT ||
+        !lies_beside((Box){origin, origin}, drawing->canvas) || eval->scene->info.on_grid ||
+        text_has_pieces(node)) {
+        return false;
+    }
+    /* What is drawn after all reads its properties again, and that must not count twice towards a limit. */
+    size_t operations = eval->operations;
+    Value stroke = node_value(eval, node, STYLE_STROKE);
+    Box ink;
+    if (stroke.kind != TYPE_COLOR || stroke.color.a > 0 || !bound_ink(eval, node, &ink) ||
+        !lies_beside(matrix_apply_box(&drawing->space, ink), drawing->canvas)) {
+        eval->operations = operations;
+        return false;
+    }
+    /* A fault in these is reported wherever the text lies. */
+    static const int rest[] = {TEXT_BOLD,  TEXT_FONT_WEIGHT, TEXT_ITALIC,
+                               TEXT_ALIGN, STYLE_FILL,       STYLE_FILL_RULE};
+    for (size_t i = 0; i < COUNT_OF(rest); i++) {
+        node_value(eval, node, rest[i]);
+    }
+    return true;
+}
 
 static void draw(const NodeDrawing *drawing) {
     if (text_draw_pieces(drawing)) {

@@ -113,6 +113,9 @@ const char *validate_font_features(Value value);
 TextRequest text_font_request(const Call *call, const Value *font, TextSpan *plain);
 /* The whole request of a call whose arguments start with TEXT_LAYOUT_READS. */
 TextRequest text_request(const Call *call);
+/* Whether a `text` node surely draws nothing within `drawing->canvas`, told without shaping it. The drawing
+ * needs no `transform`. */
+bool text_is_out_of_view(const NodeDrawing *drawing);
 /* Lays it out in the call's arena, and charges for that. */
 const TextLayout *text_request_layout(const Call *call, const TextRequest *request);
 
