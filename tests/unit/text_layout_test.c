@@ -218,7 +218,8 @@ static void built_in_ascii_stays_within_two_ems(void **state) {
     TextFixture *f = *state;
     for (int look = 0; look < BUILTIN_FONT_COUNT * 6; look++) {
         f->font = fonts_builtin(f->fonts, (BuiltinFont)(look / 6));
-        for (char letter = ' '; letter <= '~'; letter++) {
+        for (int code = ' '; code <= '~'; code++) {
+            char letter = (char)code;
             TextSpan span = {{&letter, 1}, .italic = look % 2, .weight = 100 + look % 3 * 400};
             const TextLayout *layout = text_fixture_spans(f, &span, 1);
             assert_true(layout->size.x < 1.5 * 16 && layout->size.y < 1.5 * 16);
