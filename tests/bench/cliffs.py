@@ -1,6 +1,7 @@
 """Cliffs: pairs of runs whose CPU times must stay close, since a frame costs only what changed in it."""
 
 import json
+import re
 import shutil
 import statistics
 from collections.abc import Callable
@@ -19,9 +20,10 @@ from timing import Command, cpu_seconds, output_of
 GROWTH = 13  # for ten times the work, with room for noise and for outgrowing a cache
 SMOOTH = 2
 STILL = 0.5  # what stands still is built once, but may be painted again
-UNSEEN = 3  # for ten times as much text, which is shaped only when it changes
+UNSEEN = 3  # for ten times as much text, of which only what changes in view is shaped
 RENDER = "-q -j1 --format ppm -o -".split()  # the output that costs least
 GALLERY_FRAMES = 20
+TOP_LEVEL_ONLY = re.compile(r"(import|param|fn|component|scene)\b")
 
 
 class Cliff(NamedTuple):
@@ -51,6 +53,8 @@ CLIFFS = {
     "glows": still("shadows of text"),
     "log": Cliff("10 × the text that seldom changes", UNSEEN),
     "credits": Cliff("10 × the text out of view", UNSEEN),
+    "scores": Cliff("10 × the changing labels out of view", UNSEEN),
+    "ticker": Cliff("10 × the lines under one that changes", UNSEEN),
     "captions": Cliff("10 × the captions and the duration", GROWTH),
     "sparks": Cliff("10 × the bodies and the duration", GROWTH),
     "connectors": Cliff("10 × the connectors, checked", GROWTH, checks=True),
@@ -84,16 +88,29 @@ def measure(name: str, bench: Bench, scratch: Path) -> None:
     bench.report.add("Cliffs", row, "CPU, ×", after / before, most=cliff.most)
 
 
+def with_copies(source: str) -> str:
+    """Gives a formatted scene a parameter `copies`, for how many times over it has its nodes and timelines.
+
+    Each further copy is a group, so its bodies collide only with each other."""
+    statements = re.split(r"^(?=[^\s\])}])", source, flags=re.MULTILINE)
+    body = "".join(statement for statement in statements if not TOP_LEVEL_ONLY.match(statement))
+    return (f"{source}param copies = 1\ncomponent WholeScene {{\n{body}}}\n"
+            "for _ in range(copies - 1) { WholeScene {} }\n")
+
+
 def gallery_growth(bench: Bench, scratch: Path) -> None:
-    """A stretch from the middle of each scene, at ten times the rate and with ten times the pixels."""
+    """A stretch from the middle of each scene, with ten times the frames, the nodes and the pixels."""
+    folder = shutil.copytree(gallery.ROOT / "scenes", scratch / "scenes")
     for name in gallery.scene_names():
-        scene = gallery.ROOT / "scenes" / f"{name}.anim"
+        scene = folder / f"{name}.anim"
+        scene.write_text(with_copies(scene.read_text("utf-8")), "utf-8")
         info = json.loads(output_of(bench.animc, "info", "-q", "--json", scene))
         first = info["frames"] // 3
         last = min(first + GALLERY_FRAMES, info["frames"] - 1)
         stretch = f"{first / info['fps']}s:{last / info['fps']}s"
         command = [bench.animc, scene, "--frames", stretch, "--background", "white", *RENDER]
         for what, flags in (("frames", ["--fps", 10 * info["fps"]]),
+                            ("nodes", ["-Dcopies=10"]),
                             ("pixels", ["--width", round(info["width"] * 10 ** 0.5)])):
             before, after = medians(bench, command, command + flags)
             bench.report.add("Gallery growth", f"`{name}`", f"10 × the {what}, CPU ×", after / before,

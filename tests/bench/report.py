@@ -68,7 +68,7 @@ class Report:
             least: float | None = None, most: float | None = None) -> None:
         figure = Figure(table, case, what, value, least, most)
         self.figures.append(figure)
-        line = f"{table:15}{case:24}{what:40}{number(value):>8}  {figure.target:9}"
+        line = f"{table:14}  {case:22}  {what:38}  {number(value):>8}  {figure.target:7}  "
         print(line.rstrip() if figure.met else line + "MISSED", flush=True)
 
     def missed(self) -> list[Figure]:
