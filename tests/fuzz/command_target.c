@@ -1,6 +1,7 @@
 /* A command line, with a word on each line. Its options, parameters and probes are tried on inputs of our
- * own, and the names of its outputs are only parsed. */
-#include "cli/command.h"
+ * own, and the names of its outputs are only parsed. A batch is only planned. */
+#include "cli/batch/batch.h"
+#include "cli/batch/jobs.h"
 #include "output/destination.h"
 #include "targets.h"
 
@@ -50,7 +51,19 @@ static void try_input(AnimContext *context, const char *path, bool traces) {
     anim_input_free(input);
 }
 
+static void plan_batch(const Command *command, AnimContext *context) {
+    Reporter reporter = {.context = context};
+    Batch batch = {.command = command, .reporter = &reporter};
+    bool is_planned = fuzz_succeeded(context, batch_plan(&batch));
+    REQUIRE(!is_planned || (batch.job_count > 0 && batch.jobs[0].outputs.count > 0));
+    batch_free(&batch);
+}
+
 static void try_command(const Command *command, AnimContext *context) {
+    if (command->verb == VERB_RENDER && command->operands.count > 0 && command_is_batch(command)) {
+        plan_batch(command, context);
+        return;
+    }
     bool traces = command->verb == VERB_TRACE;
     for (size_t i = 1; traces && i < command->operands.count; i++) {
         fuzz_succeeded(context, anim_add_probe(context, command->operands.items[i]));

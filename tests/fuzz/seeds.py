@@ -381,6 +381,7 @@ def commands() -> Iterator[bytes]:
         yield "\n".join(words).encode()
     for value in ("n=1e3", "v=(1, 2)", "a=90deg", "time=3f", "on=true", "s=é", "ink=hsl(9, 1, 1)"):
         yield f"trace\na.anim\n-D\n{value}\nbox.x > n\n--frames=1:last".encode()
+    yield b'a.anim\nb.anim\n--each\nv=(1, 2),["a,\\""],c\\,d\n-o\n{name}/{v}_%d.png\n--depfile\n{name}{v}.d'
 
 
 def snippets() -> Iterator[bytes]:
@@ -400,6 +401,11 @@ def snippets() -> Iterator[bytes]:
     yield b"t" + (INPUTS / "reels/paper_theme.json").read_bytes()
     with Image.open(io.BytesIO(tagged("PNG", "RGB"))) as picture:
         yield from (b"p" + picture.info["icc_profile"], b"p" + picture.getexif().tobytes()[6:])
+    for pattern in (b"ab", b"abc", b"abcd", b"abcdefg"):
+        for strategy in (zlib.Z_DEFAULT_STRATEGY, zlib.Z_FIXED):
+            packer = zlib.compressobj(9, wbits=-15, strategy=strategy)
+            rows = b"".join(pattern * (200 + 9 * i) + bytes(range(i)) for i in range(12))
+            yield b"z" + packer.compress(rows) + packer.flush(zlib.Z_SYNC_FLUSH) + packer.flush()
     yield b"k q[]\x1b[1;2C\x1bOH\x1b[4~\x1b[?62;4c\x1b[6;20;10t\x1b[?2;0;800;600S\x1b_Gi=31;OK\x1b\\"
     for folder in ("f_%02d.png/f_01.png/f_02.png/f_-1.png", "/a0.1.png/a0.15.png/a0.2.png/notes.txt",
                    "/a.png/a (2).png/a copy 3.png", "/a-1.ppm/a0.ppm/a1.ppm/b_1_2.svg/frame.001",

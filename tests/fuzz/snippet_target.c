@@ -3,12 +3,14 @@
 #include "cli/screen.h"
 #include "codec/color_profile.h"
 #include "codec/orientation.h"
+#include "codec/png/inflate.h"
 #include "reel/listing.h"
 #include "targets.h"
 #include "text/code/highlight.h"
 #include "text/layout.h"
 
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +18,7 @@
 
 #define CANVAS "scene { size: 32x16; duration: 3f }\n"
 #define MOST_NAMES 12
+#define MOST_INFLATED 65536
 
 /* The first byte chooses the language. What follows a form feed is the code after an edit. */
 static void read_code(Str input) {
@@ -86,6 +89,32 @@ static void read_metadata(Str input) {
         }
         color_converter_free(&converter);
     }
+}
+
+/* Bare deflate data, which is given a zlib header and the right checksum. libdeflate is the judge. */
+static void read_deflated(Str input) {
+    static uint8_t expected[MOST_INFLATED];
+    struct libdeflate_decompressor *judge = libdeflate_alloc_decompressor();
+    size_t used, size;
+    REQUIRE(judge);
+    bool is_sound = libdeflate_deflate_decompress_ex(judge, input.data, input.length, expected,
+                                                     sizeof expected, &used, &size) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(judge);
+    if (!is_sound) {
+        used = input.length;
+        size = 8 * input.length;
+    }
+    uint32_t sum = is_sound ? libdeflate_adler32(1, expected, size) : 0;
+    uint8_t *stream = malloc(used + 6), *out = malloc(size > 0 ? size : 1);
+    REQUIRE(stream && out);
+    memcpy(stream, (uint8_t[]){0x78, 1}, 2);
+    memcpy(stream + 2, input.data, used);
+    memcpy(stream + 2 + used, (uint8_t[]){sum >> 24, sum >> 16 & 255, sum >> 8 & 255, sum & 255}, 4);
+    if (inflate_runs((Str){(const char *)stream, used + 6}, out, size)) {
+        REQUIRE(is_sound && memcmp(out, expected, size) == 0);
+    }
+    free(stream);
+    free(out);
 }
 
 static Str typed;
@@ -200,6 +229,9 @@ void fuzz_snippet(Str input) {
         break;
     case 'v':
         fuzz_through_scene(CANVAS "text { content: \"{data(\"fuzzed.csv\")}\"; font_size: 4 }", rest, NULL);
+        break;
+    case 'z':
+        read_deflated(rest);
         break;
     default:
         break;
