@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from pictures import assert_same_frames, gif_frames, read_folder
 
@@ -101,3 +101,35 @@ def test_noise_comes_back_exactly_at_every_code_size(animc, tmp_path, colours, s
         Image.fromarray(frame).save(tmp_path / "reel" / f"{n}.png")
     animc("reel", "--fps", 10, "-o", "out.gif")
     assert_same_frames(gif_frames(tmp_path / "out.gif", 10), truth)
+
+
+def disposals(path):
+    with Image.open(path) as gif:
+        return [frame.disposal_method for frame in ImageSequence.Iterator(gif)]
+
+
+@pytest.mark.parametrize("flags", [(), ("--lossy", 20), ("--colors", 31)])
+@pytest.mark.parametrize("is_clear", [False, True])
+def test_what_flashes_is_taken_back_at_the_highest_effort(animc, tmp_path, flags, is_clear):
+    random = np.random.default_rng(3)
+    table = np.array([(i * 9, 255 - i * 5, i * 70 % 256, 255) for i in range(24)], np.uint8)
+    base, flash, other = (table[random.integers(24, size=(60, 80))] for _ in range(3))
+    truth = [base.copy() for _ in range(9)]
+    truth[1][5:50, 5:60] = flash[5:50, 5:60]  # undone exactly
+    truth[3][10:, 20:] = flash[10:, 20:]  # twice running, and with a change that stays
+    truth[4][:40, :70] = other[:40, :70]
+    truth[7][20:, :60] = other[20:, :60]
+    for frame in truth[5:]:
+        frame[2:6, 72:78] = table[0]
+    (tmp_path / "reel").mkdir()
+    for n, frame in enumerate(truth):
+        if is_clear:
+            frame[:4, :4] = frame[50:, :10 * (n >= 6)] = 0
+        Image.fromarray(frame).save(tmp_path / "reel" / f"{n}.png")
+    animc("reel", "--fps", 10, *flags, "-o", "default.gif")
+    animc("reel", "--fps", 10, *flags, "--effort", 3, "-o", "out.gif")
+    shown = [frame * (frame[..., 3:] > 0) for frame in gif_frames(tmp_path / "out.gif", 10)]
+    assert_same_frames(shown, truth)
+    restored = [n for n, disposal in enumerate(disposals(tmp_path / "out.gif")) if disposal == 3]
+    assert restored[:3] == [1, 3, 4] and len(restored) == 4
+    assert (tmp_path / "out.gif").stat().st_size < 0.75 * (tmp_path / "default.gif").stat().st_size

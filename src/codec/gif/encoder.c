@@ -117,7 +117,7 @@ static Rect cover_of(const GifEncoder *gif, int64_t index) {
                                                       : (Rect){0};
 }
 
-/* A packet is a CodedFrame laid flat: the image, the two planes unless the source is opaque, then the codes.
+/* A packet is a CodedFrame laid flat: the image, the two planes if the writer needs them, then the codes.
  */
 static bool encode_frame(Consumer *consumer, void *state, const LaneFrame *frame, Buffer *packet) {
     const GifEncoder *gif = (GifEncoder *)consumer;
@@ -147,7 +147,7 @@ static bool encode_frame(Consumer *consumer, void *state, const LaneFrame *frame
         image.erased = (Rect){0};
     }
     buffer_append(packet, &image, sizeof image);
-    if (!gif->setup.source->opaque) {
+    if (gif_writer_follows_screen(gif->writer)) {
         buffer_append(packet, frame_coder_indices(lane->coder), image_rect_area(image.rect));
         frame_append_opacities(packet, pixels, image.erased);
     }
@@ -171,7 +171,7 @@ static bool write_frame(Consumer *consumer, int64_t index, Str packet) {
     }
     memcpy(&frame.image, packet.data, sizeof frame.image);
     size_t at = sizeof frame.image;
-    if (!gif->setup.source->opaque) {
+    if (gif_writer_follows_screen(gif->writer)) {
         frame.indices = (const uint8_t *)packet.data + at;
         frame.opacities = frame.indices + image_rect_area(frame.image.rect);
         at += image_rect_area(frame.image.rect) + image_rect_area(frame.image.erased);
@@ -297,7 +297,10 @@ static bool prepare(GifEncoder *gif) {
         gif->output = setup->sink;
         gif->setup.sink = memory;
     }
-    gif->writer = gif_writer_create(setup, &gif->palettes.plans[0]);
+    /* With open palettes, a lane's codes may also draw pixels that its indices leave alone. */
+    bool may_restore =
+        gif_compression(options) == COMPRESS_THOROUGHLY && (gif->loop || gif->palettes.mode != PALETTES_OPEN);
+    gif->writer = gif_writer_create(setup, &gif->palettes.plans[0], may_restore);
     return gif->writer != NULL;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     bool loses_colors; /* all were to be kept, but they are more than a table holds */
 } GifImage;
 
-/* A frame as its lane coded it. The planes are needed only if the source is not opaque. */
+/* A frame as its lane coded it. The planes are needed only if the writer follows the screen. */
 typedef struct {
     GifImage image;
     Str codes;                /* the code size, then LZW; empty if the frame erases, and is coded anew */

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/pixmap.h"
 #include "codec/gif/gif.h"
+#include "codec/gif/screen.h"
 #include "codec/gif/timing.h"
 
 #include <gif_lib.h>
@@ -99,9 +100,9 @@ static GifFile *gif_file_open(const EncoderSetup *setup, const Palette *palette)
     return file;
 }
 
-static bool put_control(GifFile *file, int delay, bool dispose, bool is_opaque) {
+static bool put_control(GifFile *file, int delay, int disposal, bool is_opaque) {
     bool has_transparency = file->needs_transparency && !is_opaque;
-    GraphicsControlBlock control = {.DisposalMode = dispose ? DISPOSE_BACKGROUND : DISPOSE_DO_NOT,
+    GraphicsControlBlock control = {.DisposalMode = disposal,
                                     .DelayTime = delay,
                                     .TransparentColor = has_transparency ? 0 : NO_TRANSPARENT_COLOR};
     file->needs_transparency = true;
@@ -136,155 +137,19 @@ static bool put_codes(GifFile *file, Str codes) {
     return check(file, EGifPutCodeNext(file->gif, NULL));
 }
 
-/* `codes` are as in CodedFrame. With `dispose`, the image's rectangle is cleared once its delay, of at most
- * 65535 cs, is over. */
-static bool gif_file_put(GifFile *file, const GifImage *image, Str codes, int delay, bool dispose) {
-    return put_control(file, delay, dispose, image->table.colors[0] != 0) &&
+/* `codes` are as in CodedFrame. `disposal` is one of giflib's, and applies once the delay, of at most 65535
+ * cs, is over. */
+static bool gif_file_put(GifFile *file, const GifImage *image, Str codes, int delay, int disposal) {
+    return put_control(file, delay, disposal, image->table.colors[0] != 0) &&
            put_descriptor(file, image, codes.data[0]) &&
            put_codes(file, (Str){codes.data + 1, codes.length - 1});
 }
 
 /* An image that changes nothing. */
 static bool gif_file_put_pause(GifFile *file, int delay) {
-    return put_control(file, delay, false, false) &&
+    return put_control(file, delay, DISPOSE_DO_NOT, false) &&
            put_descriptor(file, &(GifImage){.rect = {0, 0, 1, 1}}, 2) &&
            check(file, EGifPutPixel(file->gif, 0));
-}
-
-/* The screen: what a player would show, followed image by image */
-
-typedef struct {
-    /* These are up to date only after screen_update. */
-    Pixmap under, shown; /* before and after the latest image is drawn */
-    Rect unlike;         /* where those two may differ */
-    Rect touched;        /* grows by wherever `under` changes; the owner may reset it */
-    /* Most animations never erase, so nothing ever looks at the pixmaps. Images in the global palette
-     * therefore wait as indices, which are far cheaper to merge. */
-    const Palette *palette;
-    uint8_t *pending; /* the images that have passed; 0 where none drew */
-    Rect pending_rect;
-    Buffer latest;
-    Rect latest_rect;
-} GifScreen;
-
-/* It starts clear. False without memory; free it either way. */
-static bool screen_create(GifScreen *screen, int width, int height, const Palette *palette) {
-    *screen = (GifScreen){.palette = palette, .pending = calloc((size_t)width, (size_t)height)};
-    return screen->pending && pixmap_create(&screen->under, width, height) &&
-           pixmap_create(&screen->shown, width, height);
-}
-
-static void screen_free(GifScreen *screen) {
-    pixmap_free(&screen->under);
-    pixmap_free(&screen->shown);
-    free(screen->pending);
-    buffer_free(&screen->latest);
-}
-
-static uint8_t *pending_at(const GifScreen *screen, int x, int y) {
-    return screen->pending + (size_t)y * (size_t)screen->shown.width + x;
-}
-
-static void draw_row(Pixel *row, const uint8_t *indices, int count, const Pixel *colors) {
-    for (int x = 0; x < count; x++) {
-        row[x] = colors[indices[x]] | (row[x] & -(Pixel)(colors[indices[x]] == 0));
-    }
-}
-
-static void draw_indices(GifScreen *screen, Rect rect, const uint8_t *indices, const Palette *table) {
-    for (int y = rect.top, width = rect.right - rect.left; y < rect.bottom; y++, indices += width) {
-        draw_row(pixmap_row(&screen->shown, y) + rect.left, indices, width, table->colors);
-    }
-    screen->unlike = rect_union(screen->unlike, rect);
-}
-
-static void erase(GifScreen *screen, Rect rect, const uint8_t *opacities) {
-    for (int y = rect.top, width = rect.right - rect.left; y < rect.bottom; y++, opacities += width) {
-        Pixel *row = pixmap_row(&screen->shown, y) + rect.left;
-        for (int x = 0; x < width; x++) {
-            row[x] &= -(Pixel)(opacities[x] != 0);
-        }
-    }
-    screen->unlike = rect_union(screen->unlike, rect);
-}
-
-static void copy_to_under(GifScreen *screen, Rect rect) {
-    if (!rect_is_empty(rect)) {
-        pixmap_copy(&screen->under, &screen->shown, rect);
-        screen->touched = rect_union(screen->touched, rect);
-    }
-}
-
-static void screen_update(GifScreen *screen) {
-    Rect rect = screen->pending_rect;
-    for (int y = rect.top, width = rect.right - rect.left; y < rect.bottom; y++) {
-        uint8_t *indices = pending_at(screen, rect.left, y);
-        draw_row(pixmap_row(&screen->shown, y) + rect.left, indices, width, screen->palette->colors);
-        memset(indices, 0, (size_t)width);
-    }
-    copy_to_under(screen, rect);
-    draw_indices(screen, screen->latest_rect, (const uint8_t *)screen->latest.data, screen->palette);
-    screen->pending_rect = screen->latest_rect = (Rect){0};
-}
-
-/* False without memory. */
-static bool screen_draw(GifScreen *screen, const CodedFrame *frame) {
-    const GifImage *image = &frame->image;
-    if (image->table.count == 0 && rect_is_empty(image->erased)) {
-        buffer_clear(&screen->latest);
-        buffer_append(&screen->latest, frame->indices, image_rect_area(image->rect));
-        screen->latest_rect = image->rect;
-        return !screen->latest.failed;
-    }
-    screen_update(screen);
-    draw_indices(screen, image->rect, frame->indices, image->table.count ? &image->table : screen->palette);
-    erase(screen, image->erased, frame->opacities);
-    return true;
-}
-
-static void defer_latest(GifScreen *screen) {
-    Rect rect = screen->latest_rect;
-    const uint8_t *indices = (const uint8_t *)screen->latest.data;
-    for (int y = rect.top, width = rect.right - rect.left; y < rect.bottom; y++, indices += width) {
-        uint8_t *pending = pending_at(screen, rect.left, y);
-        for (int x = 0; x < width; x++) {
-            pending[x] = indices[x] | (pending[x] & -(indices[x] == 0));
-        }
-    }
-    screen->pending_rect = rect_union(screen->pending_rect, rect);
-    screen->latest_rect = (Rect){0};
-}
-
-/* The latest image's time is over, and `disposed`, if not empty, is cleared. */
-static void screen_end_image(GifScreen *screen, Rect disposed) {
-    if (rect_is_empty(disposed)) {
-        defer_latest(screen);
-    } else {
-        screen_update(screen);
-    }
-    copy_to_under(screen, screen->unlike);
-    screen->unlike = disposed;
-    if (!rect_is_empty(disposed)) {
-        pixmap_fill(&screen->under, disposed, 0);
-        screen->touched = rect_union(screen->touched, disposed);
-    }
-}
-
-static Rect screen_opaque_bounds(GifScreen *screen) {
-    screen_update(screen);
-    Rect bounds = {0};
-    for (int y = 0; y < screen->shown.height; y++) {
-        const Pixel *row = pixmap_row(&screen->shown, y);
-        int left = 0, right = screen->shown.width;
-        while (left < right && !row[left]) {
-            left++;
-        }
-        while (left < right && !row[right - 1]) {
-            right--;
-        }
-        bounds = rect_union(bounds, (Rect){left, y, right, y + 1});
-    }
-    return bounds;
 }
 
 /* The writer */
@@ -299,10 +164,12 @@ struct GifWriter {
     GifImage held;
     Buffer codes;
     int64_t start, end;
-    /* The rest is for sources that are not opaque. */
+    bool may_restore;
+    /* The rest is for a writer that follows the screen. */
     GifScreen screen;
     /* Made on first use. Its last picture is the screen's `under`, except where that is `touched`. */
     FrameCoder *coder;
+    Buffer trial; /* of codes */
     bool starts_with_holes;
 };
 
@@ -310,19 +177,19 @@ static bool no_memory(const GifWriter *writer) {
     return report_no_memory(writer->setup->pump->diagnostics);
 }
 
-static bool follows_screen(const GifWriter *writer) {
-    return !writer->setup->source->opaque;
+bool gif_writer_follows_screen(const GifWriter *writer) {
+    return !writer->setup->source->opaque || writer->may_restore;
 }
 
-GifWriter *gif_writer_create(const EncoderSetup *setup, const ColorPlan *plan) {
+GifWriter *gif_writer_create(const EncoderSetup *setup, const ColorPlan *plan, bool may_restore) {
     GifWriter *writer = calloc(1, sizeof *writer);
     if (!writer) {
         report_no_memory(setup->pump->diagnostics);
         return NULL;
     }
-    *writer = (GifWriter){.setup = setup, .plan = plan};
+    *writer = (GifWriter){.setup = setup, .plan = plan, .may_restore = may_restore};
     int width = setup->source->width, height = setup->source->height;
-    if (follows_screen(writer) && !screen_create(&writer->screen, width, height, &plan->palette)) {
+    if (gif_writer_follows_screen(writer) && !screen_create(&writer->screen, width, height, &plan->palette)) {
         no_memory(writer);
     } else {
         writer->file = gif_file_open(setup, &plan->palette);
@@ -338,6 +205,7 @@ void gif_writer_free(GifWriter *writer) {
     if (writer) {
         gif_file_free(writer->file);
         buffer_free(&writer->codes);
+        buffer_free(&writer->trial);
         screen_free(&writer->screen);
         frame_coder_free(writer->coder);
         free(writer);
@@ -348,7 +216,8 @@ static Damage damage_of(Rect rect) {
     return (Damage){.count = !rect_is_empty(rect), .rects = {rect}};
 }
 
-static bool recode_held(GifWriter *writer, Rect cover) {
+/* Makes the image that turns the screen's `under` into its `shown`. */
+static bool code_screen(GifWriter *writer, Rect cover, GifImage *image, Buffer *codes) {
     GifScreen *screen = &writer->screen;
     if (!writer->coder) {
         writer->coder = frame_coder_create(screen->shown.width, screen->shown.height, writer->plan,
@@ -360,29 +229,31 @@ static bool recode_held(GifWriter *writer, Rect cover) {
     screen_update(screen);
     Damage touched = damage_of(screen->touched), unlike = damage_of(screen->unlike);
     frame_coder_skip(writer->coder, &screen->under, &touched);
-    screen->touched = (Rect){0};
-    buffer_clear(&writer->codes);
-    if (!frame_coder_draw(writer->coder, &screen->shown, &unlike, cover, &writer->held)) {
+    screen->touched = screen->unlike;
+    buffer_clear(codes);
+    if (!frame_coder_draw(writer->coder, &screen->shown, &unlike, cover, image)) {
         return no_memory(writer);
     }
-    if (!rect_is_empty(writer->held.rect)) {
-        frame_coder_compress(writer->coder, &writer->held, &writer->codes);
+    if (!rect_is_empty(image->rect)) {
+        frame_coder_compress(writer->coder, image, codes);
     }
-    return !writer->codes.failed || no_memory(writer);
+    return !codes->failed || no_memory(writer);
 }
 
 /* Writes the held image so that `erase`, if not empty, is clear afterwards. The image is then used up. */
 static bool put_held(GifWriter *writer, int delay, Rect erase) {
     bool dispose = !rect_is_empty(erase);
     bool covers = image_rect_area(rect_intersect(writer->held.rect, erase)) == image_rect_area(erase);
-    if (follows_screen(writer) && (writer->codes.length == 0 || !covers) && !recode_held(writer, erase)) {
+    if (gif_writer_follows_screen(writer) && (writer->codes.length == 0 || !covers) &&
+        !code_screen(writer, erase, &writer->held, &writer->codes)) {
         return false;
     }
     writer->loses_colors |= writer->held.loses_colors;
     bool ok = writer->codes.length == 0
                   ? gif_file_put_pause(writer->file, delay)
-                  : gif_file_put(writer->file, &writer->held, buffer_str(&writer->codes), delay, dispose);
-    if (follows_screen(writer)) {
+                  : gif_file_put(writer->file, &writer->held, buffer_str(&writer->codes), delay,
+                                 dispose ? DISPOSE_BACKGROUND : DISPOSE_DO_NOT);
+    if (gif_writer_follows_screen(writer)) {
         screen_end_image(&writer->screen, dispose ? writer->held.rect : (Rect){0});
     }
     buffer_clear(&writer->codes);
@@ -401,16 +272,62 @@ static bool release_held(GifWriter *writer, Rect erase) {
     return put_held(writer, (int)(writer->end - writer->start), erase);
 }
 
+static size_t image_bytes(const GifImage *image, size_t codes) {
+    return codes + (image->table.count ? (size_t)3 << palette_bits(&image->table) : 0);
+}
+
+/* What blinks, or flashes for one frame, is cheaper taken back than painted over. Players disagree about what
+ * lies under the first image, so that one stays. */
+static bool is_worth_restoring(GifWriter *writer, const CodedFrame *frame) {
+    return writer->may_restore && writer->image_count > 1 && writer->codes.length > 0 &&
+           writer->end - writer->start <= DELAY_MOST && rect_is_empty(frame->image.erased) &&
+           screen_is_nearer_under(&writer->screen, frame);
+}
+
+/* Codes the frame against what the held image covers. If that is smaller, it writes the held image to be
+ * taken back, holds the new one, and sets `is_restored`. */
+static bool try_restoring(GifWriter *writer, const CodedFrame *frame, bool *is_restored) {
+    GifImage image;
+    if (!screen_begin_trial(&writer->screen, frame)) {
+        return no_memory(writer);
+    }
+    if (!code_screen(writer, (Rect){0}, &image, &writer->trial)) {
+        return false;
+    }
+    *is_restored = !image.loses_colors && image_bytes(&image, writer->trial.length) <
+                                              image_bytes(&frame->image, frame->codes.length);
+    if (!*is_restored) {
+        screen_undo_trial(&writer->screen, frame);
+        return true;
+    }
+    if (!gif_file_put(writer->file, &writer->held, buffer_str(&writer->codes),
+                      (int)(writer->end - writer->start), DISPOSE_PREVIOUS)) {
+        return false;
+    }
+    writer->loses_colors |= writer->held.loses_colors || frame->image.loses_colors;
+    writer->start = writer->end;
+    writer->image_count++;
+    writer->held = image;
+    Buffer spent = writer->codes;
+    writer->codes = writer->trial;
+    writer->trial = spent;
+    return true;
+}
+
 bool gif_writer_add(GifWriter *writer, const CodedFrame *frame, int64_t end) {
     const GifImage *image = &frame->image;
-    if (rect_is_empty(image->rect) && rect_is_empty(image->erased)) {
+    bool is_held = rect_is_empty(image->rect) && rect_is_empty(image->erased);
+    if (!is_held && is_worth_restoring(writer, frame) && !try_restoring(writer, frame, &is_held)) {
+        return false;
+    }
+    if (is_held) {
         writer->end = end;
         return true;
     }
     if (writer->image_count > 0 && !release_held(writer, image->erased)) {
         return false;
     }
-    if (follows_screen(writer)) {
+    if (gif_writer_follows_screen(writer)) {
         if (!screen_draw(&writer->screen, frame)) {
             return no_memory(writer);
         }
