@@ -1,5 +1,7 @@
 """One input under measurement, and the files that several parts share."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +15,7 @@ from timing import ffmpeg, run
 GIF_BYTES = 1.05
 EXACT_ENOUGH_DB = 60
 UNEQUAL_DB = 10
+MOST_LOSSY, LOSSY_STEPS = 1000, 7
 
 
 class Bench(NamedTuple):
@@ -24,6 +27,18 @@ class Bench(NamedTuple):
 class Encoding(NamedTuple):
     size: int
     db: float
+
+
+def smallest_lossy(encode: Callable[[int], Encoding], db: float) -> float:
+    """Bisects `--lossy` for the bytes of our smallest file whose quality is at least `db`."""
+    good, bad, smallest = 0, MOST_LOSSY, math.inf
+    for _ in range(LOSSY_STEPS):
+        amount = (good + bad) // 2
+        if encode(amount).db >= db:
+            good, smallest = amount, min(smallest, encode(amount).size)
+        else:
+            bad = amount
+    return encode(0).size if good == 0 and encode(0).db >= db else smallest
 
 
 @dataclass

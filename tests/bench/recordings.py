@@ -1,5 +1,6 @@
 """The parts that take screen recordings from GIF to GIF, against gifsicle."""
 
+import functools
 import itertools
 import math
 import os
@@ -11,14 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from case import Bench
+from case import Bench, Encoding, smallest_lossy
 from quality import Pixels
 from timing import cpu_seconds, ffmpeg, output_of, race, run
 
 RECORDINGS = ("shell", "spinner", "explorer")
 EFFORT_BYTES = 0.93
 GIFSICLE_LOSSINESS = (30, 80, 200)
-OUR_LOSSINESS = (500, 200, 80, 30, 10)
 
 
 def outside_file(name: str) -> Path | None:
@@ -96,21 +96,20 @@ def regif(bench: Bench, scratch: Path) -> None:
 
 
 def relossy(bench: Bench, scratch: Path) -> None:
-    """Our figure is the first file, from heavy loss to light, whose quality is at least gifsicle's."""
     gif = scratch / "out.gif"
     for name, source in each_recording():
         truth = distinct_pictures(source)
-        amounts = itertools.chain(OUR_LOSSINESS, [0])
-        size, db = 0, -math.inf
+
+        def judge(*command: object) -> Encoding:
+            run(*command, source, "-o", gif)
+            return Encoding(gif.stat().st_size, psnr_in_time(gif, truth))
+
+        encode = functools.cache(lambda amount: judge(bench.animc, "-q", "--lossy", amount))
         for lossiness in reversed(GIFSICLE_LOSSINESS):
-            run("gifsicle", "-w", "-O3", f"--lossy={lossiness}", source, "-o", gif)
-            their_size, their_db = gif.stat().st_size, psnr_in_time(gif, truth)
-            while db < their_db:
-                run(bench.animc, "-q", source, "--lossy", next(amounts), "-o", gif)
-                size, db = gif.stat().st_size, psnr_in_time(gif, truth)
-            bench.report.add("Lossy screens", name, f"gifsicle `--lossy={lossiness}`, dB", their_db)
-            bench.report.add("Lossy screens", name, f"bytes, × gifsicle at {lossiness}", size / their_size,
-                             most=1)
+            theirs = judge("gifsicle", "-w", "-O3", f"--lossy={lossiness}")
+            bench.report.add("Lossy screens", name, f"gifsicle `--lossy={lossiness}`, dB", theirs.db)
+            bench.report.add("Lossy screens", name, f"bytes, × gifsicle at {lossiness}",
+                             smallest_lossy(encode, theirs.db) / theirs.size, most=1)
 
 
 PARTS = {part.__name__: part for part in (regif, relossy)}

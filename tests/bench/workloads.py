@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import peer
-from case import Bench, Case
+from case import Bench, Case, smallest_lossy
 from quality import block_means, ppm_frames, psnr
 from timing import cpu_seconds, ffmpeg, peak_megabytes, race, run
 
@@ -31,7 +31,6 @@ TARGETS = {
 REEL_SPEED, PNG_BYTES, MEMORY_MB = 5, 1.15, 64
 WEBP_CPU, WEBP_BYTES, WEBP_SMALLEST_BYTES = 0.5, 1.25, 1.05
 GIFSICLE_LOSSINESS = (30, 80)
-MOST_LOSSY, LOSSY_STEPS = 1000, 7
 
 
 def open_case(bench: Bench, name: str, scratch: Path) -> Case:
@@ -95,19 +94,10 @@ def effort(case: Case) -> None:
 
 
 def lossy(case: Case) -> None:
-    """Bisects `--lossy` for our smallest file whose quality is at least that of gifsicle's."""
     encode = functools.cache(lambda amount: case.encode("--lossy", amount))
     for lossiness in GIFSICLE_LOSSINESS:
         theirs = case.judge(case.gifsicle(f"--lossy={lossiness}"))
-        good, bad, smallest = 0, MOST_LOSSY, math.inf
-        for _ in range(LOSSY_STEPS):
-            amount = (good + bad) // 2
-            if encode(amount).db >= theirs.db:
-                good, smallest = amount, min(smallest, encode(amount).size)
-            else:
-                bad = amount
-        if good == 0 and encode(0).db >= theirs.db:
-            smallest = encode(0).size
+        smallest = smallest_lossy(encode, theirs.db)
         case.add("Lossy", f"gifsicle `--lossy={lossiness}`, dB", theirs.db)
         case.add("Lossy", f"bytes, × gifsicle at {lossiness}", smallest / theirs.size, most=1)
 
