@@ -102,7 +102,7 @@ def test_the_least_visible_goes_first(animc, scene, size_of):
 
 
 def test_the_flags_in_the_note_give_the_same_file(animc, scene, size_of, tmp_path):
-    note = animc(scene(RICH), "-o", "a.gif", "--max-size", int(size_of(scene(RICH)) * 0.55)).stderr
+    note = animc(scene(RICH), "-o", "a.gif", "--max-size", int(size_of(scene(RICH)) * 0.65)).stderr
     animc(scene(RICH), "-o", "b.gif", *" ".join(re.findall("`(.*?)`", note)).split())
     assert (tmp_path / "a.gif").read_bytes() == (tmp_path / "b.gif").read_bytes()
 

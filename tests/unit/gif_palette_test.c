@@ -1,5 +1,6 @@
 #include "codec/gif/palettes.h"
 #include "codec/palette/flat.h"
+#include "codec/palette/quantize.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -39,7 +40,7 @@ static Pixel faint_specks(unsigned x, unsigned y) {
 static void plan_for(const Pixmap *pixmap, ColorPlan *plan) {
     ColorSample sample = {0};
     sample_take(&sample, pixmap, 10000, 0);
-    assert_true(sample_plan(&sample, plan));
+    assert_true(sample_plan(&sample, false, plan));
     sample_free(&sample);
 }
 
@@ -85,11 +86,48 @@ static void only_a_frame_that_is_served_badly_leaves_the_global_palette(void **s
     pixmap_free(&blue);
 }
 
+static Pixel fill_on_reds(unsigned x, unsigned y) {
+    return x < 100 ? pixel_rgba(20, 200, 90, 255) : reds(x, y);
+}
+
+static void a_new_fill_needs_no_other_palette(void **state) {
+    (void)state;
+    Pixmap red = picture_of(reds), filled = picture_of(fill_on_reds);
+    PaletteSet palettes = {.mode = PALETTES_OPEN, .may_switch = true, .count = 1};
+    plan_for(&red, &palettes.plans[0]);
+    PlanChooser chooser = {0};
+    sparse_pixels_take(&chooser.sparse, &red);
+    palettes.usual_errors[0] = sparse_pixels_error(&chooser.sparse, &palettes.plans[0].palette);
+    assert_ptr_equal(palette_set_choose(&palettes, &chooser, &filled), &palettes.plans[0]);
+    plan_chooser_free(&chooser);
+    pixmap_free(&red);
+    pixmap_free(&filled);
+}
+
+/* The first split parts the dark greys from the light ones, though a fixed entry serves the dark ones. */
+static void no_entry_is_wasted_beside_a_fixed_one(void **state) {
+    (void)state;
+    const unsigned greys[] = {12, 14, 200, 240};
+    Histogram colors = {0};
+    for (size_t i = 0; i < COUNT_OF(greys); i++) {
+        histogram_add(&colors, pixel_rgba(greys[i], greys[i], greys[i], 255), 1);
+    }
+    Palette palette = {0};
+    palette_add(&palette, pixel_rgba(10, 10, 10, 255));
+    assert_true(quantize(&colors, 3, 0, &palette));
+    palette_sort(&palette);
+    assert_int_equal(palette.colors[2], pixel_rgba(200, 200, 200, 255));
+    assert_int_equal(palette.colors[3], pixel_rgba(240, 240, 240, 255));
+    histogram_free(&colors);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bands_are_flat_but_not_plain),
         cmocka_unit_test(invisible_differences_get_no_entries),
         cmocka_unit_test(only_a_frame_that_is_served_badly_leaves_the_global_palette),
+        cmocka_unit_test(a_new_fill_needs_no_other_palette),
+        cmocka_unit_test(no_entry_is_wasted_beside_a_fixed_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

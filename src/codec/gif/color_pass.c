@@ -105,6 +105,7 @@ static bool sample_encode(Consumer *consumer, void *state, const LaneFrame *fram
     pack_items(packet, &lane->sample.colors, 0);
     pack_items(packet, &lane->sample.flats, 0);
     pack_items(packet, &lane->sample.bands, 0);
+    buffer_append(packet, &lane->sample.weight, sizeof lane->sample.weight);
     buffer_append(packet, &sparse, sizeof sparse);
     return !(lane->seen.failed || sample_failed(&lane->sample)) || no_memory(pass);
 }
@@ -117,7 +118,8 @@ static bool sample_write(Consumer *consumer, int64_t index, Str packet) {
     rest = unpack_items(rest, &frame->sample.colors);
     rest = unpack_items(rest, &frame->sample.flats);
     rest = unpack_items(rest, &frame->sample.bands);
-    memcpy(&frame->sparse, rest, sizeof frame->sparse);
+    memcpy(&frame->sample.weight, rest, sizeof frame->sample.weight);
+    memcpy(&frame->sparse, rest + sizeof frame->sample.weight, sizeof frame->sparse);
     return !(pass->colors.failed || sample_failed(&frame->sample)) || no_memory(pass);
 }
 
@@ -207,17 +209,6 @@ static bool may_switch(const ColorPass *pass) {
     return !has_clear;
 }
 
-/* Frames between such samples are likely to want palettes of their own. */
-static bool changes_colors(const ColorPass *pass) {
-    Pixel first = sparse_pixels_mean(&pass->frames[0].sparse);
-    for (int i = 1; i < pass->sample_count; i++) {
-        if (pixel_distance(sparse_pixels_mean(&pass->frames[i].sparse), first) > ALIKE_MEANS) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool plan_from_samples(ColorPass *pass, PaletteSet *palettes) {
     ColorSample all = {0};
     for (int i = 0; i < pass->sample_count; i++) {
@@ -229,13 +220,13 @@ static bool plan_from_samples(ColorPass *pass, PaletteSet *palettes) {
     }
     palettes->mode = pass->limit > 0 ? PALETTES_LIMITED : PALETTES_OPEN;
     bool ok = pass->limit > 0 ? sample_plan_limited(&all, pass->limit, &palettes->plans[0])
-                              : sample_plan(&all, &palettes->plans[0]);
+                              : sample_plan(&all, false, &palettes->plans[0]);
     palettes->may_switch = palettes->mode == PALETTES_OPEN && may_switch(pass);
     palettes->is_small = (int64_t)pass->setup->source->width * pass->setup->source->height < SMALL_PIXELS;
     bool has_more = palettes->may_switch && !quality_needs_loop(pass->setup->options->quality);
     palettes->plans[0].takes_turns = has_more;
     ok = ok && (!has_more || palette_set_extend(palettes, pass->frames, pass->sample_count));
-    if (palettes->count > 1 || (has_more && changes_colors(pass))) {
+    if (has_more) {
         sample_make_plan_inexact(&all, &palettes->plans[0]);
     }
     sample_free(&all);

@@ -147,8 +147,10 @@ void frame_coder_skip(FrameCoder *coder, const Pixmap *picture, const Damage *da
 
 /* Local colour tables */
 
-static bool is_in_palette(FrameCoder *coder, Pixel color) {
-    return coder->plan->palette.colors[color_map_find(coder->delta.map, color) & 0xff] == color;
+#define TABLE_ERROR 20000 /* the squared distances, in all, that are worth a table */
+
+static Pixel entry_for(FrameCoder *coder, Pixel color) {
+    return coder->plan->palette.colors[color_map_find(coder->delta.map, color) & 0xff];
 }
 
 static void drop_bands(FrameCoder *coder, const Pixmap *picture) {
@@ -167,7 +169,7 @@ static bool may_have_unmatched(FrameCoder *coder, const Pixmap *picture) {
         drop_bands(coder, picture);
     }
     for (size_t i = 0; i < coder->flats.count; i++) {
-        if (!is_in_palette(coder, coder->flats.items[i].color)) {
+        if (entry_for(coder, coder->flats.items[i].color) != coder->flats.items[i].color) {
             return true;
         }
     }
@@ -180,9 +182,9 @@ static bool is_unmatched(FrameCoder *coder, Pixel color) {
            histogram_find(&coder->flats, color);
 }
 
-/* Takes the unmatched pixels of `rect` out of the delta's planes. */
+/* Lists the unmatched pixels of `rect`. */
 static void collect_unmatched(FrameCoder *coder, const Pixmap *picture, Rect rect) {
-    Delta *delta = &coder->delta;
+    const Delta *delta = &coder->delta;
     for (int y = rect.top; y < rect.bottom; y++) {
         size_t at = (size_t)y * (size_t)picture->width + (size_t)rect.left;
         for (int x = rect.left; x < rect.right; x++, at++) {
@@ -191,10 +193,42 @@ static void collect_unmatched(FrameCoder *coder, const Pixmap *picture, Rect rec
                 is_unmatched(coder, pixel_solid(picture->pixels[at]))) {
                 histogram_add(&coder->unmatched_colors, pixel_solid(picture->pixels[at]), 1);
                 buffer_append(&coder->unmatched, &(Position){x, y}, sizeof(Position));
-                delta->needed[at] = delta->allowed[at] = 0;
-                delta->drawn = rect_union(delta->drawn, (Rect){x, y, x + 1, y + 1});
             }
         }
+    }
+}
+
+/* A few stray pixels on an edge are not worth a table's bytes, unless one is flat or plainly wrong. */
+static bool unmatched_need_table(FrameCoder *coder) {
+    if (coder->keeping == KEEP_ALL_COLORS || !coder->is_global) {
+        return true;
+    }
+    uint64_t error = 0;
+    for (size_t i = 0; i < coder->unmatched_colors.count; i++) {
+        HistogramItem item = coder->unmatched_colors.items[i];
+        int distance = pixel_distance(item.color, entry_for(coder, item.color));
+        error += item.weight * (uint64_t)distance;
+        if (error > TABLE_ERROR || distance > FAR_MOST ||
+            (distance > 0 && histogram_find(&coder->flats, item.color))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes the unmatched pixels out of the delta's planes, or else draws them with their nearest entries. */
+static void settle_unmatched(FrameCoder *coder) {
+    bool needs_table = unmatched_need_table(coder);
+    Delta *delta = &coder->delta;
+    const Position *unmatched = (const Position *)coder->unmatched.data;
+    for (size_t i = 0; i < coder->unmatched.length / sizeof *unmatched; i++) {
+        int x = unmatched[i].x, y = unmatched[i].y;
+        size_t at = (size_t)y * (size_t)delta->before.width + (size_t)x;
+        delta->needed[at] = delta->allowed[at] = needs_table ? 0 : delta->allowed[at];
+        delta->drawn = rect_union(delta->drawn, (Rect){x, y, x + 1, y + 1});
+    }
+    if (!needs_table) {
+        buffer_clear(&coder->unmatched);
     }
 }
 
@@ -422,6 +456,7 @@ bool frame_coder_draw(FrameCoder *coder, const Pixmap *picture, const Damage *da
         for (int i = 0; i < damage->count; i++) {
             collect_unmatched(coder, picture, rect_intersect(damage->rects[i], delta->changed));
         }
+        settle_unmatched(coder);
     }
     *image = (GifImage){.rect = rect_union(delta->drawn, cover), .erased = delta->erased};
     cut_plane(coder->needed, delta->needed, picture->width, image->rect);

@@ -287,7 +287,7 @@ static bool is_worth_restoring(GifWriter *writer, const CodedFrame *frame) {
 /* Codes the frame against what the held image covers. If that is smaller, it writes the held image to be
  * taken back, holds the new one, and sets `is_restored`. */
 static bool try_restoring(GifWriter *writer, const CodedFrame *frame, bool *is_restored) {
-    GifImage image;
+    GifImage image = {0};
     if (!screen_begin_trial(&writer->screen, frame)) {
         return no_memory(writer);
     }

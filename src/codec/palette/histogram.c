@@ -60,6 +60,22 @@ void histogram_add_all(Histogram *histogram, const HistogramItem *items, size_t 
     }
 }
 
+Histogram histogram_copy(const Histogram *histogram) {
+    Histogram copy = *histogram;
+    if (!histogram->slots) {
+        return copy;
+    }
+    copy.items = malloc(capacity_for(copy.slot_bits) * sizeof *copy.items);
+    copy.slots = malloc(sizeof *copy.slots << copy.slot_bits);
+    if (!copy.items || !copy.slots) {
+        histogram_free(&copy);
+        return (Histogram){.failed = true};
+    }
+    memcpy(copy.items, histogram->items, copy.count * sizeof *copy.items);
+    memcpy(copy.slots, histogram->slots, sizeof *copy.slots << copy.slot_bits);
+    return copy;
+}
+
 const HistogramItem *histogram_find(const Histogram *histogram, Pixel color) {
     uint32_t position = histogram->count > 0 ? *slot_of(histogram, color) : 0;
     return position ? &histogram->items[position - 1] : NULL;

@@ -24,6 +24,8 @@ void histogram_add_all(Histogram *histogram, const HistogramItem *items, size_t 
 /* Adds each colour of `area` with a weight that means nothing, but stops soon after the histogram has more
  * than PALETTE_COLORS. It must already have the colours of the row above `area`. */
 void histogram_collect(Histogram *histogram, const Pixmap *pixmap, Rect area);
+/* The caller frees it. Without memory it is empty, and has failed. */
+Histogram histogram_copy(const Histogram *histogram);
 /* NULL if it is not there. */
 const HistogramItem *histogram_find(const Histogram *histogram, Pixel color);
 /* Heaviest first, then by colour, so the order of additions leaves no trace. */

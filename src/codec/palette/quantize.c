@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define MOST_POINTS 16384
-#define ROUNDS 5
+#define ROUNDS 4
 
 /* Some colours taken together. */
 typedef struct {
@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     Mass mass;
-    Pixel color; /* the mean */
+    Pixel color;        /* the mean */
+    PaletteMatch match; /* during a survey */
 } Point;
 
 typedef struct {
@@ -93,7 +94,7 @@ static Point *gather_points(const Histogram *colors, const Palette *given, size_
     }
     for (size_t i = 0; points && i < bins.count; i++) {
         if (points[i].mass.weight > 0) {
-            points[(*count)++] = (Point){points[i].mass, mass_mean(&points[i].mass)};
+            points[(*count)++] = (Point){.mass = points[i].mass, .color = mass_mean(&points[i].mass)};
         }
     }
     histogram_free(&bins);
@@ -180,6 +181,66 @@ static void settle(const Point *points, size_t count, int fixed, bool last, Pale
     }
 }
 
+/* Relocation. k-means cannot move an entry past its neighbours, and the splits ignore the fixed entries, so
+ * some end up where they do little. */
+
+/* What the points nearest to one entry say about it. Errors are weighted squared distances. */
+typedef struct {
+    uint64_t loss; /* the error that doing without it would add */
+    uint64_t gain; /* the error that another entry at `stray` would take off */
+    uint64_t stray_error, heir_weight;
+    Pixel stray;   /* the point with the most error */
+    int heir;      /* the next nearest entry to the heaviest point */
+    bool is_spent; /* its figures no longer hold */
+} Region;
+
+static void survey(Point *points, size_t count, const Palette *palette, Region *regions) {
+    PaletteSearch search;
+    palette_search_init(&search, palette);
+    for (Point *point = points; point < points + count; point++) {
+        point->match = palette_search(&search, point->color, 0);
+        PaletteMatch next = palette_search(&search, point->color, point->match.index);
+        Region *region = &regions[point->match.index];
+        uint64_t weight = point->mass.weight, error = weight * (uint64_t)point->match.distance;
+        region->loss += weight * (uint64_t)(next.distance - point->match.distance);
+        if (weight > region->heir_weight) {
+            region->heir_weight = weight;
+            region->heir = next.index;
+        }
+        if (error > region->stray_error) {
+            region->stray_error = error;
+            region->stray = point->color;
+        }
+    }
+    for (const Point *point = points; point < points + count; point++) {
+        Region *region = &regions[point->match.index];
+        int nearer = point->match.distance - pixel_distance(point->color, region->stray);
+        region->gain += nearer > 0 ? point->mass.weight * (uint64_t)nearer : 0;
+    }
+}
+
+/* Moves the entries after the first `fixed` that would be missed least to where they help most. The loss is
+ * overstated and the gain understated, as the neighbours will settle, so a move may seem to lose a little. */
+static void relocate(Point *points, size_t count, int fixed, Palette *palette) {
+    Region regions[PALETTE_COLORS + 1] = {0};
+    survey(points, count, palette, regions);
+    for (;;) {
+        int from = 0, to = 0;
+        for (int i = 1; i <= palette->count; i++) {
+            to = !regions[i].is_spent && regions[i].gain > regions[to].gain ? i : to;
+        }
+        for (int i = fixed + 1; i <= palette->count; i++) {
+            from =
+                !regions[i].is_spent && i != to && (!from || regions[i].loss < regions[from].loss) ? i : from;
+        }
+        if (!from || regions[from].loss >= 2 * regions[to].gain) {
+            return;
+        }
+        palette->colors[from] = regions[to].stray;
+        regions[from].is_spent = regions[to].is_spent = regions[regions[from].heir].is_spent = true;
+    }
+}
+
 static bool add_outliers(const Point *points, size_t count, int size, Palette *palette) {
     int *distances = malloc(count * sizeof *distances);
     if (!distances) {
@@ -221,6 +282,9 @@ bool quantize(const Histogram *colors, int size, int outliers, Palette *palette)
     } else if (room > 0) {
         add_clusters(points, count, room - outliers, palette);
         for (int round = 1; round <= ROUNDS; round++) {
+            if (round == 2 && palette->count > 1) {
+                relocate(points, count, fixed, palette);
+            }
             settle(points, count, fixed, round == ROUNDS, palette);
         }
         ok = palette->count == size || add_outliers(points, count, size, palette);
