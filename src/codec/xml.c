@@ -10,6 +10,10 @@
 #define ENTITY_BYTES (LIMIT_FILE_BYTES / 4)
 /* Of those that refer to others, since expat expands them by recursion. */
 #define MOST_NESTING_ENTITIES 64
+/* On one element. Readers search them in order, and expat does so with those that a DOCTYPE declares. */
+#define MOST_ATTRIBUTES 1000
+#define MOST_DECLARED_ATTRIBUTES 64
+#define TOO_MANY_ATTRIBUTES "this element has more than %d attributes"
 #define EXCERPT_BYTES 60
 
 typedef struct {
@@ -22,7 +26,8 @@ typedef struct {
     size_t skipped;    /* bytes of the source that expat is not given */
     Buffer characters; /* they come in pieces */
     Span open[LIMIT_NESTING];
-    int depth, nesting_entities;
+    int depth, nesting_entities, declared_attributes;
+    size_t default_bytes; /* of the attributes that the DOCTYPE has added to elements */
     bool failed;
 } XmlParser;
 
@@ -60,13 +65,26 @@ static void send(XmlParser *xml, XmlEvent event) {
     }
 }
 
+/* The message has one `%d`, for the limit. */
+#define REFUSE(xml, message, limit)                                                                          \
+    (report((xml)->diagnostics, SEVERITY_ERROR, current_span(xml), message, (int)(limit)), stop(xml))
+
 static void on_start(void *context, const char *name, const char **pairs) {
     XmlParser *xml = context;
-    if (!xml->failed && xml->depth == LIMIT_NESTING) {
-        report(xml->diagnostics, SEVERITY_ERROR, current_span(xml), "elements nest more than %d deep here",
-               LIMIT_NESTING);
-        stop(xml);
-    } else if (!xml->failed) {
+    if (xml->failed) {
+        return;
+    }
+    int count = XML_GetSpecifiedAttributeCount(xml->parser);
+    for (const char **added = pairs + count; *added; added++) {
+        xml->default_bytes += strlen(*added);
+    }
+    if (xml->depth == LIMIT_NESTING) {
+        REFUSE(xml, "elements nest more than %d deep here", LIMIT_NESTING);
+    } else if (count > 2 * MOST_ATTRIBUTES) {
+        REFUSE(xml, TOO_MANY_ATTRIBUTES, MOST_ATTRIBUTES);
+    } else if (xml->default_bytes > ENTITY_BYTES) {
+        REFUSE(xml, "the DOCTYPE's default attributes add more than %d MiB", ENTITY_BYTES >> 20);
+    } else {
         xml->open[xml->depth++] = current_span(xml);
         send(xml, (XmlEvent){XML_EVENT_START, .name = name, .pairs = pairs});
     }
@@ -88,9 +106,16 @@ static void on_entity(void *context, const char *name, int is_parameter, const c
     XmlParser *xml = context;
     if (!xml->failed && value && memchr(value, '&', (size_t)length) &&
         ++xml->nesting_entities > MOST_NESTING_ENTITIES) {
-        report(xml->diagnostics, SEVERITY_ERROR, current_span(xml), "more than %d entities refer to others",
-               MOST_NESTING_ENTITIES);
-        stop(xml);
+        REFUSE(xml, "more than %d entities refer to others", MOST_NESTING_ENTITIES);
+    }
+}
+
+static void on_declared_attribute(void *context, const char *element, const char *name, const char *type,
+                                  const char *value, int is_required) {
+    (void)element, (void)name, (void)type, (void)value, (void)is_required;
+    XmlParser *xml = context;
+    if (!xml->failed && ++xml->declared_attributes > MOST_DECLARED_ATTRIBUTES) {
+        REFUSE(xml, "the DOCTYPE declares more than %d attributes", MOST_DECLARED_ATTRIBUTES);
     }
 }
 
@@ -161,8 +186,31 @@ static void report_fault(const XmlParser *xml, enum XML_Error error) {
     }
 }
 
+/* expat takes in a whole tag before on_start can count, which for millions of attributes takes seconds. So
+ * this looks ahead for such a tag. It cannot tell a script's `<` from a tag's, hence the wide margin. */
+static const char *find_vast_tag(const char *text) {
+    for (const char *tag = strchr(text, '<'), *at; tag; tag = strchr(at, '<')) {
+        int count = 0;
+        for (at = tag + 1; at += strcspn(at, "<>\"'"), *at == '"' || *at == '\''; count++) {
+            at += 1 + strcspn(at + 1, *at == '"' ? "<\"" : "<'");
+            at += *at && *at != '<';
+        }
+        if (count > 100 * MOST_ATTRIBUTES && tag[1] != '!') {
+            return tag;
+        }
+    }
+    return NULL;
+}
+
 bool xml_read(const Source *source, const char *article, const char *format, XmlHandler *handler,
               void *context, Diagnostics *diagnostics) {
+    const char *vast = find_vast_tag(source->text.data);
+    if (vast) {
+        uint32_t start = (uint32_t)(vast - source->text.data);
+        report(diagnostics, SEVERITY_ERROR, (Span){source, start, start + 1}, TOO_MANY_ATTRIBUTES,
+               MOST_ATTRIBUTES);
+        return false;
+    }
     XML_Parser parser = XML_ParserCreate("UTF-8");
     if (!parser) {
         return report_no_memory(diagnostics);
@@ -174,10 +222,11 @@ bool xml_read(const Source *source, const char *article, const char *format, Xml
     XML_SetElementHandler(parser, on_start, on_end);
     XML_SetCharacterDataHandler(parser, on_characters);
     XML_SetEntityDeclHandler(parser, on_entity);
+    XML_SetAttlistDeclHandler(parser, on_declared_attribute);
     XML_SetSkippedEntityHandler(parser, on_skipped_entity);
     XML_SetExternalEntityRefHandler(parser, on_outside_entity);
     XML_SetProcessingInstructionHandler(parser, on_instruction);
-    XML_SetBillionLaughsAttackProtectionActivationThreshold(parser, ENTITY_BYTES);
+    XML_SetBillionLaughsAttackProtectionActivationThreshold(parser, source->text.length + ENTITY_BYTES + 1);
     XML_SetBillionLaughsAttackProtectionMaximumAmplification(parser, 2);
     size_t end = source->text.length;
     while (end > xml.skipped && strchr(" \t\r\n\f", source->text.data[end - 1])) {

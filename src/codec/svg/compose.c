@@ -23,14 +23,26 @@ static SvgNode *new_node(SvgLoader *loader, SvgNodeKind kind, Box ink) {
     return node;
 }
 
+#define COPIES_HINT "each copy that `use`, a marker or a pattern makes counts"
+
+/* Painting's own limit counts only what is in view, but it goes through the rest of each copy too. */
+static void count_points(SvgLoader *loader, SvgNode *node, size_t count) {
+    if (count > SVG_LIMIT_POINTS - node->points) {
+        svg_fail(loader, COPIES_HINT, "this SVG has more than %d points, dashes and gradient stops to draw",
+                 SVG_LIMIT_POINTS);
+    }
+    node->points += (uint32_t)count;
+}
+
 /* Counts what drawing `inner` adds to drawing `node`. */
 static void count_in(SvgLoader *loader, SvgNode *node, const SvgNode *inner) {
     node->work += inner->work;
     node->depth = inner->depth >= node->depth ? inner->depth + 1 : node->depth;
     if (node->work > 2 * SVG_LIMIT_ELEMENTS) {
-        svg_fail(loader, "each copy that `use`, a marker or a pattern makes counts",
-                 "this SVG has more than %d shapes and groups to draw", 2 * SVG_LIMIT_ELEMENTS);
+        svg_fail(loader, COPIES_HINT, "this SVG has more than %d shapes and groups to draw",
+                 2 * SVG_LIMIT_ELEMENTS);
     }
+    count_points(loader, node, inner->points);
     if (node->depth > MOST_NODE_DEPTH) {
         svg_fail(loader, NULL, "groups, clips, masks and filters nest more than %d deep here",
                  MOST_NODE_DEPTH);
@@ -72,6 +84,9 @@ SvgNode *svg_instance(SvgLoader *loader, const SvgNode *node) {
 SvgNode *svg_shape_node(SvgLoader *loader, const SvgShape *shape, Box ink) {
     SvgNode *node = new_node(loader, SVG_SHAPE, ink);
     node->shape = *shape;
+    count_points(loader, node,
+                 shape->geometry.path->point_count + (shape->stroke ? shape->stroke->dash_count : 0) +
+                     (shape->gradient ? shape->gradient->gradient.count : 0));
     if (shape->tiles) {
         count_in(loader, node, shape->tiles);
     }

@@ -13,7 +13,8 @@
 #define SVG_LIMIT_ELEMENTS LIMIT_NODES /* in the file; again with each copy counted; and items to draw */
 #define SVG_LIMIT_DEPTH LIMIT_NESTING  /* of elements, through `use` and the like too; and of layers */
 #define SVG_LIMIT_WORK ((size_t)4 * LIMIT_EXPANSION_OPERATIONS)
-#define SVG_LIMIT_BYTES (LIMIT_LIVE_BYTES / 4) /* for each of: the tree, the shapes, the pictures */
+#define SVG_LIMIT_BYTES (LIMIT_LIVE_BYTES / 4)      /* for each of: the tree, the shapes, the pictures */
+#define SVG_LIMIT_POINTS (4 * LIMIT_FRAME_SEGMENTS) /* to draw, in view or not; dashes and stops too */
 #define SVG_LIMIT_SIDE 1e7
 
 typedef struct SvgGlyph SvgGlyph;

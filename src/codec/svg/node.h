@@ -59,8 +59,9 @@ struct SvgNode {
     Matrix transform; /* to its parent's space */
     Box ink;          /* around all that it may paint, in its parent's space */
     const Symbol *id;
-    uint32_t work;  /* the nodes that drawing it visits */
-    uint16_t depth; /* of the nodes within it */
+    uint32_t work;   /* the nodes that drawing it visits */
+    uint32_t points; /* the points, dash lengths and gradient stops of their shapes */
+    uint16_t depth;  /* of the nodes within it */
     uint8_t kind;
     bool is_copy : 1;    /* `id` came through a `use` */
     bool is_sealed : 1;  /* a drawing's fill, trim and ids do not reach it */

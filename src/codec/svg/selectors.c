@@ -228,7 +228,7 @@ static bool passes(SvgLoader *loader, const SvgTest *test, const SvgElement *ele
 
 static bool matches(SvgLoader *loader, const SvgTest *test, const SvgElement *element) {
     for (; test && test->kind != TEST_RELATIVE; test = test->next) {
-        svg_charge(loader, 2);
+        svg_charge(loader, 2 + (test->name.length + test->value.length) / 16);
         if (!passes(loader, test, element)) {
             return false;
         }
