@@ -10,6 +10,7 @@
 #define SHIFT_OUT 0x0e
 #define SHIFT_IN 0x0f
 #define END_OF_FILE 0x1a
+#define RESIZE_WORK 2 /* for each cell before and after, where erasing one is 1 */
 
 /* What `_` to `~` show as in DEC's line-drawing set. */
 static const char16_t line_drawing_set[] = u" ◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·";
@@ -348,6 +349,7 @@ EmulatorStatus emulator_write(Emulator *emulator, Str text) {
             emulator->status = EMULATOR_TOO_MUCH_WORK;
         }
     }
+    emulator->work += emulator->screen.page.work + emulator->hidden.page.work;
     return emulator->status;
 }
 
@@ -393,6 +395,7 @@ EmulatorStatus emulator_resize(Emulator *emulator, int columns, int rows) {
         return emulator->status;
     }
     Modes *modes = &emulator->modes;
+    emulator->work += RESIZE_WORK * ((int64_t)columns * rows + (int64_t)emulator->columns * emulator->rows);
     if (rows != emulator->rows) {
         modes->region_top = modes->region_end = 0;
     }
@@ -469,6 +472,7 @@ static bool draw_rows(Emulator *emulator, CellGrid *grid, bool draws_all) {
     int top = draws_all ? 0 : page->dirty_top,
         end = smaller(draws_all ? ENDLESS : page->dirty_end, grid->rows);
     bool has_changed = draws_all;
+    emulator->work += (int64_t)larger(end - top, 0) * grid->columns / 2;
     toggle_cursor(emulator);
     for (int row = top; row < end; row++) {
         has_changed = has_changed || row_differs(page, grid, row);
@@ -489,6 +493,12 @@ void emulator_draw(Emulator *emulator, CellGrid *grid) {
 
 bool emulator_update(Emulator *emulator, CellGrid *grid) {
     return draw_rows(emulator, grid, false);
+}
+
+int64_t emulator_take_work(Emulator *emulator) {
+    int64_t work = emulator->work;
+    emulator->work = 0;
+    return work;
 }
 
 /* Frames */

@@ -37,6 +37,8 @@ EmulatorStatus emulator_copy(Emulator *emulator, const Emulator *other);
 void emulator_draw(Emulator *emulator, CellGrid *grid);
 /* The same, but faster, for the grid that was drawn last. Returns whether any cell changed. */
 bool emulator_update(Emulator *emulator, CellGrid *grid);
+/* The cells that writing, resizing and drawing have gone over since the last call, weighted by their cost. */
+int64_t emulator_take_work(Emulator *emulator);
 
 /* A frame of text is a whole text on a screen that grows to fit it. A line feed there also returns the
  * carriage, and no cursor shows. */

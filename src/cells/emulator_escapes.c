@@ -93,8 +93,8 @@ static bool obey_move(Emulator *emulator, const Escape *escape) {
         return true;
     case 'I':
     case 'Z':
-        for (int left = smaller(amount, CURSOR_REACH); left > 0; left--) {
-            emulator_tab(emulator, escape->final == 'I' ? 1 : -1);
+        for (int left = smaller(amount, CURSOR_REACH); left > 0;) {
+            left = emulator_tab(emulator, escape->final == 'I' ? 1 : -1) ? left - 1 : 0;
         }
         move_to(emulator, emulator->modes.cursor.at.column, at.row);
         return true;

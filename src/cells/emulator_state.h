@@ -67,6 +67,7 @@ struct Emulator {
     LastCharacter last;
     Escape escape;
     int drawn_cursor_row;
+    int64_t work;         /* for emulator_take_work */
     size_t start, offset; /* the bytes being acted on */
     AnsiExtent report;    /* only its loss */
     EmulatorStatus status;

@@ -168,7 +168,7 @@ static const Json *value_parse(CastFile *file) {
     JsonFault fault = {0};
     const Json *json = NULL;
     if (text.length > LIMIT_FILE_BYTES) {
-        fault = (JsonFault){0, 1, "this one value is over the limit of 64 MB"};
+        fault = (JsonFault){0, 1, "this one value is over the limit of 64 MiB"};
     } else if (!file->text.failed) {
         uint32_t valid = (uint32_t)utf8_valid_prefix(text);
         fault = (JsonFault){valid, valid, "these bytes are not valid UTF-8"};

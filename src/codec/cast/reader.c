@@ -22,6 +22,11 @@
 #define DENSE_FRAMES 16
 #define FLOOD_STEP 0.02
 
+/* Any run of events may change LIMIT_FRAME_OPERATIONS cells, and this many more for each of its bytes. So the
+ * time to open a recording follows its size, however long it is. Scrolling 400x120 cells line by line takes
+ * under half of this. */
+#define CELLS_PER_BYTE 2000
+
 /* Checkpoints lie evenly through the file, so that going back replays only a small part of it. */
 #define MOST_CHECKPOINTS 64
 #define CHECKPOINT_CELLS ((int64_t)1 << 18)       /* in all of them together */
@@ -106,7 +111,30 @@ typedef struct {
     double last_shown_time; /* of the last output or marker */
     int burst_frames;
     uint64_t checkpoint_gap;
+    int64_t unpaid_work; /* of the costliest run that ends here, less what its bytes allow */
+    uint64_t paid_offset;
 } Scan;
+
+/* For a limit whose own error names only the file. */
+static bool note_place(Cast *cast, const char *message) {
+    cast_file_report(&cast->file, SEVERITY_NOTE, message);
+    return false;
+}
+
+static bool pay_for_work(Scan *scan) {
+    Cast *cast = scan->cast;
+    uint64_t offset = cast_file_place(&cast->file).offset;
+    int64_t unpaid = scan->unpaid_work + emulator_take_work(cast->emulator) -
+                     CELLS_PER_BYTE * (int64_t)(offset - scan->paid_offset);
+    scan->unpaid_work = unpaid > 0 ? unpaid : 0;
+    scan->paid_offset = offset;
+    if (unpaid > LIMIT_FRAME_OPERATIONS) {
+        diagnostic_hint(
+            cast_file_report(&cast->file, SEVERITY_ERROR, "the events up to here change too many cells"),
+            "the limit is %d, and %d more for each of their bytes", LIMIT_FRAME_OPERATIONS, CELLS_PER_BYTE);
+    }
+    return unpaid <= LIMIT_FRAME_OPERATIONS;
+}
 
 static bool grow_to(Scan *scan, int columns, int rows) {
     Cast *cast = scan->cast;
@@ -117,9 +145,10 @@ static bool grow_to(Scan *scan, int columns, int rows) {
     cast->rows = rows > cast->rows ? rows : cast->rows;
     if (!text_size_fits(cast->columns, cast->rows, &cast->request.text, cast->request.path, "",
                         cast->request.diagnostics)) {
-        return false;
+        return note_place(cast, "the terminal gets that size here");
     }
     CellGrid grown;
+    scan->unpaid_work += (int64_t)cast->columns * cast->rows;
     if (!cell_grid_create(&grown, cast->columns, cast->rows)) {
         return report_no_memory(cast->request.diagnostics);
     }
@@ -179,7 +208,8 @@ static bool end_frame(Scan *scan) {
         return true;
     }
     if (frame_count(cast) == LIMIT_FRAMES) {
-        return text_report_too_many_frames(cast->request.path, cast->request.diagnostics);
+        text_report_too_many_frames(cast->request.path, cast->request.diagnostics);
+        return note_place(cast, "it passes the limit before here");
     }
     scan->burst_frames++;
     buffer_append(&cast->frames, &scan->pending, sizeof scan->pending);
@@ -218,7 +248,8 @@ static bool scan_change(Scan *scan, const CastEvent *event) {
     }
     scan->pending = (CastFrame){scan->time, cast_file_place(&cast->file).offset};
     scan->has_pending = true;
-    return grow_to(scan, event->columns, event->rows) && apply(cast, event) && keep_checkpoint(scan);
+    return grow_to(scan, event->columns, event->rows) && apply(cast, event) && pay_for_work(scan) &&
+           keep_checkpoint(scan);
 }
 
 /* A marker without a label is named by its number. */
