@@ -40,7 +40,8 @@ static Value decode_source(Checker *checker, const char *path, Span named_at) {
 static const Source *link_text(void *checker, const char *path, Span named_at) {
     Value text = load_path(checker, path, LIMIT_FILE_BYTES, named_at, decode_source);
     const Source *source = text.kind == TYPE_INTERNAL ? text.internal : NULL;
-    checker_charge(checker, source ? source->text.length / 16 : 0, named_at); /* each use parses it anew */
+    /* Each use parses it anew. One set of the largest size fits within the limit. */
+    checker_charge(checker, source ? source->text.length * 2 / 3 : 0, named_at);
     return source;
 }
 

@@ -7,6 +7,8 @@
 
 /* The rows that decide the separator and the width. */
 #define SAMPLE_ROWS 200
+/* A header may have as many cells as the table below it. This stops what is far past the limit early. */
+#define MOST_CELLS (2 * (size_t)LIMIT_LIST_ITEMS)
 
 typedef enum {
     FAULT_NONE,
@@ -56,7 +58,7 @@ static void add_cell(void *bytes, size_t length, void *data) {
         splitter->fault = FAULT_QUOTE;
     } else if (length > LIMIT_STRING_BYTES) {
         splitter->fault = FAULT_LONG_CELL;
-    } else if (splitter->row.first + splitter->row.filled > 2 * (size_t)LIMIT_LIST_ITEMS) {
+    } else if (splitter->row.first + splitter->row.width > MOST_CELLS) {
         splitter->fault = FAULT_MANY_CELLS;
     } else {
         splitter->start = splitter->end + 1;
@@ -101,7 +103,11 @@ static Splitter split_quoted_by(CsvRows *rows, char separator, char quote, uint3
     csv_set_blk_size(&parser, 128 + text.length / 8); /* its buffer grows by this much at a time */
     for (size_t at = start; at < text.length && !splitter.fault && rows->count < most;
          at = splitter.end + 1) {
-        splitter.end = (uint32_t)(at + strcspn(text.data + at, (char[]){separator, '\n', '\0'}));
+        splitter.end = (uint32_t)at;
+        while (splitter.end < text.length && text.data[splitter.end] != separator &&
+               text.data[splitter.end] != '\n') {
+            splitter.end++;
+        }
         size_t length = splitter.end - at + (splitter.end < text.length);
         if (csv_parse(&parser, text.data + at, length, add_cell, end_row, &splitter) != length) {
             splitter.fault = FAULT_MEMORY;
