@@ -95,6 +95,7 @@ static void run_phases(Checker *checker) {
         assertions_schedule(checker);
         timelines_list_marks(checker);
         histories_check_windows(checker);
+        emitters_check_streams(checker);
     }
     if (!checker_has_failed(checker)) {
         notes_report(checker);

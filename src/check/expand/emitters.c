@@ -1,5 +1,6 @@
 #include "check/expand/emitters.h"
 
+#include "base/limits.h"
 #include "check/expand/expand.h"
 #include "check/identity.h"
 #include "check/properties.h"
@@ -171,6 +172,45 @@ void emitters_note_motion(Checker *checker) {
         }
     }
     checker->context.scope = NULL;
+}
+
+/* The seconds for which each copy is sure to hold something, if its `life` lets it. */
+static double least_stay(const Emitter *emitter) {
+    const Node *copy = emitter->copy;
+    double stay = copy->first_child || copy->destroyable ? 0 : copy->finish;
+    for (const Node *child = copy->first_child; child; child = child->next_sibling) {
+        stay = child->destroyable ? stay : fmax(stay, child->finish);
+    }
+    return stay;
+}
+
+/* The copies that its stream is sure to have alive at once by the last frame; 0 if only a run can tell. */
+static double least_crowd(const Emitter *emitter, const SceneInfo *info) {
+    const Node *node = emitter->node;
+    const Expr *when = node->values[EMITTER_WHEN], *rate = node->values[EMITTER_RATE];
+    const Expr *life = node->values[EMITTER_LIFE];
+    if (node->copied_by || node->destroyable || when->op != EXPR_CONSTANT || !when->value.boolean ||
+        rate->op != EXPR_CONSTANT || life->op != EXPR_CONSTANT) {
+        return 0;
+    }
+    double flowing = fmin(node->finish, (double)(info->frame_count - 1) / info->fps) - fmax(node->begin, 0);
+    double stay = fmin(life->value.number / node->clock.rate, least_stay(emitter));
+    double births = rate->value.number * node->clock.rate;
+    /* A flood passes a limit in its first frame, and that error says which. */
+    return births / info->fps > LIMIT_FRAME_EVENTS ? 0 : births * fmin(flowing, stay) - 1;
+}
+
+void emitters_check_streams(Checker *checker) {
+    const Scene *scene = checker->scene;
+    for (size_t i = 0; i < scene->emitters.count; i++) {
+        const Emitter *emitter = scene->emitters.items[i];
+        if (least_crowd(emitter, &scene->info) > LIMIT_COPIES) {
+            checker_error(checker, emitter->node->span,
+                          "this emitter would pass the limit of 100,000 copies alive at once; lower `rate` "
+                          "or `life`");
+            return;
+        }
+    }
 }
 
 static Members *members_around(Scene *scene, const Node *node) {

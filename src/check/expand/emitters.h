@@ -29,6 +29,8 @@ bool emitter_hint_at_name(Checker *checker, Diagnostic *error, const Symbol *nam
 
 /* Says how long the emitters keep the scene going, in place of what moves within their copies. */
 void emitters_note_motion(Checker *checker);
+/* Refuses a steady stream that is sure to pass the limit on copies, which a run may take minutes to find. */
+void emitters_check_streams(Checker *checker);
 /* Shares out what the engine steps between the scene and the emitters. */
 void emitters_list_members(Checker *checker);
 
