@@ -94,9 +94,10 @@ bool text_itemize(TextSetter *setter) {
 /* Shaping */
 
 enum {
-    ITEM_CHARS = 1024,   /* HarfBuzz is quadratic on some input, so it gets this much at once */
-    RUN_GLYPHS = 64,     /* what is off the canvas is skipped a run at a time */
-    RUN_REACH = 1 << 24, /* font units from a run's origin, so that places fit their integers */
+    ITEM_CHARS = 1024,       /* HarfBuzz is quadratic on some input, so it gets this much at once */
+    RUN_GLYPHS = 64,         /* what is off the canvas is skipped a run at a time */
+    RUN_REACH = 1 << 24,     /* font units from a run's origin, so that places fit their integers */
+    PAST_UNICODE = 0x110000, /* stands for a warning that is about no one character */
 };
 
 /* Characters that are shaped together. */
@@ -129,27 +130,42 @@ static ShapingItem item_from(const TextSetter *setter, size_t start, size_t limi
     return (ShapingItem){start, end};
 }
 
-/* The language is left unset, which picks each font's default forms whatever the locale. */
-bool text_shape(TextSetter *setter, size_t start, size_t end, Shaped *shaped) {
+/* The language is left unset, which picks each font's default forms whatever the locale. So too the shaper is
+ * named, whatever the environment asks for. */
+static bool shape_with(TextSetter *setter, size_t start, size_t end, const char *shaper) {
     const TextChar *first = &setter->chars[start];
     const Buffer *features = &setter->scratch->features;
-    if (!font_face_vary(first->face, first->variation)) {
-        return false;
-    }
     hb_buffer_t *buffer = setter->scratch->shaping;
     hb_buffer_clear_contents(buffer);
     hb_buffer_set_flags(buffer, HB_BUFFER_FLAG_REMOVE_DEFAULT_IGNORABLES);
     hb_buffer_set_direction(buffer, first->level & 1 ? HB_DIRECTION_RTL : HB_DIRECTION_LTR);
     hb_buffer_set_script(buffer, first->script);
     hb_buffer_add_codepoints(buffer, setter->codes, (int)setter->count, (unsigned)start, (int)(end - start));
-    static const char *const shapers[] = {"ot", NULL}; /* whatever the environment asks for */
-    errno = 0; /* without memory for a font's tables, HarfBuzz leaves out their features and succeeds */
-    if (!hb_buffer_allocation_successful(buffer) ||
-        !hb_shape_full(first->face->shaper, buffer, (const hb_feature_t *)features->data,
-                       (unsigned)(features->length / sizeof(hb_feature_t)), shapers) ||
-        errno == ENOMEM) {
+    /* Without memory for a font's tables, HarfBuzz leaves out their features and succeeds. */
+    errno = hb_buffer_allocation_successful(buffer) ? 0 : ENOMEM;
+    return errno == 0 &&
+           hb_shape_full(first->face->shaper, buffer, (const hb_feature_t *)features->data,
+                         (unsigned)(features->length / sizeof(hb_feature_t)),
+                         (const char *[]){shaper, NULL}) &&
+           hb_buffer_allocation_successful(buffer) && errno != ENOMEM;
+}
+
+bool text_shape(TextSetter *setter, size_t start, size_t end, Shaped *shaped) {
+    const TextChar *first = &setter->chars[start];
+    if (!font_face_vary(first->face, first->variation)) {
         return false;
     }
+    /* HarfBuzz also gives up on rules that multiply the glyphs, or go round. */
+    if (!shape_with(setter, start, end, "ot")) {
+        if (errno == ENOMEM || !shape_with(setter, start, end, "fallback")) {
+            return false;
+        }
+        if (text_setter_first_warning(setter, PAST_UNICODE)) {
+            report(setter->diagnostics, SEVERITY_WARNING, setter->request->origin,
+                   "a font's rules make too many glyphs or steps of this text, so it is set without them");
+        }
+    }
+    hb_buffer_t *buffer = setter->scratch->shaping;
     shaped->infos = hb_buffer_get_glyph_infos(buffer, &shaped->count);
     shaped->positions = hb_buffer_get_glyph_positions(buffer, NULL);
     return hb_buffer_allocation_successful(buffer);
