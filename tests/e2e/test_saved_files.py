@@ -108,6 +108,87 @@ def test_text_reels(animc, tmp_path, name, text, saving):
     assert nfc(animc(name, "-o", "-", "--format", "txt", "--strict").stdout) == REEL
 
 
+DRAWING = '''<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1">
+  <style>
+  .a,
+  .b { fill: #00f }
+  </style>
+  <path id="côté" class="b
+  c" d="M0 0
+  h1v1h-1z"/>
+  <rect id="fond" width="2" height="1" fill="red"/>
+</svg>
+'''
+TMX = '''<?xml version="1.0" encoding="UTF-8"?>
+<map width="2" height="1" tilewidth="1" tileheight="1">
+  <tileset firstgid="1" source="set.tsx"/>
+  <layer name="côté" width="2" height="1"><data encoding="csv">
+  2,
+  1
+  </data></layer>
+</map>
+'''
+TSX = '<tileset name="é" tilewidth="1" tileheight="1">\n  <image source="strip.png"/>\n</tileset>\n'
+TMJ = json.dumps({
+    "width": 2, "height": 1, "tilewidth": 1, "tileheight": 1,
+    "tilesets": [{"firstgid": 1, "source": "set.tsx"}],
+    "layers": [{"type": "tilelayer", "name": "côté", "width": 2, "height": 1, "data": [2, 1]}],
+}, indent=2, ensure_ascii=False) + "\n"
+
+# Each is blue on the left and red on the right.
+PICTURES = {
+    "a.svg": (DRAWING, 'svg { file: "a.svg"; hide: ["côté"] }; svg { file: "a.svg"; part: "côté" }'),
+    "a.tmx": (TMX, 'tilemap { file: "a.tmx"; layer: "côté" }'),
+    "set.tsx": (TSX, 'tilemap { file: "a.tmx" }'),
+    "a.tmj": (TMJ, 'tilemap { file: "a.tmj"; layer: "côté" }'),
+}
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("name", PICTURES)
+def test_drawings_and_maps(animc, scene, tmp_path, name, saving):
+    Image.frombytes("RGB", (2, 1), b"\xff\0\0\0\0\xff").save(tmp_path / "strip.png")
+    for other, (text, _) in PICTURES.items():
+        (tmp_path / other).write_bytes(SAVINGS[saving if other == name else "clean"](text))
+    animc(scene(f"scene {{ size: 2x1 }}\n{PICTURES[name][1]}"), "-o", "a.png", "--strict")
+    assert Image.open(tmp_path / "a.png").convert("RGB").tobytes() == b"\0\0\xff\xff\0\0"
+
+
+CASTS = [
+    '{\n  "version": 1, "width": 3, "height": 1,\n  "stdout": [\n  [0, "é"],\n  [1, "b"]\n  ]\n}\n',
+    '{"version": 2, "width": 3, "height": 1}\n[0, "o", "é"]\n[1, "o", "b"]\n',
+    '{"version": 3, "term": {"cols": 3, "rows": 1}}\n# é\n[0, "o", "é"]\n[1, "o", "b"]\n',
+]
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("text", CASTS, ids=[1, 2, 3])
+def test_casts(animc, tmp_path, text, saving):
+    (tmp_path / "a.cast").write_bytes(SAVINGS[saving](text))
+    result = animc("a.cast", "-o", "-", "--format", "txt", "--strict", status=None)
+    if saving in ("notepad", "utf-32", "utf-16-be"):
+        assert "an asciicast must be UTF-8" in result.stderr
+    else:
+        assert nfc(result.stdout).split() == ["é", "éb"]
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_themes(animc, scene, tmp_path, saving):
+    theme = {"fg": "#ffffff", "bg": "#010203", "palette": ":".join(["#000000"] * 8)}
+    (tmp_path / "theme.json").write_bytes(SAVINGS[saving](json.dumps(theme, indent=2) + "\n"))
+    animc(scene(".", "a.txt"), "--theme", "theme.json", "-o", "a.png", "--strict")
+    assert Image.open(tmp_path / "a.png").convert("RGB").getpixel((0, 0)) == (1, 2, 3)
+
+
+@pytest.mark.parametrize("saving", sorted(SAVINGS.keys() - {"blank lines", "tabs"}))
+def test_code(animc, scene, tmp_path, saving):
+    (tmp_path / "a.py").write_bytes(SAVINGS[saving]("if a:\n  b # é\n"))
+    name = scene('scene { grid: 8x2 }\ncode { content: read("a.py"); language: "python" }')
+    result = animc(name, "-o", "-", "--format", "txt", "--strict")
+    assert nfc(result.stdout).replace(".", " ") == "if a:   \n  b # é \n"
+
+
 @pytest.mark.parametrize("encoding", REFUSALS)
 @pytest.mark.parametrize("name", [*FILES, "reel.txt"])
 def test_other_encodings_are_named(animc, project, tmp_path, name, encoding):

@@ -1,5 +1,6 @@
 #include "codec/svg/svg.h"
 
+#include "base/utf8.h"
 #include "codec/svg/build.h"
 
 #include <stdlib.h>
@@ -80,8 +81,15 @@ size_t svg_draw_work(const Svg *svg) {
     return svg->root ? (size_t)svg->root->work * DRAW_WORK_PER_NODE + svg->ids.count / 64 : 0;
 }
 
-bool svg_has_id(const Svg *svg, Str id) {
-    return symbol_find(&svg->ids, id) != NULL;
+Str svg_find_id(const Svg *svg, Str id, size_t *work) {
+    const Symbol *found = symbol_find(&svg->ids, id);
+    *work = 1 + id.length / 16;
+    for (size_t i = 0; !found && i < svg->id_list.count; i++) {
+        const Symbol *other = svg->id_list.items[i];
+        *work += 1 + utf8_equivalence_work(other->text, id);
+        found = utf8_equivalent(other->text, id) ? other : NULL;
+    }
+    return found ? found->text : (Str){0};
 }
 
 void svg_suggest_id(const Svg *svg, Suggestion *suggestion) {

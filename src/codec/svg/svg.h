@@ -34,7 +34,9 @@ size_t svg_load_work(const Svg *svg);
 size_t svg_draw_work(const Svg *svg);
 
 /* Whether an element that can be drawn has this id. */
-bool svg_has_id(const Svg *svg, Str id);
+/* The id as the file writes it, which may store its accents another way; `data` is NULL if it has none.
+ * `work` gets the operations that it took. */
+Str svg_find_id(const Svg *svg, Str id, size_t *work);
 /* Offers every such id. */
 void svg_suggest_id(const Svg *svg, Suggestion *suggestion);
 

@@ -74,11 +74,14 @@ static Value derive_own_size(const Call *call) {
     return call->args[0];
 }
 
-static void require_id(const Call *call, Str id, int property) {
+/* Gives the id as the file writes it. */
+static Str require_id(const Call *call, Str id, int property) {
     const Svg *svg = ((const SvgAsset *)call->args[0].internal)->svg;
-    call_charge(call, 1 + id.length / 16);
-    if (svg_has_id(svg, id)) {
-        return;
+    size_t work;
+    Str found = svg_find_id(svg, id, &work);
+    call_charge(call, work);
+    if (found.data) {
+        return found;
     }
     Span span = ((const Node *)call->data)->values[property]->span;
     Suggestion suggestion = {.typed = id};
@@ -94,18 +97,17 @@ static void require_id(const Call *call, Str id, int property) {
 /* As derived rows, these two fail while the scene is checked if the ids are constant, and else in the frame.
  */
 static Value derive_found_part(const Call *call) {
-    if (call->args[1].string.length > 0) {
-        require_id(call, call->args[1].string, DRAWING_PART);
-    }
-    return call->args[1];
+    Str id = call->args[1].string;
+    return value_string(id.length > 0 ? require_id(call, id, DRAWING_PART) : id);
 }
 
 static Value derive_found_hidden(const Call *call) {
     const Items *ids = call->args[1].items;
+    Items *found = call_new_items(call, (double)ids->count);
     for (size_t i = 0; i < ids->count; i++) {
-        require_id(call, ids->values[i].string, DRAWING_HIDE);
+        found->values[i] = value_string(require_id(call, ids->values[i].string, DRAWING_HIDE));
     }
-    return call->args[1];
+    return value_list(found);
 }
 
 static void read_hidden(Eval *eval, const Items *list, Span span, SvgDrawing *asked) {

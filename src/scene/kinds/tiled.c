@@ -1,5 +1,6 @@
 /* A `tilemap` that shows the layers of a Tiled map. */
 #include "base/number.h"
+#include "base/utf8.h"
 #include "scene/kinds/tile_rows.h"
 #include "scene/kinds/tilemap.h"
 
@@ -26,7 +27,7 @@ static _Noreturn void fail_on_name(const Call *call, const TiledMap *map, Str na
     const char *names = "";
     size_t listed = 0;
     for (const TiledLayer *layer = map->layers; layer < map->layers + map->layer_count; layer++) {
-        if (str_equal(layer->name, name)) {
+        if (utf8_equivalent(layer->name, name)) {
             eval_fail(call->eval, call_property_span(call, TILEMAP_LAYER),
                       "\"%.*s\" is an %s layer, but only tile layers are supported", STR_ARGS(name),
                       layer->kind == TILED_IMAGE ? "image" : "object");
@@ -54,7 +55,8 @@ static Value derive_choice(const Call *call) {
     }
     for (size_t i = 0; name.length > 0 && i < map->layer_count;) {
         const TiledLayer *layer = &map->layers[i];
-        bool is_named = layer->kind <= TILED_GROUP && str_equal(layer->name, name);
+        call_charge(call, utf8_equivalence_work(layer->name, name));
+        bool is_named = layer->kind <= TILED_GROUP && utf8_equivalent(layer->name, name);
         if (is_named && layer->kind == TILED_TILES) {
             ARENA_PUSH(call->arena, choice.layers, layer);
         } else if (is_named) {
