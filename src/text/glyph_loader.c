@@ -19,6 +19,10 @@ enum {
 #define SHEAR_16_16 0x4000
 #define SLANT_DEGREES (-14)
 
+/* Glyphs made of glyphs can double at each level, and FreeType lists every part. This has room for about
+ * 100,000 parts, and for the most points that an outline can have. */
+#define LARGEST_GLYPH_BLOCK (6L << 20)
+
 typedef struct {
     const char *bytes;
     FT_Face face;
@@ -77,6 +81,9 @@ static void *memory_resize(FT_Memory memory, long old_size, long size, void *dat
         return memory_allocate(memory, size);
     }
     GlyphLoader *loader = memory->user;
+    if (loader->largest_block > 0 && size > loader->largest_block) {
+        return NULL; /* FreeType gives up on the glyph, as on a damaged one */
+    }
     FreeTypeBlock *block = realloc((FreeTypeBlock *)data - 1, sizeof *block + (size_t)size);
     loader->out_of_memory |= !block;
     return block ? block_settle(block) : NULL;
@@ -228,7 +235,9 @@ void glyph_loader_close(GlyphLoader *loader, Str bytes) {
 }
 
 static FT_Outline *outline_load(GlyphLoader *loader, FT_Face face, uint32_t glyph, FT_Int32 flags) {
+    loader->largest_block = LARGEST_GLYPH_BLOCK;
     bool loaded = FT_Load_Glyph(face, glyph, flags | FT_LOAD_NO_BITMAP) == 0 && !loader->out_of_memory;
+    loader->largest_block = 0;
     return loaded && face->glyph->format == FT_GLYPH_FORMAT_OUTLINE ? &face->glyph->outline : NULL;
 }
 

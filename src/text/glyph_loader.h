@@ -57,6 +57,7 @@ typedef struct {
     Buffer faces;
     GlyphTable bitmaps; /* of colour glyphs, decoded */
     Buffer coverage;    /* of one layer of a colour glyph */
+    long largest_block; /* bytes that FreeType may grow one to, or 0 for any number */
     bool out_of_memory; /* stays set, and every later call fails */
 } GlyphLoader;
 
