@@ -29,13 +29,17 @@ def cap_memory() -> None:
 
 
 def run_capped(animc_path: Path, folder: Path, files: str | Files, *args: str) -> tuple[int, str]:
-    """The exit status and the diagnostics. A lone string is `scene.anim`; the default verb is `check`."""
+    """The exit status and the diagnostics. A lone string is `scene.anim`; the default verb is `check`.
+
+    The input is `scene.anim`, or without one, the first file.
+    """
     if is_sanitized(animc_path):
         pytest.skip("sanitizers need more address space than the cap")
     named = {"scene.anim": files} if isinstance(files, str) else files
     for name, content in named.items():
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    result = subprocess.run([str(animc_path), *(args or ["check"]), "scene.anim"], cwd=folder,
+    first = "scene.anim" if "scene.anim" in named else next(iter(named))
+    result = subprocess.run([str(animc_path), *(args or ["check"]), first], cwd=folder,
                             stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
                             encoding="utf-8", preexec_fn=cap_memory, timeout=300, check=False)
     for name in named:
@@ -67,7 +71,7 @@ def png_chunk(kind: bytes, data: bytes) -> bytes:
 
 def blank_png(width: int, height: int, rows: int) -> bytes:
     header = png_chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0))
-    pixels = png_chunk(b"IDAT", zlib.compress(bytes((width // 8 + 1) * rows)))
+    pixels = png_chunk(b"IDAT", zlib.compress(bytes(((width + 7) // 8 + 1) * rows)))
     return b"\x89PNG\r\n\x1a\n" + header + pixels + png_chunk(b"IEND", b"")
 
 
