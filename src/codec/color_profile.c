@@ -1,6 +1,7 @@
 /* Sets lcms2 up for an ICC profile or a pair of code points, unless they only describe sRGB. */
 #include "codec/color_profile.h"
 
+#include <errno.h>
 #include <lcms2.h>
 #include <math.h>
 
@@ -101,7 +102,8 @@ static bool is_set_up_for(const ColorConverter *converter, Str bytes, SampleKind
            str_equal(buffer_str(&converter->profile), bytes);
 }
 
-/* Closes `profile`, which is NULL if `bytes` could not be made into one. */
+/* Closes `profile`, which is NULL if `bytes` could not be made into one. errno was 0 before that was tried,
+ * since only it tells a failed allocation in lcms2 from a damaged profile. */
 static void set_up(ColorConverter *converter, Str bytes, SampleKind samples, cmsHPROFILE profile) {
     drop_transform(converter);
     buffer_clear(&converter->profile);
@@ -110,6 +112,9 @@ static void set_up(ColorConverter *converter, Str bytes, SampleKind samples, cms
     converter->status = converter->profile.failed ? PROFILE_NO_MEMORY
                         : profile                 ? create_transform(converter, profile)
                                                   : PROFILE_UNUSABLE;
+    if (converter->status == PROFILE_UNUSABLE && errno == ENOMEM) {
+        converter->status = PROFILE_NO_MEMORY;
+    }
     if (profile) {
         cmsCloseProfile(profile);
     }
@@ -120,6 +125,7 @@ ProfileStatus color_converter_use_icc(ColorConverter *converter, Str profile, Sa
         return PROFILE_UNUSABLE;
     }
     if (!is_set_up_for(converter, profile, samples)) {
+        errno = 0;
         set_up(converter, profile, samples,
                cmsOpenProfileFromMem(profile.data, (cmsUInt32Number)profile.length));
     }
@@ -228,6 +234,7 @@ ProfileStatus color_converter_use_code_points(ColorConverter *converter, uint8_t
     char pair[] = {(char)primaries, (char)transfer};
     Str bytes = {pair, sizeof pair};
     if (!is_set_up_for(converter, bytes, SAMPLES_RGB)) {
+        errno = 0;
         cmsHPROFILE profile = create_profile(&known_primaries[i], transfer);
         if (!profile) {
             return PROFILE_NO_MEMORY;

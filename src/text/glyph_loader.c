@@ -142,7 +142,12 @@ FT_Face glyph_loader_open(GlyphLoader *loader, Str bytes, unsigned number) {
     source.params = &outlines_too;
 #endif
     FT_Face face = NULL;
-    return loader_start(loader) && FT_Open_Face(loader->library, &source, number, &face) == 0 ? face : NULL;
+    errno = 0;
+    if (loader_start(loader) && FT_Open_Face(loader->library, &source, number, &face) == 0) {
+        return face;
+    }
+    loader->out_of_memory |= errno == ENOMEM; /* Brotli, which unpacks WOFF2, allocates by itself */
+    return NULL;
 }
 
 /* Valid until another font is opened. */

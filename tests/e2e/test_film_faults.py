@@ -139,7 +139,8 @@ def mocks(tmp_path):
     if watched.group:
         os.killpg(watched.group, signal.SIGKILL)
     os.close(watched.pipe)
-    assert {path.name: path.read_text() for path in tmp_path.glob("*out*")} == dict.fromkeys(OLD_OUTPUTS, "old")
+    outputs = {path.name: path.read_text() for path in tmp_path.glob("*out*")}
+    assert outputs == dict.fromkeys(OLD_OUTPUTS, "old")
     assert not list(tmp_path.glob(".*"))
 
 

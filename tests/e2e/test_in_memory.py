@@ -116,4 +116,5 @@ def test_no_call_makes_a_file(serve, tmp_path, form):
     serve(form, "overlay", "/upload/overlay.anim", before=tracer)
     calls = (tmp_path / "calls").read_text()
     assert '"main.anim", O_RDONLY' in calls
-    assert not re.search(r"O_CREAT|O_TMPFILE|O_WRONLY|O_RDWR|\b(creat|mkdir|mknod|rename|link|symlink)\w*\(", calls)
+    assert not re.search(r"O_CREAT|O_TMPFILE|O_WRONLY|O_RDWR", calls)
+    assert not re.search(r"\b(creat|mkdir|mknod|rename|link|symlink)\w*\(", calls)

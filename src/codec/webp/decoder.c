@@ -2,6 +2,7 @@
  * because it needs the whole file in memory. */
 #include "codec/webp/webp.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <webp/decode.h>
 
@@ -221,9 +222,12 @@ static bool decode_picture(ImageReader *reader, Pixel *pixels, size_t stride) {
     config.output.is_external_memory = 1;
     config.output.u.RGBA =
         (WebPRGBABuffer){(uint8_t *)pixels, (int)(stride * sizeof(Pixel)), count * sizeof(Pixel)};
+    errno = 0;
     VP8StatusCode status = WebPDecode((const uint8_t *)webp->data.data, webp->data.length, &config);
+    /* libwebp calls most failed allocations damage, which would be forgiven with a warning. */
+    bool ran_out = status == VP8_STATUS_OUT_OF_MEMORY || (status != VP8_STATUS_OK && errno == ENOMEM);
     WebPFreeDecBuffer(&config.output);
-    if (status == VP8_STATUS_OUT_OF_MEMORY) {
+    if (ran_out) {
         return decoder_fail_memory(reader);
     }
     return status == VP8_STATUS_OK || decoder_fail(reader, "its pixel data is damaged");

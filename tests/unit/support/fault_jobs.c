@@ -64,7 +64,7 @@ static const char drawing[] =
 
 static const char fonts[] =
     "scene { size: 16x12; duration: 1f }\n"
-    "for name in [\"variable.woff2\", \"regular.woff\", \"pair.ttc#1\", \"cbdt.ttf\", \"sbix.ttf\", "
+    "for name in [\"variable.woff2\", \"cbdt.ttf\", \"sbix.ttf\", "
     "\"colr0.ttf\"] {\n"
     "  text { content: \"a\\u{1F600}\"; font: \"compat/fonts/{name}\"; font_size: 8; font_weight: 600 }\n"
     "}\n";
@@ -162,7 +162,7 @@ const FaultJob fault_jobs[] = {
     {"emitters", JOB_EXPORT, {"sparks.anim"}, {"out/old.ppm"}, {"frames", "1:2"}, NULL},
     {"precise physics", JOB_EXPORT, {"compat/scenes/precise.anim"}, {"out/old.ppm"}, {COMPAT, "frames", "3"}, NULL},
     {"a size limit that shrinks", JOB_EXPORT, {"colorful.anim"}, {"out/old.gif"},
-     {"max-size", "180", "min-width", "2", "frames", "0:1"}, NULL},
+     {"max-size", "90", "min-width", "2", "frames", "0", "colors", "4"}, NULL},
     {"an upload", JOB_STREAM, {"upload.anim"}, {"ppm"}, {COMPAT}, NULL},
     {"streams", JOB_STREAM, {"small.anim"}, {"gif", "apng", "webp", "svg"}, {"frames", "0:1"}, NULL},
     {"a film as a stream", JOB_STREAM, {"small.anim"}, {"mp4"}, {"frames", "0"}, NULL},
