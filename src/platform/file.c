@@ -14,6 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#if ANIM_HAVE_GETRANDOM
+#include <sys/random.h>
+#endif
+
 #define POLL_MILLISECONDS 100 /* between chances to cancel */
 
 static int error_if(bool failed) {
@@ -120,6 +124,20 @@ int scratch_create(int *descriptor) {
         *descriptor = created;
     }
     return error;
+}
+
+int random_read(void *out, size_t size) {
+#if ANIM_HAVE_GETRANDOM
+    if (getrandom(out, size, 0) == (ssize_t)size) {
+        return 0;
+    }
+#endif
+    size_t count = 0;
+    int descriptor;
+    int error = file_open("/dev/urandom", 0, &descriptor);
+    error = error ? error : descriptor_read(descriptor, out, size, &count, (Cancel){0});
+    descriptor_close(descriptor);
+    return !error && count < size ? EIO : error;
 }
 
 int file_remove(const char *path) {

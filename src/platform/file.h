@@ -56,6 +56,8 @@ int file_create(const char *path, const void *data, size_t size);
 const char *scratch_folder(void);
 /* A file there without a name, to write and read. `*descriptor` is -1 on failure. */
 int scratch_create(int *descriptor);
+/* Up to 256 bytes that are fit for a secret. On Linux this needs no /dev. */
+int random_read(void *out, size_t size);
 int file_remove(const char *path);
 int file_rename(const char *from, const char *to);
 

@@ -5,11 +5,9 @@
 #include "platform/file.h"
 
 #include <civetweb.h>
-#include <errno.h>
 #include <stdio.h>
 
 #define LOOPBACK "127.0.0.1"
-#define RANDOM_DEVICE "/dev/urandom"
 #define DEFAULT_HTTP_PORT 80
 
 /* civetweb gives each connection a thread, and a browser opens up to six. */
@@ -167,14 +165,10 @@ static int on_message(const struct mg_connection *connection, const char *messag
 
 static bool server_make_token(Server *server, AnimContext *context) {
     uint8_t bytes[TOKEN_BYTES];
-    size_t count = 0;
-    int descriptor;
-    int error = file_open(RANDOM_DEVICE, 0, &descriptor);
-    error = error ? error : descriptor_read(descriptor, bytes, sizeof bytes, &count, (Cancel){0});
-    descriptor_close(descriptor);
-    if (error || count < sizeof bytes) {
-        command_error(context, NULL, "cannot read `" RANDOM_DEVICE "`: %s",
-                      error_text(error ? error : EIO).text);
+    int error = random_read(bytes, sizeof bytes);
+    if (error) {
+        command_error(context, NULL, "cannot get random bytes for the preview's address: %s",
+                      error_text(error).text);
         return false;
     }
     for (size_t i = 0; i < sizeof bytes; i++) {
