@@ -8,6 +8,15 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 
+# Stops if `path` holds one of `characters`, which CMake would write into a broken build file.
+function(_anim_refuse characters what path tool remedy)
+  string(GENEX_STRIP "${path}" plain)
+  if(plain MATCHES "[${characters}]")
+    message(FATAL_ERROR "anim_render: ${what} `${path}` holds a `${CMAKE_MATCH_0}`, which ${tool} cannot use there. "
+                        "Choose another name, or use ${remedy}.")
+  endif()
+endfunction()
+
 function(anim_render)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "OUTPUT;SCENE" "DEFINES;OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
@@ -23,15 +32,36 @@ function(anim_render)
     message(FATAL_ERROR "anim_render: OUTPUT must be one file, which `${arg_OUTPUT}` is not")
   endif()
 
-  get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
-  get_filename_component(scene "${arg_SCENE}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_SOURCE_DIR}")
+  # Without the `./`, CMake takes `a:b.gif` for a path on a Windows drive.
+  string(REGEX REPLACE "^(.:.*)" "./\\1" output "${arg_OUTPUT}")
+  string(REGEX REPLACE "^(.:.*)" "./\\1" scene "${arg_SCENE}")
+  get_filename_component(output "${output}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+  get_filename_component(scene "${scene}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_SOURCE_DIR}")
   get_filename_component(output_folder "${output}" DIRECTORY)
+  file(RELATIVE_PATH subfolder "${CMAKE_BINARY_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
   # Not beside the output, which may be among the sources.
   string(MD5 output_hash "${output}")
   set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/anim-${output_hash}.d")
 
+  set(scene_in_rule "${scene}")
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    _anim_refuse("#" "the source folder" "${CMAKE_SOURCE_DIR}" Make Ninja)
+    _anim_refuse("#" "the build folder" "${CMAKE_BINARY_DIR}" Make "Ninja and CMake 3.30 or later")
+    _anim_refuse(":#$" "the build subfolder" "${subfolder}" Make Ninja)
+    # A Makefile names what is below the top build folder from there.
+    string(REPLACE "${CMAKE_BINARY_DIR}/" "" output_in_makefile "${output}")
+    _anim_refuse(":" "the output" "${output_in_makefile}" Make Ninja)
+    string(GENEX_STRIP "${scene}" plain_scene)
+    if(plain_scene MATCHES ":")
+      set(scene_in_rule "${depfile}.scene")
+      file(CREATE_LINK "${scene}" "${scene_in_rule}" SYMBOLIC)
+    endif()
+  endif()
+  if(CMAKE_VERSION VERSION_LESS 3.30)
+    _anim_refuse("#" "the output" "${output}" "CMake ${CMAKE_VERSION}" "CMake 3.30 or later")
+  endif()
+
   set(triggers DEPFILE "${depfile}")
-  file(RELATIVE_PATH subfolder "${CMAKE_BINARY_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
   if(CMAKE_GENERATOR MATCHES "Makefiles" AND subfolder MATCHES " ")
     # CMake writes a broken Makefile for a DEPFILE here. Rendering on every build is slower, but never stale.
     set(triggers "${depfile}.always")
@@ -58,8 +88,9 @@ function(anim_render)
                      COMMAND "${CMAKE_COMMAND}" -E make_directory "${output_folder}"
                      COMMAND anim::animc "${scene}" -o "${output}" --depfile "${depfile}"
                              --root "${PROJECT_SOURCE_DIR}" ${flags}
+                     COMMAND sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/alias_dependencies.sh" "${depfile}"
                      ${afterwards}
-                     DEPENDS anim::animc "${scene}" ${triggers}
+                     DEPENDS anim::animc "${scene_in_rule}" ${triggers}
                      COMMENT "Rendering ${arg_OUTPUT}" VERBATIM)
 endfunction()
 

@@ -13,12 +13,19 @@ string(REGEX REPLACE "^lib/.*" "lib" cmake_package_dir "${CMAKE_INSTALL_LIBDIR}"
 string(APPEND cmake_package_dir "/cmake/anim")
 write_basic_package_version_file("${generated}/anim-config-version.cmake" COMPATIBILITY SameMajorVersion)
 install(EXPORT anim NAMESPACE anim:: FILE anim-targets.cmake DESTINATION "${cmake_package_dir}")
-install(FILES packaging/anim-config.cmake packaging/anim-render.cmake packaging/forget_dependencies.sh
-              "${generated}/anim-config-version.cmake" DESTINATION "${cmake_package_dir}")
+install(FILES packaging/anim-config.cmake packaging/anim-render.cmake "${generated}/anim-config-version.cmake"
+        DESTINATION "${cmake_package_dir}")
+install(PROGRAMS packaging/alias_dependencies.sh packaging/forget_dependencies.sh
+        DESTINATION "${cmake_package_dir}")
 
 # Requires.private would make even users of the shared library install our dependencies' headers.
 file(RELATIVE_PATH pc_libdir_to_includedir "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-string(JOIN " " pc_private_flags ${ANIM_DEPS_STATIC_LDFLAGS} ${anim_other_flags})
+set(pc_private_flags ${ANIM_DEPS_STATIC_LDFLAGS} ${anim_other_flags})
+# The linker searches these anyway, and their names differ between systems.
+foreach(folder IN LISTS CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+  list(REMOVE_ITEM pc_private_flags "-L${folder}")
+endforeach()
+list(JOIN pc_private_flags " " pc_private_flags)
 configure_file(packaging/anim.pc.in "${generated}/anim.pc" @ONLY)
 install(FILES "${generated}/anim.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
@@ -43,7 +50,7 @@ endif()
 
 # Laid out as they are here, so that the pages' links hold.
 install(FILES README.md LICENSE DESTINATION "${ANIM_DOC_DIR}")
-install(DIRECTORY docs grammar scenes include DESTINATION "${ANIM_DOC_DIR}")
+install(DIRECTORY docs grammar scenes include DESTINATION "${ANIM_DOC_DIR}" PATTERN .gitignore EXCLUDE)
 
 # src/text/fonts.cmake finds the licences.
 function(anim_install_font_license variable font name)
