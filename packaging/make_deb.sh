@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
 # make_deb.sh BUILD_FOLDER OUTPUT_FOLDER: packs a finished build as a Debian package, and prints its path.
-set -euo pipefail
-umask 022
+# shellcheck source=packaging/staging.sh
+source "$(dirname "${BASH_SOURCE[0]}")/staging.sh"
 
-build=$(realpath "$1")
-output=$(realpath "$2")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+maintainer="The animc authors <authors@animc.invalid>"
 # dpkg-shlibdeps expects the layout of a source package.
 tree=$work/debian/animc
 mkdir -p "$tree/DEBIAN"
@@ -24,10 +21,15 @@ mv zsh/site-functions zsh/vendor-completions
     printf '\nThey also embed the font Inter, under these terms:\n\n'
     cat doc/animc/LICENSE.inter
 } >doc/animc/copyright
+gzip -9n >doc/animc/changelog.gz <<END
+animc ($version) unstable; urgency=medium
+
+  * Version $version. docs/upgrading.md lists the results that it corrects.
+
+ -- $maintainer  $(date -uR --date "@$SOURCE_DATE_EPOCH")
+END
 
 cd "$work"
-version=$("$tree/usr/bin/animc" --version)
-version=${version##* }
 architecture=$(dpkg --print-architecture)
 depends=$(dpkg-shlibdeps -O "$tree/usr/bin/animc" "$(find "$tree" -name "libanim.so.$version")")
 
@@ -36,7 +38,7 @@ cat >DEBIAN/control <<END
 Package: animc
 Version: $version
 Architecture: $architecture
-Maintainer: The animc authors <authors@animc.invalid>
+Maintainer: $maintainer
 Installed-Size: $(du -sk --apparent-size usr | cut -f1)
 Depends: ${depends#shlibs:Depends=}
 Suggests: ffmpeg, libcsv-dev, libdeflate-dev, libexpat1-dev, libfreetype-dev, libfribidi-dev, libgif-dev, libharfbuzz-dev, libjpeg-dev, liblcms2-dev, libpng-dev, libutf8proc-dev, libwebp-dev
@@ -49,9 +51,10 @@ Description: compiler from scene files to GIF, APNG, WebP, MP4 and text
 END
 echo "libanim ${version%%.*} animc (>= $version)" >DEBIAN/shlibs
 echo "activate-noawait ldconfig" >DEBIAN/triggers
-find usr -type f -print0 | LC_ALL=C sort -z | xargs -0 md5sum >DEBIAN/md5sums
+find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums
 
 package=$output/animc_${version}_$architecture.deb
+settle "$tree"
 dpkg-deb --root-owner-group -Zgzip -z6 --build "$tree" "$work/animc.deb" >/dev/null
 mv "$work/animc.deb" "$package"
 echo "$package"

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -31,6 +32,13 @@ def install(animc_path: Path, folder: Path) -> Path:
     """Installs, then moves the tree, so that every test also shows that it can be moved."""
     run("cmake", "--install", plain_build(animc_path), "--prefix", folder / "first")
     return (folder / "first").rename(folder / "moved")
+
+
+def pack(script: str, animc_path: Path, folder: Path) -> Path:
+    """Runs a script of packaging/, and returns the file that it made in `folder`."""
+    if not shutil.which("dpkg-shlibdeps"):
+        pytest.skip("needs Debian's tools")
+    return Path(run(ROOT / "packaging" / script, plain_build(animc_path), folder).splitlines()[-1])
 
 
 def documented(page: str, language: str, holding: str = "") -> str:

@@ -7,8 +7,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from installing import ROOT, documented, plain_build, run
+from installing import ROOT, documented, pack, plain_build, run
 from pictures import read_gif
+from test_reference import leads_somewhere, relative_links
 
 EXAMPLE = documented("library.md", "c")
 # The scene that the example holds.
@@ -57,8 +58,14 @@ def test_install_stands_alone(prefix, hello, tmp_path):
     docs = prefix / "share/doc/animc"
     assert "Bitstream" in (docs / "LICENSE.fonts").read_text()
     assert "Inter" in (docs / "LICENSE.inter").read_text()
-    for path in [ROOT / "LICENSE", ROOT / "docs/language.md", *(ROOT / "grammar").rglob("*.*")]:
+    for path in [ROOT / "LICENSE", ROOT / "docs/language.md", *(ROOT / "grammar").rglob("[!.]*.*")]:
         assert (docs / path.relative_to(ROOT)).read_bytes() == path.read_bytes()
+
+
+def test_installed_pages_link_only_to_what_is_installed(prefix):
+    links = [(page, link) for page in prefix.rglob("*.md") for link in relative_links(page)]
+    assert len(links) > 300
+    assert [f"{page.name}: {link}" for page, link in links if not leads_somewhere(page, link)] == []
 
 
 @pytest.mark.parametrize("name, table", [("libanim.so", "--dynamic"), ("libanim.a", "--extern-only")])
@@ -103,11 +110,19 @@ def test_find_package(prefix, hello, tmp_path):
     assert_example_works(build / "hello_static", hello)
 
 
+@pytest.fixture(scope="module")
+def package(animc_path, tmp_path_factory):
+    return pack("make_deb.sh", animc_path, tmp_path_factory.mktemp("deb"))
+
+
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's tools")
-def test_debian_package(animc_path, hello, tmp_path):
-    run(ROOT / "packaging/make_deb.sh", plain_build(animc_path), tmp_path)
-    [package] = tmp_path.glob("animc_*.deb")
+@pytest.mark.skipif(not shutil.which("lintian"), reason="lintian is not installed")
+def test_lintian_finds_no_error(package):
+    run("lintian", "--fail-on", "error", package)
+
+
+@pytest.mark.slow
+def test_debian_package(package, hello, tmp_path):
     depends = run("dpkg-deb", "--field", package, "Depends")
     names = "c6 civetweb png gif jpeg webp lcms2 expat csv deflate freetype harfbuzz fribidi utf8proc"
     for name in names.split():
