@@ -1,4 +1,4 @@
-"""The tarball, unpacked in a chroot that has only the C library: no /proc, /dev, /etc, locales or gconv."""
+"""The tarball, unpacked in a chroot that has only the C library: no /proc, /dev, /etc or locales."""
 
 import os
 import re
@@ -60,6 +60,9 @@ def confined(animc_path, root, unpacked, tmp_path_factory):
             copy = root / file.relative_to("/")
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(file, copy)
+    # iconv's encodings are modules of the C library.
+    modules = libraries_of(animc_path)["libc.so.6"].resolve().parent / "gconv"
+    shutil.copytree(modules, root / modules.relative_to("/"))
     (root / "animc").symlink_to(f"{PLACE}/bin/animc")
     run("chmod", "-R", "a+rX", root)
     (root / "tmp").mkdir()
