@@ -105,6 +105,7 @@ def test_awkward_text_survives_pythons_writer(check, separator):
     ("a\n1\nn/a\n2\n", [{"a": "1"}, {"a": "n/a"}, {"a": "2"}], '3:1: note: the column "a" is read as text'),
     ('a,b\n"1,5",x\n', [{"a": "1,5", "b": "x"}], "decimal commas don't count where commas separate"),
     ("a;b\n1,5;x\n2.5;y\n", [{"a": "1,5", "b": "x"}, {"a": "2.5", "b": "y"}], "both decimal commas and"),
+    ("a\n1.9\n1.10\n", [{"a": 1.9}, {"a": 1.1}], "3:1: note: `1.10` is read as a number"),
     ("1,2\n3,4\n", [{"1": 3, "2": 4}], "1:1: note: this row of numbers is taken as the header"),
     ("a,b\nx,1\nTotal,1\n", [{"a": "x", "b": 1}, {"a": "Total", "b": 1}],
      "3:1: note: this row looks like a total"),

@@ -232,47 +232,65 @@ typedef struct {
     const CsvCell *needs_stop;  /* 1.5 */
     const CsvCell *needs_comma; /* 1,5 */
     const CsvCell *either;      /* 1.234, which is another number with decimal commas */
-} Tally;
+    const CsvCell *tenths;      /* 1.9 */
+    const CsvCell *padded;      /* 1.10 */
+} ColumnScan;
 
-static void tally_cell(Tally *tally, const CsvCell *cell, Str text) {
+static void scan_cell(ColumnScan *scan, const CsvCell *cell, Str text) {
     double by_stop = 0, by_comma = 0;
     bool has_mark = memchr(text.data, '.', text.length) || memchr(text.data, ',', text.length);
     bool stop = csv_number(text, '.', &by_stop), comma = has_mark ? csv_number(text, ',', &by_comma) : stop;
-    const CsvCell **first = !stop && !comma                   ? &tally->other
-                            : !comma                          ? &tally->needs_stop
-                            : !stop                           ? &tally->needs_comma
-                            : has_mark && by_stop != by_comma ? &tally->either
+    const CsvCell **first = !stop && !comma                   ? &scan->other
+                            : !comma                          ? &scan->needs_stop
+                            : !stop                           ? &scan->needs_comma
+                            : has_mark && by_stop != by_comma ? &scan->either
                                                               : NULL;
     if (first && !*first) {
         *first = cell;
     }
-    tally->numbers += stop || comma;
-    tally->others += !stop && !comma;
-    tally->has_code |= (stop || comma) && csv_has_leading_zero(text);
+    const char *end = text.data + text.length;
+    if (stop && !scan->tenths && text.length > 2 && end[-2] == '.') {
+        scan->tenths = cell;
+    } else if (stop && !scan->padded && text.length > 3 && end[-3] == '.' && end[-1] == '0') {
+        scan->padded = cell;
+    }
+    scan->numbers += stop || comma;
+    scan->others += !stop && !comma;
+    scan->has_code |= (stop || comma) && csv_has_leading_zero(text);
 }
 
-static bool is_numeric(const Tally *tally) {
-    return !tally->other && !tally->has_code && !(tally->needs_stop && tally->needs_comma);
+static bool is_numeric(const ColumnScan *scan) {
+    return !scan->other && !scan->has_code && !(scan->needs_stop && scan->needs_comma);
 }
 
 /* Says why a column that is mostly numbers is text. */
-static void note_text_column(const CsvTable *table, const CsvColumn *column, const Tally *tally,
+static void note_text_column(const CsvTable *table, const CsvColumn *column, const ColumnScan *scan,
                              Diagnostics *diagnostics) {
-    const CsvCell *cell = tally->other ? tally->other : tally->needs_comma;
-    if (tally->has_code || tally->numbers <= tally->others) {
+    const CsvCell *cell = scan->other ? scan->other : scan->needs_comma;
+    if (scan->has_code || scan->numbers <= scan->others) {
         return;
     }
-    const char *cause = tally->other        ? "this cell is no number"
-                        : tally->needs_stop ? "it has both decimal commas and decimal points"
-                                            : "decimal commas don't count where commas separate the cells";
+    const char *cause = scan->other        ? "this cell is no number"
+                        : scan->needs_stop ? "it has both decimal commas and decimal points"
+                                           : "decimal commas don't count where commas separate the cells";
     diagnostic_hint(
         report(diagnostics, SEVERITY_NOTE, csv_cell_span(&table->rows, cell),
                "the column \"%.*s\" is read as text, because %s", STR_ARGS(column->heading), cause),
         "%s",
-        tally->other ? "empty the cell, or convert each with `number(…)`, which gives `null` for this one"
-        : tally->needs_stop ? "give all its cells the same decimal mark"
-                            : "save the file with tabs or semicolons, or convert each cell with "
-                              "`number(replace(replace(…, \".\", \"\"), \",\", \".\"))`");
+        scan->other ? "empty the cell, or convert each with `number(…)`, which gives `null` for this one"
+        : scan->needs_stop ? "give all its cells the same decimal mark"
+                           : "save the file with tabs or semicolons, or convert each cell with "
+                             "`number(replace(replace(…, \".\", \"\"), \",\", \".\"))`");
+}
+
+/* A spreadsheet pads all of a column's decimals or none, so 1.10 beside 1.9 may well be a version. */
+static void note_versions(const CsvTable *table, const ColumnScan *scan, Diagnostics *diagnostics) {
+    if (scan->tenths && scan->padded) {
+        Str text = csv_cell_text(&table->rows, scan->padded);
+        diagnostic_hint(report(diagnostics, SEVERITY_NOTE, csv_cell_span(&table->rows, scan->padded),
+                               "`%.*s` is read as a number, so it loses its last zero", STR_ARGS(text)),
+                        "if these are versions, write them as `v%.*s`, which stays text", STR_ARGS(text));
+    }
 }
 
 /* The decimal mark for a column that doesn't show its own, from what the others show. 0 if that is unclear.
@@ -303,35 +321,36 @@ static bool report_unclear_number(const CsvTable *table, const CsvCell *cell, Di
 
 static bool find_number_columns(CsvTable *table, Diagnostics *diagnostics) {
     const CsvRows *rows = &table->rows;
-    Tally *tallies = arena_array(&table->arena, table->field_count, sizeof *tallies);
-    if (!tallies) {
+    ColumnScan *scans = arena_array(&table->arena, table->field_count, sizeof *scans);
+    if (!scans) {
         return report_no_memory(diagnostics);
     }
     for (size_t i = table->header + 1; i < rows->count; i++) {
         for (size_t j = 0; j < csv_row(rows, i)->filled; j++) {
             const CsvCell *cell = csv_cell(rows, csv_row(rows, i), j);
-            tally_cell(&tallies[table->columns[cell->column].field], cell, csv_cell_text(rows, cell));
+            scan_cell(&scans[table->columns[cell->column].field], cell, csv_cell_text(rows, cell));
         }
     }
     bool has_stops = false, has_commas = false;
     for (size_t i = 0; i < table->field_count; i++) {
-        has_stops |= is_numeric(&tallies[i]) && tallies[i].needs_stop;
-        has_commas |= is_numeric(&tallies[i]) && tallies[i].needs_comma;
+        has_stops |= is_numeric(&scans[i]) && scans[i].needs_stop;
+        has_commas |= is_numeric(&scans[i]) && scans[i].needs_comma;
     }
     for (CsvColumn *column = table->columns; column < table->columns + table->column_count; column++) {
         if (!column->is_used) {
             continue;
         }
-        const Tally *tally = &tallies[column->field];
-        if (!is_numeric(tally) || (tally->needs_comma && rows->separator == ',')) {
-            note_text_column(table, column, tally, diagnostics);
-        } else if (tally->needs_stop || tally->needs_comma || !tally->either) {
-            column->point = tally->needs_comma ? ',' : '.';
+        const ColumnScan *scan = &scans[column->field];
+        if (!is_numeric(scan) || (scan->needs_comma && rows->separator == ',')) {
+            note_text_column(table, column, scan, diagnostics);
+        } else if (scan->needs_stop || scan->needs_comma || !scan->either) {
+            column->point = scan->needs_comma ? ',' : '.';
+            note_versions(table, scan, diagnostics);
         } else {
             column->point =
-                inherited_point(rows->separator, has_stops, has_commas, csv_cell_text(rows, tally->either));
+                inherited_point(rows->separator, has_stops, has_commas, csv_cell_text(rows, scan->either));
             if (!column->point) {
-                return report_unclear_number(table, tally->either, diagnostics);
+                return report_unclear_number(table, scan->either, diagnostics);
             }
         }
     }
