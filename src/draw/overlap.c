@@ -67,7 +67,7 @@ typedef struct {
 /* What the samples of a pixel add up to, in each of their rows. Only a wild sum of windings wraps. */
 typedef struct {
     uint16_t inside[FINE], windings[FINE];
-} Tally;
+} SampleSums;
 
 /* The first of `side` rows of samples that is at or below `y`. */
 static inline int sample_row(const Row *row, int side, double y) {
@@ -102,11 +102,11 @@ static uint16_t rule_bits(const Row *row) {
     return row->even_odd ? 1 : UINT16_MAX;
 }
 
-static inline void judge_pixel(const Row *row, int column, int side, const Tally *tally) {
+static inline void judge_pixel(const Row *row, int column, int side, const SampleSums *sums) {
     int inside = 0, area = 0, whole = side * side;
     for (int i = 0; i < side; i++) {
-        inside += tally->inside[i];
-        area += (int16_t)tally->windings[i];
+        inside += sums->inside[i];
+        area += (int16_t)sums->windings[i];
     }
     area = abs(area);
     int drawn = row->even_odd ? whole - abs(area % (2 * whole) - whole) : area < whole ? area : whole;
@@ -175,21 +175,21 @@ static void sample_small_cluster(const Row *row, const Cluster *cluster) {
     }
     for (int column = cluster->first_column; column <= cluster->last_column; column++) {
         int16_t right = (int16_t)((column + 1 - cluster->first_column) * FINE);
-        Tally tally;
+        SampleSums sums;
         for (int i = 0; i < FINE; i++) {
-            tally.inside[i] = (cluster->winding & rule_bits(row)) ? FINE : 0;
-            tally.windings[i] = (uint16_t)(cluster->winding * FINE);
+            sums.inside[i] = (cluster->winding & rule_bits(row)) ? FINE : 0;
+            sums.windings[i] = (uint16_t)(cluster->winding * FINE);
         }
         for (int k = 0; k < cluster->count; k++) {
             for (int i = 0; i < FINE; i++) {
                 int16_t past = (int16_t)(right - boundaries[k].column[i]);
                 past = (int16_t)(past < 0 ? 0 : past);
                 past = (int16_t)(past > FINE ? FINE : past);
-                tally.inside[i] += (uint16_t)(past * boundaries[k].entry[i]);
-                tally.windings[i] += (uint16_t)(past * boundaries[k].turn[i]);
+                sums.inside[i] += (uint16_t)(past * boundaries[k].entry[i]);
+                sums.windings[i] += (uint16_t)(past * boundaries[k].turn[i]);
             }
         }
-        judge_pixel(row, column, FINE, &tally);
+        judge_pixel(row, column, FINE, &sums);
     }
 }
 
@@ -217,16 +217,16 @@ static void sample_large_cluster(const Row *row, const Cluster *cluster) {
     }
     uint16_t(*changes)[COARSE] = row->finder->changes;
     for (int column = cluster->first_column; column <= cluster->last_column; column++) {
-        Tally tally = {0};
+        SampleSums sums = {0};
         for (int k = 0; k < COARSE; k++, changes++) {
 #pragma GCC unroll 1 /* or it is unrolled before it can become vector code */
             for (int i = 0; i < COARSE; i++) {
                 windings[i] += (*changes)[i];
-                tally.inside[i] += (windings[i] & rule) != 0;
-                tally.windings[i] += windings[i];
+                sums.inside[i] += (windings[i] & rule) != 0;
+                sums.windings[i] += windings[i];
             }
         }
-        judge_pixel(row, column, COARSE, &tally);
+        judge_pixel(row, column, COARSE, &sums);
     }
     memset(row->finder->changes, 0, (size_t)(changes + 1 - row->finder->changes) * sizeof *changes);
 }

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Mass mass;
     Pixel color;        /* the mean */
-    PaletteMatch match; /* during a survey */
+    PaletteMatch match; /* while `measure_regions` runs */
 } Point;
 
 typedef struct {
@@ -194,7 +194,7 @@ typedef struct {
     bool is_spent; /* its figures no longer hold */
 } Region;
 
-static void survey(Point *points, size_t count, const Palette *palette, Region *regions) {
+static void measure_regions(Point *points, size_t count, const Palette *palette, Region *regions) {
     PaletteSearch search;
     palette_search_init(&search, palette);
     for (Point *point = points; point < points + count; point++) {
@@ -223,7 +223,7 @@ static void survey(Point *points, size_t count, const Palette *palette, Region *
  * overstated and the gain understated, as the neighbours will settle, so a move may seem to lose a little. */
 static void relocate(Point *points, size_t count, int fixed, Palette *palette) {
     Region regions[PALETTE_COLORS + 1] = {0};
-    survey(points, count, palette, regions);
+    measure_regions(points, count, palette, regions);
     for (;;) {
         int from = 0, to = 0;
         for (int i = 1; i <= palette->count; i++) {

@@ -5,7 +5,8 @@ import { ask, latestOnly } from "./server.js";
 import { follow, frameAt, loopFrames, state, update } from "./state.js";
 
 // In milliseconds.
-const PATIENCE = 250; // a frame that is no longer wanted may take this long, so that scrubbing shows something
+// A frame that is no longer wanted may take this many milliseconds, so that scrubbing shows something.
+const GRACE_PERIOD = 250;
 const EARLY = 6; // a frame may show this much before its time, rather than a whole refresh after it
 const SHORTEST_SHOWING = 8; // no screen shows frames faster
 const GLIDE = 60; // the playhead moves within a frame that lasts longer; each move costs a redraw of the page
@@ -20,7 +21,7 @@ let picture = 0;
 let generation = 0;
 let isRunning = false;
 let isAdvancing = false;
-let patienceTimer = 0;
+let graceTimer = 0;
 const pace = { since: 0, shown: 0, skipped: 0 };
 
 /** @param {Opened} opened @param {number} frame */
@@ -30,8 +31,8 @@ async function fetchFrame(opened, frame) {
   if (state.selection >= 0) {
     query.push(["node", state.selection]);
   }
-  clearTimeout(patienceTimer);
-  patienceTimer = 0;
+  clearTimeout(graceTimer);
+  graceTimer = 0;
   const answer = await ask("frame", query, { signal: nextSignal(), onProgress: (progress) => update({ progress }) });
   update({ progress: null });
   return answer && { result: /** @type {FrameResult} */ (answer.result), pieces: answer.pieces, opened, frame };
@@ -181,8 +182,8 @@ function restart() {
   generation++;
   if (!isRunning) {
     run();
-  } else if (!patienceTimer) {
-    patienceTimer = window.setTimeout(nextSignal, PATIENCE);
+  } else if (!graceTimer) {
+    graceTimer = window.setTimeout(nextSignal, GRACE_PERIOD);
   }
 }
 
