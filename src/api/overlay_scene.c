@@ -123,13 +123,24 @@ static bool chain_composite(SourceChain *chain, const AnimInput *input, const do
            chain_add(chain, frame_filter_overlay(under, chain_top(chain), moments, &pump));
 }
 
+/* A caption that fades in would otherwise be missing without a word. */
+static void note_frozen_overlay(const AnimInput *input) {
+    if (scene_info(input->overlay.scene)->moves) {
+        diagnostic_hint(
+            report_file(input->context->diagnostics, SEVERITY_NOTE, input->overlay.path,
+                        "the result is one picture, so it shows this overlay only as it is at 0s"),
+            "to skip a node's entrance, give it `start: -1s`");
+    }
+}
+
 AnimStatus chain_add_overlay(SourceChain *chain, AnimInput *input, double fps) {
     const FrameSource *under = chain_top(chain);
     double duration = frame_duration(under);
     if (!frame_size_fits(under->width, under->height, input->name, input->context->diagnostics)) {
         return ANIM_FAILED;
     }
-    if (!input->overlay.scene) {
+    bool is_first = !input->overlay.scene;
+    if (is_first) {
         AnimStatus status = overlay_check(input, duration);
         if (status != ANIM_OK || !chain_fit_length(chain, input, fps)) {
             return status != ANIM_OK ? status : ANIM_FAILED;
@@ -143,5 +154,8 @@ AnimStatus chain_add_overlay(SourceChain *chain, AnimInput *input, double fps) {
                         &count, input->overlay.path, input->context->diagnostics);
     bool is_drawn = moments && chain_composite(chain, input, moments, count);
     free(moments);
+    if (is_drawn && is_first && is_one) {
+        note_frozen_overlay(input);
+    }
     return is_drawn ? ANIM_OK : ANIM_FAILED;
 }

@@ -120,8 +120,9 @@ void checker_ascend(Checker *checker) {
 
 void checker_note_motion(Checker *checker, Span span) {
     if (!checker->moves) {
+        const Scope *step = authors_step(checker, checker->context.scope);
         checker->moves = true;
-        checker->first_motion = span;
+        checker->first_motion = step && library_holds(checker, span) ? step->site.span : span;
     }
 }
 

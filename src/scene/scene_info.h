@@ -28,6 +28,7 @@ typedef struct {
     bool may_extend; /* the duration is a default, and a one-shot that is asked for as the scene runs may
                         outlast it */
     int plays;       /* 0 is forever */
+    bool moves;      /* something in it depends on the time */
     bool clear;
     bool pixelate; /* it is drawn at a scale of 1, and then enlarged */
     bool opaque;   /* the background always is */

@@ -352,3 +352,13 @@ def test_memory_does_not_grow_with_length(animc_path, scene, tmp_path):
         return usage.ru_maxrss
 
     assert peak(30) < peak(3) + 40_000
+
+
+def test_one_picture_says_that_its_overlay_stands_still(animc, scene, tmp_path):
+    Image.new("RGB", (200, 90), "white").save(tmp_path / "photo.png")
+    scene('import "@std/screen"\ncaption { content: "Hi"; start: -1s }\n', "moving.anim")
+    scene("rect { size: 4x4 }\n", "still.anim")
+    assert "as it is at 0s" in animc("photo.png", "--overlay=moving.anim", "-o", "out.png").stderr
+    assert len(Image.open(tmp_path / "out.png").getcolors(10000)) > 2
+    assert animc("photo.png", "--overlay=still.anim", "-o", "out.png").stderr == ""
+    assert animc("uneven.gif", "--overlay=moving.anim", "-o", "out.gif").stderr == ""

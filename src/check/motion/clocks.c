@@ -190,6 +190,9 @@ static void ask_for_duration(Checker *checker) {
                                       loops ? "its loops don't come round together within 60 s"
                                             : "it moves, but nothing says for how long");
     diagnostic_hint(error, root->span.end > 0 ? "add `duration: 4s` here" : "add `scene { duration: 4s }`");
+    if (root->span.end == 0) {
+        diagnostic_hint(error, "an overlay needs none; check it with `animc check INPUT --overlay FILE`");
+    }
 }
 
 static void drop_still_motions(Checker *checker) {
@@ -213,6 +216,7 @@ void finish_clocks(Checker *checker) {
         latest_end = about->is_still || about->node->copied_by ? latest_end : fmax(latest_end, end);
     }
     drop_still_motions(checker);
+    info->moves = checker->moves || checker->motions.count > 0;
     checker->context.scope = NULL;
     bool written = property_is_set(checker, root, SCENE_DURATION);
     if (written) {
