@@ -42,8 +42,15 @@ static bool input_suits_options(const AnimInput *input, bool is_text) {
     bool suits = true;
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
         if (uses[i].misplaced) {
-            report_file(input->context->diagnostics, SEVERITY_ERROR, input->name,
-                        "`%s` is for %s, but this is %s", uses[i].flag, uses[i].suits, what);
+            Diagnostic *error =
+                report_file(input->context->diagnostics, SEVERITY_ERROR, input->name,
+                            "`%s` is for %s, but this is %s", uses[i].flag, uses[i].suits, what);
+            const char *name = uses[i].flag + strspn(uses[i].flag, "-");
+            for (size_t j = 0; is_scene && j < scene_info(input->scene)->param_count; j++) {
+                if (strcmp(scene_info(input->scene)->params[j].name, name) == 0) {
+                    diagnostic_hint(error, "to set the scene's `param`, write `-D %s=VALUE`", name);
+                }
+            }
             suits = false;
         }
     }

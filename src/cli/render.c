@@ -161,9 +161,10 @@ static AnimStatus render_watching(const Command *command, Reporter *reporter) {
 /* As when a wildcard finds only one scene. It is no warning, since `--strict` would then fail. */
 static void note_literal_braces(const Command *command, AnimContext *context) {
     for (size_t i = 0; i < command->options.outputs.count; i++) {
-        if (strstr(command->options.outputs.items[i], "{name}")) {
+        const char *brace = strchr(command->options.outputs.items[i], '{');
+        if (brace && strchr(brace, '}')) {
             anim_report(context, ANIM_NOTE,
-                        "`{name}` stays as it is in the output's name, since this is no batch",
+                        "the braces stay as they are in the output's name, since this is no batch",
                         "a batch has several .anim files, or `--each`; several other files are the frames of "
                         "one reel");
             return;

@@ -59,9 +59,11 @@ static bool check_size(const Scan *scan, size_t file, const ImageReader *reader)
         index->width = width;
         index->height = height;
     } else if (width != index->width || height != index->height) {
-        report_file(scan->request->diagnostics, SEVERITY_ERROR, scan->files->paths[file],
-                    "this image is %dx%d, but the first, `%s`, is %dx%d", width, height,
-                    scan->files->paths[0], index->width, index->height);
+        diagnostic_hint(
+            report_file(scan->request->diagnostics, SEVERITY_ERROR, scan->files->paths[file],
+                        "this image is %dx%d, but the first, `%s`, is %dx%d", width, height,
+                        scan->files->paths[0], index->width, index->height),
+            "a reel's frames have one size; for a slide show, give each picture an `image` in a scene");
         return false;
     }
     return true;

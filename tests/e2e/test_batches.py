@@ -125,7 +125,8 @@ def test_values_split_outside_brackets(animc, scene, tmp_path, default, text, va
 
 def test_several_frames_stay_one_reel_and_an_overlay_takes_the_values(animc, scene, tmp_path):
     animc("plain.anim", "-o", "f_%d.png")
-    assert "stays as it is" in animc("f_0.png", "f_1.png", "-o", "{name}.gif", "--strict").stderr
+    assert "braces stay" in animc("plain.anim", "-o", "{theme}.gif").stderr
+    assert "braces stay" in animc("f_0.png", "f_1.png", "-o", "{name}.gif", "--strict").stderr
     assert Image.open(tmp_path / "{name}.gif").n_frames == 2
     scene("param ink = white\nrect { size: 8x1; y: 7; fill: ink }\n", "bar.anim")
     assert "`--overlay`" in animc("f_0.png", "f_1.png", "--each", "ink=red,lime", status=2).stderr

@@ -83,6 +83,7 @@ def test_help_and_version(animc):
     ("-", "standard input"),
     ("check scene.anim -o out.gif", "`-o` means nothing to `animc check`"),
     ("trace scene.anim orb.x --scale=2", "`--scale` means nothing to `animc trace`"),
+    ("scene.anim --start 2s", "did you mean `--frames`"),
     ("trace scene.anim", "no expression"),
 ])
 def test_wrong_command_line(animc, scene, tmp_path, line, message):
@@ -265,3 +266,8 @@ def test_roots(animc, scene, tmp_path):
 ])
 def test_flags_cannot_pass_the_limits(animc, scene, source, flags):
     assert "limit" in animc(scene(source), *flags.split(), status=1).stderr
+
+
+def test_a_flag_that_was_meant_for_a_param_gets_a_hint(animc, scene):
+    scene('param theme = "light"\nrect { size: 4x4 }\n')
+    assert "`-D theme=VALUE`" in animc("scene.anim", "--theme=dark", status=2).stderr

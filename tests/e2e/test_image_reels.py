@@ -187,6 +187,7 @@ def break_link(path):
 
 @pytest.mark.parametrize("spoil, message", [
     (lambda path: marked(0, (5, 3)).save(path), "5x3, but the first, `in/0.png`, is 4x3"),
+    (lambda path: marked(0, (3, 4)).save(path), "for a slide show"),
     (lambda path: path.write_bytes(path.read_bytes()[:50]), "cut off"),
     (lambda path: path.write_bytes(b""), "empty"),
     (lambda path: path.write_bytes(encoded(marked(0), "JPEG")[:-3]), "this JPEG: the file is cut off"),

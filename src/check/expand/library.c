@@ -35,6 +35,16 @@ const LibraryFile *library_find(Checker *checker, Str name, const char *path, Sp
     refuse_name(checker, name, span);
 }
 
+const LibraryFile *library_defining(Checker *checker, Str component) {
+    Str heading = str_from(checker_text(checker, "\ncomponent %.*s(", STR_ARGS(component)));
+    for (const LibraryFile *file = library_files; file->name && component.data[0] != '_'; file++) {
+        if (str_find((Str){file->text, *file->size}, heading)) {
+            return file;
+        }
+    }
+    return NULL;
+}
+
 /* An author's file may have such a name too, but it has a path. The first origin is the scene itself. */
 bool library_holds(const Checker *checker, Span span) {
     if (!span.source || !span.source->name || !has_prefix(str_from(span.source->name))) {

@@ -16,6 +16,8 @@ extern const LibraryFile library_files[];
 /* The file that `import "name"` means at `span`, or NULL if it means the file at `path`. Gives up on the
  * scene if the library has no such file. */
 const LibraryFile *library_find(Checker *checker, Str name, const char *path, Span span);
+/* The file that has a component of this name for authors, or NULL. */
+const LibraryFile *library_defining(Checker *checker, Str component);
 bool library_holds(const Checker *checker, Span span);
 
 /* Whether the node is an instance of one of the library's components. */

@@ -82,6 +82,10 @@ void report_unknown_kind(Checker *checker, AstName name) {
         {"stack", "column"},   {"col", "column"},       {"viewport", "camera"},  {"particles", "emitter"}};
     Diagnostic *error =
         checker_error(checker, name.span, "unknown node kind or component `%s`", name.symbol->text.data);
+    const LibraryFile *file = library_defining(checker, name.symbol->text);
+    if (file) {
+        diagnostic_hint(error, "it is in the standard library: add `import \"%s\"`", file->name);
+    }
     Suggestion suggestion = {.typed = name.symbol->text};
     suggestion_offer(&suggestion, str_from("scene"));
     suggestion_offer(&suggestion, str_from("timeline"));

@@ -6,6 +6,7 @@
 #include "check/expr/special_functions.h"
 #include "check/properties.h"
 #include "codec/format.h"
+#include "scene/kinds/text.h"
 #include "scene/primitives.h"
 
 static Value builtin_value(Str name) {
@@ -146,6 +147,8 @@ void report_unknown_name(Checker *checker, AstName name, const Property *want, b
     } else if (!called && self->parent && (str_is(text, "width") || str_is(text, "height"))) {
         diagnostic_hint(error, "write `scene.%s` for the canvas's, or `self.%s` for this node's", text.data,
                         text.data);
+    } else if (!called && want && want->validate == validate_font_weight && str_is(text, "bold")) {
+        diagnostic_hint(error, "a weight is a number: bold is 700");
     } else if (!called && self->parent && kind_find_property(self->kind, text)) {
         diagnostic_hint(error, "properties are never bare names: write `self.%s`", text.data);
     } else if (!called && kind_find_property(&scene_kind, text)) {
