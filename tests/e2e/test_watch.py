@@ -141,6 +141,15 @@ def test_wrong_command_lines_end_it(animc, scene, tmp_path):
     assert "means nothing" in animc("check", "scene.anim", "--watch", status=2).stderr
 
 
+def test_a_broken_scene_is_not_said_to_lack_its_parameter(watch, scene):
+    scene("param n = 0\n" + filled("red"), "a.anim")
+    scene(filled("blue"), "b.anim")
+    watcher = watch("a.anim", "b.anim", "-D", "n=1")
+    watcher.next_render()
+    scene("param n = 0\nlet ink =\n", "a.anim")
+    watcher.until(lambda said: "expected a value" in said and "such a `param`" not in said)
+
+
 def test_a_batch_renders_the_jobs_that_changed_on_its_threads(watch, scene, tmp_path):
     def color(name):
         return Image.open(tmp_path / f"{name}.png").convert("RGB").getpixel((1, 1))

@@ -72,8 +72,9 @@ static void job_open(Batch *batch, Job *job) {
 
 /* ---- Checking the jobs against each other ---- */
 
+/* A watched scene that an edit has broken goes by the names that it had before. */
 static bool job_has_param(const Job *job, const char *name) {
-    for (size_t i = 0; job->is_known && i < job->param_names.count; i++) {
+    for (size_t i = 0; i < job->param_names.count; i++) {
         if (utf8_equivalent(str_from(job->param_names.items[i]), str_from(name))) {
             return true;
         }

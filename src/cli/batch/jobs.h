@@ -31,9 +31,9 @@ typedef struct {
 
     /* What the latest open found, if it succeeded. */
     bool is_known;
-    StringList param_names;
-    double work;         /* pixels in all its frames */
-    int threads_fitting; /* as input_threads_fitting */
+    StringList param_names; /* these outlast an open that fails */
+    double work;            /* pixels in all its frames */
+    int threads_fitting;    /* as input_threads_fitting */
 
     atomic_int threads;  /* its share */
     atomic_int permille; /* of its frames that are written */
