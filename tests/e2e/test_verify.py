@@ -151,3 +151,18 @@ def test_a_file_that_is_cut_off_is_not_current(render, tmp_path, output):
     render("-o", output)
     (tmp_path / output).write_bytes((tmp_path / output).read_bytes()[:-20])
     assert "it cannot be decoded" in render("-o", output, "--verify", status=1)
+
+
+@pytest.mark.parametrize("flags", [(), ("--colors", 32)])
+def test_a_faint_changed_digit_fails_in_a_gif_of_another_release(animc, scene, tmp_path, flags):
+    name = scene("""param words = "Version 1.0"
+scene { size: 160x80; duration: 2f; background: linear_gradient((0, 0), (160, 53), [navy, #e04080, gold]) }
+rect { position: (2, 50); size: 120x28; fill: #505060 }
+text { content: words; position: (4, 54); fill: #808090; font_size: 16 }
+""")
+    animc(name, *flags)
+    data = bytearray((tmp_path / "scene.gif").read_bytes())
+    data[15] = 0  # the mark
+    (tmp_path / "scene.gif").write_bytes(data)
+    assert "would choose differently" in animc(name, *flags, "--lossy", 1, "--verify").stderr
+    animc(name, *flags, "-D", "words=Version 1.1", "--verify", status=1)

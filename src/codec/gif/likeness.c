@@ -17,6 +17,7 @@
 #define BEYOND_NEAREST 24 /* with a limit: how much further than the nearest of the file's colours */
 #define MOST_BIAS 8       /* from a colour to the average of those that it stands for */
 
+#define MOST_SPREADS 2 /* standard deviations of those colours, that a bias may have besides */
 #define LEAST_VOTES 64 /* pixels, for their average to count */
 #define CHECKED_FILLS 64
 #define BUDGET_LOSSY 200 /* the most that a budget gives up… */
@@ -26,6 +27,8 @@
 /* What one of the file's colours stands for. */
 typedef struct {
     int64_t count, sums[3];
+    double error;   /* the sum of their squared distances from it */
+    Pixel furthest; /* of them */
 } Votes;
 
 typedef struct {
@@ -57,9 +60,15 @@ static void vote(Likeness *likeness, Pixel shown, Pixel color, int count) {
         return;
     }
     histogram_add(&likeness->colors, shown, 0);
-    likeness->votes[place].count += count;
+    Votes *votes = &likeness->votes[place];
+    int error = pixel_distance(shown, color);
+    if (votes->count == 0 || error > pixel_distance(shown, votes->furthest)) {
+        votes->furthest = color;
+    }
+    votes->count += count;
+    votes->error += (double)count * error;
     for (int c = 0; c < 3; c++) {
-        likeness->votes[place].sums[c] += (int64_t)count * pixel_channel(color, c);
+        votes->sums[c] += (int64_t)count * pixel_channel(color, c);
     }
 }
 
@@ -158,6 +167,22 @@ static bool judge_frame(Likeness *likeness, int64_t position, int64_t start, int
     return !cancel_requested(likeness->request->cancel);
 }
 
+/* Palettes come from samples, so a colour with no close neighbour also stands for rare ones that they missed,
+ * which may all lie to one side. A changed fill has no spread, and a changed shape has pixels that another
+ * colour suits better, so neither gains by this. `bias` is squared. */
+static double bias_leeway(const Likeness *likeness, size_t place, double bias) {
+    const Votes *votes = &likeness->votes[place];
+    const HistogramItem *colors = likeness->colors.items;
+    double leeway = MOST_SPREADS * MOST_SPREADS * fmax(votes->error / (double)votes->count - bias, 0);
+    int own = pixel_distance(votes->furthest, colors[place].color), nearest = own;
+    for (size_t i = 0; i < likeness->colors.count; i++) {
+        int distance = pixel_distance(votes->furthest, colors[i].color);
+        nearest = distance < nearest ? distance : nearest;
+        leeway = i == place ? leeway : fmin(leeway, pixel_distance(colors[i].color, colors[place].color));
+    }
+    return sqrt(own) <= sqrt(nearest) + BEYOND_NEAREST ? sqrt(leeway) : 0;
+}
+
 static bool colors_are_unbiased(const Likeness *likeness, double most) {
     for (size_t i = 0; i < likeness->colors.count; i++) {
         const Votes *votes = &likeness->votes[i];
@@ -167,7 +192,8 @@ static bool colors_are_unbiased(const Likeness *likeness, double most) {
                          pixel_channel(likeness->colors.items[i].color, c);
             bias += off * off;
         }
-        if (votes->count >= LEAST_VOTES && bias > most * most) {
+        if (votes->count >= LEAST_VOTES && bias > most * most &&
+            sqrt(bias) > most + bias_leeway(likeness, i, bias)) {
             return false;
         }
     }
