@@ -14,7 +14,7 @@ int gif_count_colors(Str head);
 
 /* Numbers the way in which colours are chosen, and rises when that changes. A file carries it as the blue of
  * its transparent entry, which nothing shows. */
-#define GIF_METHOD 1
+#define GIF_METHOD 2
 
 /* Whether the GIF that starts with `head` carries GIF_METHOD. */
 bool gif_has_current_method(Str head);
