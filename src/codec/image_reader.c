@@ -3,33 +3,11 @@
 
 #include "base/limits.h"
 #include "codec/format.h"
+#include "codec/mistaken_file.h"
 #include "platform/cpu.h"
 #include "platform/file.h"
 
 #include <stdlib.h>
-
-/* Files that end up under a picture's name by accident. Most are text, and would pass for a text frame. */
-typedef struct {
-    const char *start; /* in any case */
-    const char *kind, *hint;
-    bool may_be_drawing;
-} MistakenFile;
-
-static const MistakenFile mistaken_files[] = {
-    {"version https://", "a Git LFS pointer", "fetch the file that it stands for with `git lfs pull`", false},
-    {"<!doctype html", "a web page", "download the image itself, not the page that shows it", false},
-    {"<?xml", "XML other than SVG", "if it was downloaded, it may be a server's error message", true},
-};
-
-static const MistakenFile *find_mistaken_file(Str head) {
-    for (size_t i = 0; i < COUNT_OF(mistaken_files); i++) {
-        Str start = str_from(mistaken_files[i].start);
-        if (head.length >= start.length && str_equal_any_case((Str){head.data, start.length}, start)) {
-            return &mistaken_files[i];
-        }
-    }
-    return NULL;
-}
 
 static const ImageDecoder *find_decoder(Str head) {
     const Format *format = format_of_content(head);
@@ -41,23 +19,21 @@ bool image_sniff(Str head) {
 }
 
 bool image_is_unsupported(Str head) {
-    return find_mistaken_file(head) != NULL;
+    return mistaken_file_find(head) != NULL;
 }
 
 bool image_may_be_drawing(Str head) {
-    const MistakenFile *mistaken = find_mistaken_file(head);
+    const MistakenFile *mistaken = mistaken_file_find(head);
     return head.length > 0 && (!mistaken || mistaken->may_be_drawing);
 }
 
 void image_report_unsupported(const char *name, Str head, Diagnostics *diagnostics) {
-    const MistakenFile *mistaken = find_mistaken_file(head);
+    const MistakenFile *mistaken = mistaken_file_find(head);
     const Format *format = format_of_content(head), *named = format_of_path(name);
     if (head.length == 0) {
         report_file(diagnostics, SEVERITY_ERROR, name, "the file is empty");
     } else if (mistaken && !format) {
-        diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name, "this is %s, which cannot be read",
-                                    mistaken->kind),
-                        "%s", mistaken->hint);
+        mistaken_file_report(mistaken, name, diagnostics);
     } else if (format && format->sniff_drawing) {
         diagnostic_hint(report_file(diagnostics, SEVERITY_ERROR, name,
                                     "this is an %s drawing, not a picture of pixels", format->title),

@@ -176,6 +176,18 @@ static void report_fault(const XmlParser *xml, enum XML_Error error) {
                    xml->article, xml->format);
         }
         break;
+    case XML_ERROR_UNCLOSED_TOKEN:
+    case XML_ERROR_UNCLOSED_CDATA_SECTION:
+        diagnostic_hint(
+            report(diagnostics, SEVERITY_ERROR, place,
+                   "this is not well-formed XML: the file ends within a tag, a comment or a CDATA section"),
+            "the file may have been cut short");
+        break;
+    case XML_ERROR_MISPLACED_XML_PI:
+        diagnostic_hint(report(diagnostics, SEVERITY_ERROR, place,
+                               "this is not well-formed XML: `<?xml` must come first in the file"),
+                        "move this declaration to the top, or remove it");
+        break;
     default:
         diagnostic_hint(
             report(diagnostics, SEVERITY_ERROR, place, "this is not well-formed XML: %s",

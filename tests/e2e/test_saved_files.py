@@ -1,5 +1,6 @@
 """Files as editors and other systems save them give the clean file's result, or a message with the cause."""
 
+import gzip
 import json
 import os
 import shutil
@@ -227,6 +228,56 @@ def test_a_folder_in_another_case_is_suggested(animc, scene):
 def test_json_slips_are_named(animc, scene, text, cause):
     scene(text, "rows.json")
     assert cause in animc("check", scene('let a = data("rows.json")'), status=1).stderr
+
+
+POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n"
+WEB_PAGE = "\n\n<!DOCTYPE html>\n<html>\n<p>Sign in</p>\n</html>\n"
+
+
+@pytest.mark.parametrize("name, use", [
+    ("a.csv", "let a = data(FILE)"), ("a.json", "let a = data(FILE)"), ("a.py", "let a = read(FILE)"),
+    ("a.tmx", "tilemap { file: FILE }"), ("a.json", "sprite { image: FILE }"),
+    ("a.png", "sprite { image: FILE }"), ("a.ttf", 'text { content: "a"; font: FILE }'),
+    ("a.cast", "video { file: FILE }")])
+def test_a_git_lfs_pointer_is_named(animc, scene, name, use):
+    scene(POINTER, name)
+    error = animc("check", scene(use.replace("FILE", f'"{name}"')), status=1).stderr
+    assert "a Git LFS pointer" in error and "git lfs pull" in error and error.count("error:") == 1
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.json"])
+@pytest.mark.parametrize("text, kind", [(WEB_PAGE, "a web page"), ('<?xml version="1.0"?>\n<Error/>', "XML")])
+def test_markup_is_no_data_but_can_be_read(animc, scene, name, text, kind):
+    scene(text, name)
+    assert f"`{name}` is {kind}, not" in animc("check", scene(f'let a = data("{name}")'), status=1).stderr
+    animc("check", scene(f'assert len(read("{name}")) == {len(text)}'))
+
+
+@pytest.mark.parametrize("content, cause", [
+    (gzip.compress(CASTS[1].encode()), "gzip -dc"), (b"\x28\xb5\x2f\xfd\0\x58", "zstd -dc"),
+    (WEB_PAGE.encode(), "a web page")], ids=["gzip", "zstd", "page"])
+def test_what_stands_in_a_casts_place_is_named(animc, tmp_path, content, cause):
+    (tmp_path / "a.cast").write_bytes(content)
+    assert cause in animc("check", "a.cast", status=1).stderr
+
+
+def test_a_second_byte_order_mark_is_no_part_of_a_heading(animc, scene, tmp_path):
+    (tmp_path / "a.csv").write_bytes("\ufeffa,b\n1,2\n".encode("utf-8-sig"))
+    animc("check", scene('assert data("a.csv") == [{ a: 1, b: 2 }]'))
+
+
+def test_bars_between_cells_get_a_note_whose_hint_works(animc, scene):
+    scene("a|b\n1|2\n", "a.csv")
+    assert "`sep=|`" in animc("check", scene('assert data("a.csv") == [{ "a|b": "1|2" }]')).stderr
+    scene("sep=|\na|b\n1|2\n", "a.csv")
+    assert animc("check", scene('assert data("a.csv") == [{ a: 1, b: 2 }]'), "-q").stderr == ""
+
+
+@pytest.mark.parametrize("text, cause", [
+    (DRAWING[:-20], "cut short"), ("<svg><style><![CDATA[a", "cut short"),
+    ("<!-- Licence -->\n" + DRAWING, "must come first")], ids=["tag", "cdata", "declaration"])
+def test_xml_slips_are_named(animc, scene, text, cause):
+    assert cause in animc("check", scene(text, "a.svg"), status=1).stderr
 
 
 LOCALE_SCENE = '''scene { size: 60x20; fps: 12.5; duration: 0.16s; background: "IVORY" }

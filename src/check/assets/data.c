@@ -5,7 +5,12 @@
 #include "check/expr/expr.h"
 #include "codec/csv/numbers.h"
 #include "codec/csv/table.h"
+#include "codec/mistaken_file.h"
 #include "scene/json_value.h"
+
+static const char *skip_spaces(const char *text) {
+    return text + strspn(text, " \t\n");
+}
 
 static const Source *decode_data(Checker *checker, const char *path, Span named_at) {
     Str bytes = buffer_str(&checker->file_bytes);
@@ -16,16 +21,21 @@ static const Source *decode_data(Checker *checker, const char *path, Span named_
                         "save the sheet as CSV, which Excel calls \"CSV UTF-8\"");
         return NULL;
     }
-    return source_decode(&checker->work, path, bytes, checker->diagnostics);
+    const Source *source = source_decode(&checker->work, path, bytes, checker->diagnostics);
+    const MistakenFile *mistaken =
+        source ? mistaken_file_find(str_from(skip_spaces(source->text.data))) : NULL;
+    if (mistaken) {
+        diagnostic_hint(checker_error(checker, named_at, "`%s` is %s, not a table or JSON", path,
+                                      mistaken->may_be_drawing ? "XML" : mistaken->kind),
+                        "%s", mistaken->hint);
+        return NULL;
+    }
+    return source;
 }
 
 static Value json_value(Checker *checker, const Source *source) {
     Value value = {0};
     return value_from_json(source, checker->scene_arena, &value, checker->diagnostics) ? value : (Value){0};
-}
-
-static const char *skip_spaces(const char *text) {
-    return text + strspn(text, " \t\n");
 }
 
 /* Also true of broken JSON that starts as no table would, so that its own mistake is reported. */

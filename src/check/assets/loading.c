@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "check/assets/assets.h"
 #include "check/expr/convert.h"
+#include "codec/mistaken_file.h"
 
 struct LoadedFile {
     const char *path;
@@ -54,6 +55,17 @@ static const LoadedFile *find_loaded(Checker *checker, const LoadedFile *wanted,
     return NULL;
 }
 
+/* Markup is left to the loader, since a map is XML and `read` may want a page's source. */
+static Value load_bytes(Checker *checker, const char *path, Span named_at, FileLoader *loader) {
+    const MistakenFile *mistaken = mistaken_file_find(buffer_str(&checker->file_bytes));
+    if (mistaken && !mistaken->is_markup) {
+        diagnostic_hint(checker_error(checker, named_at, "`%s` is %s", path, mistaken->kind), "%s",
+                        mistaken->hint);
+        return (Value){0};
+    }
+    return loader(checker, path, named_at);
+}
+
 Value load_path(Checker *checker, const char *path, size_t limit, Span named_at, FileLoader *loader) {
     LoadedFile file = {.path = path, .loader = loader};
     const LoadedFile *known = find_loaded(checker, &file, false);
@@ -66,7 +78,7 @@ Value load_path(Checker *checker, const char *path, size_t limit, Span named_at,
         known = files_identity(checker->request->files, path, &file.identity)
                     ? find_loaded(checker, &file, true)
                     : NULL;
-        file.value = known ? known->value : loader(checker, path, named_at);
+        file.value = known ? known->value : load_bytes(checker, path, named_at, loader);
     }
     file.next = checker->loaded;
     checker->loaded = arena_copy(&checker->work, &file, sizeof file);

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/utf8.h"
+#include "codec/mistaken_file.h"
 #include "codec/text/reader.h"
 
 #include <stdlib.h>
@@ -296,6 +297,24 @@ static bool skip_byte_order_mark(CastFile *file) {
     return encoding == ENCODING_UTF8;
 }
 
+/* Reports a file that is plainly something else. */
+static bool may_be_cast(CastFile *file) {
+    byte_stream_fetch(&file->stream, 16);
+    Str head = {(const char *)file->stream.next, byte_stream_at_hand(&file->stream)};
+    const MistakenFile *mistaken = mistaken_file_find(head);
+    const char *unpacker = head.length < 4                                 ? NULL
+                           : memcmp(head.data, "\x1f\x8b", 2) == 0         ? "gzip -dc"
+                           : memcmp(head.data, "\x28\xb5\x2f\xfd", 4) == 0 ? "zstd -dc"
+                                                                           : NULL;
+    if (mistaken) {
+        mistaken_file_report(mistaken, file->path, file->diagnostics);
+    } else if (unpacker) {
+        diagnostic_hint(report_file(file->diagnostics, SEVERITY_ERROR, file->path, "this file is compressed"),
+                        "unpack it with `%s`", unpacker);
+    }
+    return !mistaken && !unpacker;
+}
+
 bool cast_file_open(CastFile *file, const char *path, int descriptor, Diagnostics *diagnostics) {
     *file = (CastFile){.path = path, .diagnostics = diagnostics};
     FileStatus status;
@@ -310,6 +329,9 @@ bool cast_file_open(CastFile *file, const char *path, int descriptor, Diagnostic
         return false;
     }
     int first = skip_space(file);
+    if (!may_be_cast(file)) {
+        return false;
+    }
     value_begin(file);
     if (first != '{' && !file->stream.error) {
         cut_value(file, true);

@@ -5,8 +5,10 @@
 /* No number that a program writes is longer: the largest has 309 digits. */
 #define MOST_BYTES 512
 
-/* The last three are the no-break, the narrow no-break and the thin space. */
-static const char *const spaces[] = {" ", "\t", "\n", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89"};
+/* The last four are the no-break, the narrow no-break, the thin and the zero-width no-break space. That one
+ * is what a byte order mark becomes when a script adds a second. */
+static const char *const spaces[] = {" ",           "\t", "\n", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89",
+                                     "\xef\xbb\xbf"};
 static const char *const group_marks[] = {
     ",", ".", "'", "\xe2\x80\x99", " ", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89"};
 

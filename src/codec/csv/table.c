@@ -127,6 +127,18 @@ static void note_footer(const CsvTable *table, Diagnostics *diagnostics) {
     }
 }
 
+/* Databases and Markdown part cells with bars. A bar may be text too, so it separates only after `sep=|`. */
+static void note_bars(const CsvTable *table, Diagnostics *diagnostics) {
+    const CsvRows *rows = &table->rows;
+    const CsvRow *header = csv_row(rows, table->header);
+    Str heading = csv_cell_text(rows, csv_cell(rows, header, 0));
+    if (table->field_count == 1 && rows->separator != '|' && memchr(heading.data, '|', heading.length)) {
+        diagnostic_hint(report(diagnostics, SEVERITY_NOTE, csv_row_span(rows, header),
+                               "the table has one column, because `|` doesn't separate cells"),
+                        "if it should, add a first line `sep=|`");
+    }
+}
+
 /* Naming the columns. */
 
 static bool check_row_widths(const CsvTable *table, Diagnostics *diagnostics) {
@@ -371,6 +383,7 @@ bool csv_table_read(CsvTable *table, const Source *source, char separator, Diagn
         return false;
     }
     note_footer(table, diagnostics);
+    note_bars(table, diagnostics);
     return find_number_columns(table, diagnostics);
 }
 
