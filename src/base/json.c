@@ -10,6 +10,9 @@
 #include <stdlib.h>
 
 #define DIGITS "0123456789"
+/* Room for a map's cells and all else in it. A file of the largest size could hold 33 million, whose tree
+ * takes seconds to make. */
+#define MOST_ITEMS 12000000
 
 #define TEXT_OF(number) #number
 #define NUMBER_TEXT(macro) TEXT_OF(macro)
@@ -19,6 +22,7 @@ typedef struct {
     JsonFault *fault;
     bool is_output;               /* as for json_parse_output */
     const char *start, *at, *end; /* a NUL stands at `end` */
+    size_t items_left;
 } JsonReader;
 
 static uint32_t offset_of(const JsonReader *reader, const char *at) {
@@ -199,6 +203,11 @@ static bool read_value(JsonReader *reader, Json *json, int depth);
 
 /* An item of an array, or a member of an object. NULL on failure. */
 static Json *read_item(JsonReader *reader, Json *container, int depth) {
+    if (reader->items_left == 0) {
+        fail(reader, reader->at, 1, "this JSON passes the limit of " NUMBER_TEXT(MOST_ITEMS) " values");
+        return NULL;
+    }
+    reader->items_left--;
     Json *item = ARENA_NEW(reader->arena, Json);
     if (!item) {
         return NULL;
@@ -277,24 +286,33 @@ static bool read_document(JsonReader *reader, Json *root) {
                                       : "unexpected text after the JSON value");
 }
 
-static const Json *parse(Str text, bool is_output, Arena *arena, JsonFault *fault) {
+static const Json *parse(Str text, bool is_output, size_t most_items, Arena *arena, JsonFault *fault) {
     *fault = (JsonFault){0};
     Json *root = ARENA_NEW(arena, Json);
-    JsonReader reader = {arena, fault, is_output, text.data, text.data, text.data + text.length};
+    JsonReader reader = {arena, fault, is_output, text.data, text.data, text.data + text.length, most_items};
     return root && read_document(&reader, root) ? root : NULL;
 }
 
-const Json *json_read(const Source *source, Arena *arena, Diagnostics *diagnostics) {
+static const Json *read_source(const Source *source, size_t most_items, Arena *arena,
+                               Diagnostics *diagnostics) {
     JsonFault fault;
-    const Json *root = parse(source->text, false, arena, &fault);
+    const Json *root = parse(source->text, false, most_items, arena, &fault);
     if (!root) {
         json_fault_report(&fault, source, SEVERITY_ERROR, diagnostics);
     }
     return root;
 }
 
+const Json *json_read(const Source *source, Arena *arena, Diagnostics *diagnostics) {
+    return read_source(source, SIZE_MAX, arena, diagnostics);
+}
+
+const Json *json_read_bounded(const Source *source, Arena *arena, Diagnostics *diagnostics) {
+    return read_source(source, MOST_ITEMS, arena, diagnostics);
+}
+
 const Json *json_parse_output(Str text, Arena *arena, JsonFault *fault) {
-    return parse(text, true, arena, fault);
+    return parse(text, true, MOST_ITEMS, arena, fault);
 }
 
 Diagnostic *json_fault_report(const JsonFault *fault, const Source *source, Severity severity,

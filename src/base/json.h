@@ -36,6 +36,8 @@ struct Json {
 /* The tree is wholly in the arena, whose `on_failure` may leave at any time. Returns NULL after reporting the
  * place and cause of the first mistake. */
 const Json *json_read(const Source *source, Arena *arena, Diagnostics *diagnostics);
+/* The same, but its arrays and objects may hold only 12 million values in all. */
+const Json *json_read_bounded(const Source *source, Arena *arena, Diagnostics *diagnostics);
 
 /* A mistake at bytes start…end. With no message, memory ran out. */
 typedef struct {
@@ -44,7 +46,7 @@ typedef struct {
 } JsonFault;
 
 /* For JSON whose strings hold what a program wrote: `\u0000` is dropped, and half of a surrogate pair is
- * U+FFFD. A NUL follows `text`. Instead of reporting a mistake, it fills `fault`. */
+ * U+FFFD. A NUL follows `text`. It is bounded too. Instead of reporting a mistake, it fills `fault`. */
 const Json *json_parse_output(Str text, Arena *arena, JsonFault *fault);
 Diagnostic *json_fault_report(const JsonFault *fault, const Source *source, Severity severity,
                               Diagnostics *diagnostics);

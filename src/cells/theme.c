@@ -144,7 +144,7 @@ static bool theme_read_file(const char *path, Files *files, Theme *theme, Diagno
     const Source *source = files_read_input(files, path, LIMIT_FILE_BYTES, &bytes, diagnostics)
                                ? source_decode(&arena, path, buffer_str(&bytes), diagnostics)
                                : NULL;
-    const Json *json = source ? json_read(source, &arena, diagnostics) : NULL;
+    const Json *json = source ? json_read_bounded(source, &arena, diagnostics) : NULL;
     JsonFault fault;
     bool is_read = json && theme_from_json(json, theme, &fault);
     if (json && !is_read) {

@@ -40,9 +40,10 @@ struct ImageReader {
     Compositor compositor;
     int width, height; /* as stored */
     int plays;
-    int count;       /* of the pictures read */
-    bool numbered;   /* messages say which picture they are about */
-    bool all_opaque; /* by the headers of the pictures read */
+    int count;           /* of the pictures read */
+    size_t extra_pixels; /* as image_reader_extra_pixels gives */
+    bool numbered;       /* messages say which picture they are about */
+    bool all_opaque;     /* by the headers of the pictures read */
     bool has_avx2;
     ImageStatus status;
 

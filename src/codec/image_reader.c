@@ -156,6 +156,10 @@ int image_reader_height(const ImageReader *reader) {
     return reader->orientation.swaps_axes ? reader->width : reader->height;
 }
 
+size_t image_reader_extra_pixels(const ImageReader *reader) {
+    return reader->extra_pixels;
+}
+
 int image_reader_plays(const ImageReader *reader) {
     return reader->plays;
 }

@@ -73,6 +73,8 @@ ImageStatus image_reader_skip(ImageReader *reader, ImageFrame *frame);
 /* How many times it plays; 0 is forever, and is what formats without timing give. Certain after the first
  * picture. */
 int image_reader_plays(const ImageReader *reader);
+/* What the pictures so far cost to decode beyond their own size, as a number of pixels. */
+size_t image_reader_extra_pixels(const ImageReader *reader);
 
 /* These three let each thread read the pictures that stand alone with a reader of its own. */
 /* How many bytes of the file lie behind the reader. */

@@ -32,6 +32,7 @@ typedef struct {
     FrameSource *source; /* the caller frees it */
     const Mark *marks;   /* in order of time; they belong to the source */
     size_t mark_count;
+    size_t work; /* operations that opening it took, beyond what its size accounts for */
 } Recording;
 
 typedef struct {

@@ -307,8 +307,13 @@ static bool open_recording(const ReelRequest *request, const ReelFile *file, con
     if (!format->recording->open(&asked, &recording)) {
         return false;
     }
-    *reel = (Reel){
-        recording.source, format->title, format, true, recording.marks, .mark_count = recording.mark_count};
+    *reel = (Reel){recording.source,
+                   format->title,
+                   format,
+                   true,
+                   recording.marks,
+                   .mark_count = recording.mark_count,
+                   .work = recording.work};
     return true;
 }
 

@@ -34,6 +34,7 @@ typedef struct {
     bool is_timed;        /* its frames have delays of their own */
     const Mark *marks;    /* as in Recording */
     size_t mark_count;
+    size_t work;       /* as in Recording */
     Vec2 drawing_size; /* of a reel of drawings, in pixels that need not be whole; else 0 */
 } Reel;
 

@@ -3,7 +3,9 @@
 Those of the language server are in test_lsp_protocol.py.
 """
 
+import base64
 import gzip
+import re
 import socket
 import struct
 
@@ -54,6 +56,42 @@ def burst(last):
             f"emitter {{ count: {last - 60000}; life: 1s }}")
 
 
+def zeros(count):
+    return "[" + "0," * (count - 1) + "0]"
+
+
+def json_map(values):
+    head = '{"width": 1, "height": 1, "tilewidth": 1, "tileheight": 1, "layers": [], "a": '
+    return {"scene.anim": 'tilemap { file: "a.tmj" }', "a.tmj": head + zeros(values - 6) + "}"}
+
+
+def cast_with_values(count):
+    return {"a.cast": f'{{"version": 2, "width": 1, "height": 1, "a": {zeros(count - 4)}}}\n[0, "o", "a"]'}
+
+
+def replaced(files, name, change):
+    return {**files, name: change(files[name])}
+
+
+def copies(count, name, content, node):
+    """A scene with a node for each of so many files. `@` stands for its number."""
+    return {"scene.anim": lines(node.replace("FILE", f'"@{name}"'), count),
+            **{f"{i}{name}": content for i in range(1, count + 1)}}
+
+
+def many_maps(count):
+    one = tiled(tile_layer(10_000, 1000))
+    return {**one, **copies(count, ".tmx", one["a.tmx"], "tilemap { file: FILE }")}
+
+
+def many_jpegs(node):
+    return lambda count: copies(count, ".jpg", jpeg(4096, 4096, 100)["a.jpg"], node)
+
+
+COSTLY_SVG = svg(f"<style>{'[a]{fill:red}' * 3000}</style>" + DOT * 9000)["a.svg"]
+COSTLY_CAST = cast([[0, "o", "\x1b[2J"]] * 200, 500, 1000)["a.cast"]
+SCENE_WORK = "50 million operations"
+
 LIMITS = [
     limit("svg bytes", 64 * MIB, lambda n: {"a.svg": svg_of_size(n)}, "a.svg", "64 MiB"),
     limit("svgz bytes", 64 * MIB, lambda n: {"a.svgz": gzip.compress(svg_of_size(n), 1)}, "a.svgz", "64 MiB"),
@@ -84,6 +122,9 @@ LIMITS = [
     limit("cast new side", 65535, lambda n: cast([[0, "o", "a"], [1, "r", f"1x{n}"]]), CAST, "65535"),
     limit("cast pixels", 671, lambda n: cast([[0, "o", "a"]], 1000, n), "a.cast", PIXELS),
     limit("cast event bytes", 64 * MIB, event_of_size, CAST, "64 MiB"),
+    limit("cast values", 12_000_000, cast_with_values, CAST, "12000000 values"),
+    limit("cast cells", 349_525 // 65, lambda n: cast([[0, "o", "a"]], 1040, n), "a.cast", "5592405 cells",
+          "info", "--cell", "1x1"),
     limit("cast seconds", 10**9, lambda n: cast([[n, "o", "a"]]), CAST, "1000000000"),
     limit("cast frames", 1_000_000, lambda n: {"a.cast": cast([])["a.cast"] + "".join(
         f'\n[{i},"o","\\r{i % 2}"]' for i in range(n))}, "a.cast", "1000000 frames", "info"),
@@ -98,7 +139,20 @@ LIMITS = [
     limit("csv cell", 16 * MIB, lambda n: table("a\n" + "b" * n), CSV, "16 MiB"),
     limit("csv cells", 10_000, lambda n: table(",".join(f"c{i}" for i in range(1000)) + "\n"
                                                + ("1," * 999 + "1\n") * n), CSV, "10000000"),
+    limit("csv titles", 50, lambda n: table("Title\n" * n + "a,b\n" + "1,2\n" * 99), CSV, "header"),
+    limit("text bytes", 16 * MIB, lambda n: {"scene.anim": 'let a = read("a.txt")', "a.txt": "a" * n},
+          SCENE, "16 MiB"),
 
+    limit("tiled bytes", 64 * MIB,
+          lambda n: replaced(tiled(tile_layer(1, 1)), "a.tmx", lambda text: text.ljust(n)), SCENE, "64 MiB"),
+    limit("tiled values", 12_000_000, json_map, at("a.tmj"), "12000000 values"),
+    limit("tiled depth", 256, lambda n: tiled(nest("<group>", tile_layer(1, 1), "</group>", n - 3)),
+          TMX, "256"),
+    limit("tiled offset", 1_000_000, lambda n: tiled(f'<group offsetx="{n}">{tile_layer(1, 1)}</group>'),
+          TMX, "1 million pixels"),
+    limit("tiled tile side", 1_000_000, lambda n: replaced(
+        tiled(tile_layer(1, 1)), "a.tmx", lambda text: text.replace('tilewidth="1"', f'tilewidth="{n}"', 1)),
+        TMX, "1000000"),
     limit("tiled cells", 10_000_000, lambda n: tiled(tile_layer(9999, 1000) + tile_layer(n - 9_999_000, 1)),
           TMX, "10 million cells"),
     limit("tiled side", 1_000_000, lambda n: tiled(tile_layer(n, 1)), TMX, "1000000"),
@@ -119,6 +173,15 @@ LIMITS = [
 
     limit("font bytes", 64 * MIB, lambda n: text_in(padded_font(4096).ljust(n, b"\0")), SCENE, "64 MiB"),
     limit("woff words", 16 * MIB, lambda n: text_in(padded_font(4 * n, "woff")), SCENE, "64 MiB"),
+
+    limit("many maps", 8, many_maps, SCENE, SCENE_WORK),
+    limit("many jpegs", 2, many_jpegs("image { file: FILE }"), SCENE, SCENE_WORK),
+    limit("many jpeg sprites", 2, many_jpegs("sprite { image: FILE }"), SCENE, SCENE_WORK),
+    limit("many woffs", 5, lambda n: copies(n, ".woff", padded_font(60 * MIB, "woff"),
+                                            'text { content: "a"; font: FILE }'), SCENE, SCENE_WORK),
+    limit("many svgs", 4, lambda n: copies(n, ".svg", COSTLY_SVG, "svg { file: FILE }"), SCENE, SCENE_WORK),
+    limit("many casts", 1, lambda n: copies(n, ".cast", COSTLY_CAST, "video { file: FILE }"),
+          SCENE, SCENE_WORK),
 
     limit("copies", 100_000, burst, SCENE, "100,000 copies"),
     limit("copies in a stream", 99_999,
@@ -156,6 +219,16 @@ def one_set_often():
     return {**tiled(tile_layer(1000, 1, range(1, 1001)), sets), "a.tsx": TILE_SET + " " * 9 * MIB + "<!---->"}
 
 
+def font_face(font, family="f"):
+    return f"@font-face {{ font-family: {family}; src: url(data:;base64,{base64.b64encode(font).decode()}) }}"
+
+
+def large_woffs():
+    font = padded_font(60 * MIB, "woff")
+    sheet = "".join(font_face(font, f"f{i}") for i in range(1, 100))
+    return svg(f"<style>{sheet}</style>" + lines('<text font-family="f@">a</text>', 99))
+
+
 LONG_NAME = "a" * 4_000_000
 STOPS = '<linearGradient id="g">' + '<stop stop-color="currentColor"/>' * 10000 + "</linearGradient>"
 
@@ -178,6 +251,7 @@ VAST = [
          SVG, "2000000 shapes|40000000 points"),
     case("patterns of patterns", lambda: doubling("pattern", '<circle r="9" fill="url(#u~)"/>'),
          SVG, "512 MiB"),
+    case("embedded woffs", large_woffs, SVG, OPERATIONS),
     case("long paths out of view", lambda: svg(marked(f'<path d="M1 1L-9 9{"h-1v1" * 50000}"/>', 99999)),
          SVG, "40000000 points", *PNG),
     case("long dash lists", lambda: svg(marked(
@@ -285,7 +359,7 @@ def middle(animc_path, tmp_path):
     def draw(files):
         outcome = run_capped(animc_path, tmp_path, files, *PNG)
         expect_success(outcome)
-        return Image.open(tmp_path / "out.png").convert("RGB").getpixel((6, 6)), outcome[1]
+        return Image.open(tmp_path / "out.png").convert("RGBA").getpixel((6, 6))[:3], outcome[1]
 
     return draw
 
@@ -312,7 +386,61 @@ def test_rules_that_multiply_the_glyphs(middle, rules, warnings):
     assert (color, messages.count("so it is set without them")) == (BLACK, warnings)
 
 
+# ---- Parts of an SVG that are left out past a limit ----
+
+PAGE = '<rect width="9" height="9"{}/>'
+
+
+def faces(count):
+    """Only the last has the letter."""
+    other, last = (font_face(font_bytes(start_font({letter: SQUARE}).font)) for letter in "ba")
+    return (f"<style>{other * (count - 1)}{last}</style>"
+            '<text y="16" font-family="f" font-size="20" fill="red">a</text>')
+
+
+def features(count):
+    settings = ", ".join(f"'ss{i:02}'" for i in range(1, count + 1))
+    return f'<g style="font-feature-settings: {settings}">{faces(1)}</g>'
+
+
+def merged(count):
+    return (f'<filter id="f"><feMerge>{"<feMergeNode/>" * count}</feMerge></filter>'
+            + PAGE.format(' fill="red" filter="url(#f)"'))
+
+
+@pytest.mark.parametrize("value, write, warning", [
+    (64, lambda n: f"<style>{'[width]' * n} {{ fill: red }}</style>" + PAGE.format(""), "selector"),
+    (8, lambda n: f"<style>{nest('@media all {', 'rect { fill: red }', '}', n)}</style>" + PAGE.format(""),
+     "@media"),
+    (16, lambda n: PAGE.format(
+        f' style="--a0: red; {lines("--a@: var(--a~);", n - 1)}fill: var(--a{n - 1})"'), "16 steps"),
+    (16, lambda n: '<linearGradient id="g0"><stop stop-color="red"/></linearGradient>'
+     + lines('<linearGradient id="g@" href="#g~"/>', n - 1) + PAGE.format(f' fill="url(#g{n - 1})"'),
+     "16 steps"),
+    (16, merged, "filter"), (64, faces, "64 font faces"), (16, features, "16 font features"),
+], ids=["selector", "media", "variables", "templates", "filter", "faces", "features"])
+def test_parts_of_an_svg(middle, value, write, warning):
+    color, messages = middle(svg(write(value), 'viewBox="0 0 9 9"'))
+    assert color == RED and "warning" not in messages
+    assert re.search(f"warning: .*{warning}", middle(svg(write(value + 1), 'viewBox="0 0 9 9"'))[1])
+
+
 # ---- HTTP ----
+
+@pytest.mark.parametrize("size, fits", [("16384x1", True), ("16385x1", False), ("1x16385", False),
+                                        ("8192x4096", True), ("8192x4097", False)])
+def test_the_size_of_a_previews_frame(animc_path, scene, tmp_path, size, fits):
+    with serving(animc_path, scene(f"scene {{ size: {size} }}"), cwd=tmp_path) as server:
+        result = server.ask("watch")[0]
+        assert result["ok"] == fits
+        assert fits or "16384 a side and 33554432 in all" in result["diagnostics"][-1]["text"]
+
+
+def test_the_fields_of_a_request(animc_path, scene, tmp_path):
+    with serving(animc_path, scene(""), cwd=tmp_path) as server:
+        assert [server.send(f"{server.root}frame?{'frame=0&' * count}").status
+                for count in (2000, 2001)] == [200, 400]
+
 
 def test_the_size_of_a_request(animc_path, scene, tmp_path):
     with serving(animc_path, scene(""), cwd=tmp_path) as server:

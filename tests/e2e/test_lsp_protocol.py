@@ -94,6 +94,13 @@ def test_the_limit_on_a_header(editor):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("count, code", [(12_000_000, -32600), (12_000_001, -32700)])
+def test_the_limit_on_a_messages_values(editor, count, code):
+    editor.write(framed(b"[" + b"0," * (count - 1) + b"0]"))
+    assert refusal(editor.answer)[1] == code
+
+
+@pytest.mark.slow
 def test_the_limit_on_a_message(editor):
     editor.write(framed(PING.ljust(64 << 20)))
     assert editor.answer() is None

@@ -52,8 +52,8 @@ static Value decode_image(Checker *checker, const char *path, Span named_at) {
     }
     size_t before = checker->scene_arena->size;
     const Sheet *sheet = sheet_from_image(checker->scene_arena, path, bytes, checker->diagnostics);
-    checker_charge(checker, (checker->scene_arena->size - before) / sizeof(Pixel) / PIXELS_PER_OPERATION,
-                   named_at);
+    size_t pixels = (checker->scene_arena->size - before) / sizeof(Pixel) + (sheet ? sheet->extra_pixels : 0);
+    checker_charge(checker, pixels / PIXELS_PER_OPERATION, named_at);
     return value_or_error(sheet);
 }
 

@@ -15,7 +15,8 @@ static Value font_value(Checker *checker, const char *name, Str bytes, unsigned 
         checker_error(checker, named_at, "cannot use \"%s\" as a font: %s", name, problem);
         return (Value){0};
     }
-    checker_charge(checker, font_bytes(font).length / 64, named_at);
+    size_t size = font_bytes(font).length, growth = size > bytes.length ? size - bytes.length : 0;
+    checker_charge(checker, size / 64 + growth / 8, named_at); /* a WOFF grows as it is unpacked */
     return value_internal(font);
 }
 

@@ -45,6 +45,15 @@ static const Source *link_text(void *checker, const char *path, Span named_at) {
     return source;
 }
 
+static size_t cells_of(const TiledMap *map) {
+    size_t count = 0;
+    for (const TiledLayer *layer = map->layers; layer < map->layers + map->layer_count; layer++) {
+        count +=
+            (size_t)(layer->area.right - layer->area.left) * (size_t)(layer->area.bottom - layer->area.top);
+    }
+    return count;
+}
+
 static Value decode_map(Checker *checker, const char *path, Span named_at) {
     if (image_sniff(buffer_str(&checker->file_bytes))) {
         diagnostic_hint(checker_error(checker, named_at, "`%s` is an image, not a Tiled map", path),
@@ -57,6 +66,8 @@ static Value decode_map(Checker *checker, const char *path, Span named_at) {
     size_t before = checker->scene_arena->size;
     const TiledMap *map = text.kind == TYPE_INTERNAL ? tiled_read(&loader, text.internal) : NULL;
     checker_charge(checker, (checker->scene_arena->size - before) / 64, named_at);
+    /* A few compressed bytes can stand for millions of cells. */
+    checker_charge(checker, map && map->layer_count ? cells_of(map) / 2 : 0, named_at);
     return map ? value_internal(map) : (Value){0};
 }
 

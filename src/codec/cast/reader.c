@@ -26,6 +26,7 @@
  * time to open a recording follows its size, however long it is. Scrolling 400x120 cells line by line takes
  * under half of this. */
 #define CELLS_PER_BYTE 2000
+#define CELLS_PER_OPERATION 3 /* towards the limit on the work of a scene that plays it */
 
 /* Checkpoints lie evenly through the file, so that going back replays only a small part of it. */
 #define MOST_CHECKPOINTS 64
@@ -64,6 +65,7 @@ typedef struct {
     size_t checkpoint_count;
     Checkpoint trail[MOST_TRAIL]; /* those past the count keep their memory for reuse */
     size_t trail_count;
+    int64_t most_unpaid_work; /* the peak of a Scan's `unpaid_work` */
 } Cast;
 
 static const CastFrame *frame_at(const Cast *cast, int64_t index) {
@@ -128,6 +130,7 @@ static bool pay_for_work(Scan *scan) {
                      CELLS_PER_BYTE * (int64_t)(offset - scan->paid_offset);
     scan->unpaid_work = unpaid > 0 ? unpaid : 0;
     scan->paid_offset = offset;
+    cast->most_unpaid_work = unpaid > cast->most_unpaid_work ? unpaid : cast->most_unpaid_work;
     if (unpaid > LIMIT_FRAME_OPERATIONS) {
         diagnostic_hint(
             cast_file_report(&cast->file, SEVERITY_ERROR, "the events up to here change too many cells"),
@@ -503,7 +506,8 @@ static bool cast_open(const RecordingRequest *request, Recording *recording) {
     }
     cast->base = text_source_describe(&cast_type, cast->columns, cast->rows, frame_count(cast),
                                       &request->text, &cast->theme);
-    *recording = (Recording){&cast->base, (const Mark *)cast->marks.data, cast->marks.length / sizeof(Mark)};
+    *recording = (Recording){&cast->base, (const Mark *)cast->marks.data, cast->marks.length / sizeof(Mark),
+                             (size_t)cast->most_unpaid_work / CELLS_PER_OPERATION};
     return true;
 }
 

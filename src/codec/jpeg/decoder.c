@@ -16,6 +16,7 @@
 /* Each scan of a progressive picture is a pass over all of it, and may take only a few bytes. Encoders write
  * about ten. Chromium stops at the same number. */
 #define MAX_SCANS 100
+#define SCANS_PER_PICTURE 16 /* so many take about as long as all the rest of decoding */
 #define MAX_SCANNED_PIXELS (16 * LIMIT_IMAGE_PIXELS)
 /* A Huffman code takes at least a bit for each block of 8x8. This leaves room for subsampling. */
 #define MAX_PIXELS_PER_BYTE 2048
@@ -193,6 +194,7 @@ static bool read_scans(ImageReader *reader, JpegState *jpeg) {
         if (scans > MAX_SCANS || scans * pixels > MAX_SCANNED_PIXELS) {
             return decoder_fail(reader, "it has more than %d scans, the limit for its size", scans - 1);
         }
+        reader->extra_pixels += marker == MARKER_SCAN && scans % SCANS_PER_PICTURE == 0 ? (size_t)pixels : 0;
         marker = pass_segment(reader, jpeg, NULL) ? find_marker(reader, jpeg) : 0;
     }
     return marker && pass(reader, jpeg, 2);

@@ -93,7 +93,10 @@ const Sheet *sheet_from_image(Arena *arena, const char *name, Str bytes, Diagnos
         return NULL;
     }
     bool copied = copy_pictures(&file, reader, pixmaps, frames);
+    *sheet = (Sheet){.frames = frames,
+                     .count = file.count,
+                     .is_plain = file.count == 1,
+                     .extra_pixels = image_reader_extra_pixels(reader)};
     image_reader_free(reader);
-    *sheet = (Sheet){.frames = frames, .count = file.count, .is_plain = file.count == 1};
     return copied ? sheet : NULL;
 }

@@ -33,7 +33,8 @@ typedef struct {
     size_t count;
     const SheetTag *tags; /* their names differ */
     size_t tag_count;
-    bool is_plain; /* one still image, which may be cut into cells */
+    bool is_plain;       /* one still image, which may be cut into cells */
+    size_t extra_pixels; /* of an image file, as image_reader_extra_pixels gives */
 } Sheet;
 
 /* How a plain sheet is cut into cells, which are numbered row by row. */

@@ -4,7 +4,7 @@
 #include "text/color_glyph.h"
 #include "text/font_face.h"
 
-#define MOST_FONTS 8
+#define MOST_FONTS 65 /* with a built-in one. A web font may come as dozens of faces, one for each script */
 #define MOST_FEATURES 16
 #define COLOR_GLYPH_PIXELS 256 /* along its longer side */
 
@@ -39,6 +39,7 @@ static const Font *load_face(SvgLoader *loader, SvgFontFace *face) {
         if (svg_read_url(&source, &url) && svg_decode_data(loader, url, &bytes)) {
             svg_charge(loader, SVG_LIMIT_WORK / 1000 + bytes.length);
             face->font = fonts_load(loader->fonts, face->family, bytes, &problem);
+            svg_charge(loader, face->font ? font_bytes(face->font).length / 2 : 0); /* a WOFF is unpacked */
         }
     }
     if (!face->is_tried && !face->font) {
@@ -57,11 +58,19 @@ static size_t add_faces(const SvgScope *scope, Str family, const Font **fonts, s
     size_t first = count;
     for (int pass = 0; pass < 2 && count == first; pass++) {
         svg_charge(scope->loader, sheet->faces.count * (1 + family.length / 4));
-        for (size_t i = 0; i < sheet->faces.count && count < MOST_FONTS - 1; i++) {
+        for (size_t i = 0; i < sheet->faces.count; i++) {
             SvgFontFace *face = &sheet->faces.items[i];
             bool suits = face->is_bold == (style->font_weight >= 600) && face->is_italic == style->is_italic;
-            if (str_equal_any_case(face->family, family) && (suits || pass > 0) &&
-                load_face(scope->loader, face)) {
+            if (!str_equal_any_case(face->family, family) || (!suits && pass == 0)) {
+                continue;
+            }
+            if (count == MOST_FONTS - 1) {
+                svg_warn(scope->loader, scope->element->span,
+                         "this text has more than %d font faces, so the later ones are not used",
+                         MOST_FONTS - 1);
+                return count;
+            }
+            if (load_face(scope->loader, face)) {
                 fonts[count++] = face->font;
             }
         }
@@ -99,7 +108,13 @@ static size_t choose_fonts(const SvgScope *scope, const Font *fonts[MOST_FONTS])
 static size_t read_features(const SvgScope *scope, TextFeature features[MOST_FEATURES]) {
     size_t count = 0;
     svg_charge(scope->loader, scope->style->inherited.font_features.length);
-    for (Str list = scope->style->inherited.font_features; list.length > 0 && count < MOST_FEATURES;) {
+    for (Str list = scope->style->inherited.font_features; list.length > 0;) {
+        if (count == MOST_FEATURES) {
+            svg_warn(scope->loader, scope->element->span,
+                     "this text has more than %d font features, so the later ones are not used",
+                     MOST_FEATURES);
+            break;
+        }
         Str setting = svg_take_item(&list, ","), tag = svg_unquoted(svg_take_item(&setting, " "));
         double value = !svg_accept(&setting, "off");
         svg_read_number(&setting, &value);

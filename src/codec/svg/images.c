@@ -82,6 +82,7 @@ static SvgPicture decode_bitmap(SvgLoader *loader, const char *name, Str bytes) 
     if (image_reader_next_into(reader, mipmap->levels, false) != IMAGE_FRAME) {
         svg_escape(loader);
     }
+    svg_charge(loader, image_reader_extra_pixels(reader) / 4);
     image_reader_free(reader);
     loader->reader = NULL;
     mipmap_build(mipmap, mipmap->level_count - 1); /* so that drawing never changes it */

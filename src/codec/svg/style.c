@@ -388,8 +388,12 @@ static bool substitute(SvgLoader *loader, const SvgVariable *variables, Str valu
         Str fallback = svg_take_item(&value, ")");
         const SvgVariable *variable = find_variable(loader, variables, svg_take_item(&fallback, ","));
         Str replacement = variable ? variable->value : svg_trim(fallback);
-        if (replacement.length == 0 || depth == MOST_VARIABLE_DEPTH ||
-            !substitute(loader, variables, replacement, depth + 1)) {
+        if (replacement.length > 0 && depth == MOST_VARIABLE_DEPTH) {
+            svg_warn(loader, loader->place, "the `var()`s from here go round, or on past %d steps",
+                     MOST_VARIABLE_DEPTH);
+            return false;
+        }
+        if (replacement.length == 0 || !substitute(loader, variables, replacement, depth + 1)) {
             return false;
         }
     }

@@ -74,7 +74,7 @@ size_t svg_memory(const Svg *svg) {
 
 /* The loader counts in steps that are much smaller than a scene's operations. */
 size_t svg_load_work(const Svg *svg) {
-    return svg->load_work / 16;
+    return svg->load_work / 5;
 }
 
 size_t svg_draw_work(const Svg *svg) {

@@ -123,8 +123,8 @@ bool tiled_open(TiledDocument *document, const TiledLoader *loader, const Source
                     first ? "it is neither XML nor a JSON object" : "it is empty");
         return false;
     }
-    document->root =
-        document->is_xml ? read_xml(loader, source) : json_read(source, loader->scratch, loader->diagnostics);
+    document->root = document->is_xml ? read_xml(loader, source)
+                                      : json_read_bounded(source, loader->scratch, loader->diagnostics);
     if (document->root) {
         check_type(document, type);
     }

@@ -45,7 +45,7 @@ static bool is_still(const AssetRequest *request, Str bytes) {
     return second == IMAGE_END;
 }
 
-static Mipmap *decode(const AssetRequest *request, Str bytes) {
+static Mipmap *decode(const AssetRequest *request, Str bytes, size_t *extra_pixels) {
     ImageReader *reader =
         image_reader_from_memory(request->path, bytes, IMAGE_ALLOW_DAMAGE, request->diagnostics);
     if (!reader) {
@@ -54,6 +54,7 @@ static Mipmap *decode(const AssetRequest *request, Str bytes) {
     Mipmap *mipmap = mipmap_create(image_reader_width(reader), image_reader_height(reader), false);
     bool decoded = mipmap ? image_reader_next_into(reader, mipmap->levels, false) == IMAGE_FRAME
                           : report_no_memory(request->diagnostics);
+    *extra_pixels = image_reader_extra_pixels(reader);
     image_reader_free(reader);
     if (!decoded) {
         mipmap_release(mipmap);
@@ -62,7 +63,7 @@ static Mipmap *decode(const AssetRequest *request, Str bytes) {
     return mipmap;
 }
 
-static Mipmap *read_pixels(const AssetRequest *request, Buffer *file) {
+static Mipmap *read_pixels(const AssetRequest *request, Buffer *file, size_t *extra_pixels) {
     if (!files_read_named(request->files, request->path, IMAGE_FILE_BYTES, request->named_at, file,
                           request->diagnostics)) {
         return NULL;
@@ -72,12 +73,13 @@ static Mipmap *read_pixels(const AssetRequest *request, Buffer *file) {
         report_no_image(request, bytes);
         return NULL;
     }
-    return is_still(request, bytes) ? decode(request, bytes) : NULL;
+    return is_still(request, bytes) ? decode(request, bytes, extra_pixels) : NULL;
 }
 
 static Asset *image_load(const AssetRequest *request) {
     Buffer file = {0};
-    Mipmap *mipmap = read_pixels(request, &file);
+    size_t extra_pixels = 0;
+    Mipmap *mipmap = read_pixels(request, &file, &extra_pixels);
     buffer_free(&file);
     if (!mipmap) {
         return NULL;
@@ -89,10 +91,11 @@ static Asset *image_load(const AssetRequest *request) {
         return NULL;
     }
     const Pixmap *pixels = mipmap->levels;
-    *image = (Image){{.size = {pixels->width, pixels->height},
-                      .bytes = mipmap->bytes,
-                      .work = (size_t)pixels->width * (size_t)pixels->height / PIXELS_PER_OPERATION},
-                     mipmap};
+    *image = (Image){
+        {.size = {pixels->width, pixels->height},
+         .bytes = mipmap->bytes,
+         .work = ((size_t)pixels->width * (size_t)pixels->height + extra_pixels) / PIXELS_PER_OPERATION},
+        mipmap};
     return &image->base;
 }
 

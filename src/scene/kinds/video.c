@@ -15,7 +15,7 @@
 #define MOST_SPARES 8      /* each may hold files open */
 #define OPENING_WORK 10000 /* operations, besides one for each frame */
 
-static FrameSource *open_reel(const Video *video) {
+static bool open_reel(const Video *video, Reel *reel) {
     const AssetRequest *request = &video->request;
     ReelRequest asked = {.paths = &request->path,
                          .path_count = 1,
@@ -30,8 +30,7 @@ static FrameSource *open_reel(const Video *video) {
                          .files = request->files,
                          .diagnostics = request->diagnostics,
                          .cancel = request->cancel};
-    Reel reel;
-    return reel_open(&asked, &reel) ? reel.source : NULL;
+    return reel_open(&asked, reel);
 }
 
 static bool is_given(const AssetRequest *request, Str *bytes) {
@@ -81,14 +80,15 @@ static Asset *video_load(const AssetRequest *request) {
     video->host_copy = -1;
     Str given;
     bool is_ready = is_given(request, &given) ? copy_from_host(video, given) : is_there(request);
-    FrameSource *source = is_ready ? open_reel(video) : NULL;
+    Reel reel;
+    FrameSource *source = is_ready && open_reel(video, &reel) ? reel.source : NULL;
     if (!source) {
         video_free(&video->base);
         return NULL;
     }
     video->base = (Asset){.size = {source->width, source->height},
                           .bytes = sizeof *video + path_size,
-                          .work = OPENING_WORK + (size_t)source->count};
+                          .work = OPENING_WORK + (size_t)source->count + reel.work};
     video->count = source->count;
     video->duration = source->type->time_of(source, source->count);
     if (request->number < MOST_SPARES) {
@@ -100,7 +100,8 @@ static Asset *video_load(const AssetRequest *request) {
 }
 
 FrameSource *video_open(const Video *video) {
-    FrameSource *source = video->spare ? video->spare : open_reel(video);
+    Reel reel;
+    FrameSource *source = video->spare ? video->spare : open_reel(video, &reel) ? reel.source : NULL;
     ((Video *)video)->spare = NULL;
     if (source && (source->count != video->count || source->width != video->base.size.x ||
                    source->height != video->base.size.y)) {
