@@ -10,7 +10,7 @@ import socket
 import struct
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from limit_files import (SQUARE, TILE_SET, attributes, cast, doubling_font, embedded, font_bytes, jpeg,
                          marked, padded_font, svg, table, text_in, tile_layer, tiled, webp, y4m)
@@ -67,6 +67,12 @@ def json_map(values):
 
 def cast_with_values(count):
     return {"a.cast": f'{{"version": 2, "width": 1, "height": 1, "a": {zeros(count - 4)}}}\n[0, "o", "a"]'}
+
+
+def commented_jpeg(count):
+    """Each comment takes 64 KiB."""
+    comments = (b"\xff\xfe\xff\xfe" + bytes(65532)) * count
+    return {"a.jpg": jpeg(8, 8, 1)["a.jpg"].replace(b"\xff\xda", comments + b"\xff\xda")}
 
 
 def replaced(files, name, change):
@@ -164,6 +170,7 @@ LIMITS = [
     limit("jpeg scans", 100, lambda n: jpeg(8, 8, n), "a.jpg", "100 scans", *PNG),
     limit("jpeg scanned pixels", 16, lambda n: jpeg(16384, 8192, n), "a.jpg", "16 scans"),
     limit("jpeg pixels", 8192, lambda n: jpeg(16384, n, 1), "a.jpg", PIXELS, "info"),
+    limit("jpeg bytes", 512, commented_jpeg, "a.jpg", "far more data", *PNG),
     limit("webp pixels", 8192, lambda n: webp(16384, n, 1000), "a.webp", PIXELS,
           "--width", "64", "-o", "out.gif"),
     limit("webp frames", 1_000_000, lambda n: webp(1, 1, n), "a.webp", "1000000 frames", "info"),
@@ -324,6 +331,15 @@ def test_an_hour_of_output(animc_path, tmp_path):
     files = cast(events, 120, 36)
     expect_success(run_capped(animc_path, tmp_path, files, "--frames", "last", "-o", "out.txt"))
     assert (tmp_path / "out.txt").read_text().split()[-4:] == ["step", "35998", "step", "35999"]
+
+
+@pytest.mark.parametrize("size, warns", [(16 * MIB, False), (16 * MIB + 1, True)])
+def test_the_size_of_a_colour_profile(animc_path, tmp_path, size, warns):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    Image.new("RGB", (1, 1)).save(tmp_path / "b.webp", icc_profile=profile.ljust(size, b"\0"))
+    outcome = run_capped(animc_path, tmp_path, {"a.webp": (tmp_path / "b.webp").read_bytes()}, *PNG)
+    expect_success(outcome)
+    assert ("profile" in outcome[1]) == warns
 
 
 @pytest.mark.parametrize("columns, warns", [(50_000, False), (50_001, True)])
