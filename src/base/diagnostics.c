@@ -34,6 +34,7 @@ struct Diagnostics {
     size_t count;
     SeverityCount counts[SEVERITY_COUNT];
     bool out_of_memory;
+    bool lacks_something; /* a warning, a note or a remark was dropped for lack of memory */
 };
 
 static const Diagnostic no_memory = {.severity = SEVERITY_ERROR, .message = "out of memory"};
@@ -143,7 +144,7 @@ void diagnostics_clear(Diagnostics *diagnostics) {
     diagnostics->seen = diagnostics->files = (Symbols){.arena = &diagnostics->arena};
     diagnostics->count = 0;
     memset(diagnostics->counts, 0, sizeof diagnostics->counts);
-    diagnostics->out_of_memory = false;
+    diagnostics->out_of_memory = diagnostics->lacks_something = false;
     unlock(diagnostics);
 }
 
@@ -201,6 +202,7 @@ static Diagnostic *store(Diagnostics *diagnostics, Severity severity, Span span,
     Place place;
     if (!entry || !text || !name || !place_from_span(&place, span, &diagnostics->arena)) {
         diagnostics->out_of_memory |= severity == SEVERITY_ERROR;
+        diagnostics->lacks_something = true;
         return NULL;
     }
     if (file) {
@@ -283,6 +285,8 @@ __attribute__((format(printf, 3, 0))) static void add_remark(Diagnostic *diagnos
         }
         remark->text = text;
         *last = remark;
+    } else {
+        owner->lacks_something = true;
     }
     unlock(owner);
 }
@@ -344,7 +348,7 @@ size_t diagnostics_total(const Diagnostics *diagnostics, Severity severity) {
 
 bool diagnostics_ran_out(const Diagnostics *diagnostics) {
     lock(diagnostics);
-    bool ran_out = diagnostics->out_of_memory;
+    bool ran_out = diagnostics->out_of_memory || diagnostics->lacks_something;
     for (size_t i = 0; i < diagnostics->count && !ran_out; i++) { /* the checker gives it a place */
         ran_out = strcmp(diagnostics->entries[i]->diagnostic.message, no_memory.message) == 0;
     }

@@ -59,7 +59,7 @@ size_t diagnostics_count(const Diagnostics *diagnostics);
 const Diagnostic *diagnostics_at(const Diagnostics *diagnostics, size_t index);
 /* How many were reported with this severity, dropped ones included. */
 size_t diagnostics_total(const Diagnostics *diagnostics, Severity severity);
-/* Whether "out of memory" is among them. */
+/* Whether "out of memory" is among them, or any of them or of their remarks was dropped for that reason. */
 bool diagnostics_ran_out(const Diagnostics *diagnostics);
 /* Orders those from `first` on by file (as first seen), line and column. */
 void diagnostics_sort(Diagnostics *diagnostics, size_t first);
