@@ -30,7 +30,7 @@ static bool reel_edit_after_first_pass(void *context, const char *stage, int64_t
 static bool reel_export(unsigned colors, Pixel stranger, Diagnostics *diagnostics) {
     Reel reel = {.colors = colors, .stranger = stranger};
     test_source_init(&reel.source, 20, 20, 12, reel_draw, &reel, diagnostics);
-    PumpSettings pump = {3, diagnostics, reel_edit_after_first_pass, &reel};
+    PumpSettings pump = {3, diagnostics, reel_edit_after_first_pass, &reel, NULL};
     ExportOutput output = {.path = "out.apng", .source = &reel.source.base};
     return export_run(&output, 1, &(ExportOptions){0}, NULL, &pump);
 }

@@ -76,7 +76,7 @@ static void rig_init(Rig *rig, int64_t count, int threads, Diagnostics *diagnost
     *rig =
         (Rig){.consumer = {WANT_PIXELS, true, rig_lane_create, rig_encode, rig_lane_free, rig_write, false},
               .pass = {.stage = "frames", .consumers = rig->list, .consumer_count = 1},
-              .settings = {threads, diagnostics, rig_progress, rig},
+              .settings = {threads, diagnostics, rig_progress, rig, NULL},
               .list = {&rig->consumer},
               .caller = pthread_self(),
               .step = 1,
