@@ -163,6 +163,15 @@ def test_local_palettes_come_nearer_and_what_stands_still_only_improves(animc, s
     assert (errors[1:][still] <= errors[:-1][still]).all()
 
 
+def test_gradient_that_fades_in_has_no_stripes_while_it_is_dark(animc, scene, tmp_path):
+    source = scene("""scene { size: 400x32; fps: 25; duration: 3s; background: black }
+        rect { size: scene.size; opacity: t / 3
+               fill: linear_gradient((0, 0), (400, 0), [#ff7e5f, #6a11cb, #2575fc]) }""")
+    animc(source, "-o", "truth/", "-o", "out.gif")
+    off = np.array(gif_frames(tmp_path / "out.gif", 25), int) - read_folder(tmp_path / "truth")
+    assert (off[..., :3] ** 2).mean((1, 2, 3)).max() < 1
+
+
 def test_dither_follows_a_fade_and_keeps_its_averages(animc, scene, tmp_path):
     source = scene("""scene { size: 400x16; fps: 10; duration: 3s; background: black }
         rect { size: 400x16; opacity: t / 3

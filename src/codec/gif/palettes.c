@@ -1,5 +1,7 @@
 #include "codec/gif/palettes.h"
 
+#include "codec/palette/flat.h"
+
 /* Sparse pixels */
 
 void sparse_pixels_take(SparsePixels *sparse, const Pixmap *pixmap) {
@@ -133,16 +135,20 @@ static bool serves_badly(const PaletteSet *palettes, int position, int error) {
     return error > VISIBLE_ERROR && error > 2 * palettes->usual_errors[position];
 }
 
-/* The frame coder adds a frame's flat colours to its table, so a fill that fades needs no other palette. */
-static int error_with_flats(const PlanChooser *chooser, Palette palette, int error) {
-    const Histogram *flats = &chooser->sample.flats;
-    if (flats->count > (size_t)(PALETTE_COLORS - palette.count)) {
-        return error;
+/* The frame coder adds a frame's fills to its table, so one that fades needs no other palette. The bands of a
+ * gradient don't count: the coder may round them, and the thin ones between them would be stripes. */
+static bool count_fills(const PlanChooser *chooser, const Pixmap *pixels, Palette palette, int *error) {
+    Histogram fills = {0};
+    flat_colors_drop_bands(pixels, &chooser->sample.flats, &fills);
+    if (fills.count <= (size_t)(PALETTE_COLORS - palette.count)) {
+        for (size_t i = 0; i < fills.count; i++) {
+            palette_add(&palette, fills.items[i].color);
+        }
+        *error = sparse_pixels_error(&chooser->sparse, &palette);
     }
-    for (size_t i = 0; i < flats->count; i++) {
-        palette_add(&palette, flats->items[i].color);
-    }
-    return sparse_pixels_error(&chooser->sparse, &palette);
+    bool ok = !fills.failed;
+    histogram_free(&fills);
+    return ok;
 }
 
 const ColorPlan *palette_set_choose(const PaletteSet *palettes, PlanChooser *chooser, const Pixmap *pixels) {
@@ -151,7 +157,9 @@ const ColorPlan *palette_set_choose(const PaletteSet *palettes, PlanChooser *cho
     const ColorPlan *plan = &palettes->plans[best];
     if (serves_badly(palettes, best, error)) {
         sample_take(&chooser->sample, pixels, OWN_RUNS, 0);
-        error = error_with_flats(chooser, plan->palette, error);
+        if (!count_fills(chooser, pixels, plan->palette, &error)) {
+            return NULL;
+        }
     }
     if (serves_badly(palettes, best, error)) {
         ColorPlan *own = &chooser->own[chooser->latest == &chooser->own[0]];
