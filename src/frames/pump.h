@@ -47,8 +47,8 @@ typedef struct {
      * May be NULL. */
     bool (*progress)(void *context, const char *stage, int64_t done, int64_t total);
     void *progress_context;
-    /* How many of the threads may run for now, when other jobs have the rest; or NULL for all. A pass starts
-     * more lanes as it rises, and keeps those that it has if it falls. */
+    /* This job's share of the threads, while other jobs have the rest; or NULL for all. A pass starts more
+     * lanes as it rises, and keeps those that it has if it falls. */
     const atomic_int *share;
 } PumpSettings;
 

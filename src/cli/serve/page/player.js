@@ -5,8 +5,7 @@ import { ask, latestOnly } from "./server.js";
 import { follow, frameAt, loopFrames, state, update } from "./state.js";
 
 // In milliseconds.
-// A frame that is no longer wanted may take this many milliseconds, so that scrubbing shows something.
-const GRACE_PERIOD = 250;
+const GRACE_PERIOD = 250; // an unwanted frame may take this long, so that scrubbing shows something
 const EARLY = 6; // a frame may show this much before its time, rather than a whole refresh after it
 const SHORTEST_SHOWING = 8; // no screen shows frames faster
 const GLIDE = 60; // the playhead moves within a frame that lasts longer; each move costs a redraw of the page
