@@ -15,7 +15,8 @@
 #define MOST_SPARES 8      /* each may hold files open */
 #define OPENING_WORK 10000 /* operations, besides one for each frame */
 
-static bool open_reel(const Video *video, Reel *reel) {
+/* Its source is NULL on failure. */
+static Reel open_reel(const Video *video) {
     const AssetRequest *request = &video->request;
     ReelRequest asked = {.paths = &request->path,
                          .path_count = 1,
@@ -30,7 +31,8 @@ static bool open_reel(const Video *video, Reel *reel) {
                          .files = request->files,
                          .diagnostics = request->diagnostics,
                          .cancel = request->cancel};
-    return reel_open(&asked, reel);
+    Reel reel;
+    return reel_open(&asked, &reel) ? reel : (Reel){0};
 }
 
 static bool is_given(const AssetRequest *request, Str *bytes) {
@@ -80,8 +82,8 @@ static Asset *video_load(const AssetRequest *request) {
     video->host_copy = -1;
     Str given;
     bool is_ready = is_given(request, &given) ? copy_from_host(video, given) : is_there(request);
-    Reel reel;
-    FrameSource *source = is_ready && open_reel(video, &reel) ? reel.source : NULL;
+    Reel reel = is_ready ? open_reel(video) : (Reel){0};
+    FrameSource *source = reel.source;
     if (!source) {
         video_free(&video->base);
         return NULL;
@@ -100,8 +102,7 @@ static Asset *video_load(const AssetRequest *request) {
 }
 
 FrameSource *video_open(const Video *video) {
-    Reel reel;
-    FrameSource *source = video->spare ? video->spare : open_reel(video, &reel) ? reel.source : NULL;
+    FrameSource *source = video->spare ? video->spare : open_reel(video).source;
     ((Video *)video)->spare = NULL;
     if (source && (source->count != video->count || source->width != video->base.size.x ||
                    source->height != video->base.size.y)) {
