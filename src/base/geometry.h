@@ -3,6 +3,7 @@
 #define ANIM_BASE_GEOMETRY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct {
     double x, y;
@@ -57,6 +58,10 @@ Box box_union(Box a, Box b);
 
 static inline bool rect_is_empty(Rect r) {
     return r.right <= r.left || r.bottom <= r.top;
+}
+
+static inline size_t rect_area(Rect r) {
+    return rect_is_empty(r) ? 0 : ((size_t)r.right - (size_t)r.left) * ((size_t)r.bottom - (size_t)r.top);
 }
 
 static inline Rect rect_intersect(Rect a, Rect b) {

@@ -38,10 +38,6 @@ void pixmap_copy(Pixmap *to, const Pixmap *from, Rect area) {
     }
 }
 
-static int64_t rect_area(Rect rect) {
-    return ((int64_t)rect.right - rect.left) * ((int64_t)rect.bottom - rect.top);
-}
-
 static bool rect_contains(Rect outer, Rect inner) {
     return outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right &&
            outer.bottom >= inner.bottom;
@@ -71,11 +67,11 @@ static bool absorb_overlaps(Damage *damage, Rect *rect) {
 /* Frees a place by merging into `rect`. Dense damage becomes one rectangle, which makes later adds cheap. */
 static Rect make_room(Damage *damage, Rect rect) {
     int best = 0;
-    int64_t least_waste = INT64_MAX, covered = 0;
+    size_t least_waste = SIZE_MAX, covered = 0;
     Rect bounds = rect;
     for (int i = 0; i < damage->count; i++) {
         Rect other = damage->rects[i];
-        int64_t waste = rect_area(rect_union(other, rect)) - rect_area(other);
+        size_t waste = rect_area(rect_union(other, rect)) - rect_area(other);
         if (waste < least_waste) {
             least_waste = waste;
             best = i;

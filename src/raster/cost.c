@@ -104,7 +104,7 @@ static Cost text_cost(const DrawItem *item, Rect bounds) {
     const TextLayout *layout = item->text;
     /* If it is faded, it may be drawn in a layer. */
     Cost cost = {layout->box_count * outline_cost(box_outline(layout->size, 0), item, bounds).segments,
-                 (BYTES_PER_RUN + sizeof(Pixel)) * (double)rect_pixels(bounds)};
+                 (BYTES_PER_RUN + sizeof(Pixel)) * (double)rect_area(bounds)};
     double scale = stroke_scale(&item->transform);
     for (const GlyphRun *run = layout->runs; run < layout->runs + layout->run_count; run++) {
         Box ink = run->glyph_ink;
@@ -123,12 +123,12 @@ static Cost items_cost(const DrawItem *items, const Rect *bounds, size_t count);
 
 static Cost layer_cost(const DrawItem *layer, const Rect *bounds) {
     Cost cost = items_cost(layer + 1, bounds + 1, draw_item_extent(layer) - 1);
-    double pixels = 2 * (double)rect_pixels(*bounds); /* its picture and its mask */
+    double pixels = 2 * (double)rect_area(*bounds); /* its picture and its mask */
     if (layer_is_filtered(layer)) {
         /* A cast that reaches far draws the contents again, at a size and a place of its own. */
         pixels = layer_reach(layer).has_far
                      ? INFINITY
-                     : 2 * pixels + 4 * (double)rect_pixels(layer_contents_bounds(layer, bounds));
+                     : 2 * pixels + 4 * (double)rect_area(layer_contents_bounds(layer, bounds));
     }
     return (Cost){cost.segments, cost.bytes + pixels * sizeof(Pixel)};
 }
@@ -234,8 +234,8 @@ double filter_painted_pixels(const DrawItem *layer, const Rect *bounds) {
         return 0;
     }
     /* Each cast reads all of the contents, which reach beyond the canvas. */
-    double pixels = cast_count(layer) * (FILTER_COST * (double)rect_pixels(*bounds) +
-                                         (double)rect_pixels(layer_contents_bounds(layer, bounds)));
+    double pixels = cast_count(layer) * (FILTER_COST * (double)rect_area(*bounds) +
+                                         (double)rect_area(layer_contents_bounds(layer, bounds)));
     Rect canvas = *bounds, extent; /* a layer with a far cast covers its canvas */
     int far_casts = count_far_casts(layer, &canvas);
     if (far_casts > 0) {

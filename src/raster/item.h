@@ -40,10 +40,6 @@ void job_release(const ItemJob *job, size_t bytes);
 /* Counts `area` as drawn. False once the work is cancelled. */
 bool job_keeps_going(const ItemJob *job, Rect area);
 
-static inline size_t rect_pixels(Rect area) {
-    return rect_is_empty(area) ? 0 : (size_t)(area.right - area.left) * (size_t)(area.bottom - area.top);
-}
-
 /* The shape that a picture is painted into, unless it has an outline. If it is crisp and upright, it covers
  * whole pixels, as a sprite does. */
 DrawItem picture_rect(const DrawItem *item);

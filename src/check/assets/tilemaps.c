@@ -47,9 +47,8 @@ static const Source *link_text(void *checker, const char *path, Span named_at) {
 
 static size_t cells_of(const TiledMap *map) {
     size_t count = 0;
-    for (const TiledLayer *layer = map->layers; layer < map->layers + map->layer_count; layer++) {
-        count +=
-            (size_t)(layer->area.right - layer->area.left) * (size_t)(layer->area.bottom - layer->area.top);
+    for (size_t i = 0; i < map->layer_count; i++) {
+        count += rect_area(map->layers[i].area);
     }
     return count;
 }
@@ -67,7 +66,7 @@ static Value decode_map(Checker *checker, const char *path, Span named_at) {
     const TiledMap *map = text.kind == TYPE_INTERNAL ? tiled_read(&loader, text.internal) : NULL;
     checker_charge(checker, (checker->scene_arena->size - before) / 64, named_at);
     /* A few compressed bytes can stand for millions of cells. */
-    checker_charge(checker, map && map->layer_count ? cells_of(map) / 2 : 0, named_at);
+    checker_charge(checker, map ? cells_of(map) / 2 : 0, named_at);
     return map ? value_internal(map) : (Value){0};
 }
 
@@ -88,8 +87,7 @@ static void note_animations(Checker *checker, const Node *node, const LayerChoic
         if (!layer->is_animated) {
             continue;
         }
-        size_t count =
-            (size_t)(layer->area.right - layer->area.left) * (size_t)(layer->area.bottom - layer->area.top);
+        size_t count = rect_area(layer->area);
         checker_charge(checker, (count + choice->map->tile_count) / 16, node->span);
         is_noted = is_noted ? is_noted : arena_alloc(&checker->work, choice->map->tile_count + 1);
         for (const uint32_t *cell = layer->cells; cell < layer->cells + count; cell++) {

@@ -178,7 +178,7 @@ static void pack_table(ClosedLoop *loop, const bool *used, GifImage *image) {
             packed.colors[packed.count] = image->table.colors[i];
         }
     }
-    for (size_t at = 0, area = image_rect_area(image->rect); at < area; at++) {
+    for (size_t at = 0, area = rect_area(image->rect); at < area; at++) {
         loop->needed[at] = moved[loop->needed[at]];
         loop->allowed[at] = moved[loop->allowed[at]];
     }
@@ -191,7 +191,7 @@ static int bits_for(int highest) {
 
 /* Leaves the image a table only if it needs one. Returns the code size. */
 static int fit_table(ClosedLoop *loop, GifImage *image) {
-    size_t area = image_rect_area(image->rect);
+    size_t area = rect_area(image->rect);
     bool used[PALETTE_COLORS + 1] = {0};
     for (size_t at = 0; at < area; at++) {
         used[loop->needed[at]] = true;
@@ -231,8 +231,7 @@ static void show_indices(ClosedLoop *loop, Rect rect, const uint8_t *indices, co
 
 static void code_image(ClosedLoop *loop, CodedFrame *coded) {
     GifImage *image = &coded->image;
-    IndexChoices choices = {loop->needed, loop->allowed, image_rect_area(image->rect),
-                            fit_table(loop, image)};
+    IndexChoices choices = {loop->needed, loop->allowed, rect_area(image->rect), fit_table(loop, image)};
     const Palette *table = image->table.count > 0 ? &image->table : loop->global;
     if (loop->pixels) {
         /* Text repeats, which repays a full search. So does an image that the writer must code again. */

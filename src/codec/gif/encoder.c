@@ -148,7 +148,7 @@ static bool encode_frame(Consumer *consumer, void *state, const LaneFrame *frame
     }
     buffer_append(packet, &image, sizeof image);
     if (gif_writer_follows_screen(gif->writer)) {
-        buffer_append(packet, frame_coder_indices(lane->coder), image_rect_area(image.rect));
+        buffer_append(packet, frame_coder_indices(lane->coder), rect_area(image.rect));
         frame_append_opacities(packet, pixels, image.erased);
     }
     if (!rect_is_empty(image.rect) && rect_is_empty(image.erased)) {
@@ -173,8 +173,8 @@ static bool write_frame(Consumer *consumer, int64_t index, Str packet) {
     size_t at = sizeof frame.image;
     if (gif_writer_follows_screen(gif->writer)) {
         frame.indices = (const uint8_t *)packet.data + at;
-        frame.opacities = frame.indices + image_rect_area(frame.image.rect);
-        at += image_rect_area(frame.image.rect) + image_rect_area(frame.image.erased);
+        frame.opacities = frame.indices + rect_area(frame.image.rect);
+        at += rect_area(frame.image.rect) + rect_area(frame.image.erased);
     }
     frame.codes = (Str){packet.data + at, packet.length - at};
     return gif_writer_add(gif->writer, &frame, gif_timing_end(&gif->timing, index));

@@ -266,7 +266,7 @@ static void use_table(FrameCoder *coder, const Pixmap *picture, const GifImage *
     }
     Rect rect = image->rect;
     uint8_t *needed = coder->needed, *allowed = coder->allowed;
-    for (size_t i = 0, area = image_rect_area(rect); i < area; i++) {
+    for (size_t i = 0, area = rect_area(rect); i < area; i++) {
         needed[i] = local[needed[i]];
         allowed[i] = local[allowed[i]];
     }
@@ -383,7 +383,7 @@ static void cut_plane(uint8_t *to, const uint8_t *plane, int plane_width, Rect r
 }
 
 static IndexChoices choices_of(const FrameCoder *coder, const GifImage *image) {
-    return (IndexChoices){coder->needed, coder->allowed, image_rect_area(image->rect), coder->bits};
+    return (IndexChoices){coder->needed, coder->allowed, rect_area(image->rect), coder->bits};
 }
 
 static const Palette *table_of(const FrameCoder *coder, const GifImage *image) {
@@ -392,7 +392,7 @@ static const Palette *table_of(const FrameCoder *coder, const GifImage *image) {
 
 /* Settles the code size, which no pixel that needs no drawing may raise. */
 static void fit_code_size(FrameCoder *coder, const GifImage *image) {
-    size_t area = image_rect_area(image->rect);
+    size_t area = rect_area(image->rect);
     coder->bits = code_size_of(coder->needed, area);
     if (coder->bits < palette_bits(table_of(coder, image))) {
         uint8_t *allowed = coder->allowed, highest = (1U << coder->bits) - 1;
@@ -404,7 +404,7 @@ static void fit_code_size(FrameCoder *coder, const GifImage *image) {
 
 /* Gives the image a table if it needs one, or is smaller with one. False without memory. */
 static bool fit_table(FrameCoder *coder, const Pixmap *picture, GifImage *image) {
-    size_t area = image_rect_area(image->rect);
+    size_t area = rect_area(image->rect);
     if (coder->unmatched.length == 0 && coder->is_global) {
         fit_code_size(coder, image);
         if (!code_size_wants_table(coder->needed, area, coder->bits)) {
@@ -481,7 +481,7 @@ void frame_coder_compress(FrameCoder *coder, const GifImage *image, Buffer *code
 }
 
 void frame_append_opacities(Buffer *packet, const Pixmap *pixels, Rect rect) {
-    uint8_t *out = buffer_reserve(packet, image_rect_area(rect));
+    uint8_t *out = buffer_reserve(packet, rect_area(rect));
     for (int y = rect.top; out && y < rect.bottom; y++) {
         const Pixel *row = pixmap_row(pixels, y);
         for (int x = rect.left; x < rect.right; x++) {

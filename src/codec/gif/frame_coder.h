@@ -25,10 +25,6 @@ typedef struct {
     const uint8_t *opacities; /* over image.erased: 0 where the picture is clear */
 } CodedFrame;
 
-static inline size_t image_rect_area(Rect rect) {
-    return rect_is_empty(rect) ? 0 : (size_t)(rect.right - rect.left) * (size_t)(rect.bottom - rect.top);
-}
-
 /* Appends CodedFrame.opacities for `rect`. */
 void frame_append_opacities(Buffer *packet, const Pixmap *pixels, Rect rect);
 

@@ -491,7 +491,7 @@ bool mapper_map(Mapper *mapper, const Pixmap *picture, const Damage *damage, Rec
         for (int i = 0; i < damage->count; i++) {
             rect = rect_union(rect, changed_bounds(&mapper->before, picture, damage->rects[i]));
         }
-        size_t area = image_rect_area(rect), size = sizeof(GifImage) + area * (sizeof(Pixel) + 1);
+        size_t area = rect_area(rect), size = sizeof(GifImage) + area * (sizeof(Pixel) + 1);
         GifImage *image = buffer_reserve(packet, size);
         if (!image) {
             return false;

@@ -33,7 +33,7 @@ bool mapper_map(Mapper *mapper, const Pixmap *picture, const Damage *damage, Rec
 static inline MappedFrame mapped_frame_of(Str packet) {
     const GifImage *image = (const GifImage *)packet.data;
     const Pixel *wanted = (const Pixel *)(image + 1);
-    return (MappedFrame){image, wanted, (const uint8_t *)(wanted + image_rect_area(image->rect))};
+    return (MappedFrame){image, wanted, (const uint8_t *)(wanted + rect_area(image->rect))};
 }
 
 #endif

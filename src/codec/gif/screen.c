@@ -70,7 +70,7 @@ bool screen_draw(GifScreen *screen, const CodedFrame *frame) {
     const GifImage *image = &frame->image;
     if (image->table.count == 0 && rect_is_empty(image->erased)) {
         buffer_clear(&screen->latest);
-        buffer_append(&screen->latest, frame->indices, image_rect_area(image->rect));
+        buffer_append(&screen->latest, frame->indices, rect_area(image->rect));
         screen->latest_rect = image->rect;
         return !screen->latest.failed;
     }

@@ -243,7 +243,7 @@ static bool code_screen(GifWriter *writer, Rect cover, GifImage *image, Buffer *
 /* Writes the held image so that `erase`, if not empty, is clear afterwards. The image is then used up. */
 static bool put_held(GifWriter *writer, int delay, Rect erase) {
     bool dispose = !rect_is_empty(erase);
-    bool covers = image_rect_area(rect_intersect(writer->held.rect, erase)) == image_rect_area(erase);
+    bool covers = rect_area(rect_intersect(writer->held.rect, erase)) == rect_area(erase);
     if (gif_writer_follows_screen(writer) && (writer->codes.length == 0 || !covers) &&
         !code_screen(writer, erase, &writer->held, &writer->codes)) {
         return false;
@@ -333,7 +333,7 @@ bool gif_writer_add(GifWriter *writer, const CodedFrame *frame, int64_t end) {
         }
         if (writer->image_count == 0) {
             writer->starts_with_holes =
-                !image->table.colors[0] && memchr(frame->indices, 0, image_rect_area(image->rect)) != NULL;
+                !image->table.colors[0] && memchr(frame->indices, 0, rect_area(image->rect)) != NULL;
         }
     }
     writer->image_count++;

@@ -143,7 +143,7 @@ bool build_pixelated(const Parent *parent, const DrawItem *item, Rect bounds) {
     if (rect_is_empty(area)) {
         return true;
     }
-    area = rect_pixels(bounds) <= 4 * rect_pixels(parent->view) ? bounds : area;
+    area = rect_area(bounds) <= 4 * rect_area(parent->view) ? bounds : area;
     const Matrix shift = {1, 0, 0, 1, -area.left, -area.top};
     DrawItem moved = *item;
     PlacedGradient gradient;
@@ -154,7 +154,7 @@ bool build_pixelated(const Parent *parent, const DrawItem *item, Rect bounds) {
                                     matrix_multiply(&shift, &item->paint.gradient->transform)};
         moved.paint.gradient = &gradient;
     }
-    size_t size = rect_pixels(area) * sizeof(Pixel);
+    size_t size = rect_area(area) * sizeof(Pixel);
     Pixmap pixmap = {area.right - area.left, area.bottom - area.top, buffer_reserve(&builder->painted, size)};
     if (!pixmap.pixels) {
         document_fail(&builder->document);
@@ -286,7 +286,7 @@ static void write_runs(Buffer *out, const Pixmap *pixmap, Pixel color) {
  * False if the tile has too much detail for that. */
 static bool write_tile(Buffer *out, const Embedded *tile) {
     const Pixmap *pixmap = &tile->pixmap;
-    size_t size = rect_pixels(pixmap_rect(pixmap)), count = 0;
+    size_t size = rect_area(pixmap_rect(pixmap)), count = 0;
     Pixel colors[MOST_TILE_COLORS];
     for (size_t i = 0; i < size; i++) {
         size_t known = 0;

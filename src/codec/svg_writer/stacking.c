@@ -26,11 +26,11 @@ static Element **cell_at(const Stacking *stacking, int x, int y) {
 static void create_cells(Stacking *stacking) {
     Rect view = stacking->parent->view;
     double count = fmin(LEAST_CELLS + CELLS_PER_SIBLING * (double)stacking->count, MOST_CELLS);
-    stacking->cell_size = (int)ceil(sqrt((double)rect_pixels(view) / count));
+    stacking->cell_size = (int)ceil(sqrt((double)rect_area(view) / count));
     Rect all = cells_under(stacking, view);
     stacking->columns = all.right;
     stacking->cells =
-        arena_array(&stacking->parent->builder->document.scratch, rect_pixels(all), sizeof(Element *));
+        arena_array(&stacking->parent->builder->document.scratch, rect_area(all), sizeof(Element *));
 }
 
 /* The highest element of the run so far that may touch the area; else the run's base. */

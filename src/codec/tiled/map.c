@@ -106,10 +106,6 @@ static Rect read_area(TiledDocument *document, const Json *object, bool is_place
     return (Rect){left, top, left + width, top + height};
 }
 
-static size_t cells_in(Rect area) {
-    return (size_t)(area.right - area.left) * (size_t)(area.bottom - area.top);
-}
-
 static bool allow_cells(MapReader *reader, const Json *object, double count) {
     reader->cell_count += count;
     if (reader->cell_count > TILED_LIMIT_CELLS) {
@@ -134,19 +130,19 @@ static void read_chunks(MapReader *reader, const Json *format, TiledLayer *layer
          chunk = next_chunk(reader, format, chunk)) {
         Rect area = read_area(document, chunk, true);
         layer->area = rect_union(layer->area, area);
-        listed += (double)cells_in(area);
+        listed += (double)rect_area(area);
     }
-    if (!allow_cells(reader, format, fmax(listed, (double)cells_in(layer->area)))) {
+    if (!allow_cells(reader, format, fmax(listed, (double)rect_area(layer->area)))) {
         return;
     }
-    layer->cells = arena_array(document->loader->arena, cells_in(layer->area), sizeof *layer->cells);
+    layer->cells = arena_array(document->loader->arena, rect_area(layer->area), sizeof *layer->cells);
     size_t stride = (size_t)(layer->area.right - layer->area.left);
     for (const Json *chunk = next_chunk(reader, format, NULL); chunk;
          chunk = next_chunk(reader, format, chunk)) {
         Rect area = read_area(document, chunk, true);
         size_t width = (size_t)(area.right - area.left);
-        uint32_t *cells = arena_array(document->loader->scratch, cells_in(area), sizeof *cells);
-        tiled_read_cells(document, format, chunk, cells, cells_in(area));
+        uint32_t *cells = arena_array(document->loader->scratch, rect_area(area), sizeof *cells);
+        tiled_read_cells(document, format, chunk, cells, rect_area(area));
         for (int row = area.top; row < area.bottom && width > 0; row++, cells += width) {
             memcpy(layer->cells + (size_t)(row - layer->area.top) * stride + (area.left - layer->area.left),
                    cells, width * sizeof *cells);
@@ -184,9 +180,9 @@ static void read_tile_layer(MapReader *reader, const Json *object, TiledLayer *l
         read_chunks(reader, format, layer);
     } else {
         layer->area = read_area(document, object, false);
-        if (allow_cells(reader, object, (double)cells_in(layer->area))) {
-            layer->cells = arena_array(document->loader->arena, cells_in(layer->area), sizeof *layer->cells);
-            tiled_read_cells(document, format, format, layer->cells, cells_in(layer->area));
+        if (allow_cells(reader, object, (double)rect_area(layer->area))) {
+            layer->cells = arena_array(document->loader->arena, rect_area(layer->area), sizeof *layer->cells);
+            tiled_read_cells(document, format, format, layer->cells, rect_area(layer->area));
         }
     }
     if (!has_failed(reader) && !rect_is_empty(layer->area)) {

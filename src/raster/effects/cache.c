@@ -27,7 +27,7 @@ static Entry *entries_of(const Buffer *entries, size_t *count) {
 }
 
 static size_t picture_bytes(Rect area) {
-    return sizeof(KeptPicture) + rect_pixels(area) * sizeof(Pixel);
+    return sizeof(KeptPicture) + rect_area(area) * sizeof(Pixel);
 }
 
 /* Its pixels are not set. NULL if there is no room; the layer is then drawn without being kept. */
@@ -96,7 +96,7 @@ static KeptPicture *picture_resized(EffectCache *cache, KeptPicture *old, Rect a
     Rect shared = rect_intersect(old->area, area);
     KeptPicture *picture = rect_is_empty(shared) ? NULL : picture_create(cache, area);
     if (picture) {
-        memset(picture->pixels, 0, rect_pixels(area) * sizeof(Pixel));
+        memset(picture->pixels, 0, rect_area(area) * sizeof(Pixel));
         Surface from = {old->pixels, old->area, NULL}, to = {picture->pixels, area, NULL};
         for (int y = shared.top; y < shared.bottom; y++) {
             memcpy(surface_at(&to, shared.left, y), surface_at(&from, shared.left, y),

@@ -40,7 +40,7 @@ static bool picture_is_opaque(const DrawItem *item, Box box) {
     double shrink = ldexp(1, -sampling.level);
     Rect area = rect_covering(matrix_apply_box(&(Matrix){shrink, 0, 0, shrink, 0, 0}, item->picture->crop),
                               pixmap_rect(level));
-    if ((double)rect_pixels(area) > MOST_SCANNED * (box.max.x - box.min.x) * (box.max.y - box.min.y)) {
+    if ((double)rect_area(area) > MOST_SCANNED * (box.max.x - box.min.x) * (box.max.y - box.min.y)) {
         return false;
     }
     Pixel all = PIXEL_WHITE;

@@ -22,7 +22,7 @@ static void free_plane(Plane *plane) {
 /* A clear one. */
 static bool create_plane(const ItemJob *job, Rect area, int channels, Plane *plane) {
     *plane = (Plane){.channels = channels};
-    size_t pixels = rect_pixels(area);
+    size_t pixels = rect_area(area);
     if (pixels == 0) {
         return true;
     }
@@ -65,7 +65,7 @@ static DrawItem *transformed_layer(const DrawItem *layer, const Matrix *change, 
 static bool draw_far_source(const ItemJob *job, const Cast *cast, Rect area, Plane *source) {
     double x = 1 / cast->blur.axes[0].zoom, y = 1 / cast->blur.axes[1].zoom;
     Rect canvas = cast_source(cast, job->state->canvas);
-    size_t charge = FAR_BYTES + 2 * rect_pixels(canvas) * sizeof(Pixel);
+    size_t charge = FAR_BYTES + 2 * rect_area(canvas) * sizeof(Pixel);
     if (!job_reserve(job, charge)) {
         return false;
     }
@@ -121,7 +121,7 @@ static void take_extremes(uint8_t *restrict levels, const uint8_t *restrict othe
 static void spread_once(const Plane *from, const Plane *to, int x, int y, bool grows) {
     Rect area = from->area;
     int width = area.right - area.left, lost = x < width ? x : width;
-    memcpy(to->data, from->data, rect_pixels(area));
+    memcpy(to->data, from->data, rect_area(area));
     for (int row = area.top; row < area.bottom; row++) {
         uint8_t *levels = plane_at(to, area.left, row);
         const uint8_t *before = row - y >= area.top ? plane_at(from, area.left, row - y) : NULL;
@@ -201,7 +201,7 @@ static bool confine_shadow(const Patch *patch, const Shadow *shadow, const Plane
     const uint8_t *inside = shape.data;
     uint8_t *levels = cast->data;
     unsigned flip = shadow->inner ? 255 : 0;
-    for (size_t i = 0, count = rect_pixels(patch->area); i < count; i++) {
+    for (size_t i = 0, count = rect_area(patch->area); i < count; i++) {
         levels[i] = (uint8_t)divide_by_255((levels[i] ^ flip) * (inside[i] ^ flip ^ 255));
     }
     free_plane(&shape);
@@ -262,7 +262,7 @@ bool filter_draw(const ItemJob *job, const Surface *out) {
     Rect contents = layer_contents_bounds(job->item, job->bounds);
     Rect back = {-reach.changed.right, -reach.changed.bottom, -reach.changed.left, -reach.changed.top};
     /* As if all of it were being drawn, so that the limit does not depend on what has changed. */
-    size_t charge = 2 * (rect_pixels(contents) + rect_pixels(*job->bounds)) * sizeof(Pixel);
+    size_t charge = 2 * (rect_area(contents) + rect_area(*job->bounds)) * sizeof(Pixel);
     if (!job_reserve(job, charge)) {
         return false;
     }

@@ -80,12 +80,12 @@ bool layers_equal(const DrawItem *a, const DrawItem *b) {
 /* It is charged as if all of the item were being drawn, so that the limit does not depend on what has
  * changed. */
 bool layer_open(const ItemJob *job, Surface *picture) {
-    size_t charge = rect_pixels(*job->bounds) * sizeof(Pixel);
+    size_t charge = rect_area(*job->bounds) * sizeof(Pixel);
     *picture = (Surface){NULL, damage_bounds(job->surface.clips), job->surface.clips};
     if (!job_reserve(job, charge)) {
         return false;
     }
-    size_t count = rect_pixels(picture->area);
+    size_t count = rect_area(picture->area);
     picture->pixels = calloc(count > 0 ? count : 1, sizeof(Pixel)); /* for 0, calloc may give NULL */
     if (!picture->pixels) {
         job_release(job, charge);
@@ -96,7 +96,7 @@ bool layer_open(const ItemJob *job, Surface *picture) {
 
 void layer_close(const ItemJob *job, Surface *picture) {
     if (picture->pixels) {
-        job_release(job, rect_pixels(*job->bounds) * sizeof(Pixel));
+        job_release(job, rect_area(*job->bounds) * sizeof(Pixel));
         free(picture->pixels);
     }
 }
@@ -169,7 +169,7 @@ static bool draw_card(const ItemJob *job, const Card *card, Rect canvas, const S
 }
 
 static bool draw_kept(const ItemJob *job, KeptPicture *kept) {
-    size_t charge = rect_pixels(*job->bounds) * sizeof(Pixel); /* as it would be without the cache */
+    size_t charge = rect_area(*job->bounds) * sizeof(Pixel); /* as it would be without the cache */
     Surface picture = {kept->pixels, kept->area, &kept->stale};
     if (!job_reserve(job, charge)) {
         return false;
